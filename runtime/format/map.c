@@ -1,0 +1,91 @@
+/* Reads map records, trusting none of their sizes. */
+#include "format/map.h"
+
+static size_t sleds_offset(const struct sled_record *record)
+{
+    return sizeof *record +
+           (record->flags & SLED_RECORD_COLD_PART ? sizeof(struct sled_cold_part) : 0);
+}
+
+void sled_record_decode(const struct sled_record *record, uint64_t address,
+                        struct sled_function *function)
+{
+    const uint32_t *words = (const uint32_t *)record + sleds_offset(record) / sizeof *words;
+
+    function->record_address = address;
+    function->address =
+        address + offsetof(struct sled_record, function) + (uint64_t)(int64_t)record->function;
+    function->cold_address = 0;
+    function->code_size = record->code_size;
+    function->cold_size = 0;
+    function->frame_size = record->frame_size;
+    function->record_size = record->head >> SLED_RECORD_SIZE_SHIFT;
+    function->sled_count = record->sled_count;
+    function->flags = record->flags;
+    function->argument = record->argument;
+    function->sled_words = words;
+    function->name = (const char *)(words + record->sled_count);
+    if (record->flags & SLED_RECORD_COLD_PART) {
+        const struct sled_cold_part *cold = (const struct sled_cold_part *)(record + 1);
+
+        function->cold_address = address + sizeof *record + (uint64_t)(int64_t)cold->start;
+        function->cold_size = cold->size;
+    }
+}
+
+static bool name_ends_within(const struct sled_record *record, size_t size)
+{
+    const char *bytes = (const char *)record;
+    const size_t name = sleds_offset(record) + record->sled_count * sizeof(uint32_t);
+
+    /* From the back, where the NUL nearly always is. */
+    for (size_t end = size; end > name; end--)
+        if (bytes[end - 1] == '\0')
+            return true;
+    return false;
+}
+
+static bool sleds_lie_within(const struct sled_function *function)
+{
+    for (size_t i = 0; i < function->sled_count; i++) {
+        const uint32_t word = function->sled_words[i];
+        const uint32_t size =
+            word & SLED_WORD_IN_COLD_PART ? function->cold_size : function->code_size;
+
+        if (word >> SLED_WORD_OFFSET_SHIFT >= size)
+            return false;
+    }
+    return true;
+}
+
+enum sled_map_status sled_map_next(struct sled_map_cursor *cursor, struct sled_function *function)
+{
+    uint32_t head = 0;
+
+    for (; cursor->size - cursor->offset >= sizeof head; cursor->offset += sizeof head) {
+        head = *(const uint32_t *)(cursor->bytes + cursor->offset);
+        if (head != 0)
+            break;
+    }
+    if (head == 0)
+        return cursor->offset == cursor->size ? SLED_MAP_END : SLED_MAP_DAMAGED;
+
+    const struct sled_record *record = (const struct sled_record *)(cursor->bytes + cursor->offset);
+    const size_t size = head >> SLED_RECORD_SIZE_SHIFT;
+    const uint8_t version = (uint8_t)head;
+
+    if (version == 0 || size < sizeof *record || size % sizeof head != 0 ||
+        size > cursor->size - cursor->offset)
+        return SLED_MAP_DAMAGED;
+    if (version > SLED_MAP_VERSION) {
+        cursor->offset += size;
+        return SLED_MAP_NEWER;
+    }
+    if (!name_ends_within(record, size))
+        return SLED_MAP_DAMAGED;
+    sled_record_decode(record, cursor->address + cursor->offset, function);
+    if (!sleds_lie_within(function))
+        return SLED_MAP_DAMAGED;
+    cursor->offset += size;
+    return SLED_MAP_FUNCTION;
+}

@@ -1,0 +1,24 @@
+# The test suite: prove drives bats files (whole programs) and cmocka programs (units).
+
+# A unit test is testsuite/unit/NAME.c. Its line `/* Links: FILE… */` names the sources under test.
+UNIT_TESTS := $(patsubst testsuite/unit/%.c,$(BUILD)/unit/%,$(wildcard testsuite/unit/*.c))
+unit_links = $(shell sed -n 's|^/\* Links: \(.*\) \*/$$|\1|p' testsuite/unit/$(1).c)
+
+ALL_TESTS := $(UNIT_TESTS) $(wildcard $(patsubst %,testsuite/%/*.bats,plugin runtime tools install))
+CHOSEN_TESTS := $(if $(TESTS),$(strip $(foreach test,$(ALL_TESTS), \
+	$(if $(strip $(foreach part,$(TESTS),$(findstring /$(part),$(test)))),$(test)))),$(ALL_TESTS))
+JOBS ?= $(shell nproc)
+PROVE = SLED_BUILD=$(abspath $(BUILD)) CC='$(CC)' CXX='$(CXX)' \
+	prove --jobs $(JOBS) --failures --comments --directives --exec testsuite/lib/run-test
+
+.PHONY: check
+
+check: all $(filter $(UNIT_TESTS),$(CHOSEN_TESTS)) ## run the tests; TESTS=runtime/fork runs some
+	$(if $(CHOSEN_TESTS),,$(error no test matches '$(TESTS)'; name a folder or file of testsuite/))
+	@$(PROVE) $(CHOSEN_TESTS)
+
+.SECONDEXPANSION:
+$(BUILD)/unit/%: testsuite/unit/%.c $$(filter-out -%,$$(call unit_links,$$*)) \
+		$(wildcard runtime/*/*.h tools/*/*.h)
+	$(call step,CC) $(CC) $(C_FLAGS) -Wno-conversion -Itools -fsanitize=address,undefined \
+		-fno-sanitize-recover=all $< $(call unit_links,$*) $(LDFLAGS) -lcmocka -o $@
