@@ -79,3 +79,53 @@ call_paths() {
 assert_call_paths() {
   assert_equal "$(call_paths "$@")" "$(LC_ALL=C sort)"
 }
+
+# strict_collector [old]: prints the path of strict_collector.c's library, built once a run.
+strict_collector() {
+  local library=$BATS_RUN_TMPDIR/strict-${1:-new}.so style=-UOLD_STYLE
+  [ "${1:-}" != old ] || style=-DOLD_STYLE
+  [ -e "$library" ] ||
+    compile "$library" lib/strict_collector.c "$style" -shared -fPIC -Wl,-z,nodelete,-z,now || return
+  echo "$library"
+}
+
+# under_collector COMMAND…: runs it with the strict collector named; STRICT_STYLE=old picks that
+# handshake. Each process reports to ./collected.PID. strict_collector.c lists the other settings.
+under_collector() {
+  local library
+  library=$(strict_collector "${STRICT_STYLE:-new}") || return
+  [ "${STRICT_STYLE:-}" != old ] || local -x INTEL_ITTNOTIFY_GROUPS=${INTEL_ITTNOTIFY_GROUPS-structure}
+  rm -f collected.*
+  INTEL_LIBITTNOTIFY64=$library STRICT_OUTPUT=$PWD/collected "$@"
+}
+
+# collect [OPTION=VALUE…] [-- ARGUMENT…]: as `trace`, but in mode=itt, to the strict collector.
+collect() {
+  local options="mode=itt quiet=1"
+  while [ $# -gt 0 ] && [ "$1" != -- ]; do
+    options+=" $1"
+    shift
+  done
+  SLED_OPTIONS=$options under_collector ./app "${@:2}"
+}
+
+# collected [FILE…]: what the collector reported, demangled and sorted.
+collected() {
+  [ $# -gt 0 ] || set -- collected.*
+  cat "$@" | c++filt | LC_ALL=C sort
+}
+
+# assert_collected [FILE…] <<PATHS: a task left open is a line `open main;f`.
+assert_collected() {
+  assert_equal "$(collected "$@")" "$(LC_ALL=C sort)"
+}
+
+# What testsuite/setup downloads.
+: "${ITTAPI:=$ROOT/downloads/ittapi}"
+NODE_MODULES=$ROOT/downloads/node_modules
+
+# compile_on_intel_client OUTPUT SOURCE [FLAG…]
+compile_on_intel_client() {
+  need "$ITTAPI/lib/libittnotify.a"
+  compile "$@" -isystem "$ITTAPI/include" "$ITTAPI/lib/libittnotify.a" -pthread -ldl
+}
