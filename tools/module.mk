@@ -1,1 +1,24 @@
-# Builds the tools.
+# Builds each tools/NAME.c into a program, against one archive of what the tools share.
+
+TOOLS_MAINS := $(wildcard tools/*.c)
+TOOLS_SOURCES := $(TOOLS_MAINS) $(wildcard tools/*/*.c)
+TOOLS_FLAGS = $(C_FLAGS) -Itools
+TOOLS_LIBS := -ldw -lelf -lyaml -liberty -lm
+TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(TOOLS_MAINS))
+
+tools_objects = $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(1))
+TOOLS_ARCHIVE := $(BUILD)/obj/tools/shared.a
+
+.PHONY: tools
+all: tools
+tools: $(TOOLS) ## build only the tools
+
+$(TOOLS): $(BUILD)/bin/%: $(call tools_objects,tools/%.c) $(TOOLS_ARCHIVE)
+	$(call step,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOLS_LIBS) -o $@
+
+# Made afresh and by appending, since files of different folders may share a name.
+$(TOOLS_ARCHIVE): $(call tools_objects,$(wildcard tools/*/*.c) $(FORMAT_SOURCES))
+	$(call step,AR) rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/obj/tools/%.o: %.c
+	$(call step,CC) $(CC) $(TOOLS_FLAGS) $(DEPEND) -c $< -o $@

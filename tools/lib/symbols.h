@@ -1,0 +1,27 @@
+/* Function names from an ELF file's symbol table or separate debug file, for maps made with
+   names=no. */
+#ifndef SLED_TOOLS_SYMBOLS_H
+#define SLED_TOOLS_SYMBOLS_H
+
+#include <libelf.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct symbols;
+
+/* Reads the symbols of the executable or library at `path`. If it is stripped, gone or rebuilt,
+   looks for its debug file by build id and .gnu_debuglink, and makes do with dynamic symbols last.
+   Given a build id (`build_id_size` above 0), takes names only from files that have it.
+   Returns NULL if no file would do; then `*problem` is a constant phrase to follow "PATH: ". */
+struct symbols *symbols_open(const char *path, const unsigned char *build_id, size_t build_id_size,
+                             const char **problem);
+
+/* The symbols of a relocatable object, as if section i were at `section_addresses[i]`. */
+struct symbols *symbols_of_object(Elf *elf, const uint64_t *section_addresses, size_t sections);
+
+/* The linker name of the function that starts at or covers a link-time address, or NULL. It lasts
+   until symbols_close. Both accept NULL for `symbols`. */
+const char *symbols_name_at(const struct symbols *symbols, uint64_t address);
+void symbols_close(struct symbols *symbols);
+
+#endif

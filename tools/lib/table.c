@@ -1,0 +1,212 @@
+/* Writes a table of typed columns as aligned text, CSV or JSON. */
+#include "lib/table.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/portable.h"
+#include "lib/cli.h"
+#include "lib/memory.h"
+#include "lib/text.h"
+
+enum {
+    COLUMN_GAP = 2,
+    /* A longer cell pushes only its own row out of line. */
+    WIDEST_COLUMN = 80,
+};
+
+const char *const table_format_names[TABLE_FORMATS] = {"text", "csv", "json"};
+
+struct table {
+    FILE *output;
+    enum table_format format;
+    const struct table_column *columns;
+    size_t count;
+    size_t last_shown;
+    size_t rows;
+    ARRAY(char) waiting; /* text only: the shown cells, each ending in a NUL */
+    size_t widths[];
+};
+
+const char *table_format_time(char buffer[TABLE_CELL_SIZE], uint64_t nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    double value = (double)nanoseconds;
+    size_t unit = 0;
+
+    for (; value >= 999.5 && unit + 1 < SLED_COUNT(units); unit++)
+        value /= 1000;
+    const int decimals = unit == 0 ? 0 : (value < 99.95) + (value < 9.995);
+
+    snprintf(buffer, TABLE_CELL_SIZE, "%.*f %s", decimals, value, units[unit]);
+    return buffer;
+}
+
+/* Several times faster than snprintf, which would be most of the cost of a large table. */
+static inline char *format_digits(char buffer[TABLE_CELL_SIZE], uint64_t number, unsigned base)
+{
+    char *digit = buffer + TABLE_CELL_SIZE - 1;
+
+    *digit = '\0';
+    do {
+        *--digit = "0123456789abcdef"[number % base];
+        number /= base;
+    } while (number != 0);
+    return digit;
+}
+
+static const char *format_address(char buffer[TABLE_CELL_SIZE], uint64_t address)
+{
+    char *text = format_digits(buffer, address, 16);
+
+    *--text = 'x';
+    *--text = '0';
+    return text;
+}
+
+static const char *format_cell(char buffer[TABLE_CELL_SIZE], enum table_type type,
+                               union table_cell cell, enum table_format format)
+{
+    switch (type) {
+    case TABLE_STRING:
+        return cell.string;
+    case TABLE_ADDRESS:
+        return format_address(buffer, cell.number);
+    case TABLE_BOOLEAN:
+        return cell.number ? "true" : "false";
+    case TABLE_PERCENT:
+        snprintf(buffer, TABLE_CELL_SIZE, "%" PRIu64 ".%02" PRIu64 "%s", cell.number / 100,
+                 cell.number % 100, format == TABLE_TEXT ? "%" : "");
+        return buffer;
+    case TABLE_TIME:
+        if (format == TABLE_TEXT)
+            return table_format_time(buffer, cell.number);
+        break;
+    case TABLE_NUMBER:
+        break;
+    }
+    return format_digits(buffer, cell.number, 10);
+}
+
+static const char *column_name(const struct table *table, size_t column)
+{
+    return table->format == TABLE_TEXT ? table->columns[column].heading
+                                       : table->columns[column].key;
+}
+
+static void keep_text_cell(struct table *table, size_t column, const char *text)
+{
+    const size_t size = strlen(text) + 1;
+    const size_t width = text_terminal_width(text);
+
+    if (width > table->widths[column])
+        table->widths[column] = width < WIDEST_COLUMN ? width : WIDEST_COLUMN;
+    ARRAY_RESERVE(&table->waiting, table->waiting.count + size);
+    memcpy(table->waiting.items + table->waiting.count, text, size);
+    table->waiting.count += size;
+}
+
+static void write_csv_cell(const struct table *table, size_t column, const char *text)
+{
+    if (table->columns[column].type == TABLE_STRING)
+        text_write_csv(table->output, text);
+    else
+        fputs_unlocked(text, table->output);
+    putc_unlocked(column == table->last_shown ? '\n' : ',', table->output);
+}
+
+static void write_json_cell(const struct table *table, size_t column, const char *text)
+{
+    const enum table_type type = table->columns[column].type;
+
+    text_write_json(table->output, table->columns[column].key);
+    fputs_unlocked(": ", table->output);
+    if (type == TABLE_STRING || type == TABLE_ADDRESS)
+        text_write_json(table->output, text);
+    else
+        fputs_unlocked(text, table->output);
+    fputs_unlocked(column == table->last_shown ? "}" : ", ", table->output);
+}
+
+static void add_cell(struct table *table, size_t column, const char *text)
+{
+    if (table->format == TABLE_TEXT)
+        keep_text_cell(table, column, text);
+    else if (table->format == TABLE_CSV)
+        write_csv_cell(table, column, text);
+    else
+        write_json_cell(table, column, text);
+}
+
+struct table *table_start(FILE *output, enum table_format format,
+                          const struct table_column *columns, size_t count)
+{
+    struct table *table = memory_allocate(1, sizeof *table + count * sizeof *table->widths);
+
+    *table = (struct table){.output = output, .format = format, .columns = columns, .count = count};
+    for (size_t i = 0; i < count; i++)
+        if (column_name(table, i))
+            table->last_shown = i;
+    for (size_t i = 0; i < count && format != TABLE_JSON; i++)
+        if (column_name(table, i))
+            add_cell(table, i, column_name(table, i));
+    return table;
+}
+
+void table_row(struct table *table, const union table_cell *cells)
+{
+    char buffer[TABLE_CELL_SIZE];
+
+    if (table->format == TABLE_JSON)
+        fputs_unlocked(table->rows ? ",\n  {" : "[\n  {", table->output);
+    for (size_t i = 0; i < table->count; i++)
+        if (column_name(table, i))
+            add_cell(table, i,
+                     format_cell(buffer, table->columns[i].type, cells[i], table->format));
+    table->rows++;
+    cli_check_output(table->output);
+}
+
+static void write_spaces(FILE *output, size_t count)
+{
+    while (count-- > 0)
+        putc_unlocked(' ', output);
+}
+
+static void write_text_cell(const struct table *table, size_t column, const char *text)
+{
+    const bool on_left = table->columns[column].type == TABLE_STRING;
+    const size_t width = text_terminal_width(text);
+    const size_t padding = width < table->widths[column] ? table->widths[column] - width : 0;
+
+    write_spaces(table->output, on_left ? 0 : padding);
+    text_write_terminal(table->output, text);
+    if (column == table->last_shown)
+        putc_unlocked('\n', table->output);
+    else
+        write_spaces(table->output, COLUMN_GAP + (on_left ? padding : 0));
+}
+
+static void write_text(const struct table *table)
+{
+    for (size_t offset = 0; offset < table->waiting.count;) {
+        for (size_t i = 0; i < table->count; i++) {
+            if (!column_name(table, i))
+                continue;
+            write_text_cell(table, i, table->waiting.items + offset);
+            offset += strlen(table->waiting.items + offset) + 1;
+        }
+        cli_check_output(table->output);
+    }
+}
+
+void table_finish(struct table *table)
+{
+    if (table->format == TABLE_TEXT)
+        write_text(table);
+    if (table->format == TABLE_JSON)
+        fputs(table->rows ? "\n]\n" : "[]\n", table->output);
+    free(table->waiting.items);
+    free(table);
+}

@@ -1,0 +1,55 @@
+/* Writes a table of typed columns as aligned text, CSV or a JSON array of objects. */
+#ifndef SLED_TOOLS_TABLE_H
+#define SLED_TOOLS_TABLE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum table_format {
+    TABLE_TEXT,
+    TABLE_CSV,
+    TABLE_JSON,
+    TABLE_FORMATS,
+};
+
+/* "text", "csv" and "json", for cli_choice. */
+extern const char *const table_format_names[TABLE_FORMATS];
+
+enum table_type {
+    TABLE_STRING,
+    TABLE_NUMBER,
+    TABLE_TIME,    /* nanoseconds: "1.25 ms" in text, else the integer */
+    TABLE_ADDRESS, /* 0x1f40; a string in JSON, whose readers round large numbers */
+    TABLE_BOOLEAN,
+    TABLE_PERCENT, /* hundredths of a percent: "12.34%" in text, else 12.34 */
+};
+
+struct table_column {
+    const char *key;     /* in CSV and JSON; NULL leaves the column out of them */
+    const char *heading; /* in text; NULL leaves the column out of it */
+    enum table_type type;
+};
+
+union table_cell {
+    const char *string; /* for TABLE_STRING; untrusted, and needed only during table_row */
+    uint64_t number;    /* for every other type */
+};
+
+/* CSV and JSON are written row by row; text waits for table_finish, to align its columns.
+   `columns` must last until then. */
+struct table *table_start(FILE *output, enum table_format format,
+                          const struct table_column *columns, size_t count);
+
+/* One cell for each column, shown or not. */
+void table_row(struct table *table, const union table_cell *cells);
+
+/* Also frees the table. */
+void table_finish(struct table *table);
+
+#define TABLE_CELL_SIZE 32
+
+/* A time as text tables show it: "870 ns", "1.25 ms", "12.5 s". Returns `buffer`. */
+const char *table_format_time(char buffer[TABLE_CELL_SIZE], uint64_t nanoseconds);
+
+#endif
