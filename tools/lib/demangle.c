@@ -10,6 +10,7 @@
 
 /* Substitutions let a short name expand exponentially. Past this, it stays mangled. */
 #define LONGEST_NAME ((size_t)256 * 1024)
+#define LONGEST_LINKER_NAME ((size_t)8 * 1024)
 
 struct result {
     ARRAY(char) text;
@@ -31,14 +32,17 @@ static void append(const char *piece, size_t length, void *context)
 
 static int demangle_into(struct result *result, const char *linker_name)
 {
+    /* The demangler's own guard for the stack refuses real names, of just over 1,000 bytes. */
+    const int options = DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT;
+
     if (setjmp(result->too_long) != 0)
         return 0;
-    return cplus_demangle_v3_callback(linker_name, DMGL_PARAMS | DMGL_ANSI, append, result);
+    return cplus_demangle_v3_callback(linker_name, options, append, result);
 }
 
 char *demangle_or_null(const char *linker_name)
 {
-    if (strncmp(linker_name, "_Z", 2) != 0)
+    if (strncmp(linker_name, "_Z", 2) != 0 || strlen(linker_name) > LONGEST_LINKER_NAME)
         return NULL;
     struct result result = {0};
 
