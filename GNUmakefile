@@ -6,6 +6,9 @@ prefix ?= /usr/local
 bindir ?= $(prefix)/bin
 libdir ?= $(prefix)/lib
 includedir ?= $(prefix)/include
+ifneq ($(filter-out /%,$(firstword $(libdir))),)
+$(error '$(libdir)' is not an absolute path, so programs could not find the runtime there; give prefix in full)
+endif
 
 ifeq ($(origin CC),default)
 CC := gcc
@@ -28,11 +31,36 @@ step = @printf '  %-6s %s\n' $(1) $@ && mkdir -p $(@D) &&
 endif
 
 .DELETE_ON_ERROR:
-.PHONY: all clean help
+.PHONY: all install uninstall clean help
 
 all: ## build the plugin, the runtime and the tools
 
-include plugin/module.mk runtime/module.mk tools/module.mk testsuite/module.mk
+include plugin/module.mk runtime/module.mk tools/module.mk testsuite/module.mk docs/module.mk \
+	.ci/module.mk
+
+PROGRAMS := sledmap sledtrace
+LIBRARIES := libsled.so.1 libsled.a libsled-static.o
+
+# GCC hands the name in -fplugin=sled.so to dlopen, which knows /usr/local/lib only through
+# ldconfig's cache. ldconfig reads only files named lib*, but lists each under its soname: so the
+# plugin is installed as libsled-plugin.so, with the soname sled.so and a link of that name.
+ifeq ($(DESTDIR)$(libdir),/usr/local/lib)
+refresh_loader_cache = PATH="$$PATH:/sbin" ldconfig
+endif
+
+install: all $(BUILD)/install/sled.so ## install under prefix=/usr/local; DESTDIR is honoured
+	mkdir -p '$(DESTDIR)$(bindir)' '$(DESTDIR)$(libdir)'
+	install -m 755 $(PROGRAMS:%=$(BUILD)/bin/%) '$(DESTDIR)$(bindir)'
+	install -m 644 $(LIBRARIES:%=$(BUILD)/lib/%) '$(DESTDIR)$(libdir)'
+	install -m 644 $(BUILD)/install/sled.so '$(DESTDIR)$(libdir)/libsled-plugin.so'
+	ln -sf libsled-plugin.so '$(DESTDIR)$(libdir)/sled.so'
+	ln -sf libsled.so.1 '$(DESTDIR)$(libdir)/libsled.so'
+	$(refresh_loader_cache)
+
+uninstall: ## remove what install put there
+	rm -f $(PROGRAMS:%='$(DESTDIR)$(bindir)/%')
+	rm -f $(patsubst %,'$(DESTDIR)$(libdir)/%',$(LIBRARIES) libsled.so libsled-plugin.so sled.so)
+	$(refresh_loader_cache)
 
 clean: ## remove everything built
 	rm -rf $(BUILD)

@@ -8,14 +8,20 @@ ALL_TESTS := $(UNIT_TESTS) $(wildcard $(patsubst %,testsuite/%/*.bats,plugin run
 CHOSEN_TESTS := $(if $(TESTS),$(strip $(foreach test,$(ALL_TESTS), \
 	$(if $(strip $(foreach part,$(TESTS),$(findstring /$(part),$(test)))),$(test)))),$(ALL_TESTS))
 JOBS ?= $(shell nproc)
-PROVE = SLED_BUILD=$(abspath $(BUILD)) CC='$(CC)' CXX='$(CXX)' \
+# Intel's ITT client, where .ci/setup puts it.
+ITTAPI ?= $(CURDIR)/downloads/ittapi
+TEST_ENVIRONMENT = SLED_BUILD=$(abspath $(BUILD)) CC='$(CC)' CXX='$(CXX)' ITTAPI='$(ITTAPI)'
+PROVE = $(TEST_ENVIRONMENT) \
 	prove --jobs $(JOBS) --failures --comments --directives --exec testsuite/lib/run-test
 
-.PHONY: check
+.PHONY: check bench
 
 check: all $(filter $(UNIT_TESTS),$(CHOSEN_TESTS)) ## run the tests; TESTS=runtime/fork runs some
 	$(if $(CHOSEN_TESTS),,$(error no test matches '$(TESTS)'; name a folder or file of testsuite/))
 	@$(PROVE) $(CHOSEN_TESTS)
+
+bench: all ## measure Sled beside its peers; BENCH=calls runs one group
+	@$(TEST_ENVIRONMENT) python3 -B testsuite/bench/main.py $(BENCH)
 
 .SECONDEXPANSION:
 $(BUILD)/unit/%: testsuite/unit/%.c $$(filter-out -%,$$(call unit_links,$$*)) \

@@ -1,0 +1,47 @@
+# The formatter, the linters and the type check. Each file is a target, so that -j helps.
+
+files_named = $(sort $(shell find plugin runtime tools testsuite docs -type f \( $(1) \)))
+C_AND_CXX := $(call files_named,-name '*.[ch]' -o -name '*.cc' -o -name '*.hpp')
+PYTHON := $(call files_named,-name '*.py')
+SHELL_SCRIPTS = $(call files_named,-name '*.bats' -o -name '*.bash') \
+	$(shell grep -rlE '^\#!.*[/ ](ba)?sh$$' .ci plugin runtime tools testsuite docs)
+
+PRODUCT_SOURCES := $(sort $(filter %.c %.cc,$(PLUGIN_SOURCES) $(RUNTIME_SOURCES) $(TOOLS_SOURCES)))
+OTHER_SOURCES := $(filter %.c %.cc,$(filter testsuite/% docs/%,$(C_AND_CXX)))
+OTHER_FLAGS = -D_GNU_SOURCE -DSLED_VERSION='"$(VERSION)"' -Iruntime -Itools -Itestsuite/lib \
+	-isystem $(ITTAPI)/include -isystem /usr/share/duktape
+
+# runtime/format/ is built into all three parts, and checked as the tools build it.
+flags_of = $(strip $(if $(filter $(1),$(TOOLS_SOURCES)),$(TOOLS_FLAGS), \
+	$(if $(filter $(1),$(RUNTIME_SOURCES)),$(RUNTIME_FLAGS), \
+	$(if $(filter $(1),$(PLUGIN_SOURCES)),$(PLUGIN_FLAGS), \
+	$(OTHER_FLAGS) $(if $(filter %.cc,$(1)),-std=gnu++17)))))
+
+TIDY_TARGETS := $(addprefix tidy/,$(PRODUCT_SOURCES) $(OTHER_SOURCES))
+TYPE_TARGETS := $(addprefix types/,$(PRODUCT_SOURCES))
+
+.PHONY: format lint lint-format lint-tidy lint-types lint-shell lint-python
+.PHONY: $(TIDY_TARGETS) $(TYPE_TARGETS)
+
+format: ## lay out all C and C++ with clang-format
+	@clang-format -i $(C_AND_CXX)
+
+lint: lint-format lint-types lint-shell lint-python lint-tidy ## run the linters and the type check
+
+lint-format:
+	@clang-format --dry-run -Werror $(C_AND_CXX)
+
+lint-shell:
+	@shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_SCRIPTS)
+
+lint-python:
+	@mypy --strict --no-error-summary --cache-dir=$(BUILD)/mypy $(PYTHON)
+
+lint-types: $(TYPE_TARGETS)
+$(TYPE_TARGETS): types/%:
+	@$(if $(filter %.cc,$*),$(CXX),$(CC)) $(call flags_of,$*) $(WARNINGS) -Werror -fsyntax-only $*
+
+# Warnings are GCC's to give; Clang only has to read the file. Its count of those it hid is noise.
+lint-tidy: $(TIDY_TARGETS)
+$(TIDY_TARGETS): tidy/%:
+	@clang-tidy --quiet $* -- $(filter-out -f% -m% -W%,$(call flags_of,$*)) -w -fno-caret-diagnostics
