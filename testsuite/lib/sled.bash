@@ -120,7 +120,7 @@ assert_collected() {
   assert_equal "$(collected "$@")" "$(LC_ALL=C sort)"
 }
 
-# What testsuite/setup downloads.
+# What .ci/setup downloads.
 : "${ITTAPI:=$ROOT/downloads/ittapi}"
 NODE_MODULES=$ROOT/downloads/node_modules
 
@@ -128,4 +128,16 @@ NODE_MODULES=$ROOT/downloads/node_modules
 compile_on_intel_client() {
   need "$ITTAPI/lib/libittnotify.a"
   compile "$@" -isystem "$ITTAPI/include" "$ITTAPI/lib/libittnotify.a" -pthread -ldl
+}
+
+# in_speedscope CHROME-JSON: writes the rows that the viewer displays to ./shown.
+in_speedscope() {
+  need node chromium "$NODE_MODULES/speedscope" "$NODE_MODULES/playwright-core"
+  NODE_PATH=$NODE_MODULES node "$TESTSUITE/lib/speedscope.js" "$1" >shown
+}
+
+# reported_calls REGEX [TRACE…]: `NAME CALLS` for the matching rows of the report, sorted.
+reported_calls() {
+  sledtrace report --format=csv "${2:-trace.sled}" "${@:3}" |
+    sed -E '1d; s/^"?(.*[^"])"?,([0-9]+)(,[0-9]*){7}$/\1 \2/' | grep -E "^($1) [0-9]+$" | LC_ALL=C sort
 }

@@ -12,6 +12,7 @@
 
    It takes no lock and does not allocate, so that it works in signal handlers and after fork. */
 #include "hostile.h"
+#include "itt_layout.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -25,49 +26,6 @@
 
 #define ARENA_SIZE ((size_t)4 << 30)
 #define BUCKET_COUNT (1U << 18)
-
-/* Intel's layouts. They are not taken from the runtime, which is what they check. */
-struct itt_domain {
-    volatile int flags;
-    const char *name;
-    void *wide_name;
-    int extra1;
-    void *extra2;
-    struct itt_domain *next;
-};
-
-struct itt_string {
-    const char *text;
-    void *wide_text;
-    int extra1;
-    void *extra2;
-    struct itt_string *next;
-};
-
-struct itt_id {
-    unsigned long long parts[3];
-};
-
-struct itt_function {
-    const char *name;
-    void **slot;
-    void *initial;
-    void *null;
-    int group;
-};
-
-struct itt_global {
-    unsigned char magic[8];
-    unsigned long version[3];
-    long initialised[3];
-    pthread_mutex_t mutex;
-    void *library[3];
-    struct itt_function *functions;
-    struct itt_global *next;
-    void *threads;
-    struct itt_domain *domains;
-    struct itt_string *strings;
-};
 
 /* An entry of the one hash table: a call path, or under the roots below a name. */
 struct node {
