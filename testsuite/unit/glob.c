@@ -56,7 +56,7 @@ static const struct claim demangled_claims[] = {
     {"std::enable_if<(1)<(2), a::b>::type f<1>()", {"f"}, {"type", "b", "enable_if"}},
     {"std::enable_if<a<int>::value<(2), void>::type f<1>()", {"f"}, {"type", "value"}},
     {"non-virtual thunk to a::~a()", {"~a", "a::~a", "*thunk*"}, {"a"}},
-    {"module::gr\xc3\xbcn()", {"module::*", "gr?n"}, {"gr??n", "module:*"}},
+    {"module::gr\xc3\xbcn()", {"module::*", "gr?n"}, {"gr??n", "module:g*"}},
 };
 
 static const struct claim plain_claims[] = {
