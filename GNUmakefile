@@ -44,6 +44,7 @@ LIBRARIES := libsled.so.1 libsled.a libsled-static.o
 # GCC hands the name in -fplugin=sled.so to dlopen, which knows /usr/local/lib only through
 # ldconfig's cache. ldconfig reads only files named lib*, but lists each under its soname: so the
 # plugin is installed as libsled-plugin.so, with the soname sled.so and a link of that name.
+$(BUILD)/install/sled.so: private override LDFLAGS += -Wl,-soname,sled.so
 ifeq ($(DESTDIR)$(libdir),/usr/local/lib)
 refresh_loader_cache = PATH="$$PATH:/sbin" ldconfig
 endif
