@@ -41,6 +41,13 @@ Elf *elf_file_open(const char *path, const char **problem)
     return elf;
 }
 
+bool elf_has_section_names(Elf *elf)
+{
+    size_t strings = 0;
+
+    return elf_getshdrstrndx(elf, &strings) == 0 && elf_strptr(elf, strings, 0);
+}
+
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header)
 {
     size_t strings = 0;

@@ -9,6 +9,8 @@
    elf_end. */
 Elf *elf_file_open(const char *path, const char **problem);
 
+bool elf_has_section_names(Elf *elf);
+
 /* "" if it cannot be read. */
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header);
 

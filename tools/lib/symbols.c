@@ -157,22 +157,31 @@ static struct symbols *find_by_debuglink(Elf *elf, const char *path, struct iden
     return symbols;
 }
 
+static struct symbols *find_debug_file(Elf *elf, const char *path, struct identity wanted)
+{
+    struct symbols *symbols = find_by_build_id(&wanted);
+
+    return symbols || !elf ? symbols : find_by_debuglink(elf, path, wanted);
+}
+
+struct symbols *symbols_of_module(Elf *elf, const char *path)
+{
+    struct symbols *symbols = read_table(elf, SHT_SYMTAB, NULL, 0);
+
+    if (!symbols)
+        symbols = find_debug_file(elf, path, identity_of(elf));
+    return symbols ? symbols : read_table(elf, SHT_DYNSYM, NULL, 0);
+}
+
 struct symbols *symbols_open(const char *path, const unsigned char *build_id, size_t build_id_size,
                              const char **problem)
 {
-    struct identity wanted = {.build_id = build_id, .build_id_size = build_id_size};
+    const struct identity wanted = {.build_id = build_id, .build_id_size = build_id_size};
     Elf *elf = elf_file_open(path, problem);
     const bool is_right = elf && (build_id_size == 0 || has_identity(elf, &wanted));
-    struct symbols *symbols = is_right ? read_table(elf, SHT_SYMTAB, NULL, 0) : NULL;
+    struct symbols *symbols =
+        is_right ? symbols_of_module(elf, path) : find_debug_file(elf, path, wanted);
 
-    if (is_right)
-        wanted = identity_of(elf);
-    if (!symbols)
-        symbols = find_by_build_id(&wanted);
-    if (!symbols && elf)
-        symbols = find_by_debuglink(elf, path, wanted);
-    if (!symbols && is_right)
-        symbols = read_table(elf, SHT_DYNSYM, NULL, 0);
     if (!symbols && elf)
         *problem = is_right ? "it is stripped, and its debug file was not found"
                             : "it is another build: its build id differs";

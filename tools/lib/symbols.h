@@ -16,6 +16,9 @@ struct symbols;
 struct symbols *symbols_open(const char *path, const unsigned char *build_id, size_t build_id_size,
                              const char **problem);
 
+/* The same for a file that is already open. */
+struct symbols *symbols_of_module(Elf *elf, const char *path);
+
 /* The symbols of a relocatable object, as if section i were at `section_addresses[i]`. */
 struct symbols *symbols_of_object(Elf *elf, const uint64_t *section_addresses, size_t sections);
 
