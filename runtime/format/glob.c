@@ -5,7 +5,7 @@
 enum {
     WORD_BITS = 64,
     SET_WORDS = 16,
-    /* A longer glob can leave out only the return type. */
+    /* A longer glob can leave out only the return type and the parameters. */
     LONGEST_GLOB = SET_WORDS * WORD_BITS - 1,
 };
 
@@ -391,7 +391,7 @@ static bool matches_demangled(struct sled_glob glob, const char *text)
     const struct name name = find_name(text);
 
     if (glob.length > LONGEST_GLOB)
-        return matches_plainly(glob, text, '\0') || matches_plainly(glob, name.start, '\0');
+        return matches_plainly(glob, text, '(') || matches_plainly(glob, name.start, '(');
     return matches_in_parts(glob, text, name);
 }
 
