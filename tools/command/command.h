@@ -1,0 +1,32 @@
+/* The commands of sledtrace, and what their command lines share. */
+#ifndef SLED_TOOLS_COMMAND_H
+#define SLED_TOOLS_COMMAND_H
+
+#include "lib/cli.h"
+#include "lib/table.h"
+#include "lib/traces.h"
+
+struct command {
+    const char *name;
+    const char *summary;
+    const char *help;
+    /* argv[0] is the command's name. Returns the exit status. */
+    int (*run)(int argc, char **argv);
+};
+
+extern const struct command record_command, info_command, report_command, tree_command,
+    export_command;
+
+/* For the options that have no letter. */
+enum {
+    OPTION_FORMAT = 256,
+    OPTION_OWN, /* the first of a command's own */
+};
+
+_Noreturn void command_help(const struct command *command);
+enum table_format command_table_format(const char *name);
+
+/* Opens the traces that follow the options. */
+void command_open_traces(struct traces *traces, int argc, char **argv);
+
+#endif

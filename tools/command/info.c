@@ -1,0 +1,91 @@
+/* The command line of `sledtrace info`. */
+#include "command/command.h"
+#include "report/report.h"
+
+enum {
+    OPTION_CHECK = OPTION_OWN,
+    OPTION_ALLOW
+};
+
+static const struct option options[] = {
+    {"format", required_argument, NULL, OPTION_FORMAT},
+    {"check", no_argument, NULL, OPTION_CHECK},
+    {"allow", required_argument, NULL, OPTION_ALLOW},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+static enum table_format parse_format(const char *name)
+{
+    static const char *const names[] = {"text", "json"};
+
+    return cli_choice("format", name, names, SLED_COUNT(names)) ? TABLE_JSON : TABLE_TEXT;
+}
+
+static enum trace_state parse_state(const char *name)
+{
+    const char *const names[] = {trace_state_name(TRACE_WHOLE), trace_state_name(TRACE_UNENDED),
+                                 trace_state_name(TRACE_INCOMPLETE)};
+
+    return (enum trace_state)cli_choice("state", name, names, SLED_COUNT(names));
+}
+
+static enum cli_status check(struct traces *traces, enum trace_state allowed)
+{
+    traces_replay(traces, &(struct call_sink){0});
+    for (size_t i = 0; i < traces->count; i++)
+        if (notices_state(&traces->all[i].notices) > allowed)
+            return CLI_FAILURE;
+    return CLI_SUCCESS;
+}
+
+static int run(int argc, char **argv)
+{
+    const char *format = NULL, *allowed = NULL;
+    enum cli_status status = CLI_SUCCESS;
+    bool checking = false;
+    struct traces traces;
+
+    for (int option; (option = cli_next_option(argc, argv, "h", options)) != -1;) {
+        if (option == OPTION_FORMAT)
+            format = optarg;
+        else if (option == OPTION_CHECK)
+            checking = true;
+        else if (option == OPTION_ALLOW)
+            allowed = optarg;
+        else
+            command_help(&info_command);
+    }
+    if (checking ? format : allowed)
+        cli_usage_error(checking ? "--check prints nothing to format" : "--allow needs --check");
+    command_open_traces(&traces, argc, argv);
+    if (checking)
+        status = check(&traces, allowed ? parse_state(allowed) : TRACE_WHOLE);
+    else
+        report_info(&traces, format ? parse_format(format) : TABLE_TEXT, stdout);
+    traces_close(&traces);
+    cli_finish_output(stdout);
+    return (int)status;
+}
+
+const struct command info_command = {
+    "info",
+    "the process, its modules and threads, and how the trace ended",
+    "Usage: sledtrace info [OPTION...] TRACE...\n"
+    "Describes each trace: its process, modules, threads, events, losses and ending.\n"
+    "\n"
+    "  --format=text|json\n"
+    "  --check        print only what is wrong, and exit with 1 unless every trace is whole\n"
+    "  --allow=STATE  with --check, pass this state and those above it\n"
+    "\n"
+    "States:\n"
+    "  whole       nothing is missing\n"
+    "  unended     sound to its last event, but the process was killed or is still running\n"
+    "  incomplete  the recorder left something out, and said so\n"
+    "  damaged     the file is cut off or corrupt\n"
+    "\n"
+    "Examples:\n"
+    "  sledtrace info app.sled\n"
+    "  sledtrace info --check --allow=unended crash.sled\n",
+    run,
+};

@@ -1,0 +1,21 @@
+/* The exports, for other tools to read. Each replays the traces once. */
+#ifndef SLED_TOOLS_EXPORT_H
+#define SLED_TOOLS_EXPORT_H
+
+#include "lib/traces.h"
+
+#include <stdio.h>
+
+enum export_weight {
+    WEIGHT_TIME,
+    WEIGHT_CALLS,
+};
+
+struct export_options {
+    enum export_weight weight;
+};
+
+void export_chrome(struct traces *traces, const struct export_options *options, FILE *output);
+void export_folded(struct traces *traces, const struct export_options *options, FILE *output);
+
+#endif

@@ -1,0 +1,35 @@
+/* Keeps what a name_writer makes of each function's name. */
+#include "export/names.h"
+
+#include "lib/cli.h"
+
+#include <stdlib.h>
+
+struct export_names export_names_start(struct functions *functions, name_writer *write)
+{
+    return (struct export_names){functions, write,
+                                 memory_allocate(functions->all.count, sizeof(char *))};
+}
+
+const char *export_name(struct export_names *names, uint32_t function)
+{
+    char **spelling = &names->spellings[function];
+
+    if (!*spelling) {
+        size_t size;
+        FILE *stream = open_memstream(spelling, &size);
+
+        if (stream)
+            names->write(stream, function_name(names->functions, function));
+        if (!stream || fclose(stream) != 0)
+            cli_fail("out of memory");
+    }
+    return *spelling;
+}
+
+void export_names_free(struct export_names *names)
+{
+    for (size_t i = 0; i < names->functions->all.count; i++)
+        free(names->spellings[i]);
+    free(names->spellings);
+}

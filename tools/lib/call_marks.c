@@ -1,0 +1,27 @@
+/* The words for the marks of calls, the same in every report and export. */
+#include "lib/call_marks.h"
+
+#include <string.h>
+
+const char *marks_text(char buffer[MARKS_TEXT_SIZE], uint32_t marks)
+{
+    static const struct {
+        uint32_t mark;
+        const char *word;
+    } words[] = {
+        {MARK_INHERITED, "inherited"},
+        {1 << CALL_TAIL, "tail call"},
+        {1 << CALL_UNWOUND, "unwound"},
+        {1 << CALL_UNPATCHED, "unpatched"},
+        {1 << CALL_UNFINISHED, "unfinished"},
+        {1 << CALL_LOST, "end lost"},
+        {MARK_PARTIAL, "partial"},
+    };
+    char *end = buffer;
+
+    *end = '\0';
+    for (size_t i = 0; i < SLED_COUNT(words); i++)
+        if (marks & words[i].mark)
+            end = stpcpy(stpcpy(end, end == buffer ? "" : ", "), words[i].word);
+    return buffer;
+}

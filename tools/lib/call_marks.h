@@ -1,0 +1,33 @@
+/* What is unusual about a call or a set of calls, as bits that can be merged, and as words. */
+#ifndef SLED_TOOLS_CALL_MARKS_H
+#define SLED_TOOLS_CALL_MARKS_H
+
+#include "lib/calls.h"
+
+/* Below these, each enum call_ending has the bit of its number. */
+enum {
+    MARK_INHERITED = 1 << (CALL_LOST + 1),
+    MARK_PARTIAL = MARK_INHERITED << 1,
+    /* Tail calls are worth a mention only one by one. */
+    MARKS_OF_MERGED_CALLS = ~(1 << CALL_TAIL),
+};
+
+#define MARKS_TEXT_SIZE 80
+
+static inline uint32_t call_marks(const struct call *call)
+{
+    const bool named = call->function != FUNCTION_UNKNOWN;
+
+    return (1U << call->ending & ~(1U << CALL_RETURNED)) |
+           (call->inherited && named ? MARK_INHERITED : 0);
+}
+
+static inline uint32_t function_marks(const struct functions *functions, uint32_t function)
+{
+    return functions->all.items[function].partial ? MARK_PARTIAL : 0;
+}
+
+/* "unwound, unfinished", or "" for no marks. Returns `buffer`. */
+const char *marks_text(char buffer[MARKS_TEXT_SIZE], uint32_t marks);
+
+#endif

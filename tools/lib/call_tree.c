@@ -1,0 +1,148 @@
+/* Builds the merged call tree from the stream of calls. */
+#include "lib/call_tree.h"
+
+#include "lib/call_marks.h"
+#include "lib/cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What the builder remembers of a function. */
+struct known_function {
+    uint32_t namesake; /* the first function seen with its name, plus 1 */
+    uint32_t latest_node;
+};
+
+struct builder {
+    struct call_sink sink;
+    struct call_tree *tree;
+    struct functions *functions;
+    struct known_function *known;
+    struct keymap by_name;  /* to a function, plus 1 */
+    struct keymap children; /* from a node and a function to a node */
+};
+
+static uint32_t find_namesake(struct builder *builder, uint32_t function)
+{
+    const char *name = function_name(builder->functions, function);
+    uint64_t key = keymap_digest(0, name, strlen(name));
+
+    for (uint32_t found; (found = keymap_get(&builder->by_name, key)); key++)
+        if (strcmp(function_name(builder->functions, found - 1), name) == 0)
+            return found;
+    keymap_put(&builder->by_name, key, function + 1);
+    return function + 1;
+}
+
+static uint32_t find_node(struct builder *builder, uint32_t parent, const struct call *call)
+{
+    struct known_function *known = &builder->known[call->function];
+    struct call_tree *tree = builder->tree;
+
+    if (!known->namesake)
+        known->namesake = find_namesake(builder, call->function);
+
+    const uint64_t key = keymap_pair(parent, known->namesake);
+    uint32_t node = keymap_get(&builder->children, key);
+
+    if (!node) {
+        if (tree->nodes.count == UINT32_MAX)
+            cli_fail("more than %u call paths; trace fewer functions", UINT32_MAX);
+        node = (uint32_t)tree->nodes.count;
+        keymap_put(&builder->children, key, node);
+        *ARRAY_PUSH(&tree->nodes) =
+            (struct call_node){.function = call->function, .depth = call->depth, .parent = parent};
+    }
+    tree->nodes.items[node].marks |= function_marks(builder->functions, call->function);
+    return node;
+}
+
+static void enter(struct call_sink *sink, struct track *track, struct call *call,
+                  const struct call *caller)
+{
+    struct builder *builder = (struct builder *)sink;
+    uint32_t *latest = &builder->known[call->function].latest_node;
+    const uint32_t parent = caller ? caller->tag : 0;
+
+    (void)track;
+    if (!*latest || builder->tree->nodes.items[*latest].parent != parent)
+        *latest = find_node(builder, parent, call);
+    call->tag = *latest;
+}
+
+static void leave(struct call_sink *sink, struct track *track, const struct call *call)
+{
+    struct call_node *node = &((struct builder *)sink)->tree->nodes.items[call->tag];
+
+    (void)track;
+    node->calls += !call->inherited;
+    node->total += call->total;
+    node->self += call->self;
+    node->marks |= call_marks(call);
+}
+
+struct rank {
+    uint64_t total;
+    uint32_t node;
+};
+
+static int shortest_first(const void *left, const void *right)
+{
+    const struct rank *a = left, *b = right;
+
+    if (a->total != b->total)
+        return a->total < b->total ? -1 : 1;
+    return (a->node < b->node) - (a->node > b->node);
+}
+
+static void link_children(struct call_tree *tree)
+{
+    struct call_node *nodes = tree->nodes.items;
+    const size_t count = tree->nodes.count - 1;
+    struct rank *ranks = memory_allocate(count, sizeof *ranks);
+
+    for (uint32_t i = 0; i < count; i++)
+        ranks[i] = (struct rank){nodes[i + 1].total, i + 1};
+    qsort(ranks, count, sizeof *ranks, shortest_first);
+    for (size_t i = 0; i < count; i++) {
+        struct call_node *node = &nodes[ranks[i].node];
+
+        node->next_sibling = nodes[node->parent].first_child;
+        nodes[node->parent].first_child = ranks[i].node;
+    }
+    free(ranks);
+}
+
+void call_tree_build(struct call_tree *tree, struct traces *traces)
+{
+    struct builder builder = {
+        .sink = {enter, leave},
+        .tree = tree,
+        .functions = &traces->functions,
+        .known = memory_allocate(traces->functions.all.count, sizeof *builder.known),
+    };
+
+    *tree = (struct call_tree){0};
+    *ARRAY_PUSH(&tree->nodes) = (struct call_node){0};
+    traces_replay(traces, &builder.sink);
+    keymap_free(&builder.by_name);
+    keymap_free(&builder.children);
+    free(builder.known);
+    link_children(tree);
+}
+
+void call_tree_free(struct call_tree *tree)
+{
+    free(tree->nodes.items);
+}
+
+uint32_t call_tree_next(const struct call_tree *tree, uint32_t node)
+{
+    const struct call_node *nodes = tree->nodes.items;
+
+    if (nodes[node].first_child)
+        return nodes[node].first_child;
+    while (node && !nodes[node].next_sibling)
+        node = nodes[node].parent;
+    return nodes[node].next_sibling;
+}

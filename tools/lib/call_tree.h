@@ -1,0 +1,28 @@
+/* Calls merged by call path, across threads and traces. A path is a sequence of names, so distinct
+   functions of one name share a node where they have the same callers. */
+#ifndef SLED_TOOLS_CALL_TREE_H
+#define SLED_TOOLS_CALL_TREE_H
+
+#include "lib/traces.h"
+
+/* Nodes refer to each other by index. 0 is the root, which is no call, and also means "none". */
+struct call_node {
+    uint32_t function;
+    uint32_t depth; /* from 0 for the root's children */
+    uint32_t parent, first_child, next_sibling;
+    uint32_t marks; /* see call_marks.h */
+    uint64_t calls, total, self;
+};
+
+struct call_tree {
+    ARRAY(struct call_node) nodes;
+};
+
+/* Replays the traces. Each node's children are in order of total time, the longest first. */
+void call_tree_build(struct call_tree *tree, struct traces *traces);
+void call_tree_free(struct call_tree *tree);
+
+/* Walks depth first: start from the root, and stop on coming back to it. */
+uint32_t call_tree_next(const struct call_tree *tree, uint32_t node);
+
+#endif

@@ -1,0 +1,48 @@
+/* The functions of several traces, each once, however many times and places it was loaded. */
+#ifndef SLED_TOOLS_FUNCTIONS_H
+#define SLED_TOOLS_FUNCTIONS_H
+
+#include "format/trace.h"
+#include "lib/keymap.h"
+#include "lib/memory.h"
+
+/* The function at index 0 stands for calls whose entries are missing from the trace. */
+#define FUNCTION_UNKNOWN 0
+
+/* A program or shared library. */
+struct binary {
+    const char *path;
+    uint8_t build_id[32];
+    size_t build_id_size;
+    struct symbols *symbols;
+    bool symbols_sought;
+};
+
+struct function {
+    const char *linker_name; /* empty if the trace has none */
+    const char *name;        /* read it with function_name */
+    uint64_t address;
+    uint32_t binary;
+    bool partial; /* it was unpatched for a part of the run */
+};
+
+struct functions {
+    ARRAY(struct function) all;
+    ARRAY(struct binary) binaries;
+    struct keymap by_place, binaries_by_identity;
+    struct string_pool strings;
+};
+
+void functions_init(struct functions *functions);
+void functions_free(struct functions *functions);
+
+/* Each returns the index of the equal one that is already there, or else of a new one. */
+uint32_t functions_add_binary(struct functions *functions, const struct sled_trace_module *module,
+                              const char *path);
+uint32_t functions_add(struct functions *functions, uint32_t binary, uint64_t address,
+                       const char *linker_name);
+
+/* The demangled name, worked out when first asked for. */
+const char *function_name(struct functions *functions, uint32_t index);
+
+#endif

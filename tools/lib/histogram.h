@@ -1,0 +1,48 @@
+/* The spread of a set of durations, in bounded memory. A zeroed one is empty. */
+#ifndef SLED_TOOLS_HISTOGRAM_H
+#define SLED_TOOLS_HISTOGRAM_H
+
+#include <stdint.h>
+
+/* Up to this many values are kept as they are, which is both exact and smaller than buckets. */
+#define HISTOGRAM_EXACT_COUNT 256
+
+/* Each doubling has 64 buckets, so the middle of one is within 0.8% of any value in it. */
+#define HISTOGRAM_BITS 6
+
+struct histogram {
+    uint64_t count, least, most;
+    uint64_t *cells; /* the values, or the counts of `buckets` buckets from `first_bucket` on */
+    uint32_t first_bucket, buckets;
+};
+
+static inline uint32_t histogram_bucket(uint64_t value)
+{
+    const uint32_t shift =
+        63 - HISTOGRAM_BITS - (uint32_t)__builtin_clzll(value | 1U << HISTOGRAM_BITS);
+
+    return (shift << HISTOGRAM_BITS) + (uint32_t)(value >> shift);
+}
+
+void histogram_add_slowly(struct histogram *histogram, uint64_t value);
+
+static inline void histogram_add(struct histogram *histogram, uint64_t value)
+{
+    const uint32_t cell = histogram_bucket(value) - histogram->first_bucket;
+
+    if (cell < histogram->buckets)
+        histogram->cells[cell]++;
+    else
+        histogram_add_slowly(histogram, value);
+    histogram->count++;
+    if (value < histogram->least)
+        histogram->least = value;
+    if (value > histogram->most)
+        histogram->most = value;
+}
+
+/* The least value that `percent` of the values are at or below, or 0 if there are none. */
+uint64_t histogram_percentile(struct histogram *histogram, unsigned percent);
+void histogram_free(struct histogram *histogram);
+
+#endif

@@ -1,0 +1,219 @@
+/* What each kind of event does to a stack. An event that does not fit is never forced to. */
+#include "lib/player.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+static inline void advance(struct player *player, uint64_t ticks)
+{
+    if (ticks <= player->ticks)
+        return;
+    if (ticks > player->line.last)
+        player->line = timebase_line_at(&player->events.trace->timebase, ticks);
+
+    const uint64_t now = timebase_line_ns(&player->line, ticks) - player->origin_ns;
+
+    player->ticks = ticks;
+    player->now = MAX(player->now, now);
+}
+
+void player_advance(struct player *player, uint64_t ticks)
+{
+    advance(player, ticks);
+}
+
+/* Always returns false. */
+static bool damaged(const struct player *player, const char *fault)
+{
+    struct trace *trace = player->events.trace;
+
+    notice(&trace->notices, TRACE_DAMAGED,
+           "the events of thread %" PRIu32 " at byte %" PRIu64 " %s", player->thread->id.tid,
+           player->events.chunk->offset, fault);
+    return false;
+}
+
+static inline void enter(struct player *player, uint32_t id, bool inherited)
+{
+    const struct trace *trace = player->events.trace;
+    const uint32_t function = trace_function(trace, id);
+
+    /* A running process can have loaded a library since the scan. */
+    if (function == FUNCTION_UNKNOWN && !trace->running && !player->undescribed) {
+        damaged(player, "call a function that the trace does not describe");
+        player->undescribed = true;
+    }
+    stack_push(&player->seat->stack, id ? id : UINT32_MAX, function, inherited, player->now);
+}
+
+static inline bool leave(struct player *player, uint32_t id, enum call_ending ending)
+{
+    struct stack *stack = &player->seat->stack;
+
+    if (!stack->count)
+        return damaged(player, "return from a call that is not open");
+    if (!stack->frames[stack->count - 1].id)
+        stack_unwind(stack, 1, ending, player->now);
+    else if (stack->frames[stack->count - 1].id == id)
+        stack_pop(stack, ending, player->now);
+    else
+        return damaged(player, "return from a call that is not the innermost");
+    return true;
+}
+
+static bool unwind(struct player *player, uint32_t count, enum call_ending ending)
+{
+    if (count > stack_depth(&player->seat->stack))
+        return damaged(player, "close more calls than are open");
+    stack_unwind(&player->seat->stack, count, ending, player->now);
+    return true;
+}
+
+static bool inherit(struct player *player, const uint64_t *payload)
+{
+    struct stack *stack = &player->seat->stack;
+    const uint64_t depth = stack_depth(stack);
+
+    if (payload[1] < depth)
+        return true;
+    if (payload[0] > SLED_EVENT_VALUE_MASK || payload[1] > UINT32_MAX ||
+        (payload[1] > depth && stack->hidden))
+        return damaged(player, "state an open call that cannot be");
+    advance(player, payload[2]);
+    if (payload[1] > depth)
+        stack_push_unknown(stack, payload[1] - depth, player->now);
+    enter(player, (uint32_t)payload[0], true);
+    return true;
+}
+
+/* `event` has been taken, and its payload is next. */
+static bool play_extended(struct player *player, uint64_t event)
+{
+    struct events *events = &player->events;
+    const uint64_t *payload = events->next;
+    const size_t words = sled_event_payload_words(event);
+    const enum sled_extended_type type = sled_extended_type_of(event);
+
+    if (words > (size_t)(events->end - payload)) {
+        events->next = events->end;
+        return damaged(player, "end inside an event");
+    }
+    events->next += words;
+    if (type == SLED_EXTENDED_OPEN)
+        return words >= 3 ? inherit(player, payload) : damaged(player, "hold too short an event");
+    if (type != SLED_EXTENDED_LOSS)
+        return true;
+    if (!words)
+        return damaged(player, "hold too short an event");
+    events->trace->lost_events += MIN(payload[0], UINT64_MAX - events->trace->lost_events);
+    return payload[0] == 0;
+}
+
+static bool is_preamble(uint64_t event)
+{
+    return sled_event_kind(event) == SLED_EVENT_EPOCH ||
+           (sled_event_kind(event) == SLED_EVENT_EXTENDED &&
+            sled_extended_type_of(event) == SLED_EXTENDED_OPEN);
+}
+
+/* Plays the OPEN events that lead a chunk, since they name calls that its depth counts. */
+static void play_preamble(struct player *player)
+{
+    struct events *events = &player->events;
+
+    while (events->next < events->end && is_preamble(*events->next)) {
+        const uint64_t event = *events->next++;
+
+        player->thread->events++;
+        if (sled_event_kind(event) == SLED_EVENT_EPOCH)
+            player->epoch = (uint32_t)event;
+        else
+            play_extended(player, event);
+    }
+}
+
+/* Brings the stack to the depth that the chunk's head gives. */
+static void enter_chunk(struct player *player)
+{
+    struct stack *stack = &player->seat->stack;
+    const uint64_t depth = player->events.head.depth;
+    const bool sure = player->events.head.sequence > 1 && !player->unsure &&
+                      stack_depth(stack) != STACK_ANY_DEPTH;
+
+    player->at_head = player->undescribed = false;
+    if (stack_depth(stack) == depth && !player->unsure)
+        return;
+    if (sure)
+        damaged(player, "begin at another depth than the events before them end");
+    stack_close_all(stack, CALL_LOST, player->now);
+    play_preamble(player);
+    if (stack_depth(stack) < depth)
+        stack_push_unknown(stack, stack->hidden ? STACK_ANY_DEPTH : depth - stack_depth(stack),
+                           player->now);
+}
+
+static void check_stack(struct player *player)
+{
+    struct stack *stack = &player->seat->stack;
+
+    if (player->at_head) {
+        enter_chunk(player);
+    } else if (player->unsure) {
+        stack_close_all(stack, CALL_LOST, player->now);
+        stack_push_unknown(stack, STACK_ANY_DEPTH, player->now);
+    }
+    player->unsure = false;
+}
+
+static bool play_rare(struct player *player, uint64_t event)
+{
+    const unsigned kind = sled_event_kind(event);
+
+    switch (kind) {
+    case SLED_EVENT_UNWIND:
+    case SLED_EVENT_CLOSE:
+        return unwind(player, sled_event_value(event),
+                      kind == SLED_EVENT_UNWIND ? CALL_UNWOUND : CALL_UNPATCHED);
+    case SLED_EVENT_EPOCH:
+        player->epoch = (uint32_t)event;
+        return true;
+    case SLED_EVENT_EXTENDED:
+        return play_extended(player, event);
+    default:
+        return true;
+    }
+}
+
+enum player_stop player_play(struct player *player)
+{
+    struct events *events = &player->events;
+
+    check_stack(player);
+    while (events->next < events->end) {
+        const uint64_t event = *events->next++;
+        const uint64_t before = player->now;
+        const unsigned kind = sled_event_kind(event);
+        const uint32_t value = sled_event_value(event);
+
+        if (kind == SLED_EVENT_NONE)
+            break;
+        player->thread->events++;
+        if (kind < SLED_EVENT_EPOCH)
+            advance(player, keymap_pair(player->epoch, (uint32_t)event));
+        if (kind == SLED_EVENT_ENTRY) {
+            player->thread->calls++;
+            enter(player, value, false);
+        } else if (kind == SLED_EVENT_EXIT || kind == SLED_EVENT_TAIL) {
+            if (!leave(player, value, kind == SLED_EVENT_EXIT ? CALL_RETURNED : CALL_TAIL))
+                return PLAYER_LOST;
+        } else if (kind == SLED_EVENT_SWITCH) {
+            player->seat->stack.parked_at = before;
+            player->stack = value;
+            return PLAYER_SWITCHED;
+        } else if (!play_rare(player, event)) {
+            return PLAYER_LOST;
+        }
+    }
+    events->next = events->end;
+    return PLAYER_USED_UP;
+}

@@ -1,0 +1,106 @@
+/* The open calls of one track while it is replayed: works out their times and hands them on. */
+#ifndef SLED_TOOLS_STACK_H
+#define SLED_TOOLS_STACK_H
+
+#include "lib/calls.h"
+
+/* For `hidden`, when nothing says how many calls are open. */
+#define STACK_ANY_DEPTH UINT64_MAX
+
+struct frame {
+    struct call call;
+    uint32_t id;      /* as in the trace's events; 0 for calls that are unknown */
+    uint64_t parked;  /* the stack's, at the entry */
+    uint64_t callees; /* the sum of their totals */
+};
+
+/* What the stacks of a replay share. */
+struct stack_context {
+    struct call_sink *sink;
+    /* Which tracks have a function open. Mostly there is one, so only the others are hashed. */
+    struct openers {
+        uint32_t first_track;
+        uint32_t others;
+    } * openers;
+    struct keymap other_openers;
+    uint32_t track_count;
+};
+
+struct stack {
+    struct track track;
+    struct stack_context *context;
+    struct frame *frames;
+    size_t count, capacity;
+    /* How many calls the one unknown frame stands for, or 0. A false depth then costs nothing. */
+    uint64_t hidden;
+    uint64_t parked;    /* for how long in all */
+    uint64_t parked_at; /* since when; if it is not parked, the earliest that it could be */
+    bool is_parked;
+};
+
+void stack_enlarge(struct stack *stack);
+bool stack_open_elsewhere(struct stack *stack, uint32_t function);
+void stack_close_elsewhere(struct stack *stack, uint32_t function);
+
+static inline void stack_push(struct stack *stack, uint32_t id, uint32_t function, bool inherited,
+                              uint64_t now)
+{
+    struct call_sink *sink = stack->context->sink;
+    struct openers *openers = &stack->context->openers[function];
+
+    if (stack->count == stack->capacity)
+        stack_enlarge(stack);
+
+    struct frame *frame = &stack->frames[stack->count];
+
+    frame->id = id;
+    frame->parked = stack->parked;
+    frame->callees = 0;
+    frame->call.function = function;
+    frame->call.depth = (uint32_t)stack->count++;
+    frame->call.inherited = inherited;
+    frame->call.start = now;
+    frame->call.recursive = openers->first_track == stack->track.number;
+    if (!openers->first_track && !openers->others)
+        openers->first_track = stack->track.number;
+    else if (!frame->call.recursive)
+        frame->call.recursive = stack_open_elsewhere(stack, function);
+    if (sink->enter)
+        sink->enter(sink, &stack->track, &frame->call, stack->count > 1 ? &frame[-1].call : NULL);
+}
+
+static inline void stack_pop(struct stack *stack, enum call_ending ending, uint64_t now)
+{
+    struct call_sink *sink = stack->context->sink;
+    struct frame *frame = &stack->frames[--stack->count];
+    struct call *call = &frame->call;
+    struct openers *openers = &stack->context->openers[call->function];
+
+    call->ending = ending;
+    call->end = now;
+    call->total = now - call->start - (stack->parked - frame->parked);
+    call->self = call->total - frame->callees;
+    if (stack->count)
+        frame[-1].callees += call->total;
+    if (!call->recursive && openers->first_track == stack->track.number)
+        openers->first_track = 0;
+    else if (!call->recursive)
+        stack_close_elsewhere(stack, call->function);
+    if (sink->leave)
+        sink->leave(sink, &stack->track, call);
+}
+
+/* How many calls are open, or STACK_ANY_DEPTH. */
+uint64_t stack_depth(const struct stack *stack);
+
+/* Opens one frame for `count` unknown calls. The stack must have no such frame yet. */
+void stack_push_unknown(struct stack *stack, uint64_t count, uint64_t now);
+
+/* Closes the innermost `count` calls, of which there must be so many. */
+void stack_unwind(struct stack *stack, uint64_t count, enum call_ending ending, uint64_t now);
+void stack_close_all(struct stack *stack, enum call_ending ending, uint64_t now);
+
+void stack_park(struct stack *stack, uint64_t now);
+void stack_resume(struct stack *stack, uint64_t now);
+
+#endif

@@ -1,0 +1,82 @@
+/* Opens a trace file: reads what describes the process, and finds each thread's chunks of events,
+   which stay on disk until they are replayed. */
+#ifndef SLED_TOOLS_TRACE_H
+#define SLED_TOOLS_TRACE_H
+
+#include "lib/functions.h"
+#include "lib/notices.h"
+#include "lib/timebase.h"
+
+/* Where an EVENTS or BUFFER chunk lies. */
+struct trace_chunk {
+    uint64_t offset;
+    uint64_t sequence;
+    uint32_t thread;
+    uint32_t size;
+    bool is_buffer;
+};
+
+struct trace_thread {
+    struct sled_trace_thread id;      /* its tid is 0 if the trace does not describe it */
+    const struct trace_chunk *chunks; /* by sequence; a copy comes before its buffer */
+    size_t chunk_count;
+    uint64_t events, calls; /* counted by a replay */
+};
+
+struct trace_module {
+    struct sled_trace_module id;
+    uint32_t binary;
+    uint32_t patched;
+};
+
+struct trace {
+    const char *path;
+    int fd; /* -1 between trace_rest and trace_wake */
+    uint64_t device, inode, size;
+    struct sled_trace_header header;
+    bool running; /* it has no ending, and its writer still holds it */
+
+    char *strings; /* what the next four point into */
+    const char *name, *options;
+    const char *arguments, *arguments_end; /* each ends with a NUL */
+
+    ARRAY(struct trace_module) modules; /* by first id */
+    ARRAY(struct trace_thread) threads; /* by number */
+    ARRAY(struct trace_chunk) chunks;
+    struct timebase timebase;
+
+    /* From function ids to indexes in struct functions. */
+    uint32_t *low_ids;
+    size_t low_id_count;
+    struct keymap high_ids;
+
+    struct notices notices;
+    uint64_t start_ns;
+    uint64_t end_ns;      /* found by a replay */
+    uint64_t lost_events; /* complete after a replay */
+};
+
+/* Ends the tool with a message if `path` is no trace. Damage further in becomes notices. */
+void trace_open(struct trace *trace, const char *path, struct functions *functions);
+void trace_close(struct trace *trace);
+
+/* Reads only the header. Returns false if `path` is no trace. */
+bool trace_peek(const char *path, struct sled_trace_header *header);
+
+/* A process tree can have more traces than a tool may have open files. */
+void trace_rest(struct trace *trace);
+void trace_wake(struct trace *trace);
+
+/* Returns how many bytes there were. */
+size_t trace_read(const struct trace *trace, uint64_t offset, void *bytes, size_t size);
+
+/* Returns FUNCTION_UNKNOWN for an id that the trace does not describe. */
+static inline uint32_t trace_function(const struct trace *trace, uint32_t id)
+{
+    return id < trace->low_id_count ? trace->low_ids[id] : keymap_get(&trace->high_ids, id);
+}
+
+/* How the trace ended, as a phrase. */
+const char *trace_ending(const struct trace *trace);
+
+#endif

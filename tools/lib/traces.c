@@ -1,0 +1,67 @@
+/* Opens several traces, lines them up in time, and replays them into one sink. */
+#include "lib/traces.h"
+
+#include "lib/replay.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* Keeping a few open lets them be read even if a new run moves them aside. */
+#define KEPT_OPEN 64
+
+static bool is_repeated(const struct traces *traces, const struct trace *trace)
+{
+    for (size_t i = 0; i < traces->count; i++)
+        if (traces->all[i].inode == trace->inode && traces->all[i].device == trace->device)
+            return true;
+    return false;
+}
+
+void traces_open(struct traces *traces, char *const *paths, size_t count)
+{
+    *traces = (struct traces){.all = memory_allocate(count, sizeof *traces->all),
+                              .origin_ns = UINT64_MAX};
+    functions_init(&traces->functions);
+    for (size_t i = 0; i < count; i++) {
+        struct trace *trace = &traces->all[traces->count];
+
+        trace_open(trace, paths[i], &traces->functions);
+        if (is_repeated(traces, trace)) {
+            trace_close(trace);
+            continue;
+        }
+        if (++traces->count > KEPT_OPEN)
+            trace_rest(trace);
+        traces->origin_ns = MIN(traces->origin_ns, trace->start_ns);
+    }
+}
+
+static void state_notices(struct traces *traces)
+{
+    for (size_t i = 0; i < traces->count; i++)
+        notices_print(&traces->all[i].notices, traces->all[i].path);
+}
+
+void traces_replay(struct traces *traces, struct call_sink *sink)
+{
+    struct stack_context context = {
+        .sink = sink,
+        .openers = memory_allocate(traces->functions.all.count, sizeof *context.openers),
+    };
+
+    /* What is known comes first, in case the output's reader leaves early. */
+    state_notices(traces);
+    for (size_t i = 0; i < traces->count; i++)
+        replay_trace(&traces->all[i], &context, traces->origin_ns);
+    state_notices(traces);
+    keymap_free(&context.other_openers);
+    free(context.openers);
+}
+
+void traces_close(struct traces *traces)
+{
+    for (size_t i = 0; i < traces->count; i++)
+        trace_close(&traces->all[i]);
+    functions_free(&traces->functions);
+    free(traces->all);
+}

@@ -1,0 +1,22 @@
+/* The traces that a command was given, taken as one. */
+#ifndef SLED_TOOLS_TRACES_H
+#define SLED_TOOLS_TRACES_H
+
+#include "lib/calls.h"
+
+struct traces {
+    struct trace *all;
+    size_t count;
+    struct functions functions; /* complete once the traces are open */
+    uint64_t origin_ns;         /* CLOCK_MONOTONIC when the earliest began */
+};
+
+/* A file that is named twice is taken once. */
+void traces_open(struct traces *traces, char *const *paths, size_t count);
+
+/* Hands every call to `sink`, trace by trace, and states on standard error whatever is missing
+   from them. Call it once. */
+void traces_replay(struct traces *traces, struct call_sink *sink);
+void traces_close(struct traces *traces);
+
+#endif

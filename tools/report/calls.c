@@ -1,0 +1,131 @@
+/* The report of every call. A call's time is known only at its end, so text shows it there, and
+   CSV and JSON list calls in the order that they end. */
+#include "report/report.h"
+
+#include "lib/call_marks.h"
+#include "lib/cli.h"
+#include "lib/text.h"
+#include "report/label.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define LINE_FORMAT "%16s  %9s  "
+
+struct listing {
+    struct call_sink sink;
+    struct functions *functions;
+    FILE *output;
+    struct table *table;
+
+    uint32_t shown_track;
+    /* The latest entry waits, since a call that has no callees takes only one line. */
+    struct call held;
+    bool is_holding;
+};
+
+static void write_line(struct listing *listing, const struct call *call, bool starts, bool ends)
+{
+    const uint64_t time = starts ? call->start : call->end;
+    char *label = label_make(call->depth, starts ? "" : "} ",
+                             function_name(listing->functions, call->function), ends ? "" : " {",
+                             ends ? call_marks(call) : 0);
+    char seconds[TABLE_CELL_SIZE], total[TABLE_CELL_SIZE];
+
+    snprintf(seconds, sizeof seconds, "%" PRIu64 ".%09" PRIu64, time / 1000000000,
+             time % 1000000000);
+    fprintf(listing->output, LINE_FORMAT, seconds,
+            ends ? table_format_time(total, call->total) : "");
+    text_write_terminal(listing->output, label);
+    fputc('\n', listing->output);
+    cli_check_output(listing->output);
+    free(label);
+}
+
+static void release_held(struct listing *listing)
+{
+    if (listing->is_holding)
+        write_line(listing, &listing->held, true, false);
+    listing->is_holding = false;
+}
+
+static void show_track(struct listing *listing, const struct track *track)
+{
+    FILE *output = listing->output;
+
+    if (listing->shown_track == track->number)
+        return;
+    release_held(listing);
+    if (!listing->shown_track)
+        fprintf(output, LINE_FORMAT "function\n", "seconds", "total");
+    listing->shown_track = track->number;
+    fprintf(output, "process %" PRIu32 ", thread %" PRIu32 " (", track->trace->header.pid,
+            track->thread->id.tid);
+    text_write_terminal(output, track->thread->id.name);
+    fputc(')', output);
+    if (track->fiber)
+        fprintf(output, ", fiber %" PRIu32, track->fiber);
+    fputc('\n', output);
+}
+
+static void enter_text(struct call_sink *sink, struct track *track, struct call *call,
+                       const struct call *caller)
+{
+    struct listing *listing = (struct listing *)sink;
+
+    (void)caller;
+    show_track(listing, track);
+    release_held(listing);
+    listing->held = *call;
+    listing->is_holding = true;
+}
+
+static void leave_text(struct call_sink *sink, struct track *track, const struct call *call)
+{
+    struct listing *listing = (struct listing *)sink;
+
+    show_track(listing, track);
+    write_line(listing, call, listing->is_holding, true);
+    listing->is_holding = false;
+}
+
+static const struct table_column columns[] = {
+    {"pid", NULL, TABLE_NUMBER},      {"tid", NULL, TABLE_NUMBER},
+    {"fiber", NULL, TABLE_NUMBER},    {"depth", NULL, TABLE_NUMBER},
+    {"function", NULL, TABLE_STRING}, {"start_ns", NULL, TABLE_TIME},
+    {"total_ns", NULL, TABLE_TIME},   {"self_ns", NULL, TABLE_TIME},
+    {"marks", NULL, TABLE_STRING},
+};
+
+static void leave_row(struct call_sink *sink, struct track *track, const struct call *call)
+{
+    struct listing *listing = (struct listing *)sink;
+    char words[MARKS_TEXT_SIZE];
+    const union table_cell cells[] = {
+        {.number = track->trace->header.pid},
+        {.number = track->thread->id.tid},
+        {.number = track->fiber},
+        {.number = call->depth},
+        {.string = function_name(listing->functions, call->function)},
+        {.number = call->start},
+        {.number = call->total},
+        {.number = call->self},
+        {.string = marks_text(words, call_marks(call))},
+    };
+
+    table_row(listing->table, cells);
+}
+
+void report_calls(struct traces *traces, enum table_format format, FILE *output)
+{
+    struct listing listing = {
+        .sink = {enter_text, leave_text}, .functions = &traces->functions, .output = output};
+
+    if (format != TABLE_TEXT) {
+        listing.sink = (struct call_sink){.leave = leave_row};
+        listing.table = table_start(output, format, columns, SLED_COUNT(columns));
+    }
+    traces_replay(traces, &listing.sink);
+    if (listing.table)
+        table_finish(listing.table);
+}

@@ -1,0 +1,116 @@
+/* The report of calls, times and percentiles for each function. */
+#include "report/report.h"
+
+#include "lib/call_marks.h"
+#include "lib/histogram.h"
+#include "report/label.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+struct row {
+    struct histogram durations;
+    uint64_t total, self;
+    uint32_t marks;
+    uint32_t function;
+};
+
+struct tally {
+    struct call_sink sink;
+    struct row *rows; /* one for each function */
+};
+
+/* CSV has all but the last two. */
+static const struct table_column columns[] = {
+    {"function", NULL, TABLE_STRING},  {"calls", "calls", TABLE_NUMBER},
+    {"total_ns", "total", TABLE_TIME}, {"self_ns", "self", TABLE_TIME},
+    {"min_ns", "min", TABLE_TIME},     {"p50_ns", "p50", TABLE_TIME},
+    {"p90_ns", "p90", TABLE_TIME},     {"p99_ns", "p99", TABLE_TIME},
+    {"max_ns", "max", TABLE_TIME},     {NULL, "function", TABLE_STRING},
+    {"module", NULL, TABLE_STRING},    {"marks", NULL, TABLE_STRING},
+};
+
+static void leave(struct call_sink *sink, struct track *track, const struct call *call)
+{
+    struct row *row = &((struct tally *)sink)->rows[call->function];
+
+    (void)track;
+    row->total += call->recursive ? 0 : call->total;
+    row->self += call->self;
+    row->marks |= call_marks(call);
+    if (!call->inherited)
+        histogram_add(&row->durations, call->total);
+}
+
+static int longest_first(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+
+    if (a->total != b->total)
+        return a->total > b->total ? -1 : 1;
+    return (a->function > b->function) - (a->function < b->function);
+}
+
+/* Moves the rows of functions that ran to the front, in order, and returns how many they are. */
+static size_t rank_rows(struct row *rows, size_t functions)
+{
+    size_t count = 0;
+
+    for (uint32_t i = 0; i < functions; i++) {
+        if (rows[i].durations.count || rows[i].total) {
+            rows[count] = rows[i];
+            rows[count++].function = i;
+        }
+    }
+    qsort(rows, count, sizeof *rows, longest_first);
+    return count;
+}
+
+static void write_row(struct table *table, struct functions *functions, struct row *row)
+{
+    const uint32_t marks =
+        (row->marks | function_marks(functions, row->function)) & (uint32_t)MARKS_OF_MERGED_CALLS;
+    const uint32_t binary = functions->all.items[row->function].binary;
+    const char *name = function_name(functions, row->function);
+    char *label = label_make(0, "", name, "", marks);
+    char words[MARKS_TEXT_SIZE];
+    const union table_cell cells[] = {
+        {.string = name},
+        {.number = row->durations.count},
+        {.number = row->total},
+        {.number = row->self},
+        {.number = row->durations.least},
+        {.number = histogram_percentile(&row->durations, 50)},
+        {.number = histogram_percentile(&row->durations, 90)},
+        {.number = histogram_percentile(&row->durations, 99)},
+        {.number = row->durations.most},
+        {.string = label},
+        {.string = functions->binaries.items[binary].path},
+        {.string = marks_text(words, marks)},
+    };
+
+    table_row(table, cells);
+    free(label);
+}
+
+size_t report_functions(struct traces *traces, enum table_format format, size_t limit, FILE *output)
+{
+    struct functions *functions = &traces->functions;
+    struct tally tally = {{.leave = leave},
+                          memory_allocate(functions->all.count, sizeof *tally.rows)};
+
+    traces_replay(traces, &tally.sink);
+
+    const size_t count = rank_rows(tally.rows, functions->all.count);
+    struct table *table =
+        table_start(output, format, columns, SLED_COUNT(columns) - (format == TABLE_CSV ? 2 : 0));
+
+    for (size_t i = 0; i < count; i++) {
+        if (i < limit)
+            write_row(table, functions, &tally.rows[i]);
+        histogram_free(&tally.rows[i].durations);
+    }
+    table_finish(table);
+    free(tally.rows);
+    return count - MIN(count, limit);
+}

@@ -1,0 +1,187 @@
+/* The report of what each trace holds: its process, modules and threads, and how it ended. */
+#include "report/report.h"
+
+#include "lib/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+struct page {
+    FILE *output;
+    enum table_format format;
+};
+
+/* Text shows a key with no unit, since its values carry their own. */
+static void begin_field(const struct page *page, const char *key)
+{
+    const char *unit = strstr(key, "_ns");
+
+    if (page->format == TABLE_JSON)
+        fprintf(page->output, "\"%s\": ", key);
+    else
+        fprintf(page->output, "%-13.*s", (int)(unit ? (size_t)(unit - key) : strlen(key)), key);
+}
+
+static void end_field(const struct page *page)
+{
+    fputs(page->format == TABLE_JSON ? ",\n" : "\n", page->output);
+}
+
+static void write_string(const struct page *page, const char *key, const char *text)
+{
+    begin_field(page, key);
+    (page->format == TABLE_JSON ? text_write_json : text_write_terminal)(page->output, text);
+    end_field(page);
+}
+
+static void write_number(const struct page *page, const char *key, uint64_t number)
+{
+    begin_field(page, key);
+    fprintf(page->output, "%" PRIu64, number);
+    end_field(page);
+}
+
+static void write_time(const struct page *page, const char *key, uint64_t ns)
+{
+    char text[TABLE_CELL_SIZE];
+
+    if (page->format == TABLE_JSON)
+        write_number(page, key, ns);
+    else
+        write_string(page, key, table_format_time(text, ns));
+}
+
+static void write_command(const struct page *page, const struct trace *trace)
+{
+    const bool json = page->format == TABLE_JSON;
+
+    begin_field(page, "command");
+    fputs(json ? "[" : "", page->output);
+    for (const char *word = trace->arguments; word && word < trace->arguments_end;
+         word += strlen(word) + 1) {
+        if (word != trace->arguments)
+            fputs(json ? ", " : " ", page->output);
+        (json ? text_write_json : text_write_terminal)(page->output, word);
+    }
+    fputs(json ? "]" : "", page->output);
+    end_field(page);
+}
+
+static void write_date(const struct page *page, const char *key, uint64_t realtime_ns)
+{
+    const time_t seconds = (time_t)(realtime_ns / 1000000000);
+    char text[64] = "";
+    struct tm date;
+
+    if (gmtime_r(&seconds, &date))
+        strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &date);
+    write_string(page, key, text);
+}
+
+static const char *mode_name(uint8_t mode)
+{
+    static const char *const names[] = {
+        [SLED_TRACE_MODE_TRACE] = "trace", [SLED_TRACE_MODE_ITT] = "itt"};
+
+    return mode < SLED_COUNT(names) && names[mode] ? names[mode] : "unknown";
+}
+
+static void write_process(const struct page *page, const struct trace *trace)
+{
+    uint64_t events = 0, calls = 0;
+
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        events += trace->threads.items[i].events;
+        calls += trace->threads.items[i].calls;
+    }
+    write_string(page, "file", trace->path);
+    write_number(page, "bytes", trace->size);
+    write_string(page, "process", trace->name);
+    write_number(page, "pid", trace->header.pid);
+    write_number(page, "parent_pid", trace->header.parent_pid);
+    write_command(page, trace);
+    write_string(page, "options", trace->options);
+    write_string(page, "mode", mode_name(trace->header.mode));
+    write_string(page, "clock",
+                 trace->header.clock == SLED_CLOCK_MONOTONIC ? "monotonic" : "counter");
+    write_date(page, "started", trace->header.start_realtime_ns);
+    write_time(page, "duration_ns", trace->end_ns - trace->start_ns);
+    write_number(page, "calls", calls);
+    write_number(page, "events", events);
+    write_number(page, "lost_events", trace->lost_events);
+    write_string(page, "ending", trace_ending(trace));
+    write_string(page, "state", trace_state_name(notices_state(&trace->notices)));
+}
+
+static void write_modules(const struct page *page, const struct trace *trace,
+                          const struct functions *functions)
+{
+    static const struct table_column columns[] = {
+        {"functions", "functions", TABLE_NUMBER},
+        {"patched", "patched", TABLE_NUMBER},
+        {"build_id", "build id", TABLE_STRING},
+        {"path", "module", TABLE_STRING},
+    };
+    struct table *table = table_start(page->output, page->format, columns, SLED_COUNT(columns));
+
+    for (size_t i = 0; i < trace->modules.count; i++) {
+        const struct trace_module *module = &trace->modules.items[i];
+        char build_id[2 * sizeof module->id.build_id + 1] = "";
+
+        for (size_t byte = 0; byte < module->id.build_id_size; byte++)
+            snprintf(build_id + 2 * byte, 3, "%02x", module->id.build_id[byte]);
+        table_row(table, (const union table_cell[]){
+                             {.number = module->id.function_count},
+                             {.number = module->patched},
+                             {.string = build_id},
+                             {.string = functions->binaries.items[module->binary].path},
+                         });
+    }
+    table_finish(table);
+}
+
+static void write_threads(const struct page *page, const struct trace *trace)
+{
+    static const struct table_column columns[] = {
+        {"tid", "tid", TABLE_NUMBER},
+        {"calls", "calls", TABLE_NUMBER},
+        {"events", "events", TABLE_NUMBER},
+        {"name", "thread", TABLE_STRING},
+    };
+    struct table *table = table_start(page->output, page->format, columns, SLED_COUNT(columns));
+
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        const struct trace_thread *thread = &trace->threads.items[i];
+
+        if (thread->id.tid || thread->events)
+            table_row(table, (const union table_cell[]){
+                                 {.number = thread->id.tid},
+                                 {.number = thread->calls},
+                                 {.number = thread->events},
+                                 {.string = thread->id.name},
+                             });
+    }
+    table_finish(table);
+}
+
+void report_info(struct traces *traces, enum table_format format, FILE *output)
+{
+    const struct page page = {output, format};
+    const bool json = format == TABLE_JSON;
+
+    traces_replay(traces, &(struct call_sink){0});
+    for (size_t i = 0; i < traces->count; i++) {
+        if (i)
+            fputs(json ? "}, {\n" : "\n", output);
+        else
+            fputs(json ? "[{\n" : "", output);
+        write_process(&page, &traces->all[i]);
+        fputs(json ? "\"modules\": " : "\n", output);
+        write_modules(&page, &traces->all[i], &traces->functions);
+        fputs(json ? ", \"threads\": " : "\n", output);
+        write_threads(&page, &traces->all[i]);
+    }
+    fputs(json ? "}]\n" : "", output);
+}

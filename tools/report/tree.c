@@ -1,0 +1,47 @@
+/* The report of the merged call tree. */
+#include "report/report.h"
+
+#include "lib/call_marks.h"
+#include "lib/call_tree.h"
+#include "report/label.h"
+
+#include <stdlib.h>
+
+static const struct table_column columns[] = {
+    {"depth", NULL, TABLE_NUMBER},    {"function", NULL, TABLE_STRING},
+    {"calls", "calls", TABLE_NUMBER}, {"total_ns", "total", TABLE_TIME},
+    {"self_ns", "self", TABLE_TIME},  {"marks", NULL, TABLE_STRING},
+    {NULL, "function", TABLE_STRING},
+};
+
+static void write_node(struct table *table, const struct call_node *node, const char *name)
+{
+    const uint32_t marks = node->marks & (uint32_t)MARKS_OF_MERGED_CALLS;
+    char *label = label_make(node->depth, "", name, "", marks);
+    char words[MARKS_TEXT_SIZE];
+    const union table_cell cells[] = {
+        {.number = node->depth}, {.string = name},       {.number = node->calls},
+        {.number = node->total}, {.number = node->self}, {.string = marks_text(words, marks)},
+        {.string = label},
+    };
+
+    table_row(table, cells);
+    free(label);
+}
+
+void report_tree(struct traces *traces, enum table_format format, FILE *output)
+{
+    struct call_tree tree;
+
+    call_tree_build(&tree, traces);
+
+    struct table *table = table_start(output, format, columns, SLED_COUNT(columns));
+
+    for (uint32_t i = call_tree_next(&tree, 0); i; i = call_tree_next(&tree, i)) {
+        const struct call_node *node = &tree.nodes.items[i];
+
+        write_node(table, node, function_name(&traces->functions, node->function));
+    }
+    table_finish(table);
+    call_tree_free(&tree);
+}
