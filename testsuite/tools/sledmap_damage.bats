@@ -83,3 +83,10 @@ sledmap: app: sleds of functions 2 and 2 overlap at $(address_of two)" --verify 
   assert_contains "$stderr" "full.a: damaged or cut short: the member at offset"
   assert_equal "${#lines[@]}" 3
 }
+
+@test "verify finds a map that the linker scattered" {
+  echo 'int other(void) { return 1; }' >other.c
+  build programs/mapped.c other.c -Wl,--unique
+  run -1 sledmap --verify app
+  assert_contains "$output" "app: the linker scattered the map"
+}

@@ -61,7 +61,8 @@ struct map {
     struct string_pool strings;
     uint32_t last_id;
     size_t problems;
-    bool found; /* a map, even an empty one */
+    bool found;        /* a map, even an empty one */
+    bool is_scattered; /* the linker put records outside the markers, where no runtime looks */
     bool has_code;
     bool has_sections;
     bool has_members;

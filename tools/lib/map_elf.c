@@ -28,6 +28,8 @@ struct reader {
     ARRAY(struct section) records; /* in order of index */
     /* Sections that overlap could make a small file cost any amount of work. */
     uint64_t unclaimed_bytes;
+    uint64_t before; /* the addresses of the first marker of each kind; 0 without one */
+    uint64_t after;
     size_t newer_records;
     bool has_lto;
     bool sought_symbols;
@@ -63,6 +65,10 @@ static void add_section(struct reader *reader, size_t index, const GElf_Shdr *he
     const uint64_t free_address = reader->file.size - reader->unclaimed_bytes;
 
     reader->has_lto |= strncmp(name, ".gnu.lto_", strlen(".gnu.lto_")) == 0;
+    if (reader->before == 0 && strcmp(name, SLED_SECTION_BEFORE) == 0)
+        reader->before = header->sh_addr;
+    if (reader->after == 0 && strcmp(name, SLED_SECTION_AFTER) == 0)
+        reader->after = header->sh_addr;
     if (is_records && !has_bytes)
         PROBLEM(reader, "a separate debug file holds no map; give the program or library itself");
     if (!has_bytes || header->sh_size == 0 || !(is_records || header->sh_flags & SHF_EXECINSTR) ||
@@ -270,6 +276,9 @@ static void read_records(struct reader *reader, const struct section *records)
     struct sled_function record;
     enum sled_map_status status;
 
+    if (!reader->is_object &&
+        (records->address < reader->before || records->address >= reader->after))
+        reader->map->is_scattered = true;
     while ((status = sled_map_next(&cursor, &record)) != SLED_MAP_END) {
         if (status == SLED_MAP_DAMAGED) {
             PROBLEM(reader,

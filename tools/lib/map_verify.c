@@ -79,6 +79,10 @@ size_t map_verify(struct map *map)
     struct extent *extents = memory_allocate(map->sleds.count, sizeof *extents);
     size_t count = 0;
 
+    if (map->is_scattered)
+        map_problem(map, NULL,
+                    "the linker scattered the map, so the runtime cannot find all of it; "
+                    "link without --unique or mold -r, and keep .sled.0 to .sled.2 in order");
     for (size_t i = 0; i < map->functions.count; i++) {
         const struct map_function *function = &map->functions.items[i];
 
