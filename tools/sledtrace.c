@@ -5,10 +5,7 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &info_command,
-    &report_command,
-    &tree_command,
-    &export_command,
+    &record_command, &info_command, &report_command, &tree_command, &export_command,
 };
 
 static const struct option options[] = {

@@ -1,0 +1,278 @@
+/* Writes a trace from a script on standard input, for tests that need exact times or exact damage.
+   The script is words; `commands` lists what they may be. A text runs to the end of its line. */
+#include "format/trace.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_WORDS ((SLED_CHUNK_MAX_SIZE - sizeof(struct sled_chunk)) / 8)
+
+static struct sled_trace_header header = {
+    .magic = SLED_TRACE_MAGIC,
+    .version = SLED_TRACE_VERSION,
+    .size = sizeof header,
+    .pid = 100,
+    .parent_pid = 1,
+    .clock = SLED_CLOCK_COUNTER,
+    .mode = SLED_TRACE_MODE_TRACE,
+};
+
+/* The chunk being made. */
+static uint64_t body[MOST_WORDS];
+static size_t body_size;
+static uint16_t body_kind;
+static uint32_t epoch;
+
+static _Noreturn void refuse(const char *why)
+{
+    fprintf(stderr, "write-trace: %s\n", why);
+    exit(1);
+}
+
+static const char *word(void)
+{
+    static char text[128];
+
+    return scanf("%127s", text) == 1 ? text : "";
+}
+
+static uint64_t number(void)
+{
+    const char *text = word();
+    char *end;
+    const uint64_t value = strtoull(text, &end, 0);
+
+    if (end == text || *end)
+        refuse("expected a number");
+    return value;
+}
+
+static uint32_t small(void)
+{
+    return (uint32_t)number();
+}
+
+static const char *text(void)
+{
+    static char line[4096];
+
+    if (!fgets(line, sizeof line, stdin))
+        return "";
+    line[strcspn(line, "\n")] = '\0';
+    return line + (line[0] == ' ');
+}
+
+static void put(const void *bytes, size_t size)
+{
+    if (body_size + size > sizeof body)
+        refuse("the chunk is too large");
+    memcpy((char *)body + body_size, bytes, size);
+    body_size += size;
+}
+
+static void put_word(uint64_t value)
+{
+    put(&value, sizeof value);
+}
+
+static void put_string(const char *string)
+{
+    put(string, strlen(string) + 1);
+}
+
+/* Writes the chunk with all but its first `sound` words zeroed after the check was taken. */
+static void end_chunk(size_t sound)
+{
+    const size_t words = (body_size + 7) / 8;
+    const struct sled_chunk head =
+        sled_chunk_head(body_kind, (uint32_t)(sizeof head + 8 * words),
+                        body_kind == SLED_CHUNK_BUFFER ? 0 : sled_chunk_body_check(body, words));
+
+    if (sound < words)
+        memset(body + sound, 0, 8 * (words - sound));
+    if (body_kind)
+        fwrite(&head, sizeof head, 1, stdout);
+    fwrite(body, 8, words, stdout);
+    memset(body, 0, 8 * words);
+    body_size = body_kind = 0;
+}
+
+static void begin_chunk(uint16_t kind)
+{
+    end_chunk(MOST_WORDS);
+    body_kind = kind;
+}
+
+static void set_process(unsigned kind)
+{
+    header.pid = small();
+    header.start_ticks = number();
+    begin_chunk((uint16_t)kind);
+    put_string("app");
+    put_string("mode=trace");
+    put_string("./app");
+    put_string("an argument");
+}
+
+static void set_ending(unsigned unused)
+{
+    (void)unused;
+    end_chunk(MOST_WORDS);
+    header.ending = small();
+    header.end_ticks = number();
+    header.lost_events = number();
+    header.end_size = (uint64_t)ftell(stdout);
+}
+
+static void add_clock(unsigned kind)
+{
+    begin_chunk((uint16_t)kind);
+    put_word(number());
+    put_word(number());
+}
+
+static void add_module(unsigned kind)
+{
+    struct sled_trace_module module = {0};
+
+    module.first_id = small();
+    module.function_count = small();
+    for (const char *hex = word(); hex[0] && hex[1] && module.build_id_size < 32; hex += 2)
+        module.build_id[module.build_id_size++] =
+            (uint8_t)strtoul((char[]){hex[0], hex[1], 0}, NULL, 16);
+    begin_chunk((uint16_t)kind);
+    put(&module, sizeof module);
+    put_string(text());
+}
+
+static void add_function(unsigned kind)
+{
+    struct sled_trace_function function = {.id = small()};
+
+    function.address = number();
+    if (body_kind != kind || body_size > 65536)
+        begin_chunk((uint16_t)kind);
+    put(&function, sizeof function);
+    put_string(text());
+    body_size = (body_size + 7) / 8 * 8;
+}
+
+static void add_thread(unsigned kind)
+{
+    struct sled_trace_thread thread = {.thread = small()};
+
+    thread.tid = small();
+    snprintf(thread.name, sizeof thread.name, "%.63s", text());
+    begin_chunk((uint16_t)kind);
+    put(&thread, sizeof thread);
+}
+
+static void add_note(unsigned kind)
+{
+    begin_chunk((uint16_t)kind);
+    put_string(text());
+}
+
+static void add_patching(unsigned kind)
+{
+    const struct sled_trace_patching patching = {.id = small()};
+
+    begin_chunk((uint16_t)kind);
+    put(&patching, sizeof patching);
+}
+
+static void add_chunk(unsigned unused)
+{
+    (void)unused;
+    begin_chunk((uint16_t)small());
+}
+
+static void add_events(unsigned kind)
+{
+    struct sled_events_head head = {.thread = small(), .epoch = epoch};
+
+    head.sequence = number();
+    head.stack = small();
+    head.depth = small();
+    begin_chunk((uint16_t)kind);
+    put(&head, sizeof head);
+}
+
+static void add_event(unsigned kind)
+{
+    const uint32_t value = small();
+    const uint64_t ticks = number();
+
+    if (ticks >> 32 != epoch) {
+        epoch = (uint32_t)(ticks >> 32);
+        put_word(sled_event(SLED_EVENT_EPOCH, 0, epoch));
+    }
+    put_word(sled_event(kind, value, ticks));
+}
+
+static void add_extended(unsigned type)
+{
+    const uint16_t words = type == SLED_EXTENDED_OPEN ? 3 : 1;
+
+    put_word(sled_extended_event(type, words, 0));
+    for (uint16_t i = 0; i < words; i++)
+        put_word(number());
+}
+
+static void add_word(unsigned unused)
+{
+    (void)unused;
+    put_word(number());
+}
+
+static void tear(unsigned unused)
+{
+    (void)unused;
+    end_chunk(number());
+}
+
+static const struct {
+    const char *name;
+    void (*run)(unsigned kind);
+    unsigned kind;
+} commands[] = {
+    {"process", set_process, SLED_CHUNK_PROCESS},     /* PID START_TICKS */
+    {"ending", set_ending, 0},                        /* ENDING TICKS LOST_EVENTS */
+    {"clock", add_clock, SLED_CHUNK_CLOCK},           /* TICKS NS */
+    {"module", add_module, SLED_CHUNK_MODULE},        /* FIRST_ID COUNT BUILD_ID|- PATH */
+    {"function", add_function, SLED_CHUNK_FUNCTIONS}, /* ID ADDRESS NAME */
+    {"thread", add_thread, SLED_CHUNK_THREAD},        /* THREAD TID NAME */
+    {"note", add_note, SLED_CHUNK_NOTE},              /* TEXT */
+    {"patching", add_patching, SLED_CHUNK_PATCHING},  /* ID */
+    {"chunk", add_chunk, 0},                          /* KIND, where 0 is for bare words */
+    {"events", add_events, SLED_CHUNK_EVENTS},        /* THREAD SEQUENCE STACK DEPTH */
+    {"buffer", add_events, SLED_CHUNK_BUFFER},        /* the same */
+    {"in", add_event, SLED_EVENT_ENTRY},              /* VALUE TICKS, as are the next five */
+    {"out", add_event, SLED_EVENT_EXIT},
+    {"tail", add_event, SLED_EVENT_TAIL},
+    {"unwind", add_event, SLED_EVENT_UNWIND},
+    {"close", add_event, SLED_EVENT_CLOSE},
+    {"switch", add_event, SLED_EVENT_SWITCH},
+    {"open", add_extended, SLED_EXTENDED_OPEN}, /* ID DEPTH TICKS */
+    {"loss", add_extended, SLED_EXTENDED_LOSS}, /* COUNT */
+    {"word", add_word, 0},                      /* VALUE */
+    {"tear", tear, 0},                          /* WORDS of this chunk's body that get written */
+};
+
+int main(void)
+{
+    fwrite(&header, sizeof header, 1, stdout);
+    for (const char *name; *(name = word());) {
+        size_t i = 0;
+
+        while (strcmp(commands[i].name, name) != 0)
+            if (++i == SLED_COUNT(commands))
+                refuse("unknown command");
+        commands[i].run(commands[i].kind);
+    }
+    end_chunk(MOST_WORDS);
+    if (fseek(stdout, 0, SEEK_SET) != 0 || fwrite(&header, sizeof header, 1, stdout) != 1)
+        refuse("standard output must be a file");
+    return 0;
+}

@@ -1,0 +1,124 @@
+/* Starts a command and outlives it, so that even an interrupted run is reported. */
+#include "command/launch.h"
+
+#include "lib/cli.h"
+#include "lib/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    STATUS_NOT_EXECUTABLE = 126,
+    STATUS_NOT_FOUND = 127
+};
+
+static bool exists(const char *folder, const char *name)
+{
+    char *path = memory_format("%s/%s", folder, name);
+    const bool found = access(path, F_OK) == 0;
+
+    free(path);
+    return found;
+}
+
+/* An installed runtime is found without help; one that was only built is not. */
+static void offer_built_runtime(void)
+{
+    char *tool = realpath("/proc/self/exe", NULL);
+    const char *root = tool ? dirname(dirname(tool)) : NULL;
+
+    if (root && exists(root, "lib/libsled.so.1") &&
+        (exists(root, "obj") || exists(root, "install"))) {
+        const char *old = getenv("LD_LIBRARY_PATH");
+        char *path =
+            old && *old ? memory_format("%s:%s/lib", old, root) : memory_format("%s/lib", root);
+
+        setenv("LD_LIBRARY_PATH", path, 1);
+        free(path);
+    }
+    free(tool);
+}
+
+static _Noreturn void become(char *const *command, int failure_pipe)
+{
+    execvp(command[0], command);
+
+    const int error = errno;
+
+    if (error == ENOENT && !strchr(command[0], '/') && access(command[0], X_OK) == 0)
+        cli_warn("%s: not found in PATH; did you mean ./%s?", command[0], command[0]);
+    else
+        cli_warn("%s: cannot run: %s", command[0], strerror(error));
+    if (write(failure_pipe, "", 1) != 1)
+        _exit(CLI_FAILURE);
+    _exit(error == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE);
+}
+
+/* The terminal sends Ctrl-C to the child too, so only what a process sent is passed on. */
+static int wait_for(pid_t child, const sigset_t *signals)
+{
+    int status = 0;
+
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t info;
+        const int received = sigwaitinfo(signals, &info);
+
+        if (received > 0 && received != SIGCHLD && info.si_code <= 0 && info.si_pid != child)
+            kill(child, received);
+    }
+    return status;
+}
+
+/* Returns once the child has become the command, or else ends as the child does. */
+static void confirm_start(pid_t child, int failure_pipe)
+{
+    char failed;
+    int status;
+
+    if (read(failure_pipe, &failed, 1) == 1 && waitpid(child, &status, 0) == child)
+        exit(WEXITSTATUS(status));
+    close(failure_pipe);
+}
+
+int launch(char *const *command, const char *sled_options)
+{
+    static const int watched[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    sigset_t signals, old_mask;
+    int failure_pipe[2];
+
+    setenv("SLED_OPTIONS", sled_options, 1);
+    offer_built_runtime();
+    sigemptyset(&signals);
+    for (size_t i = 0; i < sizeof watched / sizeof *watched; i++)
+        sigaddset(&signals, watched[i]);
+    sigprocmask(SIG_BLOCK, &signals, &old_mask);
+
+    /* While SIGCHLD is ignored, a child leaves no status. */
+    const sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
+    const pid_t child = pipe2(failure_pipe, O_CLOEXEC) == 0 ? fork() : -1;
+
+    if (child < 0)
+        cli_fail("%s: cannot run: %s", command[0], strerror(errno));
+    if (child == 0) {
+        signal(SIGCHLD, on_child);
+        sigprocmask(SIG_SETMASK, &old_mask, NULL);
+        become(command, failure_pipe[1]);
+    }
+    close(failure_pipe[1]);
+    confirm_start(child, failure_pipe[0]);
+
+    const int status = wait_for(child, &signals);
+
+    /* What was meant for the command must not end the report. */
+    while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
+        continue;
+    sigprocmask(SIG_SETMASK, &old_mask, NULL);
+    return status;
+}

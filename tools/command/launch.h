@@ -1,0 +1,9 @@
+/* Runs the command that `sledtrace record` was given. */
+#ifndef SLED_TOOLS_LAUNCH_H
+#define SLED_TOOLS_LAUNCH_H
+
+/* Runs it with SLED_OPTIONS set, and returns its wait status. If it cannot be run, ends the tool
+   with a shell's status for that. */
+int launch(char *const *command, const char *sled_options);
+
+#endif

@@ -1,0 +1,223 @@
+/* `sledtrace record`: runs a command under the runtime, then reports on what it left. */
+#include "command/command.h"
+#include "command/launch.h"
+#include "command/run_traces.h"
+#include "report/report.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define REPORTED_FUNCTIONS 20
+#define LISTED_TRACES 10
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+static const struct option options[] = {
+    {"output", required_argument, NULL, 'o'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+struct request {
+    const char *mode;
+    char *output;
+    char *settings; /* for SLED_OPTIONS, each followed by a space */
+    char **command;
+};
+
+/* The runtime knows no escapes: a value is protected by the kind of quote that it does not hold. */
+static void add_setting(struct request *request, const char *key, size_t key_length,
+                        const char *value)
+{
+    const char *quote = value[strspn(value, LETTERS "./*?-")] == '\0' ? ""
+                        : strchr(value, '\'')                         ? "\""
+                                                                      : "'";
+    char *old = request->settings;
+
+    if (strchr(value, '\'') && strchr(value, '"'))
+        cli_usage_error("%.*s: a value cannot hold both kinds of quote: %s", (int)key_length, key,
+                        value);
+    request->settings =
+        memory_format("%s%.*s=%s%s%s ", old ? old : "", (int)key_length, key, quote, value, quote);
+    free(old);
+}
+
+static void set_output(struct request *request, const char *path)
+{
+    struct stat status;
+
+    if (!*path)
+        cli_usage_error("the trace's path is empty");
+
+    const bool lacks_slash =
+        path[strlen(path) - 1] != '/' && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+
+    free(request->output);
+    request->output = memory_format("%s%s", path, lacks_slash ? "/" : "");
+}
+
+/* Returns false if `word` is not OPTION=VALUE. */
+static bool take_setting(struct request *request, const char *word)
+{
+    const size_t length = strspn(word, LETTERS);
+
+    if (!length || word[length] != '=')
+        return false;
+    if (strncmp(word, "mode=", length + 1) == 0)
+        request->mode = word + length + 1;
+    else if (strncmp(word, "output=", length + 1) == 0)
+        set_output(request, word + length + 1);
+    else
+        add_setting(request, word, length, word + length + 1);
+    return true;
+}
+
+/* The path is made absolute, so that a child that changes folder writes beside its parent. */
+static void add_mode_and_output(struct request *request)
+{
+    if (!request->output)
+        request->output = memory_format("%s.sled", basename(request->command[0]));
+
+    char *folder = request->output[0] == '/' ? NULL : getcwd(NULL, 0);
+    char *path = memory_format("%s%s%s", folder ? folder : "", folder ? "/" : "", request->output);
+
+    add_setting(request, "mode", strlen("mode"), request->mode);
+    if (strcmp(request->mode, "off") != 0)
+        add_setting(request, "output", strlen("output"), path);
+    request->settings[strlen(request->settings) - 1] = '\0';
+    free(path);
+    free(folder);
+}
+
+static struct request parse_request(int argc, char **argv)
+{
+    struct request request = {.mode = "trace"};
+
+    for (;;) {
+        const int option = cli_next_option(argc, argv, "+ho:", options);
+
+        if (option == 'h')
+            command_help(&record_command);
+        if (option == 'o')
+            set_output(&request, optarg);
+        else if (optind < argc && strcmp(argv[optind - 1], "--") != 0 &&
+                 take_setting(&request, argv[optind]))
+            optind++;
+        else
+            break;
+    }
+    if (optind == argc)
+        cli_usage_error("name a command to run, as in 'sledtrace record -- ./app'");
+    request.command = argv + optind;
+    add_mode_and_output(&request);
+    return request;
+}
+
+/* Returns whether a trace should have appeared. */
+static bool explain_no_trace(const struct request *request)
+{
+    const char *collector = getenv("INTEL_LIBITTNOTIFY64");
+
+    if (strcmp(request->mode, "off") == 0) {
+        cli_warn("no trace was written, because of mode=off");
+        return false;
+    }
+    if (strcmp(request->mode, "itt") == 0 && collector && *collector) {
+        cli_warn("no trace was written: mode=itt sends calls to %s; unset INTEL_LIBITTNOTIFY64 to "
+                 "record them",
+                 collector);
+        return false;
+    }
+    cli_warn("%s left no trace at %s. Unless a 'sled:' line above says why:", request->command[0],
+             request->output);
+    cli_warn("  compile it with -fplugin=sled.so (with -flto, link with it too); 'sledmap PROGRAM' "
+             "checks");
+    cli_warn("  link a static program with -lsled; others must be able to load libsled.so.1");
+    cli_warn("  a set-uid program ignores SLED_OPTIONS, and sudo and env -i remove it");
+    return true;
+}
+
+/* Goes through memory, since a closed pipe must not cost the command its status. */
+static void report(const struct run_traces *found)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    struct traces traces;
+
+    if (!stream)
+        cli_fail("out of memory");
+    traces_open(&traces, found->paths.items, found->paths.count);
+
+    const size_t left_out = report_functions(&traces, TABLE_TEXT, REPORTED_FUNCTIONS, stream);
+
+    cli_finish_output(stream);
+    fputs(text, stderr);
+    if (left_out)
+        cli_warn("'sledtrace report' lists %zu more", left_out);
+    for (size_t i = 0; i < traces.count && i < LISTED_TRACES; i++)
+        cli_warn("recorded %s", traces.all[i].path);
+    if (traces.count > LISTED_TRACES)
+        cli_warn("and %zu more traces beside those", traces.count - LISTED_TRACES);
+    traces_close(&traces);
+    free(text);
+}
+
+static int exit_status(const char *command, int wait_status)
+{
+    if (WIFEXITED(wait_status))
+        return WEXITSTATUS(wait_status);
+    /* A shell stops its loop or script only if its own child died of the Ctrl-C. */
+    if (WTERMSIG(wait_status) == SIGINT)
+        raise(SIGINT);
+    cli_warn("%s was ended by a signal: %s", command, strsignal(WTERMSIG(wait_status)));
+    return 128 + WTERMSIG(wait_status);
+}
+
+static int run(int argc, char **argv)
+{
+    const struct request request = parse_request(argc, argv);
+    const char *inherited = getenv("SLED_OPTIONS");
+    struct run_traces found;
+    bool missing = false;
+
+    if (inherited && *inherited)
+        cli_warn("replacing SLED_OPTIONS; give record its options as arguments");
+    run_traces_start(&found, request.output);
+
+    const int wait_status = launch(request.command, request.settings);
+
+    signal(SIGPIPE, SIG_IGN);
+    run_traces_collect(&found);
+    if (found.paths.count)
+        report(&found);
+    else
+        missing = explain_no_trace(&request);
+    run_traces_free(&found);
+    free(request.settings);
+    free(request.output);
+
+    const int status = exit_status(request.command[0], wait_status);
+
+    return status == CLI_SUCCESS && missing ? CLI_FAILURE : status;
+}
+
+const struct command record_command = {
+    "record",
+    "run a command, trace it, and report",
+    "Usage: sledtrace record [-o PATH] [OPTION=VALUE...] -- COMMAND...\n"
+    "Runs a program compiled with -fplugin=sled.so, or a command that starts some, and reports "
+    "its\n"
+    "longest functions on standard error. Exits with the command's status.\n"
+    "\n"
+    "  -o, --output=PATH  where to write the trace; by default the command's name and .sled\n"
+    "  OPTION=VALUE       as in SLED_OPTIONS, with mode=trace by default; help=1 lists them\n"
+    "\n"
+    "Examples:\n"
+    "  sledtrace record -- ./app input.txt\n"
+    "  sledtrace record -o parser.sled 'only=parse*' max_size=100M -- ./app\n",
+    run,
+};
