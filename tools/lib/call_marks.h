@@ -16,10 +16,13 @@ enum {
 
 static inline uint32_t call_marks(const struct call *call)
 {
-    const bool named = call->function != FUNCTION_UNKNOWN;
+    if (call->ending == CALL_RETURNED && !call->inherited)
+        return 0;
 
-    return (1U << call->ending & ~(1U << CALL_RETURNED)) |
-           (call->inherited && named ? MARK_INHERITED : 0);
+    const bool is_named = call->function != FUNCTION_UNKNOWN;
+
+    return (call->ending == CALL_RETURNED ? 0 : 1U << call->ending) |
+           (call->inherited && is_named ? MARK_INHERITED : 0);
 }
 
 static inline uint32_t function_marks(const struct functions *functions, uint32_t function)

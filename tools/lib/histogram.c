@@ -32,16 +32,18 @@ void histogram_add_slowly(struct histogram *histogram, uint64_t value)
 {
     const uint64_t count = histogram->count;
 
-    if (count >= HISTOGRAM_EXACT_COUNT) {
-        cover(histogram, MIN(histogram->least, value), MAX(histogram->most, value));
+    histogram->least = count ? MIN(histogram->least, value) : value;
+    histogram->most = MAX(histogram->most, value);
+    if (count < HISTOGRAM_EXACT_COUNT) {
+        if (powerof2(count))
+            histogram->cells = memory_resize(histogram->cells, MAX(count * 2, 1), sizeof value);
+        histogram->cells[count] = value;
+    } else {
+        if (histogram_bucket(value) - histogram->first_bucket >= histogram->buckets)
+            cover(histogram, histogram->least, histogram->most);
         histogram->cells[histogram_bucket(value) - histogram->first_bucket]++;
-        return;
     }
-    if (!count)
-        histogram->least = value;
-    if (powerof2(count))
-        histogram->cells = memory_resize(histogram->cells, MAX(count * 2, 1), sizeof value);
-    histogram->cells[count] = value;
+    histogram->count++;
 }
 
 static uint64_t middle_of(uint32_t bucket)

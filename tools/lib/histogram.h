@@ -28,17 +28,12 @@ void histogram_add_slowly(struct histogram *histogram, uint64_t value);
 
 static inline void histogram_add(struct histogram *histogram, uint64_t value)
 {
-    const uint32_t cell = histogram_bucket(value) - histogram->first_bucket;
-
-    if (cell < histogram->buckets)
-        histogram->cells[cell]++;
-    else
+    if (histogram->buckets && value >= histogram->least && value <= histogram->most) {
+        histogram->cells[histogram_bucket(value) - histogram->first_bucket]++;
+        histogram->count++;
+    } else {
         histogram_add_slowly(histogram, value);
-    histogram->count++;
-    if (value < histogram->least)
-        histogram->least = value;
-    if (value > histogram->most)
-        histogram->most = value;
+    }
 }
 
 /* The least value that `percent` of the values are at or below, or 0 if there are none. */

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-static inline void advance(struct player *player, uint64_t ticks)
+void player_advance(struct player *player, uint64_t ticks)
 {
     if (ticks <= player->ticks)
         return;
@@ -15,11 +15,6 @@ static inline void advance(struct player *player, uint64_t ticks)
 
     player->ticks = ticks;
     player->now = MAX(player->now, now);
-}
-
-void player_advance(struct player *player, uint64_t ticks)
-{
-    advance(player, ticks);
 }
 
 /* Always returns false. */
@@ -33,7 +28,7 @@ static bool damaged(const struct player *player, const char *fault)
     return false;
 }
 
-static inline void enter(struct player *player, uint32_t id, bool inherited)
+static void enter(struct player *player, uint32_t id, bool inherited)
 {
     const struct trace *trace = player->events.trace;
     const uint32_t function = trace_function(trace, id);
@@ -43,18 +38,18 @@ static inline void enter(struct player *player, uint32_t id, bool inherited)
         damaged(player, "call a function that the trace does not describe");
         player->undescribed = true;
     }
-    stack_push(&player->seat->stack, id ? id : UINT32_MAX, function, inherited, player->now);
+    stack_push(&player->seat->stack, id, function, inherited, player->now);
 }
 
-static inline bool leave(struct player *player, uint32_t id, enum call_ending ending)
+static bool leave(struct player *player, uint32_t id, enum call_ending ending)
 {
     struct stack *stack = &player->seat->stack;
 
     if (!stack->count)
         return damaged(player, "return from a call that is not open");
-    if (!stack->frames[stack->count - 1].id)
+    if (stack->top->id == STACK_UNKNOWN_ID)
         stack_unwind(stack, 1, ending, player->now);
-    else if (stack->frames[stack->count - 1].id == id)
+    else if (stack->top->id == id)
         stack_pop(stack, ending, player->now);
     else
         return damaged(player, "return from a call that is not the innermost");
@@ -79,7 +74,7 @@ static bool inherit(struct player *player, const uint64_t *payload)
     if (payload[0] > SLED_EVENT_VALUE_MASK || payload[1] > UINT32_MAX ||
         (payload[1] > depth && stack->hidden))
         return damaged(player, "state an open call that cannot be");
-    advance(player, payload[2]);
+    player_advance(player, payload[2]);
     if (payload[1] > depth)
         stack_push_unknown(stack, payload[1] - depth, player->now);
     enter(player, (uint32_t)payload[0], true);
@@ -165,15 +160,24 @@ static void check_stack(struct player *player)
     player->unsure = false;
 }
 
-static bool play_rare(struct player *player, uint64_t event)
+/* Plays any event but a SWITCH. Returns false if events are missing or wrong here. */
+static bool play_event(struct player *player, uint64_t event)
 {
-    const unsigned kind = sled_event_kind(event);
+    const uint32_t value = sled_event_value(event);
 
-    switch (kind) {
+    switch (sled_event_kind(event)) {
+    case SLED_EVENT_ENTRY:
+        player->thread->calls++;
+        enter(player, value, false);
+        return true;
+    case SLED_EVENT_EXIT:
+        return leave(player, value, CALL_RETURNED);
+    case SLED_EVENT_TAIL:
+        return leave(player, value, CALL_TAIL);
     case SLED_EVENT_UNWIND:
+        return unwind(player, value, CALL_UNWOUND);
     case SLED_EVENT_CLOSE:
-        return unwind(player, sled_event_value(event),
-                      kind == SLED_EVENT_UNWIND ? CALL_UNWOUND : CALL_UNPATCHED);
+        return unwind(player, value, CALL_UNPATCHED);
     case SLED_EVENT_EPOCH:
         player->epoch = (uint32_t)event;
         return true;
@@ -184,36 +188,77 @@ static bool play_rare(struct player *player, uint64_t event)
     }
 }
 
+/* Returns false, having done nothing, unless the event is an entry or an exit that fits. */
+static inline bool play_plain_event(const struct trace *trace, struct stack *stack, uint64_t event,
+                                    uint64_t now)
+{
+    const unsigned kind = sled_event_kind(event);
+    const uint32_t id = sled_event_value(event);
+
+    if (kind == SLED_EVENT_ENTRY) {
+        if (id >= trace->low_id_count || trace->low_ids[id] == FUNCTION_UNKNOWN)
+            return false;
+        stack_push(stack, id, trace->low_ids[id], false, now);
+        return true;
+    }
+    if ((kind != SLED_EVENT_EXIT && kind != SLED_EVENT_TAIL) || !stack->top || stack->top->id != id)
+        return false;
+    stack_pop(stack, kind == SLED_EVENT_EXIT ? CALL_RETURNED : CALL_TAIL, now);
+    return true;
+}
+
+/* Nearly all of a replay is spent here. It stops at the first event that needs any care. */
+static void play_plain_events(struct player *player)
+{
+    const struct trace *trace = player->events.trace;
+    const uint64_t *const first = player->events.next, *const end = player->events.end;
+    const uint64_t *next = first;
+    const uint64_t epoch = keymap_pair(player->epoch, 0);
+    struct stack *stack = &player->seat->stack;
+    const size_t count_before = stack->count;
+    struct timebase_line line = player->line;
+    uint64_t ticks = player->ticks;
+
+    line.first_ns -= player->origin_ns;
+    if (ticks > line.last || timebase_line_ns(&line, ticks) != player->now)
+        return;
+    for (; next < end; next++) {
+        const uint64_t later = MAX(ticks, epoch | (uint32_t)*next);
+
+        if (later > line.last ||
+            !play_plain_event(trace, stack, *next, timebase_line_ns(&line, later)))
+            break;
+        ticks = later;
+    }
+    player_advance(player, ticks);
+    player->events.next = next;
+    player->thread->events += (size_t)(next - first);
+    player->thread->calls += ((size_t)(next - first) + stack->count - count_before) / 2;
+}
+
 enum player_stop player_play(struct player *player)
 {
     struct events *events = &player->events;
 
     check_stack(player);
-    while (events->next < events->end) {
-        const uint64_t event = *events->next++;
-        const uint64_t before = player->now;
-        const unsigned kind = sled_event_kind(event);
-        const uint32_t value = sled_event_value(event);
-
-        if (kind == SLED_EVENT_NONE)
-            break;
-        player->thread->events++;
-        if (kind < SLED_EVENT_EPOCH)
-            advance(player, keymap_pair(player->epoch, (uint32_t)event));
-        if (kind == SLED_EVENT_ENTRY) {
-            player->thread->calls++;
-            enter(player, value, false);
-        } else if (kind == SLED_EVENT_EXIT || kind == SLED_EVENT_TAIL) {
-            if (!leave(player, value, kind == SLED_EVENT_EXIT ? CALL_RETURNED : CALL_TAIL))
-                return PLAYER_LOST;
-        } else if (kind == SLED_EVENT_SWITCH) {
-            player->seat->stack.parked_at = before;
-            player->stack = value;
-            return PLAYER_SWITCHED;
-        } else if (!play_rare(player, event)) {
-            return PLAYER_LOST;
+    for (;;) {
+        play_plain_events(player);
+        if (events->next == events->end || sled_event_kind(*events->next) == SLED_EVENT_NONE) {
+            events->next = events->end;
+            return PLAYER_USED_UP;
         }
+
+        const uint64_t event = *events->next++;
+
+        player->thread->events++;
+        player->seat->stack.parked_at = player->now;
+        if (sled_event_kind(event) < SLED_EVENT_EPOCH)
+            player_advance(player, keymap_pair(player->epoch, (uint32_t)event));
+        if (sled_event_kind(event) == SLED_EVENT_SWITCH) {
+            player->stack = sled_event_value(event);
+            return PLAYER_SWITCHED;
+        }
+        if (!play_event(player, event))
+            return PLAYER_LOST;
     }
-    events->next = events->end;
-    return PLAYER_USED_UP;
 }

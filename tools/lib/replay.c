@@ -225,6 +225,7 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
             .thread = &trace->threads.items[i],
             .origin_ns = origin_ns,
             .ticks = start,
+            .line = timebase_line_at(&trace->timebase, start),
             .now = trace->start_ns - origin_ns,
             .own.stack = new_stack(replay, 0),
         };

@@ -9,6 +9,7 @@ void stack_enlarge(struct stack *stack)
 {
     stack->capacity = MAX(stack->capacity * 2, 2);
     stack->frames = memory_resize(stack->frames, stack->capacity, sizeof *stack->frames);
+    stack->top = stack->count ? &stack->frames[stack->count - 1] : NULL;
 }
 
 /* Returns whether this stack had the function open already. */
@@ -45,13 +46,13 @@ uint64_t stack_depth(const struct stack *stack)
 void stack_push_unknown(struct stack *stack, uint64_t count, uint64_t now)
 {
     stack->hidden = count;
-    stack_push(stack, 0, FUNCTION_UNKNOWN, true, now);
+    stack_push(stack, STACK_UNKNOWN_ID, FUNCTION_UNKNOWN, true, now);
 }
 
 void stack_unwind(struct stack *stack, uint64_t count, enum call_ending ending, uint64_t now)
 {
     while (count) {
-        if (stack->frames[stack->count - 1].id) {
+        if (stack->top->id != STACK_UNKNOWN_ID) {
             stack_pop(stack, ending, now);
             count--;
             continue;

@@ -7,10 +7,13 @@
 /* For `hidden`, when nothing says how many calls are open. */
 #define STACK_ANY_DEPTH UINT64_MAX
 
+/* The id of the frame that stands for unknown calls. No event can hold it. */
+#define STACK_UNKNOWN_ID UINT32_MAX
+
 struct frame {
     struct call call;
-    uint32_t id;      /* as in the trace's events; 0 for calls that are unknown */
-    uint64_t parked;  /* the stack's, at the entry */
+    uint32_t id;      /* as in the trace's events */
+    uint64_t began;   /* its start, on a clock that stops while the stack is parked */
     uint64_t callees; /* the sum of their totals */
 };
 
@@ -30,6 +33,7 @@ struct stack {
     struct track track;
     struct stack_context *context;
     struct frame *frames;
+    struct frame *top; /* the innermost, or NULL */
     size_t count, capacity;
     /* How many calls the one unknown frame stands for, or 0. A false depth then costs nothing. */
     uint64_t hidden;
@@ -42,46 +46,50 @@ void stack_enlarge(struct stack *stack);
 bool stack_open_elsewhere(struct stack *stack, uint32_t function);
 void stack_close_elsewhere(struct stack *stack, uint32_t function);
 
-static inline void stack_push(struct stack *stack, uint32_t id, uint32_t function, bool inherited,
-                              uint64_t now)
+__attribute__((always_inline)) static inline void
+stack_push(struct stack *stack, uint32_t id, uint32_t function, bool inherited, uint64_t now)
 {
-    struct call_sink *sink = stack->context->sink;
-    struct openers *openers = &stack->context->openers[function];
-
     if (stack->count == stack->capacity)
         stack_enlarge(stack);
 
-    struct frame *frame = &stack->frames[stack->count];
+    struct call_sink *sink = stack->context->sink;
+    struct openers *openers = &stack->context->openers[function];
+    struct frame *caller = stack->top, *frame = caller ? caller + 1 : stack->frames;
 
+    stack->top = frame;
     frame->id = id;
-    frame->parked = stack->parked;
+    frame->began = now - stack->parked;
     frame->callees = 0;
     frame->call.function = function;
     frame->call.depth = (uint32_t)stack->count++;
     frame->call.inherited = inherited;
     frame->call.start = now;
-    frame->call.recursive = openers->first_track == stack->track.number;
-    if (!openers->first_track && !openers->others)
+    frame->call.recursive = false;
+    if (!(openers->first_track | openers->others))
         openers->first_track = stack->track.number;
-    else if (!frame->call.recursive)
-        frame->call.recursive = stack_open_elsewhere(stack, function);
+    else
+        frame->call.recursive =
+            openers->first_track == stack->track.number || stack_open_elsewhere(stack, function);
     if (sink->enter)
-        sink->enter(sink, &stack->track, &frame->call, stack->count > 1 ? &frame[-1].call : NULL);
+        sink->enter(sink, &stack->track, &frame->call, caller ? &caller->call : NULL);
 }
 
-static inline void stack_pop(struct stack *stack, enum call_ending ending, uint64_t now)
+__attribute__((always_inline)) static inline void stack_pop(struct stack *stack,
+                                                            enum call_ending ending, uint64_t now)
 {
     struct call_sink *sink = stack->context->sink;
-    struct frame *frame = &stack->frames[--stack->count];
+    struct frame *frame = stack->top;
     struct call *call = &frame->call;
     struct openers *openers = &stack->context->openers[call->function];
+    const uint64_t total = now - stack->parked - frame->began;
 
     call->ending = ending;
     call->end = now;
-    call->total = now - call->start - (stack->parked - frame->parked);
-    call->self = call->total - frame->callees;
-    if (stack->count)
-        frame[-1].callees += call->total;
+    call->total = total;
+    call->self = total - frame->callees;
+    stack->top = --stack->count ? frame - 1 : NULL;
+    if (stack->top)
+        stack->top->callees += total;
     if (!call->recursive && openers->first_track == stack->track.number)
         openers->first_track = 0;
     else if (!call->recursive)

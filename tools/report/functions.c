@@ -66,13 +66,14 @@ static size_t rank_rows(struct row *rows, size_t functions)
     return count;
 }
 
-static void write_row(struct table *table, struct functions *functions, struct row *row)
+static void write_row(struct table *table, enum table_format format, struct functions *functions,
+                      struct row *row)
 {
     const uint32_t marks =
         (row->marks | function_marks(functions, row->function)) & (uint32_t)MARKS_OF_MERGED_CALLS;
     const uint32_t binary = functions->all.items[row->function].binary;
     const char *name = function_name(functions, row->function);
-    char *label = label_make(0, "", name, "", marks);
+    char *label = format == TABLE_TEXT ? label_make(0, "", name, "", marks) : NULL;
     char words[MARKS_TEXT_SIZE];
     const union table_cell cells[] = {
         {.string = name},
@@ -107,7 +108,7 @@ size_t report_functions(struct traces *traces, enum table_format format, size_t 
 
     for (size_t i = 0; i < count; i++) {
         if (i < limit)
-            write_row(table, functions, &tally.rows[i]);
+            write_row(table, format, functions, &tally.rows[i]);
         histogram_free(&tally.rows[i].durations);
     }
     table_finish(table);
