@@ -6,7 +6,7 @@ load ../lib/sled
 load ../lib/written-traces
 
 write_simple() {
-  write "$@" <<'TRACE'
+  write <<'TRACE'
 events 1 1 0 0  in 1 10  in 2 20 in 3 25 out 3 35 out 2 50  in 2 60 tail 2 70 in 4 70 out 4 75  out 1 110
 ending 1 120 0
 TRACE

@@ -54,7 +54,7 @@ stack_push(struct stack *stack, uint32_t id, uint32_t function, bool inherited, 
 
     struct call_sink *sink = stack->context->sink;
     struct openers *openers = &stack->context->openers[function];
-    struct frame *caller = stack->top, *frame = caller ? caller + 1 : stack->frames;
+    struct frame *frame = &stack->frames[stack->count];
 
     stack->top = frame;
     frame->id = id;
@@ -71,7 +71,7 @@ stack_push(struct stack *stack, uint32_t id, uint32_t function, bool inherited, 
         frame->call.recursive =
             openers->first_track == stack->track.number || stack_open_elsewhere(stack, function);
     if (sink->enter)
-        sink->enter(sink, &stack->track, &frame->call, caller ? &caller->call : NULL);
+        sink->enter(sink, &stack->track, &frame->call, stack->count > 1 ? &frame[-1].call : NULL);
 }
 
 __attribute__((always_inline)) static inline void stack_pop(struct stack *stack,
