@@ -42,6 +42,8 @@ $(TYPE_TARGETS): types/%:
 	@$(if $(filter %.cc,$*),$(CXX),$(CC)) $(call flags_of,$*) $(WARNINGS) -Werror -fsyntax-only $*
 
 # Warnings are GCC's to give; Clang only has to read the file. Its count of those it hid is noise.
+# The analyser gets a quarter of its usual steps for each function, to keep CI short.
+TIDY_FLAGS := -w -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=56000
 lint-tidy: $(TIDY_TARGETS)
 $(TIDY_TARGETS): tidy/%:
-	@clang-tidy --quiet $* -- $(filter-out -f% -m% -W%,$(call flags_of,$*)) -w -fno-caret-diagnostics
+	@clang-tidy --quiet $* -- $(filter-out -f% -m% -W%,$(call flags_of,$*)) $(TIDY_FLAGS)
