@@ -1,1 +1,47 @@
-# Builds the runtime.
+# The runtime: libsled.so.1, and libsled.a for fully static programs.
+
+ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+RUNTIME_LAYERS := base arch core stack record itt handlers api
+RUNTIME_SOURCES := $(FORMAT_SOURCES) \
+	$(wildcard $(foreach layer,$(RUNTIME_LAYERS),runtime/$(layer)/*.c runtime/$(layer)/$(ARCH)/*.c))
+RUNTIME_ASSEMBLY := $(wildcard $(RUNTIME_LAYERS:%=runtime/%/$(ARCH)/*.S))
+
+# Its code runs between a function and its caller, so it may touch only general registers, and must
+# itself be free of sleds and sanitizers whatever CFLAGS says.
+RUNTIME_FLAGS = $(filter-out -fplugin% -fsanitize% -flto% -pg -finstrument%,$(C_FLAGS)) \
+	-Iruntime/base/$(ARCH) -Iruntime/arch/$(ARCH) -fPIC -fvisibility=hidden -mgeneral-regs-only \
+	-fasynchronous-unwind-tables -fno-strict-aliasing -fno-stack-protector -U_FORTIFY_SOURCE
+
+runtime_objects = $(patsubst %,$(BUILD)/obj/runtime/%.o,$(patsubst runtime/%,%,$(1)))
+RUNTIME_OBJECTS := $(call runtime_objects, \
+	$(filter-out runtime/base/loader_%,$(RUNTIME_SOURCES)) $(RUNTIME_ASSEMBLY))
+# Globs match demangled names, with the demangler that GCC ships for every target.
+DEMANGLER = $(shell $(CC) -print-file-name=libsupc++.a)
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
+
+.PHONY: runtime
+all: runtime
+runtime: $(addprefix $(BUILD)/lib/,libsled.so.1 libsled.so libsled.a libsled-static.o)
+
+$(BUILD)/obj/runtime/%.o: runtime/%
+	$(call step,CC) $(CC) $(RUNTIME_FLAGS) $(DEPEND) -c $< -o $@
+
+# Otherwise GCC would turn the loop in memset into a call of memset.
+$(BUILD)/obj/runtime/base/string.c.o: RUNTIME_FLAGS += -fno-builtin -fno-tree-loop-distribute-patterns
+
+# Bound at once: lazy binding would change registers at a sled.
+$(BUILD)/lib/libsled.so.1: $(RUNTIME_OBJECTS) $(call runtime_objects,base/loader_dynamic.c) \
+		runtime/libsled.map
+	$(call step,LINK) $(CC) -shared $(filter %.o,$^) $(DEMANGLER) $(LDFLAGS) -pthread -ldl \
+		-Wl,-soname,$(@F),--version-script,runtime/libsled.map,-z,now,-z,nodelete,-z,defs -o $@
+
+$(BUILD)/lib/libsled.so: $(BUILD)/lib/libsled.so.1
+	$(call step,LINK) ln -sf $(<F) $@
+
+$(BUILD)/lib/libsled-static.o: $(RUNTIME_OBJECTS) $(call runtime_objects,base/loader_static.c)
+	$(call step,LINK) $(CC) -r -nostdlib $^ $(DEMANGLER) -o $@ && \
+		$(OBJCOPY) --localize-hidden --wildcard --keep-global-symbol='sled_*' $@
+
+# A program's only reference to the runtime is weak, which would pull nothing from a real archive.
+$(BUILD)/lib/libsled.a:
+	$(call step,GEN) echo 'INPUT(libsled-static.o)' >$@

@@ -1,0 +1,49 @@
+/* What each target supplies to run C on behalf of a sled, and to recognise frames. */
+#ifndef SLED_ARCH_CONTEXT_H
+#define SLED_ARCH_CONTEXT_H
+
+#include "base/signals.h"
+#include "format/event.h"
+
+/* One pass through a patched sled, as a trampoline hands it to C. */
+struct hit {
+    /* The stack pointer at the function's entry; at a landing, as a callee would find it. */
+    uintptr_t sp;
+    uint32_t tag; /* event kind and function id; a landing has the kind SLED_EVENT_NONE */
+    uint32_t gap; /* at an entry: callees' `sp` is at least this far below */
+    uintptr_t return_address;
+};
+
+static inline unsigned hit_kind(const struct hit *hit)
+{
+    return hit->tag >> SLED_EVENT_VALUE_BITS;
+}
+
+static inline uint32_t hit_function(const struct hit *hit)
+{
+    return hit->tag & SLED_EVENT_VALUE_MASK;
+}
+
+typedef void context_job(void *argument);
+
+void context_init(void);
+
+/* Runs `job` on the stack that ends at `top`. Backtraces lead back to the caller. */
+void context_call_on_stack(context_job *job, void *argument, void *top);
+
+/* Runs `job`, and then restores all vector, mask and floating-point state. */
+void context_call_preserving(context_job *job, void *argument);
+
+enum caller {
+    CALLER_ORDINARY,
+    CALLER_SIGNAL,    /* the function is a signal handler */
+    CALLER_NEW_STACK, /* the function is the first of a fiber */
+};
+
+enum caller context_caller(uintptr_t return_address);
+
+/* Whether the stack between `low` and `high` holds the frame of a signal that is being handled,
+   given the thread's present signal mask. */
+bool context_holds_signal_frame(uintptr_t low, uintptr_t high, signal_mask mask);
+
+#endif

@@ -1,0 +1,167 @@
+/* Macros for x86-64 trampolines. The compiler does not know that a sled calls anything, so a
+   trampoline must keep every register but the flags.
+
+   On arrival from a stub, from %rsp up:
+
+   entry     tag, gap, address after the sled, function's return address
+   return    tag, function's return address
+   exit      tag, address after the sled, function's return address
+   landing   tag, address after the sled (where a callee's return address would be) */
+
+#define ENTRY_PUSHED 16
+#define ENTRY_SP 24
+#define RETURN_PUSHED 8
+#define RETURN_SP 8
+#define EXIT_PUSHED 8
+#define EXIT_SP 16
+#define LANDING_PUSHED 8
+#define LANDING_SP 8
+
+.macro FUNCTION name, pushed=0
+    .text
+    .p2align 5
+    .globl \name
+    .hidden \name
+    .type \name, @function
+\name:
+    .cfi_startproc
+    .cfi_adjust_cfa_offset \pushed
+    endbr64
+.endm
+
+.macro END name
+    .cfi_endproc
+    .size \name, . - \name
+.endm
+
+.macro RETURN_PAST pushed
+    add $\pushed, %rsp
+    .cfi_adjust_cfa_offset -\pushed
+    ret
+.endm
+
+.macro ENTER_FRAME
+    push %rbp
+    .cfi_adjust_cfa_offset 8
+    .cfi_rel_offset %rbp, 0
+    mov %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+.endm
+
+.macro LEAVE_FRAME
+    leave
+    .cfi_def_cfa_register %rsp
+    .cfi_adjust_cfa_offset -8
+    .cfi_restore %rbp
+.endm
+
+/* Saves the registers that C may change, and aligns the stack with `room` bytes free. */
+.macro SAVE_GENERAL room
+    ENTER_FRAME
+    .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
+    push %\register
+    .endr
+    sub $\room, %rsp
+    and $-16, %rsp
+.endm
+
+.macro RESTORE_GENERAL
+    lea -72(%rbp), %rsp
+    .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax
+    pop %\register
+    .endr
+    LEAVE_FRAME
+.endm
+
+#define HIT_SIZE 32
+
+/* Builds a struct hit at %rsp, and points %rdi at it. */
+.macro MAKE_HIT pushed, sp
+    lea 8+\sp(%rbp), %rax
+    mov %rax, (%rsp)
+    mov 8(%rbp), %ecx
+    mov %ecx, 8(%rsp)
+    .if \pushed == ENTRY_PUSHED
+    mov 16(%rbp), %ecx
+    mov %ecx, 12(%rsp)
+    .endif
+    mov (%rax), %rax
+    mov %rax, 16(%rsp)
+    mov %rsp, %rdi
+.endm
+
+/* Calls `handler`, which uses only general registers. */
+.macro CALL_GENERAL pushed, sp, handler
+    SAVE_GENERAL HIT_SIZE
+    MAKE_HIT \pushed, \sp
+    call \handler
+    RESTORE_GENERAL
+    RETURN_PAST \pushed
+.endm
+
+/* Calls `handler`, which may run foreign code, where only xmm0-15 and the floating-point modes can
+   be live. Loading the modes is slow, so it is done only if they changed. */
+#define MODES (HIT_SIZE + 256)
+.macro CALL_NARROW pushed, sp, handler
+    SAVE_GENERAL MODES+16
+    stmxcsr MODES(%rsp)
+    fnstcw MODES+4(%rsp)
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    movaps %xmm\n, HIT_SIZE+16*\n(%rsp)
+    .endr
+    MAKE_HIT \pushed, \sp
+    call \handler
+    stmxcsr MODES+8(%rsp)
+    fnstcw MODES+12(%rsp)
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    movaps HIT_SIZE+16*\n(%rsp), %xmm\n
+    .endr
+    mov MODES(%rsp), %eax
+    movzwl MODES+4(%rsp), %ecx
+    xor MODES+8(%rsp), %eax
+    xor MODES+12(%rsp), %cx
+    or %ecx, %eax
+    jz 1f
+    ldmxcsr MODES(%rsp)
+    fldcw MODES+4(%rsp)
+1:  RESTORE_GENERAL
+    RETURN_PAST \pushed
+.endm
+
+/* The same, where any state can be live. */
+.macro CALL_WIDE pushed, sp, handler
+    SAVE_GENERAL HIT_SIZE
+    MAKE_HIT \pushed, \sp
+    mov %rdi, %rsi
+    lea \handler(%rip), %rdi
+    call context_call_preserving
+    RESTORE_GENERAL
+    RETURN_PAST \pushed
+.endm
+
+/* Defines `name`_entry, _return, _exit and _landing, each as the macro `body`. */
+.macro ROUTE name, body, pushed, sp, handler
+    FUNCTION \name, \pushed
+    \body \pushed, \sp, \handler
+    END \name
+.endm
+
+.macro ROUTES name, body, handler
+    ROUTE \name\()_entry, \body, ENTRY_PUSHED, ENTRY_SP, \handler
+    ROUTE \name\()_return, \body, RETURN_PUSHED, RETURN_SP, \handler
+    ROUTE \name\()_exit, \body, EXIT_PUSHED, EXIT_SP, \handler
+    ROUTE \name\()_landing, \body, LANDING_PUSHED, LANDING_SP, \handler
+.endm
+
+/* Defines a struct trampolines from two sets of routes. */
+.macro TRAMPOLINES name, narrow, wide
+    .section .data.rel.ro, "aw"
+    .p2align 3
+    .globl \name
+    .hidden \name
+\name:
+    .quad \narrow\()_entry, \narrow\()_return, \narrow\()_exit, \narrow\()_landing
+    .quad \wide\()_entry, \wide\()_return, \wide\()_exit, \wide\()_landing
+.endm
+
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,40 @@
+/* Calls on another stack, and calls that keep all processor state. */
+#include "assembly.inc"
+
+FUNCTION context_call_on_stack
+    ENTER_FRAME
+    mov %rdx, %rsp
+    mov %rdi, %rax
+    mov %rsi, %rdi
+    call *%rax
+    LEAVE_FRAME
+    ret
+END context_call_on_stack
+
+FUNCTION context_call_preserving
+    ENTER_FRAME
+    sub context_area_size(%rip), %rsp
+    and $-64, %rsp
+    mov %rdi, %rcx
+    mov %rsi, %rdi
+    xor %edx, %edx
+    mov context_components(%rip), %eax
+    test %eax, %eax
+    jz 1f
+    .irp word, 0, 1, 2, 3, 4, 5, 6, 7
+    mov %rdx, 512+8*\word(%rsp)     /* xrstor faults on a header that is not clean */
+    .endr
+    xsave64 (%rsp)
+    emms                            /* the ABI promises a callee an empty x87 stack */
+    call *%rcx
+    xor %edx, %edx
+    mov context_components(%rip), %eax
+    xrstor64 (%rsp)
+    jmp 2f
+1:  fxsave64 (%rsp)
+    emms
+    call *%rcx
+    fxrstor64 (%rsp)
+2:  LEAVE_FRAME
+    ret
+END context_call_preserving

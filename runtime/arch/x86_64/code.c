@@ -1,0 +1,119 @@
+/* Patches x86-64 sleds while other threads may be running them, at any alignment.
+
+   step   nop form           return form
+          0f 1f 44 00 00     c3 0f 1f 40 00
+   0      a9 1f 44 00 00     c3 [  rel32  ]     a9 is `test $imm32, %eax`: it makes the other
+   1      a9 [  rel32  ]                        four bytes harmless while they change
+   2      e8 [  rel32  ]     e9 [  rel32  ]     exits and landings
+   3      e8 [  rel32  ]                        entries
+
+   Unpatching does the same with the original bytes. Only a first byte ever changes what runs. */
+#include "arch/code.h"
+
+enum opcode {
+    OPCODE_PUSH = 0x68,
+    OPCODE_TEST = 0xa9,
+    OPCODE_CALL = 0xe8,
+    OPCODE_JUMP = 0xe9,
+};
+
+struct __attribute__((packed)) instruction {
+    uint8_t opcode;
+    uint32_t operand;
+};
+
+/* Only an entry runs the first push. The slot's displacement is aligned, so it changes at once. */
+struct __attribute__((packed)) stub_code {
+    struct instruction push_gap;
+    struct instruction push_tag;
+    uint16_t jump_through;
+    uint32_t slot;
+};
+SLED_ASSERT_SIZE(struct stub_code, TARGET_STUB_SIZE);
+
+void code_write_stub(struct sled_site site, const struct stub *stub)
+{
+    volatile struct stub_code *code = (struct stub_code *)stub->address;
+
+    if (site.kind == SLED_KIND_ENTRY) {
+        code->push_gap.opcode = OPCODE_PUSH;
+        code->push_gap.operand = stub->frame_size + (uint32_t)sizeof(uintptr_t);
+    }
+    code->push_tag.opcode = OPCODE_PUSH;
+    code->push_tag.operand = stub->tag;
+    code->jump_through = 0x25ff;
+    code->slot = (uint32_t)((uintptr_t)stub->slot - (stub->address + sizeof *code));
+}
+
+static struct instruction original(struct sled_site site)
+{
+    static const uint8_t forms[][TARGET_SLED_SIZE] = {
+        [SLED_FORM_NOP] = {SLED_X86_64_NOP},
+        [SLED_FORM_RETURN] = {SLED_X86_64_RET, SLED_X86_64_AFTER_RET},
+    };
+    struct instruction instruction;
+
+    __builtin_memcpy(&instruction, forms[site.form], sizeof instruction);
+    return instruction;
+}
+
+static struct instruction patched(struct sled_site site, uintptr_t stub)
+{
+    if (site.kind != SLED_KIND_ENTRY)
+        stub += offsetof(struct stub_code, push_tag);
+    return (struct instruction){site.form == SLED_FORM_NOP ? OPCODE_CALL : OPCODE_JUMP,
+                                (uint32_t)(stub - (site.address + TARGET_SLED_SIZE))};
+}
+
+static bool holds(struct sled_site site, struct instruction expected)
+{
+    const struct instruction *code = (const struct instruction *)site.address;
+
+    return code->opcode == expected.opcode && code->operand == expected.operand;
+}
+
+bool code_is_ours(struct sled_site site, uintptr_t stub)
+{
+    /* A fork can catch another thread's patching between two steps. */
+    return holds(site, original(site)) || holds(site, patched(site, stub)) ||
+           *(const uint8_t *)site.address == OPCODE_TEST;
+}
+
+static void change_nop(struct sled_site site, struct instruction from, struct instruction to,
+                       unsigned step)
+{
+    volatile struct instruction *code = (struct instruction *)site.address;
+
+    if (step == 0 && holds(site, from))
+        code->opcode = OPCODE_TEST;
+    else if (step == 1 && code->opcode == OPCODE_TEST)
+        code->operand = to.operand;
+    else if (step == (site.kind == SLED_KIND_ENTRY ? 3 : 2) && code->opcode == OPCODE_TEST)
+        code->opcode = to.opcode;
+}
+
+void code_patch_step(struct sled_site site, uintptr_t stub, unsigned step)
+{
+    volatile struct instruction *code = (struct instruction *)site.address;
+
+    if (site.form == SLED_FORM_NOP)
+        change_nop(site, original(site), patched(site, stub), step);
+    else if (step == 0 && code->opcode == SLED_X86_64_RET)
+        code->operand = patched(site, stub).operand;
+    else if (step == 2 && code->opcode == SLED_X86_64_RET)
+        code->opcode = OPCODE_JUMP;
+}
+
+void code_unpatch_step(struct sled_site site, uintptr_t stub, unsigned step)
+{
+    volatile struct instruction *code = (struct instruction *)site.address;
+
+    if (site.kind == SLED_KIND_ENTRY)
+        change_nop(site, patched(site, stub), original(site), step);
+    else if (site.form == SLED_FORM_NOP)
+        change_nop(site, patched(site, stub), original(site), step - 1);
+    else if (step == 1 && holds(site, patched(site, stub)))
+        code->opcode = SLED_X86_64_RET;
+    else if (step == 2 && code->opcode == SLED_X86_64_RET)
+        code->operand = original(site).operand;
+}

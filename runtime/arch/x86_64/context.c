@@ -1,0 +1,75 @@
+/* Recognises x86-64 signal frames and fibers, and sizes the processor's saved state. */
+#include "arch/context.h"
+
+#include <string.h>
+#include <ucontext.h>
+
+enum {
+    LEGACY_AREA_SIZE = 512,
+    XSAVE_HEADER_SIZE = 64,
+    /* x87, SSE, AVX and AVX-512; and APX's registers. Not protection keys, nor AMX's large tiles,
+       which compiled code never keeps across a call. */
+    SAVED_COMPONENTS = 0xe7 | 1 << 19,
+};
+
+/* For context_call_preserving. With no components it uses fxsave. */
+uint32_t context_components;
+uint64_t context_area_size = LEGACY_AREA_SIZE + XSAVE_HEADER_SIZE;
+
+void context_init(void)
+{
+    unsigned a, b, c, d;
+
+    if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE))
+        return;
+    __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+    context_components = a & SAVED_COMPONENTS;
+
+    /* The last component ends the area. */
+    const unsigned last = 31 - (unsigned)__builtin_clz(context_components);
+
+    if (last > 1) {
+        __cpuid_count(0xd, last, a, b, c, d);
+        context_area_size = (uint64_t)a + b;
+    }
+}
+
+static bool code_is(uintptr_t address, const uint8_t *bytes, size_t size)
+{
+    return system_readable(address + size - 1) && memcmp((const void *)address, bytes, size) == 0;
+}
+
+enum caller context_caller(uintptr_t return_address)
+{
+    /* mov $SYS_rt_sigreturn, %rax; syscall */
+    static const uint8_t signal_return[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};
+    /* What makecontext's function returns to: mov %rbx, %rsp; mov (%rsp), %rdi */
+    static const uint8_t context_end[] = {0x48, 0x89, 0xdc, 0x48, 0x8b, 0x3c, 0x24};
+
+    if (!system_readable(return_address))
+        return return_address < page_size ? CALLER_NEW_STACK : CALLER_ORDINARY;
+    if (*(const uint8_t *)return_address != signal_return[0])
+        return CALLER_ORDINARY;
+    if (code_is(return_address, signal_return, sizeof signal_return))
+        return CALLER_SIGNAL;
+    return code_is(return_address, context_end, sizeof context_end) ? CALLER_NEW_STACK
+                                                                    : CALLER_ORDINARY;
+}
+
+bool context_holds_signal_frame(uintptr_t low, uintptr_t high, signal_mask mask)
+{
+    const size_t frame_size = sizeof(uintptr_t) + offsetof(ucontext_t, uc_sigmask) + sizeof mask;
+
+    for (uintptr_t at = round_up(low, sizeof at); at + frame_size <= high; at += sizeof at) {
+        const ucontext_t *saved = (const ucontext_t *)(at + sizeof at);
+        const uintptr_t registers = (uintptr_t)saved->uc_mcontext.fpregs;
+
+        /* The mask tells a live frame from the remains of one that has returned. */
+        if (!saved->uc_link && registers > at && registers < high &&
+            (uintptr_t)saved->uc_mcontext.gregs[REG_RSP] > registers &&
+            saved->uc_sigmask.__val[0] != mask &&
+            context_caller(*(const uintptr_t *)at) == CALLER_SIGNAL)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,27 @@
+/* The clock that stamps events. */
+#ifndef SLED_BASE_CLOCK_H
+#define SLED_BASE_CLOCK_H
+
+#include "base/system.h"
+#include "format/trace.h"
+
+#include <time.h>
+
+extern enum sled_trace_clock clock_kind;
+
+/* Finds the vDSO. Uses the loader, so call it with no lock held. */
+void clock_init(void);
+
+/* Takes the processor's counter if allowed, invariant and trusted by the kernel. */
+void clock_choose(bool allow_counter);
+
+uint64_t clock_monotonic(void);
+uint64_t clock_read(clockid_t clock);
+struct sled_clock_point clock_point(void);
+
+static inline uint64_t clock_ticks(void)
+{
+    return clock_kind == SLED_CLOCK_COUNTER ? machine_counter() : clock_monotonic();
+}
+
+#endif

@@ -1,0 +1,110 @@
+/* Free lists of power-of-two blocks; large blocks get pages of their own. */
+#include "base/memory.h"
+
+#include "base/process.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    SMALLEST_SHIFT = 4,
+    CLASSES = 10,
+    LARGEST = 1 << (SMALLEST_SHIFT + CLASSES - 1),
+    SLAB_SIZE = 256 << 10,
+};
+
+struct free_block {
+    struct free_block *next;
+};
+
+static struct {
+    struct free_block *free[CLASSES];
+    unsigned char *slab;
+    size_t slab_left;
+} heap;
+
+void *memory_map(size_t size)
+{
+    const long pages = SYSTEM(mmap, NULL, size, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+    return pages < 0 ? NULL : (void *)pages;
+}
+
+void memory_unmap(void *pages, size_t size)
+{
+    SYSTEM(munmap, pages, size);
+}
+
+static size_t class_of(size_t size)
+{
+    size_t class = 0;
+
+    while ((size_t)1 << (SMALLEST_SHIFT + class) < size)
+        class ++;
+    return class;
+}
+
+static void lock_heap(void)
+{
+    lock(LOCK_MEMORY);
+    if (!process.memory_is_whole) {
+        memset(&heap, 0, sizeof heap);
+        process.memory_is_whole = true;
+    }
+}
+
+static void *carve(size_t size)
+{
+    if (heap.slab_left < size) {
+        heap.slab = memory_map(SLAB_SIZE);
+        heap.slab_left = heap.slab ? SLAB_SIZE : 0;
+        if (!heap.slab)
+            return NULL;
+    }
+    heap.slab_left -= size;
+    return heap.slab + heap.slab_left;
+}
+
+void *memory_allocate(size_t size)
+{
+    if (size > LARGEST)
+        return memory_map(size);
+
+    const size_t class = class_of(size);
+
+    lock_heap();
+
+    struct free_block *reused = heap.free[class];
+    void *block = reused ? reused : carve((size_t)1 << (SMALLEST_SHIFT + class));
+
+    if (reused)
+        heap.free[class] = reused->next;
+    unlock(LOCK_MEMORY);
+    return reused ? memset(block, 0, size) : block;
+}
+
+void memory_free(void *block, size_t size)
+{
+    if (!block)
+        return;
+    if (size > LARGEST) {
+        memory_unmap(block, size);
+        return;
+    }
+
+    struct free_block *freed = block;
+    const size_t class = class_of(size);
+
+    lock_heap();
+    freed->next = heap.free[class];
+    heap.free[class] = freed;
+    unlock(LOCK_MEMORY);
+}
+
+char *memory_copy_string(const char *text, size_t length)
+{
+    char *copy = memory_allocate(length + 1);
+
+    return copy ? memcpy(copy, text, length) : NULL;
+}

@@ -1,0 +1,30 @@
+/* Keeps signal handlers out while the runtime changes its own state. */
+#ifndef SLED_BASE_SIGNALS_H
+#define SLED_BASE_SIGNALS_H
+
+#include "base/system.h"
+
+#include <signal.h>
+
+typedef uint64_t signal_mask;
+
+/* Returns the mask to restore. */
+static inline signal_mask signals_block(void)
+{
+    const signal_mask all = ~(signal_mask)0;
+    signal_mask previous = 0;
+
+    SYSTEM(rt_sigprocmask, SIG_BLOCK, &all, &previous, sizeof all);
+    return previous;
+}
+
+static inline void signals_restore(signal_mask mask)
+{
+    SYSTEM(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
+
+/* Discards the SIGPIPE or SIGXFSZ that a write raised if it ended with `result`: once unblocked,
+   it would kill the program. */
+void signals_discard_after_write(long result);
+
+#endif

@@ -1,0 +1,68 @@
+/* Small services built on raw system calls. */
+#include "base/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <sys/auxv.h>
+
+size_t page_size;
+
+void system_init(void)
+{
+    page_size = getauxval(AT_PAGESZ);
+}
+
+/* strerror may translate, allocate and use vector registers. */
+const char *system_error(long result)
+{
+    static const char *const texts[] = {
+        [EPERM] = "operation not permitted",
+        [ENOENT] = "no such file or folder",
+        [EIO] = "input/output error",
+        [EBADF] = "bad file descriptor",
+        [EAGAIN] = "resource temporarily unavailable",
+        [ENOMEM] = "out of memory",
+        [EACCES] = "permission denied",
+        [EEXIST] = "file exists",
+        [ENODEV] = "its file system cannot map files",
+        [ENOTDIR] = "part of the path is not a folder",
+        [EISDIR] = "it is a folder",
+        [EINVAL] = "invalid argument",
+        [ENFILE] = "too many open files",
+        [EMFILE] = "too many open files",
+        [EFBIG] = "file size limit reached",
+        [ENOSPC] = "no space left on the device",
+        [EROFS] = "read-only file system",
+        [ENAMETOOLONG] = "name too long",
+        [ENOSYS] = "the kernel lacks a system call",
+        [ELOOP] = "too many symbolic links",
+        [ESTALE] = "the file was moved or replaced",
+        [EDQUOT] = "disk quota exceeded",
+    };
+    const size_t error = (size_t)-result;
+
+    return error < sizeof texts / sizeof *texts && texts[error] ? texts[error] : "system error";
+}
+
+bool system_readable(uintptr_t address)
+{
+    /* A requeue of no waiters only compares the word. */
+    uint32_t other = 0;
+
+    return SYSTEM(futex, round_down(address, sizeof other), FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &other,
+                  0) != -EFAULT;
+}
+
+long system_read_file(const char *path, char *text, size_t size)
+{
+    const long file = SYSTEM(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    long length = file;
+
+    if (file >= 0) {
+        length = SYSTEM(read, file, text, size - 1);
+        SYSTEM(close, file);
+    }
+    text[length > 0 ? length : 0] = '\0';
+    return length;
+}

@@ -1,0 +1,38 @@
+/* The executables and shared libraries that have sleds. Call these under LOCK_CONTROL. */
+#ifndef SLED_CORE_MODULE_H
+#define SLED_CORE_MODULE_H
+
+#include "core/function.h"
+#include "core/image.h"
+#include "format/module.h"
+
+struct trampolines;
+
+struct module {
+    struct module *next;
+    const struct sled_module_descriptor *descriptor;
+    const char *path;
+    struct image image;
+    uint32_t first_id;
+    uint32_t function_count;
+    size_t sled_count;
+    struct trampolines *slots; /* a page, followed by the stubs; NULL until first patched */
+    bool loaded;               /* false once its destructors have run: never touch it then */
+    bool described;            /* the present trace has it */
+};
+
+/* Every module ever loaded, oldest first. */
+extern struct module *modules;
+
+/* NULL if its map cannot be used; `report` is told of any function left out. A library that is
+   loaded again keeps its ids. */
+struct module *module_add(const struct sled_module_descriptor *descriptor,
+                          const struct image *image, void (*report)(const char *line));
+struct module *module_find(const struct sled_module_descriptor *descriptor);
+
+static inline uint32_t module_end_id(const struct module *module)
+{
+    return module->first_id + module->function_count;
+}
+
+#endif

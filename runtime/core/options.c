@@ -1,0 +1,274 @@
+/* The table of options, and the parser and help that read it. */
+#include "core/options.h"
+
+#include "base/message.h"
+#include "core/value.h"
+#include "format/glob.h"
+#include "format/spelling.h"
+
+#include <string.h>
+
+enum {
+    SMALLEST_MAX_SIZE = 64 << 10,
+    LONGEST_QUOTED = 80,
+};
+
+struct option;
+typedef bool parser(const struct option *option, const char *value, void *field,
+                    struct text *error);
+
+struct option {
+    const char *key;
+    parser *parse;
+    size_t field;
+    const char *const *choices;
+    const char *placeholder;
+    const char *standard; /* the default, or NULL */
+    unsigned needs;       /* enum activity */
+    const char *help;
+};
+
+static bool parse_choice(const struct option *option, const char *value, void *field,
+                         struct text *error)
+{
+    return value_choice(value, option->choices, field, error);
+}
+
+static bool parse_boolean(const struct option *option, const char *value, void *field,
+                          struct text *error)
+{
+    (void)option;
+    return value_boolean(value, field, error);
+}
+
+static bool parse_size(const struct option *option, const char *value, void *field,
+                       struct text *error)
+{
+    (void)option;
+    if (!value_size(value, field, error))
+        return false;
+    if (*(const uint64_t *)field >= SMALLEST_MAX_SIZE)
+        return true;
+    text_format(error, "give at least 64K.");
+    return false;
+}
+
+static bool parse_globs(const struct option *option, const char *value, void *field,
+                        struct text *error)
+{
+    struct sled_glob glob;
+
+    *(const char **)field = value;
+    if (sled_glob_next(&value, &glob))
+        return true;
+    text_format(error, "give function names or globs, as in %s=parse*,main.", option->key);
+    return false;
+}
+
+static bool parse_path(const struct option *option, const char *value, void *field,
+                       struct text *error)
+{
+    (void)option;
+    *(const char **)field = value;
+    for (const char *at = value; *at; at++) {
+        if (*at == '{' && strncmp(at, "{name}", 6) != 0 && strncmp(at, "{time}", 6) != 0 &&
+            strncmp(at, "{pid}", 5) != 0) {
+            text_format(error, "the placeholders are {name}, {time} and {pid}.");
+            return false;
+        }
+    }
+    if (!*value)
+        text_format(error, "give a file, or a folder that ends with /.");
+    return *value;
+}
+
+#define FIELD(name) offsetof(struct options, name)
+#define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static const struct option table[] = {
+    {"mode", parse_choice, FIELD(mode), CHOICES("", "itt", "trace", "off"), "itt|trace|off", NULL,
+     0, "report calls as ITT tasks, write them to a file, or patch nothing"},
+    {"output", parse_path, FIELD(output), NULL, "PATH", OPTIONS_DEFAULT_OUTPUT, ACTIVITY_RECORDS,
+     "where to write the trace"},
+    {"only", parse_globs, FIELD(only), NULL, "GLOB,...", NULL, ACTIVITY_PATCHES,
+     "patch only these functions"},
+    {"skip", parse_globs, FIELD(skip), NULL, "GLOB,...", NULL, ACTIVITY_PATCHES,
+     "never patch these functions"},
+    {"max_size", parse_size, FIELD(max_size), NULL, "SIZE", "1G", ACTIVITY_RECORDS,
+     "stop tracing when a process's trace is this large"},
+    {"children", parse_choice, FIELD(children), CHOICES("all", "fork", "none"), "all|fork|none",
+     "all", ACTIVITY_PATCHES, "which descendants are traced"},
+    {"clock", parse_choice, FIELD(clock), CHOICES("auto", "monotonic"), "auto|monotonic", "auto",
+     ACTIVITY_RECORDS, "the processor's counter where it is sound, or always CLOCK_MONOTONIC"},
+    {"quiet", parse_boolean, FIELD(quiet), NULL, "1", NULL, 0,
+     "do not say at exit where the trace is"},
+    {"verbose", parse_boolean, FIELD(verbose), NULL, "1", NULL, 0,
+     "say what is loaded and patched"},
+    {"help", parse_boolean, FIELD(help), NULL, "1", NULL, 0, "list these options"},
+};
+
+static bool is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static size_t key_length(const char *at)
+{
+    size_t length = 0;
+
+    while (at[length] == '_' || at[length] == '-' || (at[length] >= '0' && at[length] <= '9') ||
+           ((at[length] | 0x20) >= 'a' && (at[length] | 0x20) <= 'z'))
+        length++;
+    return length;
+}
+
+/* A colon or comma separates only before `key=`, so that `ns::f,g` stays one value; but not in
+   `S::operator=` or `f,operator==`. */
+static bool at_separator(const char *at)
+{
+    if (*at != ':' && *at != ',')
+        return is_space(*at);
+
+    const size_t length = key_length(at + 1);
+
+    if (length == 0)
+        return !at[1] || is_space(at[1]);
+    return at[1 + length] == '=' && strncmp(at + 1, "operator", 8) != 0;
+}
+
+/* Copies a value to `*storage` without its quotes. Returns its end, or NULL at an open quote. */
+static const char *take_value(const char *at, char **storage)
+{
+    char quote = '\0';
+
+    for (; *at && (quote || !at_separator(at)); at++) {
+        if (*at == quote)
+            quote = '\0';
+        else if (!quote && (*at == '"' || *at == '\''))
+            quote = *at;
+        else
+            *(*storage)++ = *at;
+    }
+    *(*storage)++ = '\0';
+    return quote ? NULL : at;
+}
+
+static int quoted_length(size_t length)
+{
+    return length > LONGEST_QUOTED ? LONGEST_QUOTED : (int)length;
+}
+
+static const struct option *find_option(const char *key, size_t length, struct text *error)
+{
+    struct sled_spelling spelling = {.word = key, .length = length};
+
+    for (const struct option *option = table; option < table + SLED_COUNT(table); option++) {
+        if (strncmp(option->key, key, length) == 0 && !option->key[length])
+            return option;
+        sled_spelling_offer(&spelling, option->key);
+    }
+    text_format(error, "unknown option '%.*s'; ", quoted_length(length), key);
+    if (sled_spelling_is_close(&spelling))
+        text_format(error, "did you mean '%s'?", spelling.nearest);
+    else
+        text_format(error, "the nearest is '%s', and help=1 lists them all.", spelling.nearest);
+    return NULL;
+}
+
+static bool set_option(struct options *options, const struct option *option, const char *value,
+                       struct text *error)
+{
+    char advice_bytes[128];
+    struct text advice = text_in(advice_bytes, sizeof advice_bytes);
+
+    if (option->parse(option, value, (char *)options + option->field, &advice))
+        return true;
+    text_format(error, "bad value '%.*s' for %s; %s", quoted_length(strlen(value)), value,
+                option->key, advice_bytes);
+    return false;
+}
+
+/* Returns the end of the option at `at`, or NULL. */
+static const char *parse_one(struct options *options, const char *at, char **storage,
+                             struct text *error)
+{
+    size_t length = 0;
+
+    while (at[length] && at[length] != '=' && !at_separator(at + length))
+        length++;
+
+    const struct option *option = find_option(at, length, error);
+    const char *value = *storage;
+
+    if (!option)
+        return NULL;
+    if (at[length] != '=') {
+        text_format(error, "option '%s' needs a value; write %s=%s, with no spaces.", option->key,
+                    option->key, option->placeholder);
+        return NULL;
+    }
+    at = take_value(at + length + 1, storage);
+    if (!at) {
+        text_format(error, "the value of %s has an open quote; close it.", option->key);
+        return NULL;
+    }
+    options->given |= (uint64_t)1 << (option - table);
+    return set_option(options, option, value, error) ? at : NULL;
+}
+
+size_t options_storage_size(const char *text)
+{
+    return 2 * (strlen(text) + 1);
+}
+
+bool options_parse(struct options *options, const char *text, char *storage, struct text *error)
+{
+    const size_t size = strlen(text) + 1;
+
+    *options = (struct options){.text = memcpy(storage, text, size)};
+    storage += size;
+    if (size > OPTIONS_MAX_LENGTH) {
+        text_format(error, "the options are longer than 128K; use globs to shorten them.");
+        return false;
+    }
+    for (const struct option *option = table; option < table + SLED_COUNT(table); option++)
+        if (option->standard)
+            set_option(options, option, option->standard, error);
+    /* From $(cat file), where an editor left a byte order mark. */
+    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
+        text += 3;
+    while (text && *text) {
+        if (is_space(*text) || *text == ':' || *text == ',')
+            text++;
+        else
+            text = parse_one(options, text, &storage, error);
+    }
+    return text != NULL;
+}
+
+void options_print_help(void)
+{
+    static const char padding[] = "                          ";
+
+    message("SLED_OPTIONS takes key=value pairs, separated by spaces:");
+    for (const struct option *option = table; option < table + SLED_COUNT(table); option++) {
+        const size_t width = strlen(option->key) + strlen(option->placeholder);
+
+        message("  %s=%s%s %s%s%s", option->key, option->placeholder,
+                padding + (width < sizeof padding ? width : sizeof padding - 1), option->help,
+                option->standard ? "; default " : "", option->standard ? option->standard : "");
+    }
+}
+
+bool options_only_ask_for_help(const struct options *options)
+{
+    return options->help && !(options->given & (options->given - 1));
+}
+
+void options_report_ignored(const struct options *options, unsigned activities,
+                            const char *circumstance)
+{
+    for (size_t i = 0; i < SLED_COUNT(table); i++)
+        if (options->given >> i & 1 && table[i].needs & ~activities)
+            message("option '%s' is ignored %s", table[i].key, circumstance);
+}

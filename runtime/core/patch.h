@@ -1,0 +1,19 @@
+/* Brings a module's code into line with which of its functions are wanted. */
+#ifndef SLED_CORE_PATCH_H
+#define SLED_CORE_PATCH_H
+
+#include "arch/code.h"
+#include "core/module.h"
+
+struct patch_result {
+    long error;          /* 0, or minus the error that kept the module as it was */
+    const char *attempt; /* what failed */
+    size_t changed;
+    size_t occupied; /* functions left alone, because something else has changed a sled */
+    const char *occupied_name;
+};
+
+/* Call under LOCK_CONTROL. Safe while other threads run the code. */
+struct patch_result patch_module(struct module *module, const struct trampolines *trampolines);
+
+#endif

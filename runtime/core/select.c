@@ -1,0 +1,95 @@
+/* Matches functions against lists of globs. */
+#include "core/select.h"
+
+#include "base/memory.h"
+#include "format/glob.h"
+
+static bool list_init(struct glob_list *list, const char *key, const char *globs)
+{
+    struct sled_glob glob;
+
+    *list = (struct glob_list){.key = key, .globs = globs};
+    while (globs && sled_glob_next(&globs, &glob))
+        list->count++;
+    list->matched = list->count ? memory_allocate(list->count) : NULL;
+    return list->matched || !list->count;
+}
+
+bool selection_init(struct selection *selection, const struct options *options)
+{
+    selection->saw_nameless = false;
+    return list_init(&selection->only, "only", options->only) &&
+           list_init(&selection->skip, "skip", options->skip);
+}
+
+static bool list_matches(struct glob_list *list, const struct sled_glob_subject *subject)
+{
+    const char *globs = list->globs;
+    struct sled_glob glob;
+    bool any = false;
+
+    for (size_t i = 0; i < list->count && sled_glob_next(&globs, &glob); i++)
+        if ((!any || !list->matched[i]) && sled_glob_matches(glob, subject))
+            any = list->matched[i] = true;
+    return any;
+}
+
+static bool is_chosen(struct selection *selection, const struct module *module,
+                      const struct function *function)
+{
+    static char demangled[64 << 10];
+    struct sled_glob_subject subject = {function_decode(function).name, NULL, module->path};
+
+    if (!*subject.linker_name)
+        selection->saw_nameless = true;
+    if (function_demangle(subject.linker_name, demangled, sizeof demangled))
+        subject.demangled = demangled;
+
+    const bool wanted = !selection->only.count || list_matches(&selection->only, &subject);
+
+    return !list_matches(&selection->skip, &subject) && wanted;
+}
+
+size_t selection_apply(struct selection *selection, const struct module *module)
+{
+    const bool all = !selection->only.count && !selection->skip.count;
+    size_t count = 0;
+
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
+        struct function *function = function_by_id(id);
+
+        function->state &= ~(uint32_t)FUNCTION_WANTED;
+        if (all || is_chosen(selection, module, function)) {
+            function->state |= FUNCTION_WANTED;
+            count++;
+        }
+    }
+    return count;
+}
+
+static void report_list(const struct glob_list *list, bool saw_nameless,
+                        void (*report)(const char *line))
+{
+    const char *globs = list->globs;
+    struct sled_glob glob;
+
+    for (size_t i = 0; i < list->count && sled_glob_next(&globs, &glob); i++) {
+        char line[512];
+        struct text text = text_in(line, sizeof line);
+
+        if (list->matched[i])
+            continue;
+        text_format(&text,
+                    "%s=%.*s matched no function; an inlined function has no sleds%s. sledmap "
+                    "lists those that do",
+                    list->key, glob.length > 200 ? 200 : (int)glob.length, glob.text,
+                    saw_nameless ? ", and one built with names=no has no name" : "");
+        report(line);
+    }
+}
+
+void selection_report_unmatched(const struct selection *selection, void (*report)(const char *line))
+{
+    report_list(&selection->only, selection->saw_nameless, report);
+    report_list(&selection->skip, selection->saw_nameless, report);
+}

@@ -1,0 +1,73 @@
+/* Finds room for a module's stubs within reach of all its code. */
+#include "core/stubs.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+enum {
+    LOWEST_ADDRESS = 1 << 20,
+    SEARCH_STEP = 1 << 20,
+};
+
+static size_t mapping_size(const struct module *module)
+{
+    return page_size + round_up(module->sled_count * TARGET_STUB_SIZE, page_size);
+}
+
+/* The kernel takes `hint` if it is free, and otherwise its own choice, which may do as well. */
+static long try_at(struct module *module, uintptr_t hint)
+{
+    const size_t size = mapping_size(module);
+    const long result =
+        SYSTEM(mmap, hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const uintptr_t low = (uintptr_t)result;
+
+    if (result < 0)
+        return result;
+    if (low + TARGET_STUB_REACH < module->image.code_high ||
+        low + size > module->image.code_low + TARGET_STUB_REACH) {
+        SYSTEM(munmap, low, size);
+        return -EAGAIN;
+    }
+    module->slots = (struct trampolines *)low;
+    return 0;
+}
+
+static long try_downwards(struct module *module, uintptr_t high, uintptr_t low)
+{
+    const size_t size = mapping_size(module);
+    long result = -EAGAIN;
+
+    for (; result == -EAGAIN && high >= low + size; high -= SEARCH_STEP)
+        result = try_at(module, round_down(high - size, page_size));
+    return result;
+}
+
+long stubs_map(struct module *module)
+{
+    const struct image *image = &module->image;
+    const uintptr_t lowest = image->code_high > TARGET_STUB_REACH + LOWEST_ADDRESS
+                                 ? image->code_high - TARGET_STUB_REACH
+                                 : LOWEST_ADDRESS;
+    long result = try_downwards(module, round_down(image->code_low, SEARCH_STEP), lowest);
+
+    /* Above an executable lies its heap, so stay as far off as possible. */
+    if (result == -EAGAIN)
+        result = try_downwards(module, image->code_low + TARGET_STUB_REACH, image->code_high);
+    return result == -EAGAIN ? -ENOMEM : result;
+}
+
+void stubs_unmap(struct module *module)
+{
+    SYSTEM(munmap, module->slots, mapping_size(module));
+    module->slots = NULL;
+}
+
+void stubs_route(struct module *module, const struct trampolines *trampolines)
+{
+    for (enum route route = 0; route < ROUTES; route++) {
+        __atomic_store_n(&module->slots->narrow[route], trampolines->narrow[route],
+                         __ATOMIC_RELEASE);
+        __atomic_store_n(&module->slots->wide[route], trampolines->wide[route], __ATOMIC_RELEASE);
+    }
+}

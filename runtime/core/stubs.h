@@ -1,0 +1,23 @@
+/* A sled reaches only so far, and has no room for an id. So each has a stub near its module, which
+   supplies the id and jumps on. Stubs outlive unpatching, since a thread may be inside one. */
+#ifndef SLED_CORE_STUBS_H
+#define SLED_CORE_STUBS_H
+
+#include "arch/code.h"
+#include "base/system.h"
+#include "core/module.h"
+
+/* Returns 0, or minus the error. */
+long stubs_map(struct module *module);
+void stubs_unmap(struct module *module);
+
+/* Points the module's stubs at a mode's trampolines. */
+void stubs_route(struct module *module, const struct trampolines *trampolines);
+
+/* The stub of the module's sled number `index`. */
+static inline uintptr_t stub_address(const struct module *module, size_t index)
+{
+    return (uintptr_t)module->slots + page_size + index * TARGET_STUB_SIZE;
+}
+
+#endif

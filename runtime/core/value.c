@@ -1,0 +1,122 @@
+/* Parses booleans, choices and quantities. */
+#include "core/value.h"
+
+#include "format/spelling.h"
+
+#include <string.h>
+
+struct unit {
+    const char *name;
+    uint64_t scale;
+};
+
+static bool same_word(const char *given, const char *lower_case)
+{
+    for (; *given && *lower_case; given++, lower_case++)
+        if ((*given >= 'A' && *given <= 'Z' ? *given | 0x20 : *given) != *lower_case)
+            return false;
+    return *given == *lower_case;
+}
+
+bool value_choice(const char *value, const char *const *choices, unsigned *result,
+                  struct text *error)
+{
+    struct sled_spelling spelling = {.word = value, .length = strlen(value)};
+    const char *separator = "use ";
+
+    for (unsigned i = 0; choices[i]; i++) {
+        if (!*choices[i])
+            continue;
+        if (same_word(value, choices[i])) {
+            *result = i;
+            return true;
+        }
+        sled_spelling_offer(&spelling, choices[i]);
+    }
+    if (sled_spelling_is_close(&spelling) && spelling.distance < spelling.length) {
+        text_format(error, "did you mean '%s'?", spelling.nearest);
+        return false;
+    }
+    for (unsigned i = 0; choices[i]; i++) {
+        if (*choices[i]) {
+            text_format(error, "%s%s", choices[i + 1] ? separator : " or ", choices[i]);
+            separator = ", ";
+        }
+    }
+    text_format(error, ".");
+    return false;
+}
+
+bool value_boolean(const char *value, bool *result, struct text *error)
+{
+    static const char *const choices[] = {"1",  "0",  "true", "false", "yes",
+                                          "no", "on", "off",  NULL};
+    unsigned choice = 0;
+
+    if (!value_choice(value, choices, &choice, error))
+        return false;
+    *result = choice % 2 == 0;
+    return true;
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* A decimal number, perhaps with a fraction, then one of `units`. */
+static bool parse_quantity(const char *value, const struct unit *units, uint64_t *result)
+{
+    uint64_t whole = 0, fraction = 0, divisor = 1;
+
+    if (!is_digit(*value))
+        return false;
+    for (; is_digit(*value); value++)
+        if (__builtin_mul_overflow(whole, 10, &whole) ||
+            __builtin_add_overflow(whole, *value - '0', &whole))
+            return false;
+    if (*value == '.') {
+        for (value++; is_digit(*value); value++) {
+            if (divisor < 1000000) {
+                fraction = fraction * 10 + (uint64_t)(*value - '0');
+                divisor *= 10;
+            }
+        }
+    }
+    for (; units->name; units++)
+        if (same_word(value, units->name))
+            return !__builtin_mul_overflow(whole, units->scale, result) &&
+                   !__builtin_add_overflow(*result, fraction * units->scale / divisor, result);
+    return false;
+}
+
+bool value_size(const char *value, uint64_t *result, struct text *error)
+{
+    static const struct unit units[] = {
+        {"", 1},         {"k", 1 << 10},   {"kb", 1 << 10},  {"kib", 1 << 10},
+        {"m", 1 << 20},  {"mb", 1 << 20},  {"mib", 1 << 20}, {"g", 1 << 30},
+        {"gb", 1 << 30}, {"gib", 1 << 30}, {NULL, 0},
+    };
+
+    if (parse_quantity(value, units, result))
+        return true;
+    text_format(error, "give a size such as 500K, 64M or 2G.");
+    return false;
+}
+
+void value_format_size(struct text *text, uint64_t size)
+{
+    static const char *const units[] = {"", "K", "M", "G"};
+    unsigned unit = 0;
+
+    while (unit + 1 < SLED_COUNT(units) && size >> 10 * (unit + 1))
+        unit++;
+
+    const uint64_t whole = size >> 10 * unit;
+    const uint64_t tenths = (size - (whole << 10 * unit)) * 10 >> 10 * unit;
+
+    text_format(text, "%lu", whole);
+    if (tenths && whole < 100)
+        text_format(text, ".%lu", tenths);
+    text_format(text, "%s", units[unit]);
+}

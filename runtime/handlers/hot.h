@@ -1,0 +1,54 @@
+/* The thread-local words that the recorder's fast path uses. Assembly includes this file too. */
+#ifndef SLED_HANDLERS_HOT_H
+#define SLED_HANDLERS_HOT_H
+
+#define HOT_HINT 0
+#define HOT_EVENTS 8
+#define HOT_FRAMES 16
+#define HOT_FLOOR 24
+#define HOT_KEY 32
+#define HOT_LIMIT 36
+
+#define FRAME_SP 0
+#define FRAME_RETURN_ADDRESS 8
+#define FRAME_STAMP 16
+#define FRAME_TAG 24
+#define FRAME_GAP 28
+#define FRAME_SIZE 32
+
+#ifndef __ASSEMBLER__
+
+#include "stack/stack.h"
+
+struct thread;
+
+struct hot {
+    /* From the low end: 16 bits of slot index, 16 of generation, and 32 of the top frame's offset.
+       See record/log.h. */
+    uint64_t hint;
+    uint64_t *events;
+    struct frame *frames;
+    uintptr_t floor;
+    uint32_t key;   /* the clock's high half, exclusive-or the gate; 0 shuts the fast path */
+    uint32_t limit; /* the offset of the last frame that fits */
+    struct thread *thread;
+    bool busy; /* in thread_run */
+};
+
+/* The loader keeps little initial-exec storage for a library that is opened late. */
+_Static_assert(sizeof(struct hot) < 64, "struct hot must stay small");
+_Static_assert(offsetof(struct hot, events) == HOT_EVENTS &&
+                   offsetof(struct hot, frames) == HOT_FRAMES &&
+                   offsetof(struct hot, floor) == HOT_FLOOR &&
+                   offsetof(struct hot, key) == HOT_KEY && offsetof(struct hot, limit) == HOT_LIMIT,
+               "assembly knows struct hot");
+_Static_assert(offsetof(struct frame, return_address) == FRAME_RETURN_ADDRESS &&
+                   offsetof(struct frame, stamp) == FRAME_STAMP &&
+                   offsetof(struct frame, tag) == FRAME_TAG &&
+                   offsetof(struct frame, gap) == FRAME_GAP && sizeof(struct frame) == FRAME_SIZE,
+               "assembly knows struct frame");
+
+extern __attribute__((tls_model("initial-exec"), visibility("hidden"))) __thread struct hot hot;
+
+#endif
+#endif

@@ -1,0 +1,18 @@
+/* mode=itt with an outside collector: each call is a task in the domain `sled`. */
+#ifndef SLED_HANDLERS_ITT_H
+#define SLED_HANDLERS_ITT_H
+
+#include "arch/context.h"
+#include "core/session.h"
+
+extern const struct handler itt_handler;
+
+/* Loads the collector, as ordinary code, before the session starts. False, after a message, if it
+   cannot take tasks. */
+bool itt_handler_connect(void);
+
+/* The target's trampolines, and what they call. */
+extern const struct trampolines itt_trampolines;
+void itt_on_sled(struct hit *hit);
+
+#endif

@@ -1,0 +1,204 @@
+/* Makes a thread's state at its first sled, and frees it once the thread has gone. */
+#include "handlers/thread.h"
+
+#include "base/memory.h"
+#include "base/process.h"
+#include "core/session.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+enum {
+    /* The demangler can take most of this. Untouched pages cost nothing. */
+    STACK_SIZE = 320 << 10,
+    REAPED_AT_ONCE = 4,
+};
+
+/* One mapping for each thread. */
+struct block {
+    char window[LOG_WINDOW_SIZE];
+    char stack[STACK_SIZE - sizeof(struct thread)];
+    _Alignas(16) struct thread thread;
+};
+
+struct call {
+    thread_job *job;
+    void *argument;
+};
+
+__thread struct hot hot;
+
+static pthread_key_t end_key;
+static bool has_end_key;
+
+/* Under LOCK_THREADS. Sleds can still fire after a thread's last destructor, so its state waits in
+   the second list until the kernel no longer knows the thread. */
+static struct {
+    uint32_t generation;
+    struct thread *living;
+    struct thread *ending;
+} threads;
+
+static void lock_threads(void)
+{
+    lock(LOCK_THREADS);
+    /* A forked child cannot tell which thread it kept until that one comes by, so it frees none. */
+    if (threads.generation != process.generation)
+        threads.living = threads.ending = NULL;
+    threads.generation = process.generation;
+}
+
+static void enlist(struct thread **list, struct thread *thread)
+{
+    thread->next = *list;
+    thread->link = list;
+    if (*list)
+        (*list)->link = &thread->next;
+    *list = thread;
+}
+
+static void delist(const struct thread *thread)
+{
+    *thread->link = thread->next;
+    if (thread->next)
+        thread->next->link = thread->link;
+}
+
+static void destroy(struct thread *thread)
+{
+    log_catch_up(&thread->log, thread->log.position);
+    log_release(&thread->log);
+    deferral_free(&thread->tasks.deferral);
+    stack_free_frames(&thread->shadow.own);
+    memory_unmap(thread->log.window, sizeof(struct block));
+}
+
+static void reap(void)
+{
+    const long pid = SYSTEM(getpid);
+    struct thread *gone = NULL;
+    int alive = 0;
+
+    lock_threads();
+    for (struct thread *thread = threads.ending, *next; thread && alive < REAPED_AT_ONCE;
+         thread = next) {
+        next = thread->next;
+        if (thread->pid == pid && SYSTEM(tgkill, pid, thread->tid, 0) == -ESRCH) {
+            delist(thread);
+            enlist(&gone, thread);
+        } else {
+            alive++;
+        }
+    }
+    unlock(LOCK_THREADS);
+    for (struct thread *next; gone; gone = next) {
+        next = gone->next;
+        destroy(gone);
+    }
+}
+
+static void end_job(struct thread *thread, void *unused)
+{
+    (void)unused;
+    reap();
+    lock_threads();
+    thread->pid = (int)SYSTEM(getpid);
+    thread->tid = (int)SYSTEM(gettid);
+    delist(thread);
+    enlist(&threads.ending, thread);
+    unlock(LOCK_THREADS);
+    thread->end_is_watched = false;
+}
+
+static void thread_ends(void *unused)
+{
+    const struct handler *handler = session_handler();
+
+    (void)unused;
+    if (handler)
+        handler->thread_ends();
+    thread_run(end_job, NULL);
+}
+
+void threads_init(void)
+{
+    has_end_key = pthread_key_create(&end_key, thread_ends) == 0;
+}
+
+static void watch_end(void *thread)
+{
+    const int error_number = errno;
+
+    if (has_end_key)
+        pthread_setspecific(end_key, thread);
+    errno = error_number;
+}
+
+static void run_job(void *argument)
+{
+    const struct call *call = argument;
+    struct thread *thread = hot.thread;
+
+    if (thread->generation != process.generation || !thread->generation) {
+        session_notice_fork();
+        thread->generation = process.generation;
+        lock_threads();
+        enlist(&threads.living, thread);
+        unlock(LOCK_THREADS);
+    }
+    if (!thread->end_is_watched) {
+        thread->end_is_watched = true;
+        context_call_preserving(watch_end, thread);
+    }
+    call->job(thread, call->argument);
+}
+
+static struct thread *create(void)
+{
+    struct block *block = memory_map(sizeof *block);
+
+    if (!block)
+        return NULL;
+    SYSTEM(madvise, block, sizeof *block, MADV_NOHUGEPAGE);
+    block->thread.log.window = (struct buffer *)block->window;
+    block->thread.tasks.gate = GATE_SHUT;
+    if (shadow_init(&block->thread.shadow))
+        return &block->thread;
+    memory_unmap(block, sizeof *block);
+    return NULL;
+}
+
+bool thread_run(thread_job *job, void *argument)
+{
+    struct call call = {job, argument};
+
+    if (hot.busy)
+        return false;
+
+    const signal_mask mask = signals_block();
+
+    hot.busy = true;
+    if (!hot.thread)
+        hot.thread = create();
+
+    struct thread *thread = hot.thread;
+
+    if (thread) {
+        thread->mask = mask;
+        context_call_on_stack(run_job, &call, thread);
+    } else {
+        session_out_of_memory();
+    }
+    hot.busy = false;
+    signals_restore(mask);
+    return thread != NULL;
+}
+
+void threads_visit(void (*visit)(struct thread *thread))
+{
+    lock_threads();
+    for (struct thread *thread = threads.living; thread; thread = thread->next)
+        visit(thread);
+    unlock(LOCK_THREADS);
+}

@@ -1,0 +1,124 @@
+/* Writes the process, its modules and its functions' names. */
+#include "record/describe.h"
+
+#include "base/system.h"
+#include "record/writer.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+    STAGE_SIZE = 160 << 10,
+    /* Longer names and arguments are cut. */
+    LONGEST_STRING = 64 << 10,
+};
+
+/* The body of the chunk being put together. */
+static struct {
+    _Alignas(uint64_t) char bytes[STAGE_SIZE];
+    size_t size;
+} stage;
+
+static size_t string_size(const char *text)
+{
+    const size_t length = strlen(text);
+
+    return (length < LONGEST_STRING ? length : LONGEST_STRING) + 1;
+}
+
+static void add(const void *bytes, size_t size)
+{
+    memcpy(stage.bytes + stage.size, bytes, size);
+    stage.size += size;
+}
+
+static void add_string(const char *text, size_t size)
+{
+    add(text, size - 1);
+    stage.bytes[stage.size++] = '\0';
+}
+
+static void pad(void)
+{
+    while (stage.size % sizeof(uint64_t))
+        stage.bytes[stage.size++] = '\0';
+}
+
+static bool write_stage(enum sled_chunk_kind kind)
+{
+    pad();
+
+    const size_t size = stage.size;
+
+    stage.size = 0;
+    return size == 0 || writer_append(kind, stage.bytes, size);
+}
+
+bool describe_process(const struct options *options)
+{
+    for (struct module *module = modules; module; module = module->next) {
+        module->described = false;
+        for (uint32_t id = module->first_id; id < module_end_id(module); id++)
+            function_by_id(id)->state &= ~(uint32_t)FUNCTION_DESCRIBED;
+    }
+    stage.size = 0;
+    add_string(program_invocation_short_name, string_size(program_invocation_short_name));
+    add_string(options->text, string_size(options->text));
+
+    const long length = system_read_file("/proc/self/cmdline", stage.bytes + stage.size, 16 << 10);
+
+    if (length > 0)
+        stage.size += (size_t)length + (stage.bytes[stage.size + (size_t)length - 1] != '\0');
+    return write_stage(SLED_CHUNK_PROCESS);
+}
+
+static bool write_module(const struct module *module)
+{
+    struct sled_trace_module head = {.load_bias = module->image.bias,
+                                     .first_id = module->first_id,
+                                     .function_count = module->function_count,
+                                     .build_id_size = module->image.build_id_size};
+
+    memcpy(head.build_id, module->image.build_id, sizeof head.build_id);
+    add(&head, sizeof head);
+    add_string(module->path, string_size(module->path));
+    return write_stage(SLED_CHUNK_MODULE);
+}
+
+static bool add_function(const struct module *module, uint32_t id)
+{
+    const struct sled_function function = function_decode(function_by_id(id));
+    const struct sled_trace_function head = {id, function.code_size,
+                                             function.address - module->image.bias};
+    const size_t name_size = string_size(function.name);
+
+    if (stage.size + sizeof head + name_size > STAGE_SIZE && !write_stage(SLED_CHUNK_FUNCTIONS))
+        return false;
+    add(&head, sizeof head);
+    add_string(function.name, name_size);
+    pad();
+    return true;
+}
+
+bool describe_module(struct module *module)
+{
+    if (!module->described && !write_module(module))
+        return false;
+    module->described = true;
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
+        struct function *function = function_by_id(id);
+
+        if (!(function->state & FUNCTION_WANTED) || function->state & FUNCTION_DESCRIBED)
+            continue;
+        if (!add_function(module, id))
+            return false;
+        function->state |= FUNCTION_DESCRIBED;
+    }
+    return write_stage(SLED_CHUNK_FUNCTIONS);
+}
+
+void describe_gap(const char *line)
+{
+    add_string(line, string_size(line));
+    write_stage(SLED_CHUNK_NOTE);
+}

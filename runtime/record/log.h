@@ -1,0 +1,62 @@
+/* One thread's events. They go straight into a buffer that is mapped from the trace file, so they
+   survive SIGKILL. Call these with signals blocked.
+
+   The fast path appends without blocking signals or taking a lock. Each empty slot holds the
+   buffer's generation, and an append replaces that with one compare-and-exchange instruction, which
+   no signal can split. Where the next slot is, and how deep the stack, is only a hint: if a handler
+   has made it stale, the slot that it names is taken or of another generation, so the append fails
+   and log_catch_up finds the truth in the buffer. */
+#ifndef SLED_RECORD_LOG_H
+#define SLED_RECORD_LOG_H
+
+#include "format/trace.h"
+
+#define LOG_WINDOW_SIZE (256 << 10)
+
+struct buffer {
+    struct sled_chunk chunk;
+    struct sled_events_head head;
+    uint64_t events[];
+};
+
+/* What the fast path keeps in one word. */
+struct log_position {
+    uint16_t index;
+    uint16_t generation;
+    uint32_t depth;
+};
+
+struct log {
+    /* Always mapped, and always here: an interrupted fast path may still look at it. */
+    struct buffer *window;
+    uint64_t offset; /* of its buffer in the file; 0 if it has none */
+    uint32_t size;
+    uint32_t capacity;
+    struct log_position position;
+    uint32_t stack;
+    uint32_t epoch;
+    uint64_t sequence;
+    uint32_t trace; /* the writer's serial */
+    struct sled_trace_thread thread;
+};
+
+/* Starts afresh in the writer's present trace, on the calling thread. */
+void log_join(struct log *log);
+
+/* Takes in what the fast path has appended. */
+void log_catch_up(struct log *log, struct log_position hint);
+
+/* Makes room for an event of `words` words at `time`. False if the trace has ended. */
+bool log_reserve(struct log *log, uint32_t words, uint64_t time);
+
+bool log_event(struct log *log, unsigned kind, uint32_t value, uint64_t time);
+bool log_extended(struct log *log, enum sled_extended_type type, const uint64_t *payload,
+                  uint16_t words, uint64_t time);
+
+/* Tells the trace the thread's name, if that has changed. Any thread may do it. */
+bool log_name(struct log *log, const char *name);
+
+/* Saves the events and gives the buffer back, for a thread that is ending. */
+bool log_release(struct log *log);
+
+#endif

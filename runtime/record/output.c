@@ -1,0 +1,271 @@
+/* The rules for a trace's file: see "Files" in the manual. */
+#include "record/output.h"
+
+#include "base/clock.h"
+#include "base/message.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+
+enum {
+    OPEN_FLAGS = O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY,
+    ATTEMPTS = 64,
+    SECONDS_A_DAY = 86400,
+};
+
+/* Results of claim(), besides a descriptor or minus an error. */
+enum {
+    CLAIM_HELD = -5001,
+    CLAIM_FOREIGN = -5002,
+    CLAIM_AGAIN = -5003,
+};
+
+static unsigned days_in_month(unsigned year, unsigned month)
+{
+    static const uint8_t days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+
+    return days[month] +
+           (month == 1 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 1U : 0U);
+}
+
+/* In UTC: localtime takes locks and reads files. */
+static void add_time(struct text *path)
+{
+    const uint64_t now = clock_read(CLOCK_REALTIME) / 1000000000;
+    const unsigned second = (unsigned)(now % SECONDS_A_DAY);
+    unsigned day = (unsigned)(now / SECONDS_A_DAY), month = 0, year = 1970;
+
+    while (day >= days_in_month(year, month)) {
+        day -= days_in_month(year, month);
+        year += ++month / 12;
+        month %= 12;
+    }
+    text_format(path, "%u%02u%02u-%02u%02u%02u", year, month + 1, day + 1, second / 3600,
+                second / 60 % 60, second % 60);
+}
+
+/* Returns whether the pattern holds the pid. */
+static bool add_pattern(struct text *path, const char *pattern)
+{
+    bool has_pid = false;
+
+    for (; *pattern; pattern++) {
+        if (*pattern != '{') {
+            text_add(path, pattern, 1);
+            continue;
+        }
+        if (pattern[1] == 'n')
+            text_format(path, "%s", program_invocation_short_name);
+        else if (pattern[1] == 't')
+            add_time(path);
+        else
+            text_format(path, "%lu", SYSTEM(getpid));
+        has_pid |= pattern[1] == 'p';
+        while (*pattern != '}')
+            pattern++;
+    }
+    return has_pid;
+}
+
+static long move_aside(const char *path)
+{
+    char older[PATH_MAX];
+    long result = -EEXIST;
+
+    for (unsigned number = 1; result == -EEXIST; number++) {
+        struct text text = text_in(older, sizeof older);
+
+        text_format(&text, "%s.old%u", path, number);
+        if (text.overflowed)
+            return -ENAMETOOLONG;
+        result = SYSTEM(renameat2, AT_FDCWD, path, AT_FDCWD, older, RENAME_NOREPLACE);
+        if (result == -EINVAL || result == -ENOSYS) {
+            result = SYSTEM(linkat, AT_FDCWD, path, AT_FDCWD, older, 0);
+            if (result == 0)
+                result = SYSTEM(unlinkat, AT_FDCWD, path, 0);
+        }
+    }
+    return result;
+}
+
+static long status_at(const char *path, struct stat *status)
+{
+    return SYSTEM(newfstatat, AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW);
+}
+
+/* Returns 0 if the open file is ours to write. */
+static long examine(const char *path, long file)
+{
+    struct stat opened = {0}, named = {0};
+    char magic[sizeof SLED_TRACE_MAGIC - 1] = {0};
+
+    if (SYSTEM(flock, file, LOCK_EX | LOCK_NB) == -EWOULDBLOCK)
+        return CLAIM_HELD;
+    if (SYSTEM(fstat, file, &opened) != 0 || status_at(path, &named) != 0 ||
+        opened.st_ino != named.st_ino)
+        return CLAIM_AGAIN;
+    /* An empty file is new, or was made for us by mktemp. */
+    if (opened.st_size == 0 && S_ISREG(opened.st_mode)) {
+        SYSTEM(fchmod, file, S_IRUSR | S_IWUSR);
+        return 0;
+    }
+    SYSTEM(pread64, file, magic, sizeof magic, 0);
+    if (memcmp(magic, SLED_TRACE_MAGIC, sizeof magic) != 0)
+        return CLAIM_FOREIGN;
+
+    const long moved = move_aside(path);
+
+    return moved < 0 ? moved : CLAIM_AGAIN;
+}
+
+static long claim(const char *path)
+{
+    struct stat status = {0};
+    const bool exists = status_at(path, &status) == 0;
+
+    if (exists && S_ISDIR(status.st_mode))
+        return -EISDIR;
+    if (exists &&
+        (!S_ISREG(status.st_mode) || (!status.st_size && status.st_uid != SYSTEM(geteuid))))
+        return CLAIM_FOREIGN;
+
+    const long file = SYSTEM(openat, AT_FDCWD, path, OPEN_FLAGS | (exists ? 0 : O_CREAT | O_EXCL),
+                             S_IRUSR | S_IWUSR);
+
+    if (file < 0)
+        return file == (exists ? -ENOENT : -EEXIST) ? CLAIM_AGAIN : file;
+
+    const long result = examine(path, file);
+
+    if (result == 0)
+        return file;
+    SYSTEM(close, file);
+    return result;
+}
+
+static long create(struct output *output, const char *folder, const char *pattern, bool forked)
+{
+    struct text path = text_in(output->path, sizeof output->path);
+    long result = CLAIM_AGAIN;
+
+    if (*pattern != '/')
+        text_format(&path, "%s/", folder);
+
+    bool has_pid = add_pattern(&path, pattern);
+
+    if (pattern[strlen(pattern) - 1] == '/')
+        has_pid = add_pattern(&path, OPTIONS_DEFAULT_OUTPUT);
+    if (forked && !has_pid)
+        result = CLAIM_HELD;
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (result == CLAIM_HELD)
+            add_pattern(&path, ".{pid}");
+        result = path.overflowed ? -ENAMETOOLONG : claim(output->path);
+        if (result != CLAIM_HELD && result != CLAIM_AGAIN)
+            return result;
+    }
+    return -EAGAIN;
+}
+
+/* Out of the way of the numbers that the program expects, and of select's limit. */
+static void keep(struct output *output, long file)
+{
+    struct rlimit limit = {0};
+
+    SYSTEM(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+
+    const rlim_t end = limit.rlim_cur < 1024 ? limit.rlim_cur : 1024;
+    const long high = SYSTEM(fcntl, file, F_DUPFD_CLOEXEC, end - end / 8);
+
+    if (high >= 0)
+        SYSTEM(close, file);
+    output->descriptor = (int)(high >= 0 ? high : file);
+}
+
+static long create_in_temporary_folder(struct output *output, bool forked, long cause)
+{
+    const char *folder = secure_getenv("TMPDIR");
+    const long file =
+        create(output, folder && *folder == '/' ? folder : "/tmp", OPTIONS_DEFAULT_OUTPUT, forked);
+
+    if (file >= 0 && !forked)
+        message("cannot write in the working folder (%s); the trace goes to %s",
+                system_error(cause), output->path);
+    return file;
+}
+
+bool output_create(struct output *output, const char *pattern, bool forked, struct text *error)
+{
+    struct stat status = {0};
+
+    if (!forked && SYSTEM(getcwd, output->folder, sizeof output->folder) < 0)
+        memcpy(output->folder, ".", sizeof ".");
+
+    long file = create(output, output->folder, pattern, forked);
+
+    if (file < 0 && file != CLAIM_FOREIGN && strcmp(pattern, OPTIONS_DEFAULT_OUTPUT) == 0)
+        file = create_in_temporary_folder(output, forked, file);
+    if (file == CLAIM_FOREIGN)
+        text_format(error, "%s exists and is not a trace; choose another output",
+                    output_short_path(output));
+    else if (file < 0)
+        text_format(error, "cannot create %s: %s; %s", output_short_path(output),
+                    system_error(file),
+                    file == -EISDIR ? "end it with / to write inside it" : "choose another output");
+    if (file < 0)
+        return false;
+    SYSTEM(fstat, file, &status);
+    output->device = status.st_dev;
+    output->inode = status.st_ino;
+    keep(output, file);
+    return true;
+}
+
+static bool is_trace(const struct output *output, long file)
+{
+    struct stat status = {0};
+
+    return SYSTEM(fstat, file, &status) == 0 && status.st_dev == output->device &&
+           status.st_ino == output->inode;
+}
+
+long output_descriptor(struct output *output)
+{
+    if (is_trace(output, output->descriptor))
+        return output->descriptor;
+
+    const long file = SYSTEM(openat, AT_FDCWD, output->path, OPEN_FLAGS);
+
+    if (file < 0)
+        return file;
+    if (!is_trace(output, file)) {
+        SYSTEM(close, file);
+        return -ESTALE;
+    }
+    keep(output, file);
+    return output->descriptor;
+}
+
+void output_close(struct output *output, bool release)
+{
+    if (is_trace(output, output->descriptor)) {
+        if (release)
+            SYSTEM(flock, output->descriptor, LOCK_UN);
+        SYSTEM(close, output->descriptor);
+    }
+    output->descriptor = -1;
+}
+
+const char *output_short_path(const struct output *output)
+{
+    const size_t length = strlen(output->folder);
+
+    return strncmp(output->path, output->folder, length) == 0 && output->path[length] == '/'
+               ? output->path + length + 1
+               : output->path;
+}

@@ -1,0 +1,331 @@
+/* The trace file: its header, its limits, and the space of threads' buffers. */
+#include "record/writer.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/process.h"
+#include "base/signals.h"
+#include "core/value.h"
+#include "record/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/statfs.h>
+#include <sys/uio.h>
+
+enum {
+    DISK_RESERVE = 256 << 20,
+    DISK_CHECK_INTERVAL = 4 << 20,
+    /* Enough to know the counter's rate to about 0.1% if the process is killed at once. */
+    FIRST_CALIBRATION_NS = 50000,
+};
+
+struct free_buffer {
+    struct free_buffer *next;
+    uint64_t offset;
+};
+
+/* Under LOCK_WRITER. */
+static struct {
+    struct output output;
+    struct sled_trace_header *header; /* mapped, so that even a full disk cannot hide an ending */
+    bool writable;
+    uint32_t serial;
+    uint64_t size;
+    uint64_t max_size;
+    uint64_t next_disk_check;
+    uint64_t next_clock_point;
+    struct free_buffer *free_buffers[32]; /* by the logarithm of their size */
+} writer;
+
+static void mark_ending(enum sled_trace_ending ending)
+{
+    writer.header->end_ticks = clock_ticks();
+    writer.header->end_size = writer.size;
+    __atomic_store_n(&writer.header->ending, ending, __ATOMIC_RELEASE);
+}
+
+/* Always false. */
+static bool fail(enum sled_trace_ending ending, long error)
+{
+    const char *path = output_short_path(&writer.output);
+    const char *outcome = writer.header ? "Tracing stops here." : "Running untraced.";
+
+    if (ending == SLED_ENDING_MAX_SIZE)
+        message("%s has reached max_size; raise it, or trace less with only= or skip=. %s", path,
+                outcome);
+    else if (!error)
+        message("%s: under 256M of disk is left; free some, or choose another output. %s", path,
+                outcome);
+    else
+        message("cannot write %s: %s. %s", path, system_error(error), outcome);
+    if (writer.header)
+        mark_ending(ending);
+    writer.writable = false;
+    output_close(&writer.output, true);
+    return false;
+}
+
+static bool fail_with(long error)
+{
+    return fail(error == -ENOMEM                       ? SLED_ENDING_NO_MEMORY
+                : error == -ENOSPC || error == -EDQUOT ? SLED_ENDING_DISK_FULL
+                                                       : SLED_ENDING_WRITE_FAILED,
+                error);
+}
+
+static bool disk_has_room(long file)
+{
+    struct statfs disk = {0};
+
+    if (writer.size < writer.next_disk_check)
+        return true;
+    writer.next_disk_check = writer.size + DISK_CHECK_INTERVAL;
+    return SYSTEM(fstatfs, file, &disk) != 0 || disk.f_blocks == 0 ||
+           disk.f_bavail * (uint64_t)disk.f_bsize >= DISK_RESERVE;
+}
+
+static long write_parts(long file, struct iovec parts[2], uint64_t offset)
+{
+    while (parts[0].iov_len || parts[1].iov_len) {
+        const long written = SYSTEM(pwritev, file, parts, 2, offset, 0);
+
+        if (written <= 0 && written != -EINTR)
+            return written ? written : -EIO;
+        for (size_t left = written > 0 ? (size_t)written : 0, i = 0; i < 2; i++) {
+            const size_t taken = left < parts[i].iov_len ? left : parts[i].iov_len;
+
+            parts[i].iov_base = (char *)parts[i].iov_base + taken;
+            parts[i].iov_len -= taken;
+            left -= taken;
+            offset += taken;
+        }
+    }
+    return 0;
+}
+
+static bool append(const void *head, size_t head_size, const void *body, size_t body_size)
+{
+    struct iovec parts[2] = {{(void *)head, head_size}, {(void *)body, body_size}};
+
+    if (!writer.writable)
+        return false;
+    if (head_size + body_size > writer.max_size - writer.size)
+        return fail(SLED_ENDING_MAX_SIZE, 0);
+
+    const long file = output_descriptor(&writer.output);
+
+    if (file < 0)
+        return fail_with(file);
+    if (!disk_has_room(file))
+        return fail(SLED_ENDING_DISK_FULL, 0);
+
+    const long error = write_parts(file, parts, writer.size);
+
+    if (error) {
+        signals_discard_after_write(error);
+        SYSTEM(ftruncate, file, writer.size);
+        return fail_with(error);
+    }
+    writer.size += head_size + body_size;
+    return true;
+}
+
+static struct sled_chunk head_for(enum sled_chunk_kind kind, const void *body, size_t size)
+{
+    return sled_chunk_head(kind, (uint32_t)(sizeof(struct sled_chunk) + size),
+                           sled_chunk_body_check(body, size / sizeof(uint64_t)));
+}
+
+bool writer_append(enum sled_chunk_kind kind, const void *body, size_t size)
+{
+    const struct sled_chunk head = head_for(kind, body, size);
+
+    lock(LOCK_WRITER);
+
+    const bool written = append(&head, sizeof head, body, size);
+
+    unlock(LOCK_WRITER);
+    return written;
+}
+
+/* Points come ever further apart, up to about a second. */
+static bool append_clock_point(struct sled_clock_point point)
+{
+    const struct sled_chunk head = head_for(SLED_CHUNK_CLOCK, &point, sizeof point);
+
+    if (!append(&head, sizeof head, &point, sizeof point))
+        return false;
+
+    const uint64_t wait = 8 * (point.ticks - writer.header->start_ticks);
+
+    writer.next_clock_point = point.ticks + (wait < UINT32_MAX ? wait : UINT32_MAX);
+    return true;
+}
+
+bool writer_keep_time(uint64_t ticks)
+{
+    if (ticks < __atomic_load_n(&writer.next_clock_point, __ATOMIC_RELAXED))
+        return true;
+    lock(LOCK_WRITER);
+
+    const bool written = ticks < writer.next_clock_point || append_clock_point(clock_point());
+
+    unlock(LOCK_WRITER);
+    return written;
+}
+
+static bool map_file(void *address, size_t size, uint64_t offset, long *result)
+{
+    *result = output_descriptor(&writer.output);
+    if (*result >= 0)
+        *result = SYSTEM(mmap, address, size, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | (address ? MAP_FIXED : 0), *result, offset);
+    return *result >= 0 || fail_with(*result);
+}
+
+static bool begin(const struct options *options, struct sled_clock_point start, uint64_t realtime)
+{
+    const struct sled_trace_header header = {
+        .magic = SLED_TRACE_MAGIC,
+        .version = SLED_TRACE_VERSION,
+        .size = sizeof header,
+        .pid = (uint32_t)SYSTEM(getpid),
+        .parent_pid = (uint32_t)SYSTEM(getppid),
+        .machine = MACHINE_ELF,
+        .clock = (uint8_t)clock_kind,
+        .mode = options->mode == MODE_ITT ? SLED_TRACE_MODE_ITT : SLED_TRACE_MODE_TRACE,
+        .start_ticks = start.ticks,
+        .start_realtime_ns = realtime,
+    };
+    struct sled_clock_point now;
+    long mapping = 0;
+
+    if (!append(&header, sizeof header, NULL, 0) || !map_file(NULL, page_size, 0, &mapping)) {
+        SYSTEM(unlinkat, AT_FDCWD, writer.output.path, 0);
+        return false;
+    }
+    writer.header = (struct sled_trace_header *)mapping;
+    do
+        now = clock_point();
+    while (now.monotonic_ns - start.monotonic_ns < FIRST_CALIBRATION_NS);
+    return append_clock_point(start) && append_clock_point(now);
+}
+
+bool writer_open(const struct options *options, bool forked)
+{
+    const struct sled_clock_point start = clock_point();
+    const uint64_t realtime = clock_read(CLOCK_REALTIME);
+    char line[768];
+    struct text error = text_in(line, sizeof line);
+
+    lock(LOCK_WRITER);
+    writer.serial++;
+    writer.size = writer.next_disk_check = 0;
+    writer.max_size = options->max_size;
+    memset(writer.free_buffers, 0, sizeof writer.free_buffers);
+    writer.writable = output_create(&writer.output, options->output, forked, &error);
+    if (!writer.writable)
+        message("%s. Running untraced.", line);
+
+    const bool opened = writer.writable && begin(options, start, realtime);
+
+    if (opened)
+        VERBOSE("tracing to %s", output_short_path(&writer.output));
+    unlock(LOCK_WRITER);
+    return opened;
+}
+
+void writer_disown(void)
+{
+    if (writer.header)
+        memory_unmap(writer.header, page_size);
+    writer.header = NULL;
+    writer.writable = false;
+    output_close(&writer.output, false);
+}
+
+uint32_t writer_serial(void)
+{
+    return writer.serial;
+}
+
+/* Written out now, so that a full disk is an error here and not a SIGBUS later. */
+static uint64_t append_buffer(struct sled_chunk *window, size_t size)
+{
+    size_t padding = round_up(writer.size, page_size) - writer.size;
+
+    if (padding) {
+        padding += padding < sizeof *window ? page_size : 0;
+
+        const struct sled_chunk head = sled_chunk_head(SLED_CHUNK_PADDING, (uint32_t)padding, 0);
+
+        if (!append(&head, sizeof head, window, padding - sizeof head))
+            return 0;
+    }
+    *window = sled_chunk_head(SLED_CHUNK_BUFFER, (uint32_t)size, 0);
+    return append(window, size, NULL, 0) ? writer.size - size : 0;
+}
+
+uint64_t writer_take_buffer(struct sled_chunk *window, size_t size)
+{
+    struct free_buffer **list = &writer.free_buffers[__builtin_ctzl(size)];
+    long mapping = 0;
+
+    lock(LOCK_WRITER);
+
+    struct free_buffer *reused = *list;
+    uint64_t offset = reused ? reused->offset : append_buffer(window, size);
+
+    if (reused) {
+        *list = reused->next;
+        memory_free(reused, sizeof *reused);
+    }
+    if (!writer.writable || !map_file(window, size, offset, &mapping))
+        offset = 0;
+    unlock(LOCK_WRITER);
+    return offset;
+}
+
+void writer_return_buffer(uint64_t offset, size_t size)
+{
+    struct free_buffer **list = &writer.free_buffers[__builtin_ctzl(size)];
+    struct free_buffer *buffer = memory_allocate(sizeof *buffer);
+
+    if (!buffer)
+        return;
+    lock(LOCK_WRITER);
+    *buffer = (struct free_buffer){*list, offset};
+    *list = buffer;
+    unlock(LOCK_WRITER);
+}
+
+void writer_mark_exit(bool announce)
+{
+    char size[32];
+    struct text text = text_in(size, sizeof size);
+
+    lock(LOCK_WRITER);
+    if (append_clock_point(clock_point())) {
+        mark_ending(SLED_ENDING_EXIT);
+        /* Children may keep the file open, which must not make it look live. */
+        SYSTEM(flock, writer.output.descriptor, LOCK_UN);
+        value_format_size(&text, writer.size);
+        if (announce)
+            message("the trace is in %s (%s), with nothing lost; read it with sledtrace report",
+                    output_short_path(&writer.output), size);
+    }
+    unlock(LOCK_WRITER);
+}
+
+void writer_out_of_memory(void)
+{
+    lock(LOCK_WRITER);
+    if (writer.writable)
+        fail_with(-ENOMEM);
+    unlock(LOCK_WRITER);
+}

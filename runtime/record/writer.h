@@ -1,0 +1,32 @@
+/* Appends chunks to the process's trace. Call with signals blocked. The first failure ends the
+   trace: it is reported and marked in the header, and every later write fails quietly. */
+#ifndef SLED_RECORD_WRITER_H
+#define SLED_RECORD_WRITER_H
+
+#include "core/options.h"
+#include "format/trace.h"
+
+bool writer_open(const struct options *options, bool forked);
+
+/* Lets go of a trace that a forked child has inherited, leaving the file alone. */
+void writer_disown(void);
+
+/* Differs for each trace that the process opens. */
+uint32_t writer_serial(void);
+
+/* `size` is a multiple of 8, and `body` is aligned likewise. */
+bool writer_append(enum sled_chunk_kind kind, const void *body, size_t size);
+
+/* Maps an empty BUFFER chunk of `size` bytes, a power of two, over `window`, which must be
+   anonymous zeros. Returns its offset in the file, or 0. */
+uint64_t writer_take_buffer(struct sled_chunk *window, size_t size);
+void writer_return_buffer(uint64_t offset, size_t size);
+
+/* Adds a clock point if one is due. */
+bool writer_keep_time(uint64_t ticks);
+
+/* Marks the process as exiting. Later events are still saved. */
+void writer_mark_exit(bool announce);
+void writer_out_of_memory(void);
+
+#endif

@@ -1,0 +1,99 @@
+/* A shadow stack: the calls that are open on one machine stack. */
+#ifndef SLED_STACK_STACK_H
+#define SLED_STACK_STACK_H
+
+#include "arch/context.h"
+#include "target.h"
+
+/* In a frame's tag: its exit must not take the fast path. */
+#define FRAME_SLOW_EXIT (1U << 31)
+
+struct frame {
+    uintptr_t sp;
+    uintptr_t return_address;
+    uint64_t stamp; /* the handler's: for the recorder, when the call began */
+    uint32_t tag;   /* as in struct hit */
+    uint32_t gap;
+};
+SLED_ASSERT_SIZE(struct frame, 32);
+
+struct stack {
+    /* frames[1] to frames[depth] are open. frames[0] stands for the untraced caller of the first,
+       so that the fast path needs no test for an empty stack. */
+    struct frame *frames;
+    uint32_t depth;
+    uint32_t capacity; /* the greatest depth that fits */
+    uintptr_t low;     /* addresses known to be on this stack */
+    uintptr_t high;
+
+    /* Handlers on an alternate signal stack nest under the call that they interrupted. Theirs are
+       the frames from signal_depth up, unless that is 0. */
+    uint32_t signal_depth;
+    uintptr_t signal_low;
+    uintptr_t signal_high;
+
+    uint32_t id;     /* 0 for a thread's own stack */
+    uint32_t stated; /* the handler's: which trace knows these frames */
+
+    /* For fibers, under LOCK_FIBERS. */
+    bool running;
+    bool superseded; /* another thread resumed it before this one saw it stop */
+    bool declared;   /* its start was recognised, so its neighbours' will be too */
+    struct stack *children[2];
+};
+
+/* Makes room for `depth` frames; false if there is no memory. */
+bool stack_reserve(struct stack *stack, uint32_t depth);
+void stack_free_frames(struct stack *stack);
+
+static inline struct frame *stack_top(const struct stack *stack)
+{
+    return &stack->frames[stack->depth];
+}
+
+static inline uint32_t frame_function(const struct frame *frame)
+{
+    return frame->tag & SLED_EVENT_VALUE_MASK;
+}
+
+/* Below this, the fast path must not assume that it is still on this stack. */
+static inline uintptr_t stack_floor(const struct stack *stack)
+{
+    return stack->signal_depth ? stack->signal_low : stack->low;
+}
+
+/* Whether `hit` plainly follows from the innermost open call, so that nothing needs repair. The
+   recorder's assembly makes the same tests. */
+static inline bool stack_expects(const struct stack *stack, const struct hit *hit)
+{
+    const struct frame *top = stack_top(stack);
+
+    if (hit_kind(hit) == SLED_EVENT_ENTRY)
+        return stack->depth < stack->capacity && hit->sp + top->gap <= top->sp &&
+               hit->sp >= stack_floor(stack) &&
+               target_return_is_intact(top->sp, top->return_address);
+    if ((top->tag ^ hit->tag) & (FRAME_SLOW_EXIT | SLED_EVENT_VALUE_MASK))
+        return false;
+    if (hit_kind(hit) == SLED_EVENT_NONE)
+        return hit->sp + top->gap <= top->sp && hit->sp >= stack_floor(stack);
+    return hit->sp == top->sp;
+}
+
+static inline struct frame *stack_push(struct stack *stack, const struct hit *hit)
+{
+    struct frame *frame = &stack->frames[stack->depth + 1];
+
+    *frame = (struct frame){hit->sp, hit->return_address, 0, hit->tag, hit->gap};
+    if (++stack->depth == stack->signal_depth)
+        frame->tag |= FRAME_SLOW_EXIT;
+    return frame;
+}
+
+static inline void stack_cut(struct stack *stack, uint32_t depth)
+{
+    stack->depth = depth;
+    if (depth < stack->signal_depth)
+        stack->signal_depth = 0;
+}
+
+#endif
