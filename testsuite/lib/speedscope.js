@@ -5,6 +5,9 @@ const { pathToFileURL } = require('url');
 const { chromium } = require('playwright-core');
 
 const [trace, screenshot] = process.argv.slice(2);
+// Chromium's remarks on graphics; and speedscope's on an end event that has arguments of its own,
+// which the format allows, where it goes on to end the call of that same name.
+const HARMLESS = /WebGL|GL Driver|Tried to end "(.+) \{.*\}" when "\1" was .* Ending \1 instead/;
 
 async function printRows(page, thread) {
     const rows = page.locator('tr:has(td:has-text("%")):visible');
@@ -24,7 +27,7 @@ async function show(page) {
     page.on('dialog', (dialog) => complaints.push(dialog.message()) && dialog.dismiss());
     // speedscope repairs events that do not nest, and says so only here.
     page.on('console', (line) => ['warning', 'error'].includes(line.type()) &&
-        !/WebGL|GL Driver/.test(line.text()) && complaints.push(line.text()));
+        !HARMLESS.test(line.text()) && complaints.push(line.text()));
     await page.goto(pathToFileURL(require.resolve('speedscope/dist/release/index.html')).href);
     await page.setInputFiles('#file', trace);
     await page.getByText('Time Order').waitFor();
@@ -37,7 +40,7 @@ async function show(page) {
         await printRows(page, thread);
         await page.keyboard.press('n');
     }
-    if (complaints.length) throw new Error(complaints.join('\n'));
+    if (complaints.length) throw new Error(complaints.slice(0, 5).join('\n'));
 }
 
 (async () => {
