@@ -316,7 +316,7 @@ void writer_mark_exit(bool announce)
         SYSTEM(flock, writer.output.descriptor, LOCK_UN);
         value_format_size(&text, writer.size);
         if (announce)
-            message("the trace is in %s (%s), with nothing lost; read it with sledtrace report",
+            message("the trace is in %s (%s); read it with sledtrace report",
                     output_short_path(&writer.output), size);
     }
     unlock(LOCK_WRITER);

@@ -141,3 +141,20 @@ reported_calls() {
   sledtrace report --format=csv "${2:-trace.sled}" "${@:3}" |
     sed -E '1d; s/^"?(.*[^"])"?,([0-9]+)(,[0-9]*){7}$/\1 \2/' | grep -E "^($1) [0-9]+$" | LC_ALL=C sort
 }
+
+# assert_paths_in_every_mode [ARGUMENT…] <<PATHS: ./app makes these calls, and prints what it does
+# unpatched, for the recorder on either clock and for a hostile collector.
+assert_paths_in_every_mode() {
+  local paths unpatched traced clock
+  paths=$(cat)
+  unpatched=$(./app "$@")
+  for clock in auto monotonic; do
+    traced=$(trace clock=$clock -- "$@")
+    assert_equal "$traced" "$unpatched"
+    assert_call_paths <<<"$paths"
+    sledtrace info --check trace.sled >/dev/null
+  done
+  traced=$(STRICT_MANNER=hostile collect -- "$@")
+  assert_equal "$traced" "$unpatched"
+  assert_collected <<<"$paths"
+}
