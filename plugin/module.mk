@@ -1,1 +1,38 @@
-# Builds the plugin.
+# Builds the plugin twice: lib/sled.so, whose programs find the runtime by soname alone, and
+# install/sled.so, whose programs also look in $(libdir).
+
+PLUGIN_HEADERS := $(shell $(CC) -print-file-name=plugin)/include
+PLUGIN_SOURCES := $(wildcard plugin/*.cc plugin/target/x86_64*.cc)
+PLUGIN_FLAGS = -std=gnu++14 $(WARNINGS) $(WERROR) -fPIC -fno-rtti -fno-exceptions \
+	-fvisibility=hidden -DSLED_VERSION='"$(VERSION)"' -Iplugin -Iruntime \
+	-isystem $(PLUGIN_HEADERS) $(CPPFLAGS) $(CXXFLAGS)
+
+PLUGIN_OBJ := $(BUILD)/obj/plugin
+PLUGIN_OBJECTS := $(PLUGIN_OBJ)/format/glob.o $(PLUGIN_OBJ)/format/spelling.o \
+	$(patsubst plugin/%.cc,$(PLUGIN_OBJ)/%.o,$(filter-out plugin/libdir.cc,$(PLUGIN_SOURCES)))
+
+.PHONY: plugin plugin-headers plugin-libdir
+
+all: plugin
+plugin: $(BUILD)/lib/sled.so $(BUILD)/install/sled.so ## build only the GCC plugin
+
+$(BUILD)/lib/sled.so: $(PLUGIN_OBJ)/libdir.o
+$(BUILD)/install/sled.so: $(PLUGIN_OBJ)/libdir-installed.o
+$(BUILD)/lib/sled.so $(BUILD)/install/sled.so: $(PLUGIN_OBJECTS)
+	$(call step,LD) $(CXX) -shared $(CXXFLAGS) $(LDFLAGS) $^ -o $@
+
+$(PLUGIN_OBJ)/%.o: plugin/%.cc | plugin-headers
+	$(call step,CXX) $(CXX) $(PLUGIN_FLAGS) $(DEPEND) -c $< -o $@
+
+$(PLUGIN_OBJ)/format/%.o: runtime/format/%.c
+	$(call step,CC) $(CC) $(C_FLAGS) -fPIC -fvisibility=hidden $(DEPEND) -c $< -o $@
+
+$(PLUGIN_OBJ)/libdir-installed.o: plugin/libdir.cc plugin/libdir.h $(PLUGIN_OBJ)/libdir.stamp
+	$(call step,CXX) $(CXX) $(PLUGIN_FLAGS) -DSLED_LIBDIR='"$(libdir)"' -c $< -o $@
+
+$(PLUGIN_OBJ)/libdir.stamp: plugin-libdir
+	@mkdir -p $(@D) && echo '$(libdir)' | cmp -s - $@ || echo '$(libdir)' >$@
+
+plugin-headers:
+	$(if $(wildcard $(PLUGIN_HEADERS)/gcc-plugin.h),,$(error $(CC) has no plugin headers; install \
+		gcc-$(shell $(CC) -dumpversion)-plugin-dev (Debian, Ubuntu) or gcc-plugin-devel (Fedora)))

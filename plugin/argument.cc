@@ -1,0 +1,58 @@
+/* Finds the register of a function's first declared integer or pointer parameter. */
+#include "argument.h"
+
+#include "attributes.h"
+#include "format/map.h"
+#include "text.h"
+
+namespace sled
+{
+namespace
+{
+
+/* The space keeps it from clashing with anything in the source. */
+const char *const mark = "sled argument";
+
+tree first_declared(tree function)
+{
+    for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter)) {
+        tree type = TREE_TYPE(parameter);
+
+        if (!DECL_ARTIFICIAL(parameter) && !DECL_BY_REFERENCE(parameter) &&
+            (INTEGRAL_TYPE_P(type) || POINTER_TYPE_P(type)))
+            return parameter;
+    }
+    return NULL_TREE;
+}
+
+tree first_argument(tree function)
+{
+    for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
+        if (has_attribute(parameter, mark))
+            return parameter;
+    /* An LTO object compiled without the plugin has no marks. A dot in the name means a clone. */
+    return strchr(linker_name(function), '.') ? NULL_TREE : first_declared(function);
+}
+
+} // namespace
+
+void mark_first_arguments()
+{
+    cgraph_node *node = nullptr;
+
+    FOR_EACH_DEFINED_FUNCTION (node)
+        if (tree parameter = first_declared(node->decl))
+            add_attribute(parameter, mark);
+}
+
+uint8_t first_argument_register(tree function)
+{
+    tree parameter = first_argument(function);
+    const_rtx place = parameter ? DECL_INCOMING_RTL(parameter) : NULL_RTX;
+
+    if (!place || !REG_P(place) || !HARD_REGISTER_P(place) || REG_NREGS(place) != 1)
+        return SLED_NO_ARGUMENT;
+    return static_cast<uint8_t>(DWARF_FRAME_REGNUM(REGNO(place)));
+}
+
+} // namespace sled

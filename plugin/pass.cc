@@ -1,0 +1,144 @@
+/* Two passes. One adds sleds just before `shorten`, where the returns and tail calls are final and
+   no optimisation is left to disturb. The other writes the record once the code is out. */
+#include "pass.h"
+
+#include "argument.h"
+#include "live_state.h"
+#include "map.h"
+#include "options.h"
+#include "select.h"
+#include "sites.h"
+#include "target/target.h"
+#include "text.h"
+
+namespace sled
+{
+namespace
+{
+
+/* From the first pass to the second. It has no sleds if the function got none. */
+Record pending;
+
+void insert_text_after(rtx_insn *place, const std::string &text)
+{
+    /* With no location of its own, the text leaves the line table alone. */
+    rtx body = gen_rtx_ASM_INPUT_loc(VOIDmode, ggc_strdup(text.c_str()), BUILTINS_LOCATION);
+    rtx_insn *insn = emit_insn_after_noloc(body, place, nullptr);
+
+    /* Else -fnon-call-exceptions would think that the function can throw. */
+    make_reg_eh_region_note_nothrow_nononlocal(insn);
+}
+
+/* Backwards, since two sleds may follow the same insn. */
+void insert_sleds(const Sites &sites, size_t number)
+{
+    for (size_t index = sites.sleds.size(); index-- > 0;) {
+        const Site &site = sites.sleds[index];
+        const std::string label = sled_label(number, index) + ":";
+
+        if (site.form == SLED_FORM_RETURN) {
+            insert_text_after(site.insn, target::text_after_return());
+            insert_text_after(PREV_INSN(site.insn), label);
+        } else {
+            insert_text_after(site.insn, label + target::nop_text());
+        }
+    }
+    if (sites.cold_switch)
+        insert_text_after(sites.cold_switch, cold_label(number) + ":");
+}
+
+const char *beyond_limits(const Sites &sites)
+{
+    if (sites.sleds.size() > SLED_MAX_SLEDS)
+        return "it needs more than 65535 sleds; split it";
+    if (sites.code_size_bound > UINT32_MAX >> SLED_WORD_OFFSET_SHIFT)
+        return "it may be larger than 64 MiB; split it";
+    return nullptr;
+}
+
+/* Why a wanted function cannot have sleds, or null. Warns where the user would be surprised. */
+const char *find_obstacle(tree function, const Choice &choice, const Sites &sites)
+{
+    const char *limit = beyond_limits(sites);
+    const char *obstacle = limit ? limit : target::obstacle();
+
+    if (limit || (obstacle && (choice.flags & SLED_RECORD_ALWAYS)))
+        warning_at(DECL_SOURCE_LOCATION(function), 0, "sled: no sleds in %qs: %s",
+                   linker_name(function), obstacle);
+    return obstacle;
+}
+
+void explain(tree function, size_t sleds, const char *reason)
+{
+    if (!options().verbose)
+        return;
+
+    const expanded_location place = expand_location(DECL_SOURCE_LOCATION(function));
+    const char *name = linker_name(function);
+    const std::string readable = demangled(name);
+
+    fprintf(stderr, "sled: %s:%d: %s: %s sled%s: %s\n", place.file ? place.file : "<built-in>",
+            place.line, identifier_to_locale(readable.empty() ? name : readable.c_str()),
+            sleds == 0 ? "no" : std::to_string(sleds).c_str(), sleds == 1 ? "" : "s", reason);
+}
+
+void add_sleds(tree function)
+{
+    const size_t number = note_live_state(function);
+    const Choice choice = choose(function);
+
+    pending = {};
+    if (!choice.wanted)
+        return explain(function, 0, choice.reason.c_str());
+
+    const Sites sites = find_sites();
+    if (const char *obstacle = find_obstacle(function, choice, sites))
+        return explain(function, 0, obstacle);
+
+    insert_sleds(sites, number);
+    pending.number = number;
+    pending.sleds = sites.sleds;
+    pending.flags = choice.flags | (sites.cold_switch ? SLED_RECORD_COLD_PART : 0);
+    pending.frame_size = target::frame_size();
+    pending.argument = first_argument_register(function);
+    explain(function, sites.sleds.size(), choice.reason.c_str());
+}
+
+void add_record(tree function)
+{
+    if (!pending.sleds.empty())
+        write_record(function, pending);
+}
+
+class Pass : public rtl_opt_pass
+{
+  public:
+    Pass(const char *pass_name, void (*action)(tree))
+        : rtl_opt_pass({RTL_PASS, pass_name, OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g), act(action)
+    {
+    }
+
+    unsigned int execute(function *current) override
+    {
+        act(current->decl);
+        return 0;
+    }
+
+  private:
+    void (*act)(tree);
+};
+
+} // namespace
+
+void register_passes(const char *plugin_name)
+{
+    register_pass_info passes[] = {
+        {new Pass("sled", add_sleds), "shorten", 1, PASS_POS_INSERT_BEFORE},
+        {new Pass("sled_map", add_record), "final", 1, PASS_POS_INSERT_AFTER},
+    };
+
+    for (register_pass_info &pass : passes)
+        register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &pass);
+}
+
+} // namespace sled

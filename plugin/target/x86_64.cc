@@ -1,0 +1,142 @@
+/* Sleds on x86-64. format/x86_64.h draws their bytes. */
+#include "target/target.h"
+
+#include "format/map.h"
+#include "format/x86_64.h"
+
+#define SPELLED(...) #__VA_ARGS__
+#define BYTES(...) "\t.byte " SPELLED(__VA_ARGS__)
+
+namespace sled
+{
+namespace target
+{
+namespace
+{
+
+/* As in `jmp *-40(%rsp,%rdi,8)`, through a local table that a patched sled would overwrite. */
+bool may_tail_call_through_red_zone()
+{
+    if (cfun->machine->frame.red_zone_size == 0)
+        return false;
+    for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
+        if (!CALL_P(insn) || !SIBLING_CALL_P(insn))
+            continue;
+
+        const_rtx address = XEXP(XEXP(get_call_rtx_from(insn), 0), 0);
+        if (MEM_P(address) && !CONSTANT_P(XEXP(address, 0)))
+            return true;
+    }
+    return false;
+}
+
+void note_registers(const_rtx pattern, LiveState &state)
+{
+    subrtx_iterator::array_type stack;
+
+    FOR_EACH_SUBRTX (part, stack, pattern, NONCONST) {
+        if (!*part || !REG_P(*part))
+            continue;
+        /* The x87 stack is empty at every call. */
+        if (STACK_REGNO_P(REGNO(*part)))
+            state.own |= SLED_RECORD_X87;
+        else if (MMX_REGNO_P(REGNO(*part)))
+            state.across_calls |= SLED_RECORD_X87;
+    }
+}
+
+} // namespace
+
+const char *unsupported()
+{
+    if (!TARGET_LP64)
+        return "only 64-bit x86 code can have sleds; drop -m32, -mx32 or -m16, or the plugin";
+    /* Linkers rewrite the first instructions, and a stack segment has no room for a handler. */
+    if (flag_split_stack)
+        return "code with split stacks cannot have sleds; drop -fsplit-stack, or the plugin";
+    return nullptr;
+}
+
+const char *obstacle()
+{
+    if (cfun->machine->func_type != TYPE_NORMAL)
+        return "it is an interrupt handler";
+    if (crtl->calls_eh_return)
+        return "it returns through __builtin_eh_return";
+    if (cfun->machine->call_ms2sysv)
+        return "it returns through a stub of -mcall-ms2sysv-xlogues";
+    if (may_tail_call_through_red_zone())
+        return "a tail call may read its target from the red zone; -mno-red-zone avoids that";
+    return nullptr;
+}
+
+bool must_come_first(rtx_insn *insn)
+{
+    if (!NONJUMP_INSN_P(insn) || GET_CODE(PATTERN(insn)) != UNSPEC_VOLATILE)
+        return false;
+
+    const int operation = XINT(PATTERN(insn), 1);
+    return operation == UNSPECV_NOP_ENDBR || operation == UNSPECV_PATCHABLE_AREA;
+}
+
+/* Only a lone `ret` can: not `rep ret`, a thunk, or one that GCC prints more around. */
+bool can_hold_sled(const rtx_insn *return_insn)
+{
+    return ANY_RETURN_P(PATTERN(return_insn)) &&
+           cfun->machine->function_return_type == indirect_branch_keep &&
+           !(ix86_harden_sls & harden_sls_return) &&
+           ix86_instrument_return == instrument_return_none;
+}
+
+unsigned max_instruction_size()
+{
+    return 15;
+}
+
+uint32_t frame_size()
+{
+    /* GCC's offset includes the return address. */
+    HOST_WIDE_INT size = cfun->machine->frame.stack_pointer_offset - UNITS_PER_WORD;
+
+    /* It also includes padding for `and $-N, %rsp`, which may turn out to subtract nothing. */
+    if (stack_realign_fp)
+        size -= crtl->stack_alignment_needed / BITS_PER_UNIT - UNITS_PER_WORD;
+    return static_cast<uint32_t>(
+        std::min<HOST_WIDE_INT>(std::max<HOST_WIDE_INT>(size, 0), UINT32_MAX));
+}
+
+LiveState live_state()
+{
+    LiveState state = {0, 0};
+
+    if (TARGET_AVX)
+        state.across_calls = SLED_RECORD_WIDE;
+    for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
+        if (NONDEBUG_INSN_P(insn))
+            note_registers(PATTERN(insn), state);
+    return state;
+}
+
+const char *nop_text()
+{
+    return BYTES(SLED_X86_64_NOP);
+}
+
+const char *text_after_return()
+{
+    return BYTES(SLED_X86_64_AFTER_RET);
+}
+
+/* nopl label(%rip) */
+std::string nop_referring_to(const std::string &label)
+{
+    return ".byte 0x0f, 0x1f, 0x05\n\t.long " + label + "-.-4";
+}
+
+const char *null_relocation()
+{
+    return "R_X86_64_NONE";
+}
+
+} // namespace target
+} // namespace sled
