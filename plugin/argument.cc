@@ -40,9 +40,9 @@ void mark_first_arguments()
 {
     cgraph_node *node = nullptr;
 
-    FOR_EACH_DEFINED_FUNCTION (node)
-        if (tree parameter = first_declared(node->decl))
-            add_attribute(parameter, mark);
+    FOR_EACH_DEFINED_FUNCTION(node)
+    if (tree parameter = first_declared(node->decl))
+        add_attribute(parameter, mark);
 }
 
 uint8_t first_argument_register(tree function)

@@ -40,7 +40,8 @@ void prevent_inlining()
     std::set<std::string> unmatched(globs.begin(), globs.end());
     cgraph_node *node = nullptr;
 
-    FOR_EACH_DEFINED_FUNCTION (node) {
+    FOR_EACH_DEFINED_FUNCTION(node)
+    {
         tree function = node->decl;
         const bool chosen = matches_noinline(function, unmatched) || is_marked_always(function);
 

@@ -7,6 +7,7 @@ PLUGIN_FLAGS = -std=gnu++14 $(WARNINGS) $(WERROR) -fPIC -fno-rtti -fno-exception
 	-fvisibility=hidden -DSLED_VERSION='"$(VERSION)"' -Iplugin -Iruntime \
 	-isystem $(PLUGIN_HEADERS) $(CPPFLAGS) $(CXXFLAGS)
 
+OBJCOPY ?= objcopy
 PLUGIN_OBJ := $(BUILD)/obj/plugin
 PLUGIN_OBJECTS := $(PLUGIN_OBJ)/format/glob.o $(PLUGIN_OBJ)/format/spelling.o \
 	$(patsubst plugin/%.cc,$(PLUGIN_OBJ)/%.o,$(filter-out plugin/libdir.cc,$(PLUGIN_SOURCES)))
@@ -19,10 +20,11 @@ plugin: $(BUILD)/lib/sled.so $(BUILD)/install/sled.so ## build only the GCC plug
 $(BUILD)/lib/sled.so: $(PLUGIN_OBJ)/libdir.o
 $(BUILD)/install/sled.so: $(PLUGIN_OBJ)/libdir-installed.o
 $(BUILD)/lib/sled.so $(BUILD)/install/sled.so: $(PLUGIN_OBJECTS)
-	$(call step,LD) $(CXX) -shared $(CXXFLAGS) $(LDFLAGS) $^ -o $@
+	$(call step,LD) $(CXX) -shared $(CXXFLAGS) $(LDFLAGS) -Wl,--no-as-needed $^ -o $@
 
+# With weak references, another GCC can load the plugin far enough to be told to rebuild it.
 $(PLUGIN_OBJ)/%.o: plugin/%.cc | plugin-headers
-	$(call step,CXX) $(CXX) $(PLUGIN_FLAGS) $(DEPEND) -c $< -o $@
+	$(call step,CXX) $(CXX) $(PLUGIN_FLAGS) -fno-lto $(DEPEND) -c $< -o $@ && $(OBJCOPY) --weaken $@
 
 $(PLUGIN_OBJ)/format/%.o: runtime/format/%.c
 	$(call step,CC) $(CC) $(C_FLAGS) -fPIC -fvisibility=hidden $(DEPEND) -c $< -o $@

@@ -81,10 +81,9 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
     /* Nothing else of this GCC's can be trusted to look as it did in the headers. */
     if (!plugin_default_version_check(version, &gcc_version)) {
         fprintf(stderr,
-                "sled: %s was built for another GCC (%s, %s) than this one (%s, %s); rebuild Sled "
-                "with this compiler\n",
-                plugin->full_name, gcc_version.basever, gcc_version.datestamp, version->basever,
-                version->datestamp);
+                "sled: %s was built for another GCC (%s), and this one (%s) differs in version or "
+                "configuration; rebuild Sled with this compiler\n",
+                plugin->full_name, gcc_version.basever, version->basever);
         return 1;
     }
     sled::parse_options(*plugin);

@@ -17,8 +17,8 @@ struct Site {
 };
 
 struct Sites {
-    std::vector<Site> sleds;   /* in the order of the code, so the entry is first */
-    rtx_insn *cold_switch;     /* the note that opens the cold part, or null */
+    std::vector<Site> sleds;  /* in the order of the code, so the entry is first */
+    rtx_insn *cold_switch;    /* the note that opens the cold part, or null */
     uint64_t code_size_bound; /* unless inline assembly holds data */
 };
 

@@ -34,7 +34,8 @@ void note_registers(const_rtx pattern, LiveState &state)
 {
     subrtx_iterator::array_type stack;
 
-    FOR_EACH_SUBRTX (part, stack, pattern, NONCONST) {
+    FOR_EACH_SUBRTX(part, stack, pattern, NONCONST)
+    {
         if (!*part || !REG_P(*part))
             continue;
         /* The x87 stack is empty at every call. */

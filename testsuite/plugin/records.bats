@@ -1,0 +1,90 @@
+#!/usr/bin/env bats
+# What a record says about frames, registers and arguments.
+
+load plugin
+
+@test "the frame size is exact for fixed frames, and never too large for the others" {
+  for flags in -O0 -O2 -Os -fno-omit-frame-pointer -fstack-clash-protection; do
+    build plugin/frames.c "$flags" -maccumulate-outgoing-args
+    join <(./app) <(records app frame) >sizes
+    cat sizes
+    assert_equal "$(wc -l <sizes)" 5
+    assert_equal "$(awk '$3 > $2 || ($1 ~ /small|large/ && $3 != $2) || $3 < $2 - 192' sizes)" ""
+  done
+}
+
+@test "wide state is flagged in AVX functions and in all that they call, however deep" {
+  cat >wide.c <<'C'
+#define KEEP __attribute__((noinline))
+KEEP int inner(int x) { return x + 1; }
+KEEP int middle(int x) { return inner(x) * 2; }
+KEEP int apart(int x) { return x * 5; }
+KEEP __attribute__((target("avx2"))) int wide(int x) { return middle(x) + 3; }
+int main(int argc, char **argv) { return wide(argc) + apart(argc); }
+C
+  for flags in -fno-lto -flto; do
+    build wide.c "$flags"
+    assert_equal "$(records app flags)" $'apart\ninner wide\nmain\nmiddle wide\nwide wide'
+  done
+}
+
+@test "x87 state is flagged where a long double is returned" {
+  cat >x87.c <<'C'
+#include "traced.h"
+TRACED long double makes(void) { return 1.5L; }
+TRACED long double passes(void) { long double x = makes(); NOT_A_TAIL_CALL(); return x; }
+TRACED double plain(double x) { return x * 2; }
+int main(void) { return 0; }
+C
+  build x87.c
+  assert_equal "$(records app flags)" $'main\nmakes x87\npasses x87\nplain'
+}
+
+# DWARF numbers: rdx 1, rcx 2, rsi 4, rdi 5.
+@test "the argument is the first declared integer or pointer, if it has a register" {
+  cat >arguments.cc <<'C'
+#include "traced.h"
+struct Big { long a, b, c; };
+struct Pair { long a, b; };
+struct Owner { ~Owner(); Big method(int) asm("method"); };
+Owner::~Owner() {}
+Big Owner::method(int x) { return {x}; }
+extern "C" {
+long after_double(double, char *p) { return *p; }
+long after_object(Owner, long x) { return x; }
+long on_stack(Pair, Pair, Pair, long x) { return x; }
+long too_wide(__int128 x) { return x; }
+__attribute__((ms_abi)) long windows(long x) { return x; }
+__attribute__((noinline)) static long dropped(long unused, long x) { return x * 7; }
+__attribute__((noinline)) static long kept(Pair unused, long x) { return x * 9; }
+UNTRACED int main(int argc, char **) { return dropped(1, argc) + kept({}, argc); }
+}
+C
+  build arguments.cc
+  assert_equal "$(records app argument | grep -v ^_Z | sed 's/\..* / /')" "\
+after_double 5
+after_object 4
+dropped 255
+kept 5
+method 1
+on_stack 255
+too_wide 255
+windows 2"
+}
+
+@test "a record's size is its symbol's, and odd names survive" {
+  printf '%s\n' 'int größe(int x) { return x + 1; }' 'int main(void) { return 0; }' >names.c
+  build names.c -fcf-protection -fpatchable-function-entry=3,1
+  expected=$(nm -S app | while read -r address size _ name; do
+    if [[ $name == main || $name == größe ]]; then printf '0x%x %s %d\n' "0x$address" "$name" "0x$size"; fi
+  done | sort)
+  assert_equal "$(sledmap --format=csv app | awk -F, '/enter/ { print $3, $7, $8 }' | sort)" "$expected"
+}
+
+@test "names=no keeps names out of the binary" {
+  build plugin/shapes.c -s
+  grep -q t_leaf app
+  build plugin/shapes.c -s -fplugin-arg-sled-names=no
+  run -1 grep t_leaf app
+  sledmap --verify app
+}
