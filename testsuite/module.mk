@@ -3,6 +3,7 @@
 # A unit test is testsuite/unit/NAME.c. Its line `/* Links: FILE… */` names the sources under test.
 UNIT_TESTS := $(patsubst testsuite/unit/%.c,$(BUILD)/unit/%,$(wildcard testsuite/unit/*.c))
 unit_links = $(shell sed -n 's|^/\* Links: \(.*\) \*/$$|\1|p' testsuite/unit/$(1).c)
+unit_sources = $(filter-out -%,$(call unit_links,$(1)))
 
 ALL_TESTS := $(UNIT_TESTS) $(wildcard $(patsubst %,testsuite/%/*.bats,plugin runtime tools install))
 CHOSEN_TESTS := $(if $(TESTS),$(strip $(foreach test,$(ALL_TESTS), \
@@ -24,7 +25,7 @@ bench: all ## measure Sled beside its peers; BENCH=calls runs one group
 	@$(TEST_ENVIRONMENT) python3 -B testsuite/bench/main.py $(BENCH)
 
 .SECONDEXPANSION:
-$(BUILD)/unit/%: testsuite/unit/%.c $$(filter-out -%,$$(call unit_links,$$*)) \
+$(BUILD)/unit/%: testsuite/unit/%.c $$(call unit_sources,$$*) \
 		$(wildcard runtime/*/*.h tools/*/*.h)
 	$(call step,CC) $(CC) $(C_FLAGS) -Wno-conversion -Itools -fsanitize=address,undefined \
 		-fno-sanitize-recover=all $< $(call unit_links,$*) $(LDFLAGS) -lcmocka -o $@

@@ -22,5 +22,3 @@ $(TOOLS_ARCHIVE): $(call tools_objects,$(wildcard tools/*/*.c) $(FORMAT_SOURCES)
 
 $(BUILD)/obj/tools/%.o: %.c
 	$(call step,CC) $(CC) $(TOOLS_FLAGS) $(DEPEND) -c $< -o $@
-
-$(BUILD)/unit/glob_real_names: override LDFLAGS += -liberty

@@ -2,6 +2,7 @@
 #ifndef SLED_ARCH_CODE_H
 #define SLED_ARCH_CODE_H
 
+#include "format/event.h"
 #include "format/map.h"
 #include "target.h"
 
@@ -16,28 +17,49 @@ enum route {
 
 typedef void trampoline(void);
 
+/* Which registers can be live at a function's sleds, by its record's flags. */
+enum registers {
+    REGISTERS_GENERAL,
+    REGISTERS_NARROW, /* and the baseline's vector registers */
+    REGISTERS_ALL,
+    REGISTER_SETS,
+};
+
 /* Stubs jump through one of these per module, so that a mode can change under running threads. */
 struct trampolines {
-    trampoline *narrow[ROUTES];
-    trampoline *wide[ROUTES]; /* for functions flagged SLED_RECORD_WIDE or SLED_RECORD_X87 */
+    trampoline *routes[REGISTER_SETS][ROUTES];
 };
 
-struct stub {
-    uintptr_t address; /* of TARGET_STUB_SIZE bytes */
-    trampoline *const *slot;
-    uint32_t tag;        /* the high half of its event: kind and function id */
-    uint32_t frame_size; /* from the map */
-};
+static inline enum route route_of(struct sled_site site)
+{
+    if (site.form == SLED_FORM_RETURN)
+        return ROUTE_RETURN;
+    return site.kind == SLED_KIND_ENTRY     ? ROUTE_ENTRY
+           : site.kind == SLED_KIND_LANDING ? ROUTE_LANDING
+                                            : ROUTE_EXIT;
+}
 
-/* Writes the stub of `site`. Writing it again is safe while threads run it. */
-void code_write_stub(struct sled_site site, const struct stub *stub);
+/* The high half of the sled's event. */
+static inline uint32_t tag_of(struct sled_site site, uint32_t id)
+{
+    static const uint32_t kinds[SLED_KINDS] = {SLED_EVENT_ENTRY, SLED_EVENT_EXIT, SLED_EVENT_TAIL,
+                                               SLED_EVENT_NONE};
 
-/* Whether the site holds its sled or our own patch, rather than, say, a debugger's breakpoint. */
-bool code_is_ours(struct sled_site site, uintptr_t stub);
+    return kinds[site.kind] << SLED_EVENT_VALUE_BITS | id;
+}
+
+/* Checks that each of the function's sleds is itself or our own patch, rather than, say, a
+   debugger's breakpoint. If so, writes their stubs, one for each; that is safe while threads run
+   them. */
+bool code_prepare(const struct sled_function *function, uintptr_t first_stub,
+                  trampoline *const slots[ROUTES], uint32_t id);
 
 /* Does one of the TARGET_PATCH_STEPS steps. All threads must synchronise after each, and the code
    is valid after any. Patching enables entries last; unpatching disables them first. */
 void code_patch_step(struct sled_site site, uintptr_t stub, unsigned step);
 void code_unpatch_step(struct sled_site site, uintptr_t stub, unsigned step);
+
+/* Patches all of a prepared function at once, when there is no other thread. */
+void code_patch_alone(const struct sled_function *function, uintptr_t first_stub);
 
 #endif

@@ -36,6 +36,17 @@ void memory_unmap(void *pages, size_t size)
     SYSTEM(munmap, pages, size);
 }
 
+void memory_prepare(uintptr_t low, uintptr_t high)
+{
+    enum {
+        POPULATE_WRITE = 23
+    }; /* from Linux 5.14; older kernels refuse it */
+
+    low = round_down(low, page_size);
+    if (high > low + page_size)
+        SYSTEM(madvise, low, high - low, POPULATE_WRITE);
+}
+
 static size_t class_of(size_t size)
 {
     size_t class = 0;

@@ -1,5 +1,6 @@
 /* Private copies of the string functions. libc's use vector registers, which a sled must keep, and
    a program may replace them with its own, which may be traced. */
+#include <stdint.h>
 #include <string.h>
 
 void *memcpy(void *restrict to, const void *restrict from, size_t size)
@@ -7,10 +8,14 @@ void *memcpy(void *restrict to, const void *restrict from, size_t size)
     unsigned char *out = to;
     const unsigned char *in = from;
 
-    for (; size >= 8; size -= 8, in += 8, out += 8)
-        __builtin_memcpy(out, in, 8);
-    while (size--)
-        *out++ = *in++;
+    if (size < 8) {
+        while (size--)
+            *out++ = *in++;
+        return to;
+    }
+    for (size_t at = 0; at + 8 < size; at += 8)
+        __builtin_memcpy(out + at, in + at, 8);
+    __builtin_memcpy(out + size - 8, in + size - 8, 8);
     return to;
 }
 
@@ -37,9 +42,17 @@ size_t strlen(const char *text)
 {
     const char *end = text;
 
-    while (*end)
-        end++;
-    return (size_t)(end - text);
+    for (; (uintptr_t)end % sizeof(uint64_t); end++)
+        if (!*end)
+            return (size_t)(end - text);
+    /* An aligned word never crosses into another page. */
+    for (;; end += sizeof(uint64_t)) {
+        const uint64_t word = *(const uint64_t *)end;
+        const uint64_t zeros = (word - 0x0101010101010101U) & ~word & 0x8080808080808080U;
+
+        if (zeros)
+            return (size_t)(end - text) + (size_t)__builtin_ctzll(zeros) / 8;
+    }
 }
 
 int strncmp(const char *a, const char *b, size_t size)

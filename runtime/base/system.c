@@ -45,6 +45,13 @@ const char *system_error(long result)
     return error < sizeof texts / sizeof *texts && texts[error] ? texts[error] : "system error";
 }
 
+bool system_is_single_threaded(void)
+{
+    extern const char single_threaded __asm__("__libc_single_threaded") __attribute__((weak));
+
+    return &single_threaded && single_threaded;
+}
+
 bool system_readable(uintptr_t address)
 {
     /* A requeue of no waiters only compares the word. */

@@ -23,6 +23,9 @@ void system_init(void);
 /* The text of a negative result. */
 const char *system_error(long result);
 
+/* False where libc cannot tell. */
+bool system_is_single_threaded(void);
+
 /* Whether the word at `address` can be read without a fault. */
 bool system_readable(uintptr_t address);
 

@@ -1,4 +1,4 @@
-/* Hands out function ids, and demangles names. */
+/* Makes room for functions, and demangles names. */
 #include "core/function.h"
 
 #include "base/memory.h"
@@ -8,24 +8,19 @@
 int demangle_by_callback(const char *name, void (*sink)(const char *, size_t, void *),
                          void *state) __asm__("__gcclibcxx_demangle_callback");
 
-struct function *function_pages[(SLED_EVENT_VALUE_MASK + 1) / FUNCTIONS_PER_PAGE];
+struct function_page *function_pages[(SLED_EVENT_VALUE_MASK + 1) / FUNCTIONS_PER_PAGE];
 
-uint32_t function_reserve(size_t count)
+bool function_place(uint32_t id, const struct sled_record *record)
 {
-    static uint32_t next_id = 1;
-    const uint32_t first = next_id;
+    if (id > SLED_EVENT_VALUE_MASK)
+        return false;
 
-    if (count > SLED_EVENT_VALUE_MASK - first)
-        return 0;
-    for (size_t page = first / FUNCTIONS_PER_PAGE; page <= (first + count) / FUNCTIONS_PER_PAGE;
-         page++) {
-        if (!function_pages[page])
-            function_pages[page] = memory_map(FUNCTIONS_PER_PAGE * sizeof(struct function));
-        if (!function_pages[page])
-            return 0;
-    }
-    next_id += (uint32_t)count;
-    return first;
+    struct function_page **page = &function_pages[id / FUNCTIONS_PER_PAGE];
+
+    if (!*page && !(*page = memory_map(sizeof **page)))
+        return false;
+    (*page)->records[id % FUNCTIONS_PER_PAGE] = record;
+    return true;
 }
 
 static void add_piece(const char *piece, size_t length, void *text)

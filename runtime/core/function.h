@@ -12,40 +12,56 @@ enum function_state {
     FUNCTION_EXITS_PATCHED = 1 << 3,
     FUNCTION_DESCRIBED = 1 << 4, /* the present trace has its name */
     FUNCTION_ALLOCATOR = 1 << 5, /* the program's own malloc, or one of its kin */
+    FUNCTION_UNLOADED = 1 << 6,  /* its record may be unreadable */
     FUNCTION_WANTED = FUNCTION_ENTRY_WANTED | FUNCTION_EXITS_WANTED,
     FUNCTION_PATCHED = FUNCTION_ENTRY_PATCHED | FUNCTION_EXITS_PATCHED,
 };
 
 struct itt_string_handle;
 
-/* Never freed or moved, so any thread may read it. */
-struct function {
-    const struct sled_record *record; /* unreadable once its module is unloaded */
-    uintptr_t address;
-    uint32_t code_size;
-    uint32_t state; /* enum function_state, changed under LOCK_CONTROL */
-    struct itt_string_handle *handle;
-};
-
 enum {
     FUNCTIONS_PER_PAGE = 1 << 14,
 };
 
-extern struct function *function_pages[(SLED_EVENT_VALUE_MASK + 1) / FUNCTIONS_PER_PAGE];
+/* Never freed or moved, so any thread may read it. The arrays are apart so that start-up touches
+   little memory. */
+struct function_page {
+    uint8_t states[FUNCTIONS_PER_PAGE]; /* enum function_state, changed under LOCK_CONTROL */
+    const struct sled_record *records[FUNCTIONS_PER_PAGE];
+    struct itt_string_handle *handles[FUNCTIONS_PER_PAGE];
+};
 
-/* Returns the first of `count` new ids, or 0 if ids or memory have run out. */
-uint32_t function_reserve(size_t count);
+extern __attribute__((visibility("hidden"))) struct function_page
+    *function_pages[(SLED_EVENT_VALUE_MASK + 1) / FUNCTIONS_PER_PAGE];
 
-static inline struct function *function_by_id(uint32_t id)
+/* Gives `id` its record, making room for it. False if ids or memory have run out. */
+bool function_place(uint32_t id, const struct sled_record *record);
+
+static inline uint8_t *function_state(uint32_t id)
 {
-    return &function_pages[id / FUNCTIONS_PER_PAGE][id % FUNCTIONS_PER_PAGE];
+    return &function_pages[id / FUNCTIONS_PER_PAGE]->states[id % FUNCTIONS_PER_PAGE];
 }
 
-static inline struct sled_function function_decode(const struct function *function)
+static inline void function_clear(uint32_t id, enum function_state bits)
+{
+    *function_state(id) &= (uint8_t)~bits;
+}
+
+static inline struct itt_string_handle **function_handle(uint32_t id)
+{
+    return &function_pages[id / FUNCTIONS_PER_PAGE]->handles[id % FUNCTIONS_PER_PAGE];
+}
+
+static inline const struct sled_record *function_record(uint32_t id)
+{
+    return function_pages[id / FUNCTIONS_PER_PAGE]->records[id % FUNCTIONS_PER_PAGE];
+}
+
+static inline struct sled_function function_decode(uint32_t id)
 {
     struct sled_function decoded;
 
-    sled_record_decode(function->record, (uintptr_t)function->record, &decoded);
+    sled_record_decode(function_record(id), (uintptr_t)function_record(id), &decoded);
     return decoded;
 }
 

@@ -11,6 +11,8 @@
 
 struct module *modules;
 
+static uint32_t next_id = 1;
+
 static uintptr_t marker(const int32_t *field)
 {
     return (uintptr_t)field + (uintptr_t)(intptr_t)*field;
@@ -28,35 +30,45 @@ static bool open_map(const struct module *module, struct sled_map_cursor *cursor
            image_segment(&module->image, before, cursor->size);
 }
 
-static bool is_code(const struct image *image, uintptr_t address, size_t size)
+static void cover(struct module *module, uintptr_t address, size_t size)
 {
-    const ElfW(Phdr) *segment = image_segment(image, address, size);
-
-    return segment && segment->p_flags & PF_X;
+    if (address < module->code_low)
+        module->code_low = address;
+    if (address + size > module->code_high)
+        module->code_high = address + size;
 }
 
-static bool count_functions(struct module *module, struct text *problem)
+/* Numbers the module's functions from its first_id. */
+static bool read_map(struct module *module, struct text *problem)
 {
     struct sled_map_cursor cursor;
     struct sled_function function;
     enum sled_map_status status = SLED_MAP_DAMAGED;
     size_t newer = 0;
 
-    if (open_map(module, &cursor)) {
-        while ((status = sled_map_next(&cursor, &function)) != SLED_MAP_END &&
-               status != SLED_MAP_DAMAGED) {
-            if (status == SLED_MAP_NEWER) {
-                newer++;
-                continue;
-            }
-            if (!is_code(&module->image, function.address, function.code_size) ||
-                (function.cold_size &&
-                 !is_code(&module->image, function.cold_address, function.cold_size)))
-                break;
-            module->function_count++;
-            module->sled_count += function.sled_count;
+    module->function_count = 0;
+    module->sled_count = module->code_high = 0;
+    module->code_low = UINTPTR_MAX;
+    for (bool sound = open_map(module, &cursor); sound;) {
+        status = sled_map_next(&cursor, &function);
+        newer += status == SLED_MAP_NEWER;
+        if (status == SLED_MAP_NEWER)
+            continue;
+        if (status != SLED_MAP_FUNCTION)
+            break;
+        cover(module, function.address, function.code_size);
+        if (function.cold_size)
+            cover(module, function.cold_address, function.cold_size);
+        if (!function_place(module_end_id(module),
+                            (const struct sled_record *)function.record_address)) {
+            text_format(problem, "%s is not traced: out of memory", module->path);
+            return false;
         }
+        module->function_count++;
+        module->sled_count += function.sled_count;
     }
+    if (module->code_low < module->image.code_low || module->code_high > module->image.code_high)
+        status = SLED_MAP_DAMAGED;
     if (status != SLED_MAP_END)
         text_format(
             problem,
@@ -64,35 +76,16 @@ static bool count_functions(struct module *module, struct text *problem)
             "see sledmap --verify",
             module->path);
     else if (newer)
-        text_format(problem,
-                    "%s: %zu functions were built by a newer Sled and are not traced; update the "
-                    "runtime",
-                    module->path, newer);
+        text_format(
+            problem,
+            "%s: %zu functions were built by a newer Sled and are not traced; update the runtime",
+            module->path, newer);
     return status == SLED_MAP_END;
-}
-
-static void fill_functions(const struct module *module)
-{
-    struct sled_map_cursor cursor;
-    struct sled_function decoded;
-
-    open_map(module, &cursor);
-    for (uint32_t id = module->first_id; id < module_end_id(module);) {
-        if (sled_map_next(&cursor, &decoded) != SLED_MAP_FUNCTION)
-            continue;
-
-        struct function *function = function_by_id(id++);
-
-        function->record = (const struct sled_record *)decoded.record_address;
-        function->address = decoded.address;
-        function->code_size = decoded.code_size;
-        function->state &= ~(uint32_t)(FUNCTION_WANTED | FUNCTION_PATCHED);
-    }
 }
 
 static bool same_build(const struct module *a, const struct module *b)
 {
-    return a->image.build_id_size && a->function_count == b->function_count &&
+    return a->image.build_id_size && a->map_size == b->map_size &&
            memcmp(a->image.build_id, b->image.build_id, sizeof a->image.build_id) == 0 &&
            strcmp(a->path, b->path) == 0;
 }
@@ -119,24 +112,36 @@ static struct module **clear_departed(const struct module *arrival)
     return earlier ? earlier : link;
 }
 
-static struct module *enlist(struct module arrival)
+static bool reload(struct module *module, const struct module *arrival, struct text *problem)
+{
+    module->descriptor = arrival->descriptor;
+    module->image = arrival->image;
+    module->loaded = read_map(module, problem);
+    for (uint32_t id = module->first_id; module->loaded && id < module_end_id(module); id++)
+        function_clear(id, FUNCTION_WANTED | FUNCTION_PATCHED | FUNCTION_UNLOADED);
+    return module->loaded;
+}
+
+static struct module *enlist(struct module arrival, struct text *problem)
 {
     struct module **link = clear_departed(&arrival);
-    struct module *module = *link;
 
-    if (module) {
-        module->descriptor = arrival.descriptor;
-        module->image = arrival.image;
-        module->loaded = true;
-        return module;
+    if (*link)
+        return reload(*link, &arrival, problem) ? *link : NULL;
+    if (!read_map(&arrival, problem))
+        return NULL;
+
+    const char *path = memory_copy_string(arrival.path, strlen(arrival.path));
+    struct module *module = path ? memory_allocate(sizeof *module) : NULL;
+
+    if (!module) {
+        text_format(problem, "%s is not traced: out of memory", arrival.path);
+        return NULL;
     }
-    arrival.path = memory_copy_string(arrival.path, strlen(arrival.path));
-    arrival.first_id = function_reserve(arrival.function_count);
-    module = arrival.path && arrival.first_id ? memory_allocate(sizeof *module) : NULL;
-    if (module) {
-        *module = arrival;
-        *link = module;
-    }
+    *module = arrival;
+    module->path = path;
+    next_id = module_end_id(module);
+    __atomic_store_n(link, module, __ATOMIC_RELEASE);
     return module;
 }
 
@@ -145,21 +150,28 @@ struct module *module_add(const struct sled_module_descriptor *descriptor,
 {
     char path[PATH_MAX], line[768];
     struct text problem = text_in(line, sizeof line);
-    struct module arrival = {
-        .descriptor = descriptor, .path = path, .image = *image, .loaded = true};
-    struct module *module = NULL;
+    const struct module arrival = {.descriptor = descriptor,
+                                   .path = path,
+                                   .image = *image,
+                                   .map_size =
+                                       marker(&descriptor->after) - marker(&descriptor->before),
+                                   .first_id = next_id,
+                                   .loaded = true};
 
     image_path(image, path, sizeof path);
-    if (count_functions(&arrival, &problem)) {
-        module = enlist(arrival);
-        if (module)
-            fill_functions(module);
-        else
-            text_format(&problem, "%s is not traced: out of memory", path);
-    }
+
+    struct module *module = enlist(arrival, &problem);
+
     if (problem.length)
         report(line);
     return module;
+}
+
+void module_remove(struct module *module)
+{
+    module->loaded = false;
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++)
+        *function_state(id) |= FUNCTION_UNLOADED;
 }
 
 struct module *module_find(const struct sled_module_descriptor *descriptor)

@@ -16,6 +16,9 @@ struct module {
     uint32_t first_id;
     uint32_t function_count;
     size_t sled_count;
+    size_t map_size;
+    uintptr_t code_low; /* of its functions that have sleds */
+    uintptr_t code_high;
     struct trampolines *slots; /* a page, followed by the stubs; NULL until first patched */
     bool loaded;               /* false once its destructors have run: never touch it then */
     bool described;            /* the present trace has it */
@@ -28,6 +31,7 @@ extern struct module *modules;
    loaded again keeps its ids. */
 struct module *module_add(const struct sled_module_descriptor *descriptor,
                           const struct image *image, void (*report)(const char *line));
+void module_remove(struct module *module);
 struct module *module_find(const struct sled_module_descriptor *descriptor);
 
 static inline uint32_t module_end_id(const struct module *module)

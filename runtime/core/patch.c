@@ -2,21 +2,11 @@
    once. The target's code.c says what the steps are. */
 #include "core/patch.h"
 
+#include "base/memory.h"
 #include "core/stubs.h"
 
 #include <linux/membarrier.h>
 #include <sys/mman.h>
-
-/* What a batch changes. */
-struct batch {
-    struct module *module;
-    uint32_t first_id;
-    uint32_t end_id;
-    size_t first_stub;
-    size_t end_stub;
-    uintptr_t low;
-    uintptr_t high;
-};
 
 /* Makes every thread drop the instructions that it has already fetched. */
 static void synchronise_cores(const struct module *module)
@@ -27,64 +17,34 @@ static void synchronise_cores(const struct module *module)
         SYSTEM(membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0)
         return;
     /* Taking a right away from a page in use interrupts every core that runs this process. */
+    *(volatile char *)(stub_address(module, 0) - 1) = 0;
     SYSTEM(mprotect, module->slots, page_size, PROT_READ);
     SYSTEM(mprotect, module->slots, page_size, PROT_READ | PROT_WRITE);
-    *(volatile char *)(stub_address(module, 0) - 1) = 0;
 }
 
-static uint32_t wanted_as_patched(const struct function *function)
+/* The PATCHED bits that have to change. */
+static uint8_t pending(uint8_t state)
 {
-    return (function->state & FUNCTION_WANTED) * (FUNCTION_ENTRY_PATCHED / FUNCTION_ENTRY_WANTED);
+    return ((state & FUNCTION_WANTED) * (FUNCTION_ENTRY_PATCHED / FUNCTION_ENTRY_WANTED) ^ state) &
+           FUNCTION_PATCHED;
 }
 
-static uint32_t pending(const struct function *function)
-{
-    return wanted_as_patched(function) ^ (function->state & FUNCTION_PATCHED);
-}
+struct survey {
+    size_t pending;
+    size_t fresh; /* wholly unpatched, and wholly wanted */
+};
 
-static bool sleds_are_ours(const struct module *module, const struct sled_function *function,
-                           size_t stub)
+static struct survey survey_of(const struct module *module)
 {
-    for (size_t i = 0; i < function->sled_count; i++) {
-        const struct sled_site site = sled_function_site(function, i);
+    struct survey survey = {0};
 
-        if (site.kind < SLED_KINDS && !code_is_ours(site, stub_address(module, stub + i)))
-            return false;
+    for (uint32_t id = module->first_id, end = module_end_id(module); id < end; id++) {
+        const uint8_t state = *function_state(id);
+
+        survey.pending += pending(state) != 0;
+        survey.fresh += (state & (FUNCTION_WANTED | FUNCTION_PATCHED)) == FUNCTION_WANTED;
     }
-    return true;
-}
-
-static void cover(struct batch *batch, uintptr_t address, size_t size)
-{
-    if (size && address < batch->low)
-        batch->low = address;
-    if (size && address + size > batch->high)
-        batch->high = address + size;
-}
-
-static struct batch plan(struct module *module)
-{
-    struct batch batch = {.module = module, .low = UINTPTR_MAX};
-    size_t stub = 0;
-
-    for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
-        const struct function *function = function_by_id(id);
-
-        if (pending(function)) {
-            const struct sled_function decoded = function_decode(function);
-
-            if (!batch.first_id) {
-                batch.first_id = id;
-                batch.first_stub = stub;
-            }
-            batch.end_id = id + 1;
-            batch.end_stub = stub + decoded.sled_count;
-            cover(&batch, decoded.address, decoded.code_size);
-            cover(&batch, decoded.cold_address, decoded.cold_size);
-        }
-        stub += function->record->sled_count;
-    }
-    return batch;
+    return survey;
 }
 
 static long protect_range(uintptr_t low, uintptr_t high, int protection)
@@ -94,18 +54,17 @@ static long protect_range(uintptr_t low, uintptr_t high, int protection)
 }
 
 /* Code stays executable throughout, since threads are running it. */
-static long protect(const struct batch *batch, int extra)
+static long protect(const struct module *module, int extra)
 {
-    const struct image *image = &batch->module->image;
-    long error =
-        protect_range(stub_address(batch->module, batch->first_stub),
-                      stub_address(batch->module, batch->end_stub), PROT_READ | PROT_EXEC | extra);
+    const struct image *image = &module->image;
+    long error = protect_range(stub_address(module, 0), stub_address(module, module->sled_count),
+                               PROT_READ | PROT_EXEC | extra);
 
     for (size_t i = 0; i < image->segment_count && !(error && extra); i++) {
         const ElfW(Phdr) *segment = &image->segments[i];
         const uintptr_t start = image->bias + segment->p_vaddr, end = start + segment->p_memsz;
-        const uintptr_t low = start > batch->low ? start : batch->low;
-        const uintptr_t high = end < batch->high ? end : batch->high;
+        const uintptr_t low = start > module->code_low ? start : module->code_low;
+        const uintptr_t high = end < module->code_high ? end : module->code_high;
 
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_X && low < high)
             error = protect_range(
@@ -114,110 +73,93 @@ static long protect(const struct batch *batch, int extra)
     return error;
 }
 
-static void write_stubs(const struct module *module, uint32_t id,
-                        const struct sled_function *function, size_t first_stub)
+/* For a module whose every function is about to be patched. */
+static void fault_in(const struct module *module)
 {
-    static const uint32_t event_kinds[SLED_KINDS] = {SLED_EVENT_ENTRY, SLED_EVENT_EXIT,
-                                                     SLED_EVENT_TAIL, SLED_EVENT_NONE};
-    static const enum route routes[SLED_KINDS] = {ROUTE_ENTRY, ROUTE_EXIT, ROUTE_EXIT,
-                                                  ROUTE_LANDING};
-    trampoline *const *slots = function->flags & (SLED_RECORD_WIDE | SLED_RECORD_X87)
-                                   ? module->slots->wide
-                                   : module->slots->narrow;
+    memory_prepare(stub_address(module, 0), stub_address(module, module->sled_count));
+    /* Unless much code without sleds lies in between. */
+    if ((module->code_high - module->code_low) / module->function_count < page_size / 8)
+        memory_prepare(module->code_low, module->code_high);
+}
 
-    for (size_t i = 0; i < function->sled_count; i++) {
+static void step_function(const struct sled_function *function, uint8_t state, uintptr_t stub,
+                          unsigned step)
+{
+    for (size_t i = 0; i < function->sled_count; i++, stub += TARGET_STUB_SIZE) {
         const struct sled_site site = sled_function_site(function, i);
-
-        if (site.kind >= SLED_KINDS)
-            continue;
-
-        const struct stub stub = {
-            .address = stub_address(module, first_stub + i),
-            .slot = &slots[site.form == SLED_FORM_RETURN ? ROUTE_RETURN : routes[site.kind]],
-            .tag = event_kinds[site.kind] << SLED_EVENT_VALUE_BITS | id,
-            .frame_size = function->frame_size,
-        };
-
-        code_write_stub(site, &stub);
-    }
-}
-
-/* Returns false if the function must stay as it is. */
-static bool prepare(const struct module *module, uint32_t id, const struct sled_function *decoded,
-                    size_t stub)
-{
-    struct function *function = function_by_id(id);
-
-    if (!(pending(function) & wanted_as_patched(function)))
-        return true;
-    if (!sleds_are_ours(module, decoded, stub)) {
-        function->state &= ~(uint32_t)FUNCTION_WANTED;
-        return false;
-    }
-    write_stubs(module, id, decoded, stub);
-    return true;
-}
-
-static void step_function(const struct module *module, const struct function *function,
-                          const struct sled_function *decoded, size_t stub, unsigned step)
-{
-    for (size_t i = 0; i < decoded->sled_count; i++) {
-        const struct sled_site site = sled_function_site(decoded, i);
-        const uint32_t part =
+        const uint8_t part =
             site.kind == SLED_KIND_ENTRY ? FUNCTION_ENTRY_PATCHED : FUNCTION_EXITS_PATCHED;
 
-        if (site.kind >= SLED_KINDS || !(pending(function) & part))
+        if (site.kind >= SLED_KINDS || !(pending(state) & part))
             continue;
-        if (function->state & part)
-            code_unpatch_step(site, stub_address(module, stub + i), step);
+        if (state & part)
+            code_unpatch_step(site, stub, step);
         else
-            code_patch_step(site, stub_address(module, stub + i), step);
+            code_patch_step(site, stub, step);
     }
 }
 
-static void step_batch(const struct batch *batch, unsigned step, struct patch_result *result)
+/* `alone`: no other thread exists and only fresh functions are pending, so one step does it all. */
+static inline __attribute__((always_inline)) void
+step_module(const struct module *module, unsigned step, bool alone, struct patch_result *result)
 {
-    size_t stub = batch->first_stub;
+    uintptr_t next_stub = stub_address(module, 0);
 
-    for (uint32_t id = batch->first_id; id < batch->end_id; id++) {
-        struct function *function = function_by_id(id);
-        const size_t first_stub = stub;
+    for (uint32_t id = module->first_id, end = module_end_id(module); id < end; id++) {
+        const uint8_t state = *function_state(id);
+        const uintptr_t stub = next_stub;
 
-        stub += function->record->sled_count;
-        if (!pending(function))
+        next_stub += (size_t)function_record(id)->sled_count * TARGET_STUB_SIZE;
+        if (!pending(state))
             continue;
 
-        const struct sled_function decoded = function_decode(function);
+        const struct sled_function function = function_decode(id);
 
-        if (step == 0 && !prepare(batch->module, id, &decoded, first_stub)) {
+        if (step == 0 && pending(state) & ~state &&
+            !code_prepare(&function, stub, stub_slots(module, function.flags), id)) {
+            function_clear(id, FUNCTION_WANTED);
             result->occupied++;
-            result->occupied_name = decoded.name;
+            result->occupied_name = function.name;
+            continue;
         }
-        step_function(batch->module, function, &decoded, first_stub, step);
-        if (step == TARGET_PATCH_STEPS - 1) {
-            function->state ^= pending(function);
-            result->changed++;
-        }
+        if (alone)
+            code_patch_alone(&function, stub);
+        else
+            step_function(&function, state, stub, step);
+        if (alone || step == TARGET_PATCH_STEPS - 1)
+            *function_state(id) = state ^ pending(state);
+    }
+}
+
+static void change(const struct module *module, struct survey survey, struct patch_result *result)
+{
+    if (survey.fresh == module->function_count)
+        fault_in(module);
+    if (survey.fresh == survey.pending && system_is_single_threaded()) {
+        step_module(module, 0, true, result);
+        return;
+    }
+    for (unsigned step = 0; step < TARGET_PATCH_STEPS; step++) {
+        step_module(module, step, false, result);
+        synchronise_cores(module);
     }
 }
 
 struct patch_result patch_module(struct module *module, const struct trampolines *trampolines)
 {
-    const struct batch batch = plan(module);
+    const struct survey survey = survey_of(module);
     struct patch_result result = {.attempt = "map stubs near it"};
 
-    if (batch.first_id && !module->slots)
+    if (survey.pending && !module->slots)
         result.error = stubs_map(module);
     if (module->slots && trampolines)
         stubs_route(module, trampolines);
-    if (!batch.first_id || result.error)
+    if (!survey.pending || result.error)
         return result;
     result.attempt = "make its code writable";
-    result.error = protect(&batch, PROT_WRITE);
-    for (unsigned step = 0; step < TARGET_PATCH_STEPS && !result.error; step++) {
-        step_batch(&batch, step, &result);
-        synchronise_cores(module);
-    }
-    protect(&batch, 0);
+    result.error = protect(module, PROT_WRITE);
+    if (!result.error)
+        change(module, survey, &result);
+    protect(module, 0);
     return result;
 }

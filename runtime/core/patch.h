@@ -8,8 +8,7 @@
 struct patch_result {
     long error;          /* 0, or minus the error that kept the module as it was */
     const char *attempt; /* what failed */
-    size_t changed;
-    size_t occupied; /* functions left alone, because something else has changed a sled */
+    size_t occupied;     /* functions left alone, because something else has changed a sled */
     const char *occupied_name;
 };
 

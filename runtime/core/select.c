@@ -34,11 +34,10 @@ static bool list_matches(struct glob_list *list, const struct sled_glob_subject 
     return any;
 }
 
-static bool is_chosen(struct selection *selection, const struct module *module,
-                      const struct function *function)
+static bool is_chosen(struct selection *selection, const struct module *module, uint32_t id)
 {
     static char demangled[64 << 10];
-    struct sled_glob_subject subject = {function_decode(function).name, NULL, module->path};
+    struct sled_glob_subject subject = {function_decode(id).name, NULL, module->path};
 
     if (!*subject.linker_name)
         selection->saw_nameless = true;
@@ -56,11 +55,9 @@ size_t selection_apply(struct selection *selection, const struct module *module)
     size_t count = 0;
 
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
-        struct function *function = function_by_id(id);
-
-        function->state &= ~(uint32_t)FUNCTION_WANTED;
-        if (all || is_chosen(selection, module, function)) {
-            function->state |= FUNCTION_WANTED;
+        function_clear(id, FUNCTION_WANTED);
+        if (all || is_chosen(selection, module, id)) {
+            *function_state(id) |= FUNCTION_WANTED;
             count++;
         }
     }

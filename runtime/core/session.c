@@ -17,7 +17,7 @@ static void report_gap(const char *line)
 static void unwant(const struct module *module)
 {
     for (uint32_t id = module->first_id; id < module_end_id(module); id++)
-        function_by_id(id)->state &= ~(uint32_t)FUNCTION_WANTED;
+        function_clear(id, FUNCTION_WANTED);
 }
 
 void session_silence(void)
@@ -169,7 +169,7 @@ void session_remove_module(const struct sled_module_descriptor *descriptor)
     struct module *module = module_find(descriptor);
 
     if (module)
-        module->loaded = false;
+        module_remove(module);
     unlock(LOCK_CONTROL);
 }
 

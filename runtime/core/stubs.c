@@ -6,12 +6,15 @@
 
 enum {
     LOWEST_ADDRESS = 1 << 20,
-    SEARCH_STEP = 1 << 20,
+    HUGE_PAGE = 2 << 20,
+    SEARCH_STEP = HUGE_PAGE,
 };
 
 static size_t mapping_size(const struct module *module)
 {
-    return page_size + round_up(module->sled_count * TARGET_STUB_SIZE, page_size);
+    const size_t size = module->sled_count * TARGET_STUB_SIZE;
+
+    return page_size + round_up(size, size > HUGE_PAGE / 2 ? HUGE_PAGE : page_size);
 }
 
 /* The kernel takes `hint` if it is free, and otherwise its own choice, which may do as well. */
@@ -29,6 +32,9 @@ static long try_at(struct module *module, uintptr_t hint)
         SYSTEM(munmap, low, size);
         return -EAGAIN;
     }
+    /* Fewer faults now, and fewer TLB misses later. */
+    if (size >= HUGE_PAGE)
+        SYSTEM(madvise, low, size, MADV_HUGEPAGE);
     module->slots = (struct trampolines *)low;
     return 0;
 }
@@ -65,9 +71,8 @@ void stubs_unmap(struct module *module)
 
 void stubs_route(struct module *module, const struct trampolines *trampolines)
 {
-    for (enum route route = 0; route < ROUTES; route++) {
-        __atomic_store_n(&module->slots->narrow[route], trampolines->narrow[route],
-                         __ATOMIC_RELEASE);
-        __atomic_store_n(&module->slots->wide[route], trampolines->wide[route], __ATOMIC_RELEASE);
-    }
+    for (enum registers set = 0; set < REGISTER_SETS; set++)
+        for (enum route route = 0; route < ROUTES; route++)
+            __atomic_store_n(&module->slots->routes[set][route], trampolines->routes[set][route],
+                             __ATOMIC_RELEASE);
 }

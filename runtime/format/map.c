@@ -1,42 +1,10 @@
 /* Reads map records, trusting none of their sizes. */
 #include "format/map.h"
 
-static size_t sleds_offset(const struct sled_record *record)
-{
-    return sizeof *record +
-           (record->flags & SLED_RECORD_COLD_PART ? sizeof(struct sled_cold_part) : 0);
-}
-
-void sled_record_decode(const struct sled_record *record, uint64_t address,
-                        struct sled_function *function)
-{
-    const uint32_t *words = (const uint32_t *)record + sleds_offset(record) / sizeof *words;
-
-    function->record_address = address;
-    function->address =
-        address + offsetof(struct sled_record, function) + (uint64_t)(int64_t)record->function;
-    function->cold_address = 0;
-    function->code_size = record->code_size;
-    function->cold_size = 0;
-    function->frame_size = record->frame_size;
-    function->record_size = record->head >> SLED_RECORD_SIZE_SHIFT;
-    function->sled_count = record->sled_count;
-    function->flags = record->flags;
-    function->argument = record->argument;
-    function->sled_words = words;
-    function->name = (const char *)(words + record->sled_count);
-    if (record->flags & SLED_RECORD_COLD_PART) {
-        const struct sled_cold_part *cold = (const struct sled_cold_part *)(record + 1);
-
-        function->cold_address = address + sizeof *record + (uint64_t)(int64_t)cold->start;
-        function->cold_size = cold->size;
-    }
-}
-
 static bool name_ends_within(const struct sled_record *record, size_t size)
 {
     const char *bytes = (const char *)record;
-    const size_t name = sleds_offset(record) + record->sled_count * sizeof(uint32_t);
+    const size_t name = sled_words_offset(record) + record->sled_count * sizeof(uint32_t);
 
     /* From the back, where the NUL nearly always is. */
     for (size_t end = size; end > name; end--)

@@ -36,7 +36,8 @@ enum sled_record_flag {
     SLED_RECORD_COLD_PART = 1 << 2,    /* a struct sled_cold_part follows the fixed fields */
     /* Vector state beyond the baseline (ymm, zmm, masks, SVE) can be live at a sled. */
     SLED_RECORD_WIDE = 1 << 3,
-    SLED_RECORD_X87 = 1 << 4, /* x87 or MMX registers can be live at a sled */
+    SLED_RECORD_X87 = 1 << 4,        /* x87 or MMX registers can be live at a sled */
+    SLED_RECORD_NO_VECTORS = 1 << 5, /* not even the baseline's vector registers can be */
 };
 
 #define SLED_NO_ARGUMENT 0xff
@@ -112,9 +113,38 @@ enum sled_map_status {
 
 enum sled_map_status sled_map_next(struct sled_map_cursor *cursor, struct sled_function *function);
 
+static inline size_t sled_words_offset(const struct sled_record *record)
+{
+    return sizeof *record +
+           (record->flags & SLED_RECORD_COLD_PART ? sizeof(struct sled_cold_part) : 0);
+}
+
 /* Decodes a record that sled_map_next has accepted. */
-void sled_record_decode(const struct sled_record *record, uint64_t address,
-                        struct sled_function *function);
+static inline void sled_record_decode(const struct sled_record *record, uint64_t address,
+                                      struct sled_function *function)
+{
+    const uint32_t *words = (const uint32_t *)record + sled_words_offset(record) / sizeof *words;
+
+    function->record_address = address;
+    function->address =
+        address + offsetof(struct sled_record, function) + (uint64_t)(int64_t)record->function;
+    function->cold_address = 0;
+    function->code_size = record->code_size;
+    function->cold_size = 0;
+    function->frame_size = record->frame_size;
+    function->record_size = record->head >> SLED_RECORD_SIZE_SHIFT;
+    function->sled_count = record->sled_count;
+    function->flags = record->flags;
+    function->argument = record->argument;
+    function->sled_words = words;
+    function->name = (const char *)(words + record->sled_count);
+    if (record->flags & SLED_RECORD_COLD_PART) {
+        const struct sled_cold_part *cold = (const struct sled_cold_part *)(record + 1);
+
+        function->cold_address = address + sizeof *record + (uint64_t)(int64_t)cold->start;
+        function->cold_size = cold->size;
+    }
+}
 
 static inline struct sled_site sled_function_site(const struct sled_function *function,
                                                   size_t index)

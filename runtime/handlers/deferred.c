@@ -104,7 +104,7 @@ static enum verdict judge_guarded(struct deferral *deferral, const struct hit *h
 static bool enters_allocator(const struct hit *hit)
 {
     return hit_kind(hit) == SLED_EVENT_ENTRY &&
-           function_by_id(hit_function(hit))->state & FUNCTION_ALLOCATOR;
+           *function_state(hit_function(hit)) & FUNCTION_ALLOCATOR;
 }
 
 /* Its tail calls carry on its work, so this goes by its return address and not its exit. */
@@ -140,12 +140,10 @@ enum verdict deferral_judge(struct deferral *deferral, const struct hit *hit, si
 
 void deferral_replay(struct deferral *deferral, void (*begin)(uint32_t function), void (*end)(void))
 {
-    signal_mask mask = signals_block();
     struct deferred_queue queue = deferral->queue;
     uint32_t open = 0; /* the hits already replayed make room for a stack of open calls */
 
     deferral->queue = (struct deferred_queue){0};
-    signals_restore(mask);
     for (uint32_t i = 0; i < queue.count; i++) {
         const struct deferred_hit hit = queue.hits[i];
 
@@ -158,9 +156,7 @@ void deferral_replay(struct deferral *deferral, void (*begin)(uint32_t function)
     }
     while (open--)
         end();
-    mask = signals_block();
     free_queue(&queue);
-    signals_restore(mask);
 }
 
 bool deferral_is_allocator(const char *name)

@@ -35,7 +35,7 @@ enum verdict {
 /* Calls that could not wait, in all threads. */
 extern uint64_t deferral_losses;
 
-/* These need signals blocked. `mask` is the program's. */
+/* These three need signals blocked. `mask` is the program's. */
 enum verdict deferral_judge(struct deferral *deferral, const struct hit *hit, signal_mask mask);
 void deferral_free(struct deferral *deferral);
 

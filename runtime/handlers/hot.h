@@ -9,9 +9,11 @@
 #define HOT_KEY 32
 #define HOT_LIMIT 36
 
+/* At most how far the fast path's stack pointer is below the function's. */
+#define HOT_STACK_USE 64
+
 #define FRAME_SP 0
 #define FRAME_RETURN_ADDRESS 8
-#define FRAME_STAMP 16
 #define FRAME_TAG 24
 #define FRAME_GAP 28
 #define FRAME_SIZE 32
@@ -19,6 +21,9 @@
 #ifndef __ASSEMBLER__
 
 #include "stack/stack.h"
+
+/* A hint that finds no slot empty, since no buffer is of generation 0. */
+#define HOT_SHUT 1
 
 struct thread;
 
@@ -28,9 +33,9 @@ struct hot {
     uint64_t hint;
     uint64_t *events;
     struct frame *frames;
-    uintptr_t floor;
-    uint32_t key;   /* the clock's high half, exclusive-or the gate; 0 shuts the fast path */
-    uint32_t limit; /* the offset of the last frame that fits */
+    uintptr_t floor; /* for the fast path's own stack pointer */
+    uint32_t key;    /* the clock's high half, exclusive-or the gate */
+    uint32_t limit;  /* the offset of the last frame that fits */
     struct thread *thread;
     bool busy; /* in thread_run */
 };
@@ -43,7 +48,6 @@ _Static_assert(offsetof(struct hot, events) == HOT_EVENTS &&
                    offsetof(struct hot, key) == HOT_KEY && offsetof(struct hot, limit) == HOT_LIMIT,
                "assembly knows struct hot");
 _Static_assert(offsetof(struct frame, return_address) == FRAME_RETURN_ADDRESS &&
-                   offsetof(struct frame, stamp) == FRAME_STAMP &&
                    offsetof(struct frame, tag) == FRAME_TAG &&
                    offsetof(struct frame, gap) == FRAME_GAP && sizeof(struct frame) == FRAME_SIZE,
                "assembly knows struct frame");

@@ -34,8 +34,8 @@ static bool shielded;
 static void naming_job(struct thread *thread, void *argument)
 {
     struct naming *naming = argument;
-    const struct function *function = function_by_id(naming->id);
-    const char *linker_name = function_decode(function).name;
+    const struct sled_function function = function_decode(naming->id);
+    const char *linker_name = function.name;
     const struct module *module = modules;
     char name[16 << 10];
     struct text text = text_in(name, sizeof name);
@@ -45,7 +45,7 @@ static void naming_job(struct thread *thread, void *argument)
         while (naming->id - module->first_id >= module->function_count)
             module = module->next;
         text_format(&text, "%s+0x%lx", path_name(module->path),
-                    function->address - module->image.bias);
+                    function.address - module->image.bias);
     }
     naming->name = name_intern(
         text.length || function_demangle(linker_name, name, sizeof name) ? name : linker_name);
@@ -53,7 +53,7 @@ static void naming_job(struct thread *thread, void *argument)
         session_out_of_memory();
 }
 
-static __attribute__((noinline)) struct itt_string_handle *first_handle(uint32_t id)
+static struct itt_string_handle *first_handle(uint32_t id)
 {
     struct naming naming = {id, NULL};
 
@@ -61,36 +61,46 @@ static __attribute__((noinline)) struct itt_string_handle *first_handle(uint32_t
     if (!naming.name)
         return NULL;
 
-    /* A handler that jumped out of this would leave the client's mutex locked. */
-    const signal_mask mask = signals_block();
     struct itt_string_handle *handle = itt_string_handle(naming.name);
 
-    signals_restore(mask);
-    __atomic_store_n(&function_by_id(id)->handle, handle, __ATOMIC_RELEASE);
+    /* With no handle at hand, an allocator's entry is always unusual, and so is deferred. */
+    if (!(*function_state(id) & FUNCTION_ALLOCATOR))
+        __atomic_store_n(function_handle(id), handle, __ATOMIC_RELEASE);
     return handle;
 }
 
-static inline void begin_task(struct thread_tasks *tasks, uint32_t id)
+static inline void begin_named_task(struct thread_tasks *tasks, struct itt_string_handle *name)
 {
-    struct itt_string_handle *handle =
-        __atomic_load_n(&function_by_id(id)->handle, __ATOMIC_ACQUIRE);
+
     __typeof__(itt.task_begin) task_begin = itt.task_begin;
 
-    if (UNLIKELY(!domain->flags || !task_begin || (!handle && !(handle = first_handle(id)))))
-        return;
-    tasks->open++;
-    task_begin(domain, (struct itt_id){0}, (struct itt_id){0}, handle);
+    if (LIKELY(domain->flags && task_begin)) {
+        tasks->open++;
+        task_begin(domain, (struct itt_id){0}, (struct itt_id){0}, name);
+    }
 }
 
-static inline void end_tasks(struct thread_tasks *tasks, uint64_t left_open)
+static void begin_task(struct thread_tasks *tasks, uint32_t id)
 {
-    while (tasks->open > left_open) {
-        __typeof__(itt.task_end) task_end = itt.task_end;
+    struct itt_string_handle *name = __atomic_load_n(function_handle(id), __ATOMIC_ACQUIRE);
 
-        tasks->open--;
-        if (LIKELY(domain->flags && task_end))
-            task_end(domain);
-    }
+    if (domain->flags && (name || (name = first_handle(id))))
+        begin_named_task(tasks, name);
+}
+
+static inline void end_task(struct thread_tasks *tasks)
+{
+    __typeof__(itt.task_end) task_end = itt.task_end;
+
+    tasks->open--;
+    if (LIKELY(domain->flags && task_end))
+        task_end(domain);
+}
+
+static void end_tasks(struct thread_tasks *tasks, uint64_t left_open)
+{
+    while (tasks->open > left_open)
+        end_task(tasks);
 }
 
 static void begin_deferred(uint32_t id)
@@ -103,7 +113,7 @@ static void end_deferred(void)
     struct thread *thread = hot.thread;
 
     if (thread->tasks.open > stack_top(thread->shadow.current)->stamp)
-        end_tasks(&thread->tasks, thread->tasks.open - 1);
+        end_task(&thread->tasks);
 }
 
 static void repair_job(struct thread *thread, void *argument)
@@ -118,7 +128,7 @@ static void repair_job(struct thread *thread, void *argument)
 }
 
 /* Returns whether the hit still has to be reported. */
-static __attribute__((noinline)) bool repair(struct thread *thread, const struct hit *hit)
+static bool repair(struct thread *thread, const struct hit *hit)
 {
     struct repair_request request = {.hit = hit};
 
@@ -137,7 +147,7 @@ static __attribute__((noinline)) bool repair(struct thread *thread, const struct
     return request.done && !request.repair.orphan;
 }
 
-static inline void report(struct thread *thread, const struct hit *hit)
+static void report(struct thread *thread, const struct hit *hit)
 {
     if (UNLIKELY(!stack_expects(thread->shadow.current, hit)) && !repair(thread, hit))
         return;
@@ -147,7 +157,6 @@ static inline void report(struct thread *thread, const struct hit *hit)
     if (hit_kind(hit) == SLED_EVENT_ENTRY) {
         struct frame *frame = stack_push(stack, hit);
 
-        frame->stamp = thread->tasks.open + 1;
         begin_task(&thread->tasks, hit_function(hit));
         frame->stamp = thread->tasks.open;
     } else if (hit_kind(hit) != SLED_EVENT_NONE) {
@@ -166,31 +175,49 @@ static void report_end(struct thread *thread, const struct hit *hit)
     repair(thread, hit);
 }
 
-/* Runs `work`, which calls the collector, without the program noticing: errno is kept, and a
-   cancellation point in the collector is not one for the program. */
-static inline __attribute__((always_inline)) void
-guarded(struct thread *thread, void (*work)(struct thread *, const struct hit *),
-        const struct hit *hit)
+/* From here the thread's state is the caller's alone: a signal handler's sleds will be deferred. */
+static inline void take_guard(struct thread_tasks *tasks, volatile uintptr_t *guard)
 {
-    struct thread_tasks *tasks = &thread->tasks;
-    volatile uintptr_t guard = ~(uintptr_t)&guard;
-    const int error_number = *tasks->error_number;
-
-    tasks->deferral.guard = &guard;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &tasks->cancel_state);
-    if (UNLIKELY(tasks->deferral.queue.count))
-        deferral_replay(&tasks->deferral, begin_deferred, end_deferred);
-    work(thread, hit);
-    pthread_setcancelstate(tasks->cancel_state, NULL);
-    tasks->deferral.guard = NULL;
-    *tasks->error_number = error_number;
+    *guard = ~(uintptr_t)guard;
+    tasks->deferral.guard = guard;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-static __attribute__((noinline)) void flush(struct thread *thread)
+static inline void drop_guard(struct thread_tasks *tasks)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    tasks->deferral.guard = NULL;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+/* The program must not notice the collector: neither its errno nor its cancellation points. */
+static inline void enter_collector(struct thread_tasks *tasks)
+{
+    tasks->saved_error_number = *tasks->error_number;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &tasks->cancel_state);
+}
+
+static inline void leave_collector(struct thread_tasks *tasks)
+{
+    pthread_setcancelstate(tasks->cancel_state, NULL);
+    *tasks->error_number = tasks->saved_error_number;
+}
+
+/* Reports what was deferred, and then does `work`. */
+static void guarded(struct thread *thread, void (*work)(struct thread *, const struct hit *),
+                    const struct hit *hit)
 {
     const signal_mask mask = signals_block();
+    struct thread_tasks *tasks = &thread->tasks;
+    volatile uintptr_t guard;
 
-    guarded(thread, report_nothing, NULL);
+    take_guard(tasks, &guard);
+    enter_collector(tasks);
+    if (tasks->deferral.queue.count)
+        deferral_replay(&tasks->deferral, begin_deferred, end_deferred);
+    work(thread, hit);
+    leave_collector(tasks);
+    drop_guard(tasks);
     signals_restore(mask);
 }
 
@@ -213,51 +240,104 @@ static void admit_job(struct thread *thread, void *argument)
         tasks->gate = gate;
 }
 
-static __attribute__((noinline)) void on_unusual_sled(const struct hit *hit)
+static __attribute__((noinline)) void on_unusual_sled(uintptr_t sp, uint32_t tag, uint32_t gap,
+                                                      uintptr_t return_address)
 {
-    struct admission admission = {hit, VERDICT_LEAVE};
+    const struct hit hit = {sp, tag, gap, return_address};
+    struct admission admission = {&hit, VERDICT_LEAVE};
 
     thread_run(admit_job, &admission);
-    if (admission.verdict == VERDICT_LEAVE)
-        return;
-
-    struct thread *thread = hot.thread;
-    const signal_mask mask = signals_block();
-
     if (admission.verdict == VERDICT_RECOVER) {
-        pthread_setcancelstate(thread->tasks.cancel_state, NULL);
-        guarded(thread, report_end, hit);
+        pthread_setcancelstate(hot.thread->tasks.cancel_state, NULL);
+        guarded(hot.thread, report_end, &hit);
     }
-    guarded(thread, admission.verdict == VERDICT_FLUSH ? report_nothing : report, hit);
-    signals_restore(mask);
+    if (admission.verdict != VERDICT_LEAVE)
+        guarded(hot.thread, admission.verdict == VERDICT_FLUSH ? report_nothing : report, &hit);
+}
+
+static inline bool may_go_straight(const struct thread *thread)
+{
+    return thread && thread->tasks.gate == process.gate && !thread->tasks.deferral.guard;
+}
+
+static inline void finish_straight(struct thread *thread)
+{
+    drop_guard(&thread->tasks);
+    if (UNLIKELY(thread->tasks.deferral.queue.count))
+        guarded(thread, report_nothing, NULL);
+}
+
+void itt_on_entry(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address)
+{
+    struct itt_string_handle *name =
+        __atomic_load_n(function_handle(tag & SLED_EVENT_VALUE_MASK), __ATOMIC_ACQUIRE);
+    struct thread *thread = hot.thread;
+    volatile uintptr_t guard;
+
+    if (LIKELY(name && may_go_straight(thread))) {
+        take_guard(&thread->tasks, &guard);
+
+        struct stack *stack = thread->shadow.current;
+
+        if (LIKELY(stack_expects_entry(stack, sp))) {
+            struct frame *frame = stack_push(stack, &(struct hit){sp, tag, gap, return_address});
+
+            enter_collector(&thread->tasks);
+            begin_named_task(&thread->tasks, name);
+            frame->stamp = thread->tasks.open;
+            leave_collector(&thread->tasks);
+            finish_straight(thread);
+            return;
+        }
+        drop_guard(&thread->tasks);
+    }
+    on_unusual_sled(sp, tag, gap, return_address);
+}
+
+void itt_on_exit(uintptr_t sp, uint32_t tag)
+{
+    struct thread *thread = hot.thread;
+    volatile uintptr_t guard;
+
+    if (LIKELY(may_go_straight(thread))) {
+        take_guard(&thread->tasks, &guard);
+
+        struct stack *stack = thread->shadow.current;
+
+        if (LIKELY(stack_expects_exit(stack, sp, tag) &&
+                   stack_top(stack)[-1].stamp < thread->tasks.open)) {
+            stack->depth--;
+            enter_collector(&thread->tasks);
+            end_task(&thread->tasks);
+            leave_collector(&thread->tasks);
+            finish_straight(thread);
+            return;
+        }
+        drop_guard(&thread->tasks);
+    }
+    on_unusual_sled(sp, tag, 0, 0);
+}
+
+void itt_on_landing(uintptr_t sp, uint32_t tag)
+{
+    on_unusual_sled(sp, tag, 0, 0);
 }
 
 void itt_on_sled(struct hit *hit)
 {
-    struct thread *thread = hot.thread;
-
-    if (UNLIKELY(!thread || thread->tasks.gate != process.gate || thread->tasks.deferral.guard ||
-                 function_by_id(hit_function(hit))->state & FUNCTION_ALLOCATOR)) {
-        on_unusual_sled(hit);
-        return;
-    }
-    guarded(thread, report, hit);
-    if (UNLIKELY(thread->tasks.deferral.queue.count))
-        flush(thread);
+    if (hit_kind(hit) == SLED_EVENT_ENTRY)
+        itt_on_entry(hit->sp, hit->tag, hit->gap, hit->return_address);
+    else if (hit_kind(hit) == SLED_EVENT_NONE)
+        itt_on_landing(hit->sp, hit->tag);
+    else
+        itt_on_exit(hit->sp, hit->tag);
 }
 
 /* pthread_exit, cancellation and exit leave calls open. */
 static void thread_ends(void)
 {
-    struct thread *thread = hot.thread;
-
-    if (!thread || !thread->tasks.error_number)
-        return;
-
-    const signal_mask mask = signals_block();
-
-    guarded(thread, report_end, NULL);
-    signals_restore(mask);
+    if (hot.thread && hot.thread->tasks.error_number)
+        guarded(hot.thread, report_end, NULL);
 }
 
 static void halt_job(struct thread *thread, void *unused)
@@ -312,11 +392,9 @@ static const struct trampolines *start(const struct options *options)
 static bool prepare(struct module *module)
 {
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
-        struct function *function = function_by_id(id);
-
-        if (function->state & FUNCTION_WANTED &&
-            deferral_is_allocator(function_decode(function).name))
-            function->state |= FUNCTION_ALLOCATOR;
+        if (*function_state(id) & FUNCTION_WANTED &&
+            deferral_is_allocator(function_decode(id).name))
+            *function_state(id) |= FUNCTION_ALLOCATOR;
     }
     return true;
 }

@@ -27,7 +27,9 @@ struct call {
     void *argument;
 };
 
-__thread struct hot hot;
+static uint64_t no_events[HOT_SHUT + 1];
+
+__thread struct hot hot = {.hint = HOT_SHUT, .events = no_events};
 
 static pthread_key_t end_key;
 static bool has_end_key;

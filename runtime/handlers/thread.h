@@ -12,6 +12,7 @@ struct thread_tasks {
     uint32_t gate; /* process.gate, while sleds may go straight to the collector */
     uint32_t open; /* tasks begun and not yet ended */
     int *error_number;
+    int saved_error_number;
     int cancel_state;
     struct deferral deferral;
 };

@@ -17,7 +17,7 @@ static bool state_open_calls(struct log *log, struct stack *stack, uint32_t dept
     stack->stated = log->trace;
     for (log->position.depth = 0; log->position.depth < depth; log->position.depth++) {
         const struct frame *frame = &stack->frames[log->position.depth + 1];
-        const uint64_t payload[] = {frame_function(frame), log->position.depth, frame->stamp};
+        const uint64_t payload[] = {frame_function(frame), log->position.depth, time};
 
         if (!log_extended(log, SLED_EXTENDED_OPEN, payload, SLED_COUNT(payload), time))
             return false;
@@ -59,7 +59,7 @@ static bool take_over(struct thread *thread, uint64_t time)
     struct log *log = &thread->log;
     struct stack *stack = thread->shadow.current;
 
-    hot.key = 0;
+    hot.hint = HOT_SHUT;
     if (log->trace == writer_serial()) {
         log_catch_up(log, hint);
         stack->depth = log->position.depth;
@@ -77,13 +77,15 @@ static void hand_back(const struct thread *thread, uint32_t gate)
     const struct log *log = &thread->log;
     const struct stack *stack = thread->shadow.current;
 
+    if (!log->offset)
+        return;
     hot.hint = (uint64_t)stack->depth * FRAME_SIZE << 32 |
                (uint32_t)log->position.generation << 16 | log->position.index;
     hot.events = log->window->events;
     hot.frames = stack->frames;
-    hot.floor = stack_floor(stack);
+    hot.floor = stack_floor(stack) - HOT_STACK_USE;
     hot.limit = stack->capacity * FRAME_SIZE;
-    hot.key = log->offset ? log->epoch ^ gate : 0;
+    hot.key = log->epoch ^ gate;
 }
 
 static bool record_hit(struct thread *thread, const struct hit *hit, uint64_t time)
@@ -100,7 +102,7 @@ static bool record_hit(struct thread *thread, const struct hit *hit, uint64_t ti
     if (!log_event(log, hit_kind(hit), hit_function(hit), time))
         return false;
     if (hit_kind(hit) == SLED_EVENT_ENTRY)
-        stack_push(stack, hit)->stamp = time;
+        stack_push(stack, hit);
     else
         stack_cut(stack, stack->depth - 1);
     log->position.depth = stack->depth;
@@ -150,9 +152,7 @@ static void end_thread_job(struct thread *thread, void *unused)
         return;
     take_over(thread, time);
     shadow_clear(&thread->shadow, &repair);
-    if (record_repair(thread, &repair, time) && log_release(&thread->log))
-        hand_back(thread, 0);
-    else
+    if (!record_repair(thread, &repair, time) || !log_release(&thread->log))
         session_halt();
 }
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    STAGE_SIZE = 160 << 10,
+    STAGE_SIZE = 256 << 10,
     /* Longer names and arguments are cut. */
     LONGEST_STRING = 64 << 10,
 };
@@ -59,7 +59,7 @@ bool describe_process(const struct options *options)
     for (struct module *module = modules; module; module = module->next) {
         module->described = false;
         for (uint32_t id = module->first_id; id < module_end_id(module); id++)
-            function_by_id(id)->state &= ~(uint32_t)FUNCTION_DESCRIBED;
+            function_clear(id, FUNCTION_DESCRIBED);
     }
     stage.size = 0;
     add_string(program_invocation_short_name, string_size(program_invocation_short_name));
@@ -87,16 +87,20 @@ static bool write_module(const struct module *module)
 
 static bool add_function(const struct module *module, uint32_t id)
 {
-    const struct sled_function function = function_decode(function_by_id(id));
-    const struct sled_trace_function head = {id, function.code_size,
-                                             function.address - module->image.bias};
-    const size_t name_size = string_size(function.name);
+    const struct sled_function function = function_decode(id);
+    const size_t length = string_size(function.name) - 1;
+    const size_t size = sizeof(struct sled_trace_function) + round_up(length + 1, sizeof(uint64_t));
 
-    if (stage.size + sizeof head + name_size > STAGE_SIZE && !write_stage(SLED_CHUNK_FUNCTIONS))
+    if (stage.size + size > STAGE_SIZE && !write_stage(SLED_CHUNK_FUNCTIONS))
         return false;
-    add(&head, sizeof head);
-    add_string(function.name, name_size);
-    pad();
+
+    struct sled_trace_function *entry = (struct sled_trace_function *)(stage.bytes + stage.size);
+
+    stage.size += size;
+    ((uint64_t *)(stage.bytes + stage.size))[-1] = 0;
+    *entry =
+        (struct sled_trace_function){id, function.code_size, function.address - module->image.bias};
+    memcpy(entry + 1, function.name, length);
     return true;
 }
 
@@ -106,13 +110,13 @@ bool describe_module(struct module *module)
         return false;
     module->described = true;
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
-        struct function *function = function_by_id(id);
+        uint8_t *state = function_state(id);
 
-        if (!(function->state & FUNCTION_WANTED) || function->state & FUNCTION_DESCRIBED)
+        if (!(*state & FUNCTION_WANTED) || *state & FUNCTION_DESCRIBED)
             continue;
         if (!add_function(module, id))
             return false;
-        function->state |= FUNCTION_DESCRIBED;
+        *state |= FUNCTION_DESCRIBED;
     }
     return write_stage(SLED_CHUNK_FUNCTIONS);
 }

@@ -14,11 +14,6 @@ enum {
     GROWTH = 8,
 };
 
-static uint64_t empty_slot(const struct log *log)
-{
-    return (uint64_t)log->position.generation << 16;
-}
-
 static void drop_buffer(struct log *log)
 {
     if (log->offset)
@@ -119,6 +114,13 @@ static bool grow(struct log *log)
     return log->offset != 0;
 }
 
+static void empty(uint64_t *slots, uint64_t first, size_t count)
+{
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        slots[i] = first + i;
+}
+
 static void renew(struct log *log)
 {
     struct buffer *buffer = log->window;
@@ -127,7 +129,7 @@ static void renew(struct log *log)
     if (++log->position.generation == 0)
         log->position.generation = 1;
     log->position.index = 0;
-    machine_fill(buffer->events, empty_slot(log), slots - 1);
+    empty(buffer->events, (uint64_t)log->position.generation << 16, slots - 1);
     /* The last slot is never empty, which is how the fast path finds the buffer full. */
     buffer->events[slots - 1] = 0;
     log->capacity = (uint32_t)slots - 1;

@@ -2,10 +2,10 @@
    survive SIGKILL. Call these with signals blocked.
 
    The fast path appends without blocking signals or taking a lock. Each empty slot holds the
-   buffer's generation, and an append replaces that with one compare-and-exchange instruction, which
-   no signal can split. Where the next slot is, and how deep the stack, is only a hint: if a handler
-   has made it stale, the slot that it names is taken or of another generation, so the append fails
-   and log_catch_up finds the truth in the buffer. */
+   buffer's generation and its own index, and an append replaces that with one compare-and-exchange
+   instruction, which no signal can split. Where the next slot is, and how deep the stack, is only a
+   hint: if a handler has made it stale, the slot that it names is taken or of another generation,
+   so the append fails and log_catch_up finds the truth in the buffer. */
 #ifndef SLED_RECORD_LOG_H
 #define SLED_RECORD_LOG_H
 

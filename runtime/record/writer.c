@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -19,7 +20,7 @@
 
 enum {
     DISK_RESERVE = 256 << 20,
-    DISK_CHECK_INTERVAL = 4 << 20,
+    DISK_STEP = 4 << 20,
     /* Enough to know the counter's rate to about 0.1% if the process is killed at once. */
     FIRST_CALIBRATION_NS = 50000,
 };
@@ -84,9 +85,14 @@ static bool disk_has_room(long file)
 
     if (writer.size < writer.next_disk_check)
         return true;
-    writer.next_disk_check = writer.size + DISK_CHECK_INTERVAL;
-    return SYSTEM(fstatfs, file, &disk) != 0 || disk.f_blocks == 0 ||
-           disk.f_bavail * (uint64_t)disk.f_bsize >= DISK_RESERVE;
+    writer.next_disk_check = writer.size + DISK_STEP;
+    if (SYSTEM(fstatfs, file, &disk) == 0 && disk.f_blocks &&
+        disk.f_bavail * (uint64_t)disk.f_bsize < DISK_RESERVE)
+        return false;
+    /* Writing into blocks that are already allocated is a fifth faster. */
+    if (writer.size >= 2 * DISK_STEP && disk.f_type == EXT4_SUPER_MAGIC)
+        SYSTEM(fallocate, file, FALLOC_FL_KEEP_SIZE, writer.size, DISK_STEP + DISK_STEP / 8);
+    return true;
 }
 
 static long write_parts(long file, struct iovec parts[2], uint64_t offset)
@@ -312,6 +318,7 @@ void writer_mark_exit(bool announce)
     lock(LOCK_WRITER);
     if (append_clock_point(clock_point())) {
         mark_ending(SLED_ENDING_EXIT);
+        SYSTEM(ftruncate, writer.output.descriptor, writer.size);
         /* Children may keep the file open, which must not make it look live. */
         SYSTEM(flock, writer.output.descriptor, LOCK_UN);
         value_format_size(&text, writer.size);

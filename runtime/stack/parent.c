@@ -46,9 +46,14 @@ static bool is_direct(const struct frame *frame, const struct hit *hit)
     if (hit_kind(hit) != SLED_EVENT_ENTRY)
         return frame_function(frame) == hit_function(hit);
 
-    const struct function *caller = function_by_id(frame_function(frame));
+    /* After exit has run a module's destructors it is still there, but dlclose looks the same. */
+    if (*function_state(frame_function(frame)) & FUNCTION_UNLOADED)
+        return false;
 
-    return hit->return_address - caller->address - 1 < caller->code_size;
+    const struct sled_function caller = function_decode(frame_function(frame));
+
+    return hit->return_address - caller.address - 1 < caller.code_size ||
+           hit->return_address - caller.cold_address - 1 < caller.cold_size;
 }
 
 struct parent parent_of(struct span span, const struct hit *hit)

@@ -11,7 +11,7 @@
 struct frame {
     uintptr_t sp;
     uintptr_t return_address;
-    uint64_t stamp; /* the handler's: for the recorder, when the call began */
+    uint64_t stamp; /* the handler's */
     uint32_t tag;   /* as in struct hit */
     uint32_t gap;
 };
@@ -62,28 +62,46 @@ static inline uintptr_t stack_floor(const struct stack *stack)
     return stack->signal_depth ? stack->signal_low : stack->low;
 }
 
-/* Whether `hit` plainly follows from the innermost open call, so that nothing needs repair. The
+static inline bool stack_is_below_top(const struct stack *stack, uintptr_t sp)
+{
+    return sp + stack_top(stack)->gap <= stack_top(stack)->sp && sp >= stack_floor(stack);
+}
+
+static inline bool stack_top_is_of(const struct stack *stack, uint32_t tag)
+{
+    return !((stack_top(stack)->tag ^ tag) & (FRAME_SLOW_EXIT | SLED_EVENT_VALUE_MASK));
+}
+
+/* Whether a hit plainly follows from the innermost open call, so that nothing needs repair. The
    recorder's assembly makes the same tests. */
+static inline bool stack_expects_entry(const struct stack *stack, uintptr_t sp)
+{
+    return stack->depth < stack->capacity && stack_is_below_top(stack, sp) &&
+           target_return_is_intact(stack_top(stack)->sp, stack_top(stack)->return_address);
+}
+
+static inline bool stack_expects_exit(const struct stack *stack, uintptr_t sp, uint32_t tag)
+{
+    return stack_top_is_of(stack, tag) && sp == stack_top(stack)->sp;
+}
+
 static inline bool stack_expects(const struct stack *stack, const struct hit *hit)
 {
-    const struct frame *top = stack_top(stack);
-
     if (hit_kind(hit) == SLED_EVENT_ENTRY)
-        return stack->depth < stack->capacity && hit->sp + top->gap <= top->sp &&
-               hit->sp >= stack_floor(stack) &&
-               target_return_is_intact(top->sp, top->return_address);
-    if ((top->tag ^ hit->tag) & (FRAME_SLOW_EXIT | SLED_EVENT_VALUE_MASK))
-        return false;
+        return stack_expects_entry(stack, hit->sp);
     if (hit_kind(hit) == SLED_EVENT_NONE)
-        return hit->sp + top->gap <= top->sp && hit->sp >= stack_floor(stack);
-    return hit->sp == top->sp;
+        return stack_top_is_of(stack, hit->tag) && stack_is_below_top(stack, hit->sp);
+    return stack_expects_exit(stack, hit->sp, hit->tag);
 }
 
 static inline struct frame *stack_push(struct stack *stack, const struct hit *hit)
 {
     struct frame *frame = &stack->frames[stack->depth + 1];
 
-    *frame = (struct frame){hit->sp, hit->return_address, 0, hit->tag, hit->gap};
+    frame->sp = hit->sp;
+    frame->return_address = hit->return_address;
+    frame->tag = hit->tag;
+    frame->gap = hit->gap;
     if (++stack->depth == stack->signal_depth)
         frame->tag |= FRAME_SLOW_EXIT;
     return frame;

@@ -1,6 +1,6 @@
 /* Globs against every function of real C++ libraries. The expected names come from the demangler's
    tree, which the glob code never sees. SLED_LIBRARIES can name more files. */
-/* Links: runtime/format/glob.c */
+/* Links: runtime/format/glob.c -liberty */
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 #include <stdarg.h>

@@ -80,7 +80,7 @@
     lea 8+\sp(%rbp), %rax
     mov %rax, (%rsp)
     mov 8(%rbp), %ecx
-    mov %ecx, 8(%rsp)
+    mov %rcx, 8(%rsp)
     .if \pushed == ENTRY_PUSHED
     mov 16(%rbp), %ecx
     mov %ecx, 12(%rsp)
@@ -99,36 +99,45 @@
     RETURN_PAST \pushed
 .endm
 
-/* Calls `handler`, which may run foreign code, where only xmm0-15 and the floating-point modes can
-   be live. Loading the modes is slow, so it is done only if they changed. */
-#define MODES (HIT_SIZE + 256)
-.macro CALL_NARROW pushed, sp, handler
-    SAVE_GENERAL MODES+16
-    stmxcsr MODES(%rsp)
-    fnstcw MODES+4(%rsp)
+.macro FOR_VECTORS vectors, save
+    .if \vectors
     .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-    movaps %xmm\n, HIT_SIZE+16*\n(%rsp)
+    .if \save
+    movaps %xmm\n, 16+16*\n(%rsp)
+    .else
+    movaps 16+16*\n(%rsp), %xmm\n
+    .endif
     .endr
-    MAKE_HIT \pushed, \sp
+    .endif
+.endm
+
+/* Calls `handler`, which may run foreign code, keeping the floating-point modes and, if `vectors`,
+   xmm0-15. This is the hot way, so it passes the hit's fields as arguments: sp, tag, gap, return
+   address. */
+.macro CALL_FOREIGN pushed, sp, handler, vectors=0
+    SAVE_GENERAL 16+16*16*\vectors
+    stmxcsr (%rsp)
+    fnstcw 4(%rsp)
+    FOR_VECTORS \vectors, 1
+    lea 8+\sp(%rbp), %rdi
+    mov 8(%rbp), %esi
+    .if \pushed == ENTRY_PUSHED
+    mov 16(%rbp), %edx
+    mov (%rdi), %rcx
+    .endif
     call \handler
-    stmxcsr MODES+8(%rsp)
-    fnstcw MODES+12(%rsp)
-    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-    movaps HIT_SIZE+16*\n(%rsp), %xmm\n
-    .endr
-    mov MODES(%rsp), %eax
-    movzwl MODES+4(%rsp), %ecx
-    xor MODES+8(%rsp), %eax
-    xor MODES+12(%rsp), %cx
-    or %ecx, %eax
-    jz 1f
-    ldmxcsr MODES(%rsp)
-    fldcw MODES+4(%rsp)
-1:  RESTORE_GENERAL
+    ldmxcsr (%rsp)
+    fldcw 4(%rsp)
+    FOR_VECTORS \vectors, 0
+    RESTORE_GENERAL
     RETURN_PAST \pushed
 .endm
 
-/* The same, where any state can be live. */
+.macro CALL_NARROW pushed, sp, handler
+    CALL_FOREIGN \pushed, \sp, \handler, 1
+.endm
+
+/* Calls `handler`, which may run foreign code, where any state can be live. */
 .macro CALL_WIDE pushed, sp, handler
     SAVE_GENERAL HIT_SIZE
     MAKE_HIT \pushed, \sp
@@ -153,15 +162,20 @@
     ROUTE \name\()_landing, \body, LANDING_PUSHED, LANDING_SP, \handler
 .endm
 
-/* Defines a struct trampolines from two sets of routes. */
-.macro TRAMPOLINES name, narrow, wide
+.macro ADDRESSES name
+    .quad \name\()_entry, \name\()_return, \name\()_exit, \name\()_landing
+.endm
+
+/* Defines a struct trampolines from a set of routes for each enum registers. */
+.macro TRAMPOLINES name, general, narrow, all
     .section .data.rel.ro, "aw"
     .p2align 3
     .globl \name
     .hidden \name
 \name:
-    .quad \narrow\()_entry, \narrow\()_return, \narrow\()_exit, \narrow\()_landing
-    .quad \wide\()_entry, \wide\()_return, \wide\()_exit, \wide\()_landing
+    ADDRESSES \general
+    ADDRESSES \narrow
+    ADDRESSES \all
 .endm
 
     .section .note.GNU-stack, "", @progbits

@@ -7,7 +7,9 @@
    2      e8 [  rel32  ]     e9 [  rel32  ]     exits and landings
    3      e8 [  rel32  ]                        entries
 
-   Unpatching does the same with the original bytes. Only a first byte ever changes what runs. */
+   Unpatching does the same with the original bytes. Only a first byte ever changes what runs.
+
+   A stub is `push $gap; push $tag; jmp *slot(%rip)`, and only an entry runs the first push. */
 #include "arch/code.h"
 
 enum opcode {
@@ -15,6 +17,7 @@ enum opcode {
     OPCODE_TEST = 0xa9,
     OPCODE_CALL = 0xe8,
     OPCODE_JUMP = 0xe9,
+    OPCODE_JUMP_THROUGH = 0x25ff,
 };
 
 struct __attribute__((packed)) instruction {
@@ -22,45 +25,20 @@ struct __attribute__((packed)) instruction {
     uint32_t operand;
 };
 
-/* Only an entry runs the first push. The slot's displacement is aligned, so it changes at once. */
-struct __attribute__((packed)) stub_code {
-    struct instruction push_gap;
-    struct instruction push_tag;
-    uint16_t jump_through;
-    uint32_t slot;
-};
-SLED_ASSERT_SIZE(struct stub_code, TARGET_STUB_SIZE);
-
-void code_write_stub(struct sled_site site, const struct stub *stub)
-{
-    volatile struct stub_code *code = (struct stub_code *)stub->address;
-
-    if (site.kind == SLED_KIND_ENTRY) {
-        code->push_gap.opcode = OPCODE_PUSH;
-        code->push_gap.operand = stub->frame_size + (uint32_t)sizeof(uintptr_t);
-    }
-    code->push_tag.opcode = OPCODE_PUSH;
-    code->push_tag.operand = stub->tag;
-    code->jump_through = 0x25ff;
-    code->slot = (uint32_t)((uintptr_t)stub->slot - (stub->address + sizeof *code));
-}
-
 static struct instruction original(struct sled_site site)
 {
     static const uint8_t forms[][TARGET_SLED_SIZE] = {
         [SLED_FORM_NOP] = {SLED_X86_64_NOP},
         [SLED_FORM_RETURN] = {SLED_X86_64_RET, SLED_X86_64_AFTER_RET},
     };
-    struct instruction instruction;
 
-    __builtin_memcpy(&instruction, forms[site.form], sizeof instruction);
-    return instruction;
+    return *(const struct instruction *)forms[site.form];
 }
 
 static struct instruction patched(struct sled_site site, uintptr_t stub)
 {
     if (site.kind != SLED_KIND_ENTRY)
-        stub += offsetof(struct stub_code, push_tag);
+        stub += sizeof(struct instruction);
     return (struct instruction){site.form == SLED_FORM_NOP ? OPCODE_CALL : OPCODE_JUMP,
                                 (uint32_t)(stub - (site.address + TARGET_SLED_SIZE))};
 }
@@ -72,11 +50,45 @@ static bool holds(struct sled_site site, struct instruction expected)
     return code->opcode == expected.opcode && code->operand == expected.operand;
 }
 
-bool code_is_ours(struct sled_site site, uintptr_t stub)
+static inline bool is_ours(struct sled_site site, uintptr_t stub)
 {
     /* A fork can catch another thread's patching between two steps. */
     return holds(site, original(site)) || holds(site, patched(site, stub)) ||
            *(const uint8_t *)site.address == OPCODE_TEST;
+}
+
+bool code_prepare(const struct sled_function *function, uintptr_t first_stub,
+                  trampoline *const slots[ROUTES], uint32_t id)
+{
+    const struct sled_function copy = *function; /* which the stores below cannot alias */
+    const uint64_t gap = copy.frame_size + (uint32_t)sizeof(uintptr_t);
+
+    for (size_t i = 0; i < copy.sled_count; i++) {
+        const struct sled_site site = sled_function_site(&copy, i);
+        volatile uint64_t *stub = (uint64_t *)(first_stub + i * TARGET_STUB_SIZE);
+
+        if (site.kind >= SLED_KINDS)
+            continue;
+        if (!is_ours(site, (uintptr_t)stub))
+            return false;
+
+        const uint64_t tag = tag_of(site, id);
+        const uint64_t slot = (uintptr_t)&slots[route_of(site)] - (uintptr_t)(stub + 2);
+
+        stub[0] = OPCODE_PUSH | gap << 8 | (uint64_t)OPCODE_PUSH << 40 | tag << 48;
+        stub[1] = tag >> 16 | (uint64_t)OPCODE_JUMP_THROUGH << 16 | slot << 32;
+    }
+    return true;
+}
+
+void code_patch_alone(const struct sled_function *function, uintptr_t first_stub)
+{
+    for (size_t i = 0; i < function->sled_count; i++) {
+        const struct sled_site site = sled_function_site(function, i);
+
+        if (site.kind < SLED_KINDS)
+            *(struct instruction *)site.address = patched(site, first_stub + i * TARGET_STUB_SIZE);
+    }
 }
 
 static void change_nop(struct sled_site site, struct instruction from, struct instruction to,

@@ -38,11 +38,6 @@ static inline bool machine_counter_is_invariant(void)
     return __get_cpuid(0x80000007, &a, &b, &c, &d) && d & 1 << 8;
 }
 
-static inline void machine_fill(uint64_t *words, uint64_t value, size_t count)
-{
-    __asm__ volatile("rep stosq" : "+D"(words), "+c"(count) : "a"(value) : "memory");
-}
-
 static inline void machine_relax(void)
 {
     __builtin_ia32_pause();

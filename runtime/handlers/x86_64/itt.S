@@ -1,6 +1,14 @@
 /* The way from a sled to an ITT collector, which may change any register. */
 #include "assembly.inc"
 
-ROUTES itt_narrow, CALL_NARROW, itt_on_sled
+.macro HOT_ROUTES name, body
+    ROUTE \name\()_entry, \body, ENTRY_PUSHED, ENTRY_SP, itt_on_entry
+    ROUTE \name\()_return, \body, RETURN_PUSHED, RETURN_SP, itt_on_exit
+    ROUTE \name\()_exit, \body, EXIT_PUSHED, EXIT_SP, itt_on_exit
+    ROUTE \name\()_landing, \body, LANDING_PUSHED, LANDING_SP, itt_on_landing
+.endm
+
+HOT_ROUTES itt_general, CALL_FOREIGN
+HOT_ROUTES itt_narrow, CALL_NARROW
 ROUTES itt_wide, CALL_WIDE, itt_on_sled
-TRAMPOLINES itt_trampolines, itt_narrow, itt_wide
+TRAMPOLINES itt_trampolines, itt_general, itt_narrow, itt_wide
