@@ -29,6 +29,8 @@
 #include <diagnostic-core.h>
 #include <pretty-print.h>
 #include <emit-rtl.h>
+#include <regs.h>
+#include <function-abi.h>
 #include <except.h>
 #include <output.h>
 #include <rtl-iter.h>

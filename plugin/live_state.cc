@@ -56,7 +56,7 @@ std::vector<uint8_t> live_state_flags()
 
         for (const size_t callee : function.earlier_callees)
             functions[callee].state.across_calls |= function.state.across_calls;
-        flags[number] = function.state.own | function.state.across_calls;
+        flags[number] = (function.state.own | function.state.across_calls) ^ target::LIVE_VECTORS;
     }
     return flags;
 }

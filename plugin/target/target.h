@@ -4,6 +4,8 @@
 
 #include "gcc.h"
 
+#include "format/map.h"
+
 namespace sled
 {
 namespace target
@@ -26,7 +28,10 @@ unsigned max_instruction_size();
 /* See struct sled_record. */
 uint32_t frame_size();
 
-/* Sets of SLED_RECORD_WIDE and SLED_RECORD_X87. */
+/* The map's flag for this is the opposite, so that a record without it is safe. */
+constexpr uint8_t LIVE_VECTORS = SLED_RECORD_NO_VECTORS;
+
+/* Sets of LIVE_VECTORS, SLED_RECORD_WIDE and SLED_RECORD_X87. */
 struct LiveState {
     uint8_t own;
     uint8_t across_calls; /* what it may leave in registers while a callee runs */

@@ -1,7 +1,6 @@
 /* Sleds on x86-64. format/x86_64.h draws their bytes. */
 #include "target/target.h"
 
-#include "format/map.h"
 #include "format/x86_64.h"
 
 #define SPELLED(...) #__VA_ARGS__
@@ -43,7 +42,19 @@ void note_registers(const_rtx pattern, LiveState &state)
             state.own |= SLED_RECORD_X87;
         else if (MMX_REGNO_P(REGNO(*part)))
             state.across_calls |= SLED_RECORD_X87;
+        else if (SSE_REGNO_P(REGNO(*part)))
+            state.across_calls |= LIVE_VECTORS;
     }
+}
+
+/* As with ms_abi, -ffixed-xmm5 or a global register variable. */
+bool must_keep_a_vector_register()
+{
+    for (unsigned number = 0; number < FIRST_PSEUDO_REGISTER; number++)
+        if (SSE_REGNO_P(number) && !EXT_REX_SSE_REGNO_P(number) &&
+            (fixed_regs[number] || !crtl->abi->clobbers_full_reg_p(number)))
+            return true;
+    return cfun->machine->call_abi != SYSV_ABI || cfun->machine->no_caller_saved_registers;
 }
 
 } // namespace
@@ -112,9 +123,15 @@ LiveState live_state()
 
     if (TARGET_AVX)
         state.across_calls = SLED_RECORD_WIDE;
-    for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
+    if (must_keep_a_vector_register())
+        state.across_calls |= LIVE_VECTORS;
+    for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn)) {
         if (NONDEBUG_INSN_P(insn))
             note_registers(PATTERN(insn), state);
+        /* An argument that is only passed on appears nowhere else. */
+        if (CALL_P(insn) && CALL_INSN_FUNCTION_USAGE(insn))
+            note_registers(CALL_INSN_FUNCTION_USAGE(insn), state);
+    }
     return state;
 }
 

@@ -88,3 +88,22 @@ windows 2"
   run -1 grep t_leaf app
   sledmap --verify app
 }
+
+@test "a function is flagged free of vectors only if neither it nor a caller can hold one" {
+  cat >vectors.c <<'C'
+#define KEEP __attribute__((noinline))
+double elsewhere(double);
+KEEP static int inner(int x) { return x * 3; }
+KEEP static int middle(int x) { return inner(x) + 1; }
+double holds(double d, int x) { return d * middle(x); }
+int integer(int x) { return x + 1; }
+double same(double d) { return d; }
+double passes_on(double d) { return elsewhere(d); }
+__attribute__((ms_abi)) int windows(int x) { return x + 2; }
+C
+  build vectors.c -shared -fPIC
+  assert_equal "$(records app vectors)" \
+    $'holds yes\ninner yes\ninteger no\nmiddle yes\npasses_on yes\nsame yes\nwindows yes'
+  build vectors.c -shared -fPIC -fcall-saved-xmm9
+  assert_contains "$(records app vectors)" "integer yes"
+}

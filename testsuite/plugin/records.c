@@ -11,6 +11,8 @@ static void print(const struct sled_function *function, const char *field)
         printf(" %u", function->frame_size);
     else if (strcmp(field, "argument") == 0)
         printf(" %u", function->argument);
+    else if (strcmp(field, "vectors") == 0)
+        printf(" %s", function->flags & SLED_RECORD_NO_VECTORS ? "no" : "yes");
     else
         printf("%s%s%s%s", function->flags & SLED_RECORD_ALWAYS ? " always" : "",
                function->flags & SLED_RECORD_LOG_ARGUMENT ? " arg1" : "",
