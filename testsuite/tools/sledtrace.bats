@@ -205,9 +205,19 @@ TRACE
   sledtrace export --format=chrome -o trace.json trace.sled
   assert_equal "$(jq -r '.traceEvents | group_by(.tid)[] |
     map(if .ph == "M" then .args.name else "\(.ph):\(.name)@\(.ts)" end) | join(" ")' trace.json)" \
-    "app app B:main@0 E:main@0.12
-worker B:f@0.04 E:f@0.08
-fiber 7 B:f@0.01 B:g@0.02 E:g@0.06 B:h@0.06 E:h@0.065 E:f@0.11"
+    "app app B:main@0 i:main@0.12 E:main@0.12
+worker B:f@0.04 i:f@0.08 E:f@0.08
+fiber 7 B:f@0.01 B:g@0.02 i:g@0.06 E:g@0.06 B:h@0.06 E:h@0.065 i:f@0.11 E:f@0.11"
+}
+
+@test "the Chrome export gives marks and parked time as instants, and no end event arguments" {
+  need jq
+  write <<<'events 1 1 0 0  in 1 0 in 2 10 unwind 1 20 switch 7 30 in 3 30 switch 0 40 switch 7 65 out 3 70'
+  assert_equal "$(sledtrace export --format=chrome trace.sled |
+    jq -c '.traceEvents[] | select(.args and .ph != "M") | [.ph, .name, .args.marks, .args.parked_ns]')" \
+    '["i","f","unwound",0]
+["i","g","",25]
+["i","main","unfinished",15]'
 }
 
 @test "names stay text in every output" {

@@ -106,10 +106,14 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     const uint64_t parked = call->end - call->start - call->total;
     char words[MARKS_TEXT_SIZE];
 
-    begin_event(chrome, track, "E", call->end, call->function);
-    if (marks || parked)
-        fprintf(chrome->output, ",\"args\":{\"marks\":\"%s\",\"parked_ns\":%" PRIu64 "}",
+    /* These are not known at the begin event, and speedscope warns of an end event that differs. */
+    if (marks || parked) {
+        begin_event(chrome, track, "i", call->end, call->function);
+        fprintf(chrome->output,
+                ",\"s\":\"t\",\"args\":{\"marks\":\"%s\",\"parked_ns\":%" PRIu64 "}}",
                 marks_text(words, marks), parked);
+    }
+    begin_event(chrome, track, "E", call->end, call->function);
     fputc_unlocked('}', chrome->output);
     cli_check_output(chrome->output);
 }
