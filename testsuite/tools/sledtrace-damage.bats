@@ -69,6 +69,14 @@ TRACE
   assert_notices "damaged: the events at byte $(first_offset) fail their check"
 }
 
+@test "a buffer with a hole, or with a call that ends as another, is left out" {
+  for events in 'in 2 10 word 0 in 3 30 out 3 40 in 3 50 out 3 60' 'in 4 10 in 3 20 out 3 30 out 2 40'; do
+    write <<<"buffer 1 2 0 1 $events  events 1 1 0 0 in 1 0  ending 1 100 0"
+    assert_paths <<<'main 1'
+    assert_notices "damaged: the events at byte $(first_offset) fail their check"
+  done
+}
+
 @test "missing events make a parked fiber's calls unknown too" {
   write <<'TRACE'
 events 1 1 0 0  switch 7 0 in 2 10 switch 0 20

@@ -2,6 +2,7 @@
    that shrinks cannot raise SIGBUS. */
 #include "lib/events.h"
 
+#include "lib/buffer_check.h"
 #include "lib/memory.h"
 
 #include <inttypes.h>
@@ -26,6 +27,20 @@ static bool is_still_there(const struct trace *trace, const struct trace_chunk *
     return is_head_of(&head, chunk);
 }
 
+static bool is_sound_buffer(const struct trace *trace, const struct trace_chunk *chunk,
+                            const uint64_t *words)
+{
+    const uint64_t *end = words + chunk->size / 8;
+    const uint64_t *empty = buffer_find_end(words + HEAD_WORDS, end);
+    uint64_t slot_now = 0;
+
+    if (!empty || !buffer_has_strays(empty, end))
+        return empty != NULL;
+    /* A running thread may have filled that slot, and later ones, while they were read. */
+    trace_read(trace, chunk->offset + (size_t)(empty - words) * 8, &slot_now, sizeof slot_now);
+    return slot_now != *empty;
+}
+
 static bool load(struct events *events, const struct trace_chunk *chunk)
 {
     struct events_room *room = events->room;
@@ -45,7 +60,8 @@ static bool load(struct events *events, const struct trace_chunk *chunk)
     memcpy(&head, room->words + CHUNK_HEAD_WORDS, sizeof head);
     if (!is_head_of(&head, chunk) ||
         !(chunk->is_buffer
-              ? is_still_there(events->trace, chunk)
+              ? is_sound_buffer(events->trace, chunk, room->words) &&
+                    is_still_there(events->trace, chunk)
               : outer.body_check == sled_chunk_body_check(room->words + CHUNK_HEAD_WORDS,
                                                           chunk->size / 8 - CHUNK_HEAD_WORDS)))
         return false;
