@@ -65,26 +65,31 @@ std::string trimmed(const std::string &text)
     return text.substr(first, text.find_last_not_of(spaces) + 1 - first);
 }
 
-std::vector<std::string> read_lines(const char *path)
+Lines::Lines(const char *path)
 {
-    std::vector<std::string> lines;
-    std::string text;
     const char *fault = read_bytes(path, text);
 
     if (!fault && (text.compare(0, 2, "\xff\xfe") == 0 || text.compare(0, 2, "\xfe\xff") == 0))
         fault = convert_from_utf16(text);
     if (fault) {
         error_at(UNKNOWN_LOCATION, "sled: cannot read %qs: %s", path, fault);
-        return lines;
+        text.clear();
+        return;
     }
     replace_all(text, "\xef\xbb\xbf", ""); /* byte order marks, also of concatenated files */
     replace_all(text, "\xc2\xa0", " ");    /* no-break spaces, pasted from web pages */
     replace_all(text, "\r\n", "\n");
-    for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-        end = std::min(text.find_first_of("\r\n", start), text.size());
-        lines.push_back(trimmed(text.substr(start, end - start)));
-    }
-    return lines;
+}
+
+bool Lines::next(std::string &line)
+{
+    if (start >= text.size())
+        return false;
+
+    const size_t end = std::min(text.find_first_of("\r\n", start), text.size());
+    line = trimmed(text.substr(start, end - start));
+    start = end + 1;
+    return true;
 }
 
 } // namespace sled

@@ -9,8 +9,19 @@ namespace sled
 
 std::string trimmed(const std::string &text);
 
-/* Every line, trimmed. If the file cannot be read: a compile error, and no lines. */
-std::vector<std::string> read_lines(const char *path);
+class Lines
+{
+  public:
+    /* If the file cannot be read: a compile error, and no lines. */
+    explicit Lines(const char *path);
+
+    /* Gives the next line, trimmed; false at the end. */
+    bool next(std::string &line);
+
+  private:
+    std::string text;
+    size_t start = 0;
+};
 
 } // namespace sled
 

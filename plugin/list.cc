@@ -10,6 +10,9 @@ namespace
 {
 
 constexpr size_t max_alternatives = 1024;
+constexpr size_t max_pattern_size = size_t{64} << 10;
+constexpr size_t max_pattern_count = 500000;
+constexpr size_t max_pattern_bytes = size_t{32} << 20;
 
 /* The index after the character, escape or [set] at `at`; npos if that is left unfinished. */
 size_t skip_element(const std::string &pattern, size_t at)
@@ -34,47 +37,48 @@ std::vector<std::string> each_followed_by_each(const std::vector<std::string> &h
     return joined;
 }
 
-/* Spells out {a,b}, which fnmatch lacks. Returns what is wrong with the pattern, or null. */
-const char *expand_braces(const std::string &pattern, std::vector<std::string> &expanded)
-{
-    std::vector<std::string> choices; /* not empty inside braces */
+/* A pattern is a row of pieces, each one text or the choices of a {a,b}, which fnmatch lacks. */
+using Pieces = std::vector<std::vector<std::string>>;
 
-    expanded = {""};
+/* Returns what is wrong with the pattern, or null. */
+const char *split_at_braces(const std::string &pattern, Pieces &pieces)
+{
+    size_t alternatives = 1;
+    bool in_braces = false;
+
+    pieces = {{""}};
     for (size_t at = 0, next = 0; at < pattern.size(); at = next) {
         next = skip_element(pattern, at);
         if (next == std::string::npos)
             return "has an unclosed '[' or a final '\\'";
-        if (pattern[at] == '{' && !choices.empty())
+        if (pattern[at] == '{' && in_braces)
             return "has nested braces";
-        if (pattern[at] == '{' || (pattern[at] == ',' && !choices.empty())) {
-            choices.emplace_back();
-        } else if (choices.empty()) {
-            for (std::string &text : expanded)
-                text.append(pattern, at, next - at);
-        } else if (pattern[at] != '}') {
-            choices.back().append(pattern, at, next - at);
-        } else if (expanded.size() * choices.size() > max_alternatives) {
-            return "has more than 1024 alternatives";
+        if (pattern[at] == (in_braces ? '}' : '{')) {
+            alternatives *= pieces.back().size();
+            in_braces = !in_braces;
+            pieces.push_back({""});
+        } else if (pattern[at] == ',' && in_braces) {
+            pieces.back().emplace_back();
         } else {
-            expanded = each_followed_by_each(expanded, choices);
-            choices.clear();
+            pieces.back().back().append(pattern, at, next - at);
         }
+        if (alternatives * pieces.back().size() > max_alternatives)
+            return "has more than 1024 alternatives";
     }
-    return choices.empty() ? nullptr : "has an unclosed '{'";
+    return in_braces ? "has an unclosed '{'" : nullptr;
 }
 
-/* Returns what is wrong with the pattern, or nothing. */
-std::string add_pattern(Patterns &patterns, const std::string &pattern)
+std::vector<std::string> spelled_out(const Pieces &pieces)
 {
-    std::vector<std::string> alternatives;
+    std::vector<std::string> alternatives = {""};
 
-    if (pattern.empty())
-        return "the pattern is missing";
-    if (const char *fault = expand_braces(pattern, alternatives))
-        return "the pattern '" + pattern + "' " + fault;
-    for (const std::string &alternative : alternatives)
-        patterns.add(alternative);
-    return "";
+    for (const std::vector<std::string> &choices : pieces)
+        if (choices.size() > 1)
+            alternatives = each_followed_by_each(alternatives, choices);
+        else
+            for (std::string &text : alternatives)
+                text += choices[0];
+    return alternatives;
 }
 
 } // namespace
@@ -93,6 +97,31 @@ bool Patterns::match(const std::string &text) const
            std::any_of(globs.begin(), globs.end(), [&](const std::string &glob) {
                return fnmatch(glob.c_str(), text.c_str(), 0) == 0;
            });
+}
+
+std::string AttributeList::add_pattern(Patterns &patterns, const std::string &pattern)
+{
+    Pieces pieces;
+    size_t count = 1;
+
+    if (pattern.empty())
+        return "the pattern is missing";
+    if (pattern.size() > max_pattern_size)
+        return "the pattern is longer than the limit of 64 KiB; shorten it with '*'";
+    if (const char *fault = split_at_braces(pattern, pieces))
+        return "the pattern '" + pattern + "' " + fault;
+    for (const std::vector<std::string> &choices : pieces)
+        count *= choices.size();
+    pattern_count += count;
+    for (const std::vector<std::string> &choices : pieces)
+        for (const std::string &choice : choices)
+            pattern_bytes += choice.size() * (count / choices.size());
+    if (pattern_count > max_pattern_count || pattern_bytes > max_pattern_bytes)
+        return "with braces spelled out, the lists pass the limit of 500,000 patterns or 32 MiB; "
+               "cover more names with '*'";
+    for (const std::string &alternative : spelled_out(pieces))
+        patterns.add(alternative);
+    return "";
 }
 
 /* A section's name is a pattern too. */
@@ -138,10 +167,11 @@ std::string AttributeList::add_entry(const std::string &line)
 
 void AttributeList::read(const char *path)
 {
+    Lines lines(path);
     size_t number = 0;
 
     in_always = in_never = true; /* as in Clang, a file starts in the section [*] */
-    for (const std::string &line : read_lines(path)) {
+    for (std::string line; lines.next(line);) {
         std::string fault;
 
         if (++number == 1 && line == "#!special-case-list-v1")

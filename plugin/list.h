@@ -43,12 +43,16 @@ class AttributeList
     /* These return what is wrong with the line, or nothing. */
     std::string open_section(const std::string &line);
     std::string add_entry(const std::string &line);
+    std::string add_pattern(Patterns &patterns, const std::string &pattern);
 
     Section always;
     Section never;
     Patterns with_argument;
     bool in_always = true;
     bool in_never = true;
+    /* Of all lists, with braces spelled out. */
+    size_t pattern_count = 0;
+    size_t pattern_bytes = 0;
 };
 
 } // namespace sled

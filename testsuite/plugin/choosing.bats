@@ -104,6 +104,25 @@ fun:a\0b|1: this is not text
 CASES
 }
 
+@test "a list that would fill memory is refused, or read, within 256 MB" {
+  local braces='{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}{a,b}'
+  printf "fun:$braces%0400000d\n" 0 >long
+  printf "fun:$braces%060000d\n" 0 >wide
+  seq -f "fun:${braces}function_%g" 5000 >many
+  head -c 16000000 /dev/zero | tr '\0' '\n' >blank
+  echo fun: >>blank
+  within_256_mb() (ulimit -v 262144 && build four.c -c -fplugin-arg-sled-list="$1")
+  while read -r list message; do
+    run -1 within_256_mb "$list"
+    assert_contains "$output" "error: sled: $list:$message"
+  done <<'CASES'
+long 1: the pattern is longer than the limit of 64 KiB
+wide 1: with braces spelled out, the lists pass the limit
+many 489: with braces spelled out, the lists pass the limit
+blank 16000001: the pattern is missing
+CASES
+}
+
 @test "a bad argument is an error that says what is right" {
   while IFS='|' read -r argument message; do
     LC_ALL=C run -1 build four.c "-fplugin-arg-sled-$argument"
