@@ -1,5 +1,7 @@
 # Reads objdump's disassembly, and prints where the functions named t_* need entry, exit and tail
-# sleds. They must hold no jump table, so that every indirect jump is a tail call.
+# sleds; `-v chosen=REGEX` names others. Every indirect jump without `notrack` must be a tail call.
+
+BEGIN { if (!chosen) chosen = "^t_" }
 
 function sled(address, kind) { print "0x" address, kind }
 
@@ -9,7 +11,7 @@ function sled(address, kind) { print "0x" address, kind }
   next
 }
 
-name !~ /^t_/ || !/^ *[0-9a-f]+:\t/ { next }
+name !~ chosen || !/^ *[0-9a-f]+:\t/ { next }
 
 {
   address = substr($1, 1, length($1) - 1)

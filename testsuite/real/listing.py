@@ -1,0 +1,60 @@
+"""Reads an object's instructions from objdump, in a form that nops and addresses do not affect."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+from pathlib import Path
+
+from workshop import run
+
+NOP = re.compile(r"(data16 |cs )*nop|xchg +%ax,%ax")
+# The place of a branch or an operand, as objdump works it out.
+PLACE = re.compile(r"(?:-?0x[0-9a-f]+(?=\(%rip\))|(?:# )?\b([0-9a-f]+) <.*>$)")
+INSTRUCTION = re.compile(r" *([0-9a-f]+):\t([0-9a-f ]+)\t([^\t]*)(.*)")
+RELOCATION = re.compile(r"([0-9a-f]+): (R_\w+)\t(\S+?)([-+]0x[0-9a-f]+)?(?=\t|$)")
+
+
+@dataclass(frozen=True)
+class Instruction:
+    function: str
+    address: int
+    end: int
+    text: str
+    relocations: str
+
+
+def read_sections(file: Path) -> dict[str, list[Instruction]]:
+    sections: dict[str, list[Instruction]] = {}
+    section, function = "", ""
+    for line in run(["objdump", "-drwz", file], file.parent).splitlines():
+        if heading := re.fullmatch(r"Disassembly of section (.*):", line):
+            section = heading[1]
+        elif heading := re.fullmatch(r"[0-9a-f]+ <(.*)>:", line):
+            function = heading[1]
+        elif (row := INSTRUCTION.fullmatch(line)) and not NOP.match(row[3]):
+            address = int(row[1], 16)
+            end = address + len(row[2].split())
+            instruction = Instruction(function, address, end, row[3], row[4])
+            sections.setdefault(section, []).append(instruction)
+    return sections
+
+
+def instructions(file: Path) -> list[str]:
+    """All but nops and Sled's constructor. A place in code is the number of its instruction."""
+    sections = read_sections(file)
+    sections.pop(".text.sled.bootstrap", None)
+
+    def place(section: str, address: int) -> str:
+        return f"{section}#{bisect_left(sections[section], address, key=lambda i: i.address)}"
+
+    def describe(section: str, instruction: Instruction) -> str:
+        targets = []
+        for at, kind, symbol, addend in RELOCATION.findall(instruction.relocations):
+            address = int(addend or "0", 16) + instruction.end - int(at, 16)
+            targets += [kind, place(symbol, address) if symbol in sections else symbol + addend]
+        if not targets:
+            targets = [place(section, int(to, 16)) for to in PLACE.findall(instruction.text) if to]
+        words = PLACE.sub("", instruction.text).split()
+        return " ".join([f"{instruction.function}:", *words, *targets])
+
+    return [describe(name, each) for name, section in sections.items() for each in section]
