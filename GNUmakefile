@@ -37,6 +37,7 @@ all: ## build the plugin, the runtime and the tools
 
 include plugin/module.mk runtime/module.mk tools/module.mk testsuite/module.mk docs/module.mk \
 	.ci/module.mk
+include testsuite/fuzz/module.mk
 
 PROGRAMS := sledmap sledtrace
 LIBRARIES := libsled.so.1 libsled.a libsled-static.o

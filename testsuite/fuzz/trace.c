@@ -1,0 +1,158 @@
+/* Fuzzes traces through every report and export. The mutator mends checksums, so that damage
+   reaches the replayer, and so that a saved input is a file for sledtrace itself. */
+#include "export/export.h"
+#include "report/report.h"
+#include "tool.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_WORDS = 4096,
+    HEADER_WORDS = sizeof(struct sled_trace_header) / 8,
+    HEAD_WORDS = sizeof(struct sled_chunk) / 8,
+    GROWTH_WORDS = 8,
+};
+
+enum use {
+    USE_INFO,
+    USE_REPORT,
+    USE_TREE,
+    USE_CALLS,
+    USE_CHROME,
+    USE_FOLDED,
+    USES,
+};
+
+struct words {
+    uint64_t items[MOST_WORDS];
+    size_t count;
+};
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
+
+static struct sled_chunk head_at(const struct words *file, size_t at)
+{
+    struct sled_chunk head;
+
+    memcpy(&head, &file->items[at], sizeof head);
+    return head;
+}
+
+/* The first word from `at` on where a chunk starts that fits in the file, or the end. */
+static size_t find_chunk(const struct words *file, size_t at)
+{
+    for (; at + HEAD_WORDS <= file->count; at++) {
+        const struct sled_chunk head = head_at(file, at);
+
+        if (head.magic == SLED_CHUNK_MAGIC && head.size >= sizeof head &&
+            head.size / 8 <= file->count - at)
+            return at;
+    }
+    return file->count;
+}
+
+static void seal(struct words *file, size_t at, size_t words)
+{
+    const struct sled_chunk head =
+        sled_chunk_head(head_at(file, at).kind, (uint32_t)words * 8,
+                        sled_chunk_body_check(&file->items[at + HEAD_WORDS], words - HEAD_WORDS));
+
+    memcpy(&file->items[at], &head, sizeof head);
+}
+
+/* Changes one chunk's body, perhaps its length too, and leaves the rest in step. */
+static void mutate_body(struct words *file, size_t at)
+{
+    const size_t words = head_at(file, at).size / 8 - HEAD_WORDS;
+    const size_t rest = file->count - at - HEAD_WORDS - words;
+    uint64_t *body = &file->items[at + HEAD_WORDS];
+
+    memmove(body + words + GROWTH_WORDS, body + words, rest * 8);
+    memset(body + words, 0, GROWTH_WORDS * 8);
+
+    const size_t now =
+        (LLVMFuzzerMutate((uint8_t *)body, words * 8, (words + GROWTH_WORDS) * 8) + 7) / 8;
+
+    memmove(body + now, body + words + GROWTH_WORDS, rest * 8);
+    file->count = file->count - words + now;
+    seal(file, at, HEAD_WORDS + now);
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
+{
+    static struct words file;
+    const unsigned manner = seed % 8;
+
+    if (manner == 0 || size < HEADER_WORDS * 8 || size / 8 + GROWTH_WORDS > MOST_WORDS)
+        return LLVMFuzzerMutate(data, size, max_size);
+    file.count = size / 8;
+    memcpy(file.items, data, file.count * 8);
+
+    const size_t chosen = find_chunk(&file, seed / 8 % file.count);
+
+    if (manner > 2 && chosen < file.count && size + GROWTH_WORDS * 8 <= max_size)
+        mutate_body(&file, chosen);
+    else
+        LLVMFuzzerMutate((uint8_t *)file.items, file.count * 8, file.count * 8);
+    for (size_t at = 0; (at = find_chunk(&file, at)) < file.count;
+         at += head_at(&file, at).size / 8)
+        seal(&file, at, head_at(&file, at).size / 8);
+    memcpy(data, file.items, file.count * 8);
+    return file.count * 8;
+}
+
+static bool open_trace(struct traces *traces, char *path)
+{
+    static jmp_buf refusal;
+
+    tool_refusal = &refusal;
+    if (setjmp(refusal)) {
+        trace_close(traces->all);
+        traces_close(traces);
+        return false;
+    }
+    traces_open(traces, &path, 1);
+    tool_refusal = NULL;
+    return true;
+}
+
+static void write_use(struct traces *traces, enum use use, size_t variant, FILE *output)
+{
+    const enum table_format format = (enum table_format)(variant % TABLE_FORMATS);
+    const struct export_options options = {.weight = variant % 2 ? WEIGHT_CALLS : WEIGHT_TIME};
+
+    if (use == USE_INFO)
+        report_info(traces, format == TABLE_JSON ? TABLE_JSON : TABLE_TEXT, output);
+    else if (use == USE_REPORT)
+        report_functions(traces, format, SIZE_MAX, output);
+    else if (use == USE_TREE)
+        report_tree(traces, format, output);
+    else if (use == USE_CALLS)
+        report_calls(traces, format, output);
+    else if (use == USE_CHROME)
+        export_chrome(traces, &options, output);
+    else
+        export_folded(traces, &options, output);
+}
+
+/* Each input gets one use, by a sum of its bytes: trying them all would cost most of the inputs. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *path = strdup(fuzz_file(data, size));
+    struct traces traces = {0};
+    size_t choice = 0;
+
+    for (size_t i = 0; i < size; i += 8)
+        choice += data[i];
+    if (open_trace(&traces, path)) {
+        FILE *output = tool_open_output();
+
+        write_use(&traces, (enum use)(choice % USES), choice / USES, output);
+        tool_close_output(output);
+        traces_close(&traces);
+    }
+    free(path);
+    return 0;
+}

@@ -1,0 +1,83 @@
+#!/usr/bin/env bats
+# Every parser under libFuzzer, ASan and UBSan, within 256 MB. `make check` tries a fixed number of
+# inputs, and `make fuzz` sets FUZZ_SECONDS. An input that fails is saved beside its fuzzer, which
+# runs it again when given its path.
+
+load ../lib/sled
+load ../lib/written-traces
+
+setup() {
+  need "${FUZZ_CC:=clang-19}"
+  mkdir "$BATS_TEST_TMPDIR/seeds" && cd "$BATS_TEST_TMPDIR/seeds" || return
+}
+
+# fuzz NAME RUNS LONGEST FUNCTION…: starts from the files here, and must reach those functions.
+fuzz() {
+  local fuzzer=$SLED_BUILD/fuzz/$1 length=-runs=$2 function
+  [ -z "${FUZZ_SECONDS:-}" ] || length=-max_total_time=$FUZZ_SECONDS
+  # The path is spelt as `make fuzzers` spells it, since what the objects depend on is kept by path.
+  make -s -C "$ROOT" BUILD="${SLED_BUILD#"$ROOT"/}" FUZZ_CC="$FUZZ_CC" "${fuzzer#"$ROOT"/}"
+  "$fuzzer" "$length" -seed="${FUZZ_SEED:-1}" -max_len="$3" -rss_limit_mb=256 -timeout=20 \
+    -close_fd_mask=3 -print_funcs=0 -print_coverage=1 -artifact_prefix="$fuzzer-" . 2>../log ||
+    fail "$(grep -vE '^(#[0-9]+\s|(UN)?COVERED|  UNCOVERED)' ../log | tail -60)"
+  for function in "${@:4}"; do
+    grep -qE "^COVERED_FUNC.*[ :]${function}[ (]" ../log || fail "$function was not reached"
+  done
+  [ -z "${FUZZ_SECONDS:-}" ] || echo "# $1: $(grep DONE ../log)" >&3
+}
+
+@test "SLED_OPTIONS" {
+  echo "mode=trace output='a b/{name}.{time}.{pid}' max_size=1.5M" >spaces
+  echo 'only=ns::f<a,b>,S::operator=:skip="x*",children=fork,clock=monotonic' >colons
+  printf '\xef\xbb\xbfquiet=1\r\nverbose=no help=true mdoe=itt' >saved
+  fuzz options 10000 512 value_size sled_spelling_offer
+}
+
+@test "globs" {
+  printf '%s\n' 'handle,app::*<int>,f?o(int, char)' _ZN3app6handleIiEET_S1_ \
+    'int app::handle<int>(int) [clone .cold]' >template
+  printf '%s\n' 'operator<<,module:lib*.so' _Z1f \
+    '(anonymous namespace)::S[abi:cxx11]::operator<<(void (*)(int)) const::{lambda()#1}::operator()()' \
+    /lib/libapp.so >operator
+  fuzz glob 10000 512 sled_glob_matches
+}
+
+@test "XRay lists" {
+  printf '%s\n' '# A comment' '[always]' 'fun:pa{r,s}se=arg1' 'src:src/[a-z]*.c' '[nev*]' 'fun:\*?' >plain
+  sed 's/$/\r/' plain | iconv -t UTF-16 >windows
+  fuzz list 5000 512 each_followed_by_each convert_from_utf16
+}
+
+@test "maps" {
+  compile object programs/names.cc -c -fplugin="$PLUGIN"
+  compile nameless programs/calls.c -c -fplugin="$PLUGIN" -fplugin-arg-sled-names=no
+  "$CC" -shared -nostdlib -Wl,-z,noseparate-code,-z,norelro,--build-id -x c - -o library -O2 \
+    -fplugin="$PLUGIN" -fplugin-arg-sled-names=no <<<'int f(void) { return 1; }'
+  cp nameless a-member-with-a-long-name.o
+  ar rc archive a-member-with-a-long-name.o
+  ar rcT thin object archive
+  sledmap --format=yaml object >yaml
+  fuzz map 5000 16384 relocate_word read_thin_member map_read_yaml symbols_name_at map_verify
+}
+
+@test "traces" {
+  write calls <<'TRACE'
+events 1 1 0 0  open 1 0 0 in 2 10 in 3 20 out 3 30 in 2 40 unwind 2 50 loss 3 in 4 60
+buffer 1 2 0 2  out 4 70 in 3 0x100000000
+function 5 80 _ZN3app6handleIiEET_S1_
+function 6 96
+events 2 2 0 1  in 5 10 out 5 20 in 6 30
+note a note
+patching 2
+ending 1 90 0
+TRACE
+  write fibers <<'TRACE'
+events 1 1 0 0  in 1 0 switch 7 10 in 2 10 switch 0 20
+events 2 1 0 0  switch 7 30 in 3 40 out 3 50 switch 0 60
+events 1 2 0 1  switch 7 70 out 2 80 switch 0 90 out 1 100
+TRACE
+  (cd .. && build programs/longjmp.c && trace)
+  head -c 1024 ../trace.sled >real
+  fuzz trace 4000 4096 report_info report_functions report_tree report_calls export_chrome \
+    export_folded pass_gap
+}
