@@ -9,7 +9,7 @@ setup_file() {
   cd "$BATS_FILE_TMPDIR" || return
   echo "$shared int dead() { return 7; } TRACED int twin_a(int x) { return shared(x) + 1; } }" >a.cc
   echo "$shared int twin_a(int); TRACED int twin_b(int x) { return shared(x) + 1; } }
-    int main() { return __builtin_printf(\"%d\\n\", twin_a(1) + twin_b(2)); }" >b.cc
+    int main() { return __builtin_printf(\"%d\", twin_a(1) + twin_b(2)); }" >b.cc
   echo "$shared int (*pointer)(int) = shared; }" >bare.cc
   for name in a b; do
     compile $name.o $name.cc -c -include traced.h -ffunction-sections -fplugin="$PLUGIN"
