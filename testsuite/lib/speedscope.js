@@ -5,9 +5,8 @@ const { pathToFileURL } = require('url');
 const { chromium } = require('playwright-core');
 
 const [trace, screenshot] = process.argv.slice(2);
-// Chromium's remarks on graphics; and speedscope's on an end event that has arguments of its own,
-// which the format allows, where it goes on to end the call of that same name.
-const HARMLESS = /WebGL|GL Driver|Tried to end "(.+) \{.*\}" when "\1" was .* Ending \1 instead/;
+// Chromium's remarks on graphics.
+const HARMLESS = /WebGL|GL Driver/;
 
 async function printRows(page, thread) {
     const rows = page.locator('tr:has(td:has-text("%")):visible');
