@@ -41,8 +41,9 @@ void message(const char *format, ...)
     line[text.length] = '\n';
 
     const signal_mask mask = signals_block();
+    const signal_mask pending = signals_pending();
 
     if (standard_error_is_unchanged())
-        signals_discard_after_write(SYSTEM(write, STDERR_FILENO, line, text.length + 1));
+        signals_discard_after_write(SYSTEM(write, STDERR_FILENO, line, text.length + 1), pending);
     signals_restore(mask);
 }

@@ -21,7 +21,9 @@ struct process process;
 
 static void wipe(void)
 {
-    memset(&process, 0, offsetof(struct process, locks) + sizeof process.locks);
+    /* An earlier fork handler may have hit a sled, and so begun the child's generation. */
+    if (process.pid != SYSTEM(getpid))
+        memset(&process, 0, offsetof(struct process, locks) + sizeof process.locks);
 }
 
 void process_init(void)
@@ -36,6 +38,7 @@ void process_begin_generation(void)
 {
     static uint32_t generations;
 
+    process.pid = (int)SYSTEM(getpid);
     process_move_gate();
     __atomic_store_n(&process.generation, ++generations, __ATOMIC_RELEASE);
 }

@@ -24,6 +24,7 @@ struct process {
     uint32_t gate;
     /* Counts forks since the runtime was loaded, from 1; 0 in a child that has not yet noticed. */
     uint32_t generation;
+    int pid;
     bool memory_is_whole; /* no fork has cut an allocation short */
     _Alignas(64) uint32_t locks[LOCKS];
 } __attribute__((aligned(MACHINE_LARGEST_PAGE)));

@@ -4,7 +4,15 @@
 #include <errno.h>
 #include <time.h>
 
-void signals_discard_after_write(long result)
+signal_mask signals_pending(void)
+{
+    signal_mask pending = 0;
+
+    SYSTEM(rt_sigpending, &pending, sizeof pending);
+    return pending;
+}
+
+void signals_discard_after_write(long result, signal_mask pending_before)
 {
     if (result != -EPIPE && result != -EFBIG)
         return;
@@ -12,5 +20,6 @@ void signals_discard_after_write(long result)
     const signal_mask raised = (signal_mask)1 << ((result == -EPIPE ? SIGPIPE : SIGXFSZ) - 1);
     const struct timespec no_wait = {0};
 
-    SYSTEM(rt_sigtimedwait, &raised, NULL, &no_wait, sizeof raised);
+    if (!(pending_before & raised))
+        SYSTEM(rt_sigtimedwait, &raised, NULL, &no_wait, sizeof raised);
 }

@@ -23,8 +23,10 @@ static inline void signals_restore(signal_mask mask)
     SYSTEM(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
 
+signal_mask signals_pending(void);
+
 /* Discards the SIGPIPE or SIGXFSZ that a write raised if it ended with `result`: once unblocked,
-   it would kill the program. */
-void signals_discard_after_write(long result);
+   it would kill the program. One that was pending before is the program's own, and stays. */
+void signals_discard_after_write(long result, signal_mask pending_before);
 
 #endif

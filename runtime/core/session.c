@@ -7,11 +7,20 @@
 
 struct session session;
 
+/* Once the user has been told that nothing more is traced, a gap is no news. */
+static bool given_up;
+
+static void note_gap(const char *line)
+{
+    if (session.handler && session.handler->note && !session.handler->note(line))
+        given_up = true;
+}
+
 static void report_gap(const char *line)
 {
-    message("%s", line);
-    if (session.handler && session.handler->note)
-        session.handler->note(line);
+    if (!given_up)
+        message("%s", line);
+    note_gap(line);
 }
 
 static void unwant(const struct module *module)
@@ -28,6 +37,7 @@ void session_silence(void)
 
 static void halt(void)
 {
+    given_up = true;
     session_silence();
     for (struct module *module = modules; module; module = module->next) {
         if (module->loaded) {
@@ -49,10 +59,9 @@ static void report_patching(const struct module *module, struct patch_result res
                     "MemoryDenyWriteExecute or SELinux's execmod, may forbid it",
                     module->path, result.attempt, system_error(result.error));
         /* One policy refuses every module alike: say it once, but let the trace name each. */
-        if (!policy_reported)
+        if (!policy_reported && !given_up)
             message("%s", line);
-        if (session.handler->note)
-            session.handler->note(line);
+        note_gap(line);
         policy_reported = true;
     } else if (result.occupied) {
         text_format(&text,
@@ -107,9 +116,11 @@ static bool start(const struct handler *handler, const struct options *options)
 bool session_start(const struct handler *handler, const struct options *options)
 {
     lock(LOCK_CONTROL);
+    given_up = false;
 
     const bool started = start(handler, options);
 
+    given_up |= !started;
     unlock(LOCK_CONTROL);
     return started;
 }

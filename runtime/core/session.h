@@ -15,8 +15,8 @@ struct handler {
     bool (*prepare)(struct module *module);
     /* In a forked child, before its first event. */
     bool (*forked)(const struct options *options);
-    /* Passes on what will be missing from the trace. May be NULL. */
-    void (*note)(const char *line);
+    /* Passes on what will be missing from the trace; false if that has ended. May be NULL. */
+    bool (*note)(const char *line);
     /* These two run as ordinary code, with signals unblocked, on the thread concerned. */
     void (*thread_ends)(void);
     void (*process_exits)(void);

@@ -10,6 +10,13 @@ enum {
     SEARCH_STEP = HUGE_PAGE,
 };
 
+/* Beside a reservation of gigabytes, every step would cost each module thousands of system calls.
+ */
+enum search {
+    SEARCH_IN_LEAPS,
+    SEARCH_EVERY_STEP,
+};
+
 static size_t mapping_size(const struct module *module)
 {
     const size_t size = module->sled_count * TARGET_STUB_SIZE;
@@ -39,27 +46,38 @@ static long try_at(struct module *module, uintptr_t hint)
     return 0;
 }
 
-static long try_downwards(struct module *module, uintptr_t high, uintptr_t low)
+static long try_downwards(struct module *module, uintptr_t high, uintptr_t low, enum search search)
 {
     const size_t size = mapping_size(module);
     long result = -EAGAIN;
 
-    for (; result == -EAGAIN && high >= low + size; high -= SEARCH_STEP)
-        result = try_at(module, round_down(high - size, page_size));
+    for (uintptr_t gap = 0; result == -EAGAIN && high >= low + size + gap;
+         gap += SEARCH_STEP + (search == SEARCH_IN_LEAPS ? gap : 0))
+        result = try_at(module, round_down(high - size - gap, page_size));
     return result;
 }
 
-long stubs_map(struct module *module)
+static long try_around(struct module *module, enum search search)
 {
     const struct image *image = &module->image;
     const uintptr_t lowest = image->code_high > TARGET_STUB_REACH + LOWEST_ADDRESS
                                  ? image->code_high - TARGET_STUB_REACH
                                  : LOWEST_ADDRESS;
-    long result = try_downwards(module, round_down(image->code_low, SEARCH_STEP), lowest);
+    long result = try_downwards(module, round_down(image->code_low, SEARCH_STEP), lowest, search);
 
     /* Above an executable lies its heap, so stay as far off as possible. */
     if (result == -EAGAIN)
-        result = try_downwards(module, image->code_low + TARGET_STUB_REACH, image->code_high);
+        result =
+            try_downwards(module, image->code_low + TARGET_STUB_REACH, image->code_high, search);
+    return result;
+}
+
+long stubs_map(struct module *module)
+{
+    long result = try_around(module, SEARCH_IN_LEAPS);
+
+    if (result == -EAGAIN)
+        result = try_around(module, SEARCH_EVERY_STEP);
     return result == -EAGAIN ? -ENOMEM : result;
 }
 

@@ -12,6 +12,7 @@
 enum {
     /* The demangler can take most of this. Untouched pages cost nothing. */
     STACK_SIZE = 320 << 10,
+    PROGRAM_STACK_USE = 256,
     REAPED_AT_ONCE = 4,
 };
 
@@ -171,12 +172,23 @@ static struct thread *create(void)
     return NULL;
 }
 
+/* A stack that overflows with signals blocked kills the process, and the program's handler never
+   runs. So use first what thread_run will need of the program's stack. */
+static __attribute__((noinline)) void probe_stack(void)
+{
+    volatile char room[PROGRAM_STACK_USE];
+
+    room[0] = 0;
+    (void)room[0];
+}
+
 bool thread_run(thread_job *job, void *argument)
 {
     struct call call = {job, argument};
 
     if (hot.busy)
         return false;
+    probe_stack();
 
     const signal_mask mask = signals_block();
 

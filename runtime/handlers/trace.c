@@ -116,7 +116,7 @@ static bool record(struct thread *thread, const struct hit *hit)
 
     if (!take_over(thread, time))
         return false;
-    if (!shadow_repair(&thread->shadow, hit, &repair)) {
+    if (!shadow_repair(&thread->shadow, hit, thread->mask, &repair)) {
         writer_out_of_memory();
         return false;
     }
@@ -180,9 +180,12 @@ static void note_name(struct thread *thread)
 
 static void exit_job(struct thread *thread, void *unused)
 {
-    (void)thread, (void)unused;
+    (void)unused;
     session_report_unmatched();
     threads_visit(note_name);
+    /* Unlike a buffer, its saved copy has a checksum. */
+    if (thread->log.trace == writer_serial() && take_over(thread, clock_ticks()))
+        log_release(&thread->log);
     writer_mark_exit(!session.options.quiet);
 }
 

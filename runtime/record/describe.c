@@ -121,8 +121,8 @@ bool describe_module(struct module *module)
     return write_stage(SLED_CHUNK_FUNCTIONS);
 }
 
-void describe_gap(const char *line)
+bool describe_gap(const char *line)
 {
     add_string(line, string_size(line));
-    write_stage(SLED_CHUNK_NOTE);
+    return write_stage(SLED_CHUNK_NOTE);
 }

@@ -11,6 +11,6 @@ bool describe_process(const struct options *options);
 /* The module, and those of its wanted functions that the trace does not have yet. */
 bool describe_module(struct module *module);
 
-void describe_gap(const char *line);
+bool describe_gap(const char *line);
 
 #endif

@@ -14,11 +14,12 @@ enum {
     GROWTH = 8,
 };
 
+/* A window that still shows a file, perhaps the parent's, must not be written again. */
 static void drop_buffer(struct log *log)
 {
-    if (log->offset)
-        SYSTEM(mmap, log->window, log->size, PROT_READ | PROT_WRITE,
-               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    if (log->offset && SYSTEM(mmap, log->window, log->size, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) < 0)
+        writer_out_of_memory();
     log->offset = 0;
     log->capacity = log->position.index = 0;
 }

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum {
     OPEN_FLAGS = O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY,
@@ -175,13 +176,16 @@ static long create(struct output *output, const char *folder, const char *patter
 /* Out of the way of the numbers that the program expects, and of select's limit. */
 static void keep(struct output *output, long file)
 {
-    struct rlimit limit = {0};
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
 
     SYSTEM(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
 
     const rlim_t end = limit.rlim_cur < 1024 ? limit.rlim_cur : 1024;
-    const long high = SYSTEM(fcntl, file, F_DUPFD_CLOEXEC, end - end / 8);
+    long high = SYSTEM(fcntl, file, F_DUPFD_CLOEXEC, end - end / 8);
 
+    /* The program would print into the trace. */
+    if (high < 0 && file <= STDERR_FILENO)
+        high = SYSTEM(fcntl, file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (high >= 0)
         SYSTEM(close, file);
     output->descriptor = (int)(high >= 0 ? high : file);
@@ -222,7 +226,7 @@ bool output_create(struct output *output, const char *pattern, bool forked, stru
     SYSTEM(fstat, file, &status);
     output->device = status.st_dev;
     output->inode = status.st_ino;
-    keep(output, file);
+    output->descriptor = (int)file;
     return true;
 }
 
@@ -230,7 +234,7 @@ static bool is_trace(const struct output *output, long file)
 {
     struct stat status = {0};
 
-    return SYSTEM(fstat, file, &status) == 0 && status.st_dev == output->device &&
+    return file >= 0 && SYSTEM(fstat, file, &status) == 0 && status.st_dev == output->device &&
            status.st_ino == output->inode;
 }
 
@@ -251,13 +255,10 @@ long output_descriptor(struct output *output)
     return output->descriptor;
 }
 
-void output_close(struct output *output, bool release)
+void output_close(struct output *output)
 {
-    if (is_trace(output, output->descriptor)) {
-        if (release)
-            SYSTEM(flock, output->descriptor, LOCK_UN);
+    if (is_trace(output, output->descriptor))
         SYSTEM(close, output->descriptor);
-    }
     output->descriptor = -1;
 }
 

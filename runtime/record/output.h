@@ -8,23 +8,22 @@
 #include <sys/stat.h>
 
 struct output {
-    int descriptor; /* high and close-on-exec; the file is locked */
+    int descriptor; /* close-on-exec; -1 until it is next needed */
     dev_t device;
     ino_t inode;
     char folder[PATH_MAX]; /* the working folder when tracing began */
     char path[PATH_MAX];   /* absolute */
 };
 
-/* A forked child keeps its parent's folder, and never takes its parent's path. On failure `error`
-   says why. */
+/* A forked child keeps its parent's folder, and never takes its parent's path. The first
+   descriptor holds the file's lock. On failure `error` says why. */
 bool output_create(struct output *output, const char *pattern, bool forked, struct text *error);
 
 /* Programs close descriptors that they do not own, and reuse the numbers. Returns one that is
    still the trace, reopened if need be, or minus the error. */
 long output_descriptor(struct output *output);
 
-/* `release` also gives up the lock, which forked children share. */
-void output_close(struct output *output, bool release);
+void output_close(struct output *output);
 
 /* The path as the user would write it. */
 const char *output_short_path(const struct output *output);

@@ -13,7 +13,6 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/statfs.h>
 #include <sys/uio.h>
@@ -64,10 +63,11 @@ static bool fail(enum sled_trace_ending ending, long error)
                 outcome);
     else
         message("cannot write %s: %s. %s", path, system_error(error), outcome);
-    if (writer.header)
+    if (writer.header) {
         mark_ending(ending);
-    writer.writable = false;
-    output_close(&writer.output, true);
+        memory_unmap(writer.header, page_size);
+    }
+    writer_disown();
     return false;
 }
 
@@ -130,10 +130,11 @@ static bool append(const void *head, size_t head_size, const void *body, size_t 
     if (!disk_has_room(file))
         return fail(SLED_ENDING_DISK_FULL, 0);
 
+    const signal_mask pending = signals_pending();
     const long error = write_parts(file, parts, writer.size);
 
     if (error) {
-        signals_discard_after_write(error);
+        signals_discard_after_write(error, pending);
         SYSTEM(ftruncate, file, writer.size);
         return fail_with(error);
     }
@@ -216,6 +217,10 @@ static bool begin(const struct options *options, struct sled_clock_point start, 
         return false;
     }
     writer.header = (struct sled_trace_header *)mapping;
+    /* From here only this mapping holds the lock, since the file is opened anew for the rest. So
+       the lock ends with this process, whatever its children inherit. */
+    SYSTEM(madvise, mapping, page_size, MADV_DONTFORK);
+    output_close(&writer.output);
     do
         now = clock_point();
     while (now.monotonic_ns - start.monotonic_ns < FIRST_CALIBRATION_NS);
@@ -248,11 +253,9 @@ bool writer_open(const struct options *options, bool forked)
 
 void writer_disown(void)
 {
-    if (writer.header)
-        memory_unmap(writer.header, page_size);
     writer.header = NULL;
     writer.writable = false;
-    output_close(&writer.output, false);
+    output_close(&writer.output);
 }
 
 uint32_t writer_serial(void)
@@ -265,6 +268,8 @@ static uint64_t append_buffer(struct sled_chunk *window, size_t size)
 {
     size_t padding = round_up(writer.size, page_size) - writer.size;
 
+    if (!writer.writable)
+        return 0;
     if (padding) {
         padding += padding < sizeof *window ? page_size : 0;
 
@@ -319,8 +324,6 @@ void writer_mark_exit(bool announce)
     if (append_clock_point(clock_point())) {
         mark_ending(SLED_ENDING_EXIT);
         SYSTEM(ftruncate, writer.output.descriptor, writer.size);
-        /* Children may keep the file open, which must not make it look live. */
-        SYSTEM(flock, writer.output.descriptor, LOCK_UN);
         value_format_size(&text, writer.size);
         if (announce)
             message("the trace is in %s (%s); read it with sledtrace report",
