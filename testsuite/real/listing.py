@@ -11,7 +11,8 @@ NOP = re.compile(r"(data16 |cs )*nop|xchg +%ax,%ax")
 # The place of a branch or an operand, as objdump works it out.
 PLACE = re.compile(r"(?:-?0x[0-9a-f]+(?=\(%rip\))|(?:# )?\b([0-9a-f]+) <.*>$)")
 INSTRUCTION = re.compile(r" *([0-9a-f]+):\t([0-9a-f ]+)\t([^\t]*)(.*)")
-RELOCATION = re.compile(r"([0-9a-f]+): (R_\w+)\t(\S+?)([-+]0x[0-9a-f]+)?(?=\t|$)")
+# A relocation of the kind NONE changes no byte: it ties a function to its record in the map.
+RELOCATION = re.compile(r"([0-9a-f]+): (R_(?!\w+_NONE)\w+)\t(\S+?)([-+]0x[0-9a-f]+)?(?=\t|$)")
 
 
 @dataclass(frozen=True)

@@ -98,14 +98,22 @@ def compare_instructions(program: Program) -> str:
     return f"{total} equal a plain build's"
 
 
+def examined_disassembly(folder: Path) -> str:
+    """Each function goes by its address, since its cold part may be named after an alias."""
+    examined, starts = examined_functions(folder), functions(folder / "app")
+
+    def by_address(name: re.Match[str]) -> str:
+        return f"at_{starts[name[0]]:x}" if name[0] in starts else name[0]
+
+    blocks = run(["objdump", "-d", "--no-show-raw-insn", "app"], folder).split("\n\n")
+    text = "\n".join(b for b in blocks if (h := re.match(r"\w+ <(.*)>:", b)) and h[1] in examined)
+    return re.sub(r"(?<=<)[\w.]+?(?=(\.cold)?[+>])", by_address, text)
+
+
 def compare_sleds(program: Program) -> str:
     folder = built(program) / "sleds"
     run([SLEDMAP, "--verify", "app"], folder)
-    examined = examined_functions(folder)
-    blocks = run(["objdump", "-d", "--no-show-raw-insn", "app"], folder).split("\n\n")
-    text = "\n".join(b for b in blocks if (h := re.match(r"\w+ <(.*)>:", b)) and h[1] in examined)
-    # A constructor or destructor has two names, and its cold part goes by the second.
-    (folder / "disassembly").write_text(re.sub(r"([CD])1(?=[EI])", r"\g<1>2", text))
+    (folder / "disassembly").write_text(examined_disassembly(folder))
     command: workshop.Command = ["awk", "-v", "chosen=.", "-f", EXPECTED_SLEDS, "disassembly"]
     expected = set(run(command, folder).splitlines())
     found = [sled for sled in sleds(folder / "app") if sled["kind"] != "landing"]
