@@ -27,7 +27,9 @@ class Instruction:
 def read_sections(file: Path) -> dict[str, list[Instruction]]:
     sections: dict[str, list[Instruction]] = {}
     section, function = "", ""
-    for line in run(["objdump", "-drwz", file], file.parent).splitlines():
+    # An instruction's second relocation has a line of its own.
+    text = re.sub(r"\n\t+ *(?=[0-9a-f]+: R_)", "\t", run(["objdump", "-drwz", file], file.parent))
+    for line in text.splitlines():
         if heading := re.fullmatch(r"Disassembly of section (.*):", line):
             section = heading[1]
         elif heading := re.fullmatch(r"[0-9a-f]+ <(.*)>:", line):
