@@ -42,6 +42,9 @@ enum caller {
 
 enum caller context_caller(uintptr_t return_address);
 
+/* For a signal handler that was entered at `sp`: the alternate stack as it was at delivery. */
+stack_t context_signal_stack(uintptr_t sp);
+
 /* Whether the stack between `low` and `high` holds the frame of a signal that is being handled,
    given the thread's present signal mask. */
 bool context_holds_signal_frame(uintptr_t low, uintptr_t high, signal_mask mask);

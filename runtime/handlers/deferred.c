@@ -57,11 +57,17 @@ static enum verdict enqueue(struct deferral *deferral, const struct hit *hit)
     return VERDICT_LEAVE;
 }
 
-static bool on_other_signal_stack(uintptr_t sp, uintptr_t interrupted)
+static bool on_signal_stack(const struct deferral *deferral, uintptr_t sp)
 {
-    uintptr_t low = 0, high = 0;
+    return sp >= deferral->signal_low && sp < deferral->signal_high;
+}
 
-    return bounds_signal_stack(sp, &low, &high) && (interrupted < low || interrupted >= high);
+static bool on_other_signal_stack(struct deferral *deferral, const struct hit *hit,
+                                  uintptr_t interrupted)
+{
+    return (on_signal_stack(deferral, hit->sp) ||
+            bounds_signal_stack(hit, &deferral->signal_low, &deferral->signal_high)) &&
+           !on_signal_stack(deferral, interrupted);
 }
 
 static bool in_handler(struct deferral *deferral, const struct hit *hit, signal_mask mask)
@@ -71,7 +77,9 @@ static bool in_handler(struct deferral *deferral, const struct hit *hit, signal_
         deferral->handler_sp = hit->sp;
     if (hit->sp > deferral->handler_sp) {
         deferral->handler_sp = 0;
-        return context_holds_signal_frame(hit->sp, (uintptr_t)deferral->guard, mask);
+        /* Under the runtime's own mask, any such frame is the remains of an old one. */
+        return mask != ALL_BUT_FAULTS &&
+               context_holds_signal_frame(hit->sp, (uintptr_t)deferral->guard, mask);
     }
     if (hit->sp == deferral->handler_sp && hit_kind(hit) == SLED_EVENT_EXIT)
         deferral->handler_sp = 0;
@@ -91,7 +99,7 @@ static enum verdict judge_guarded(struct deferral *deferral, const struct hit *h
     const uintptr_t guard = (uintptr_t)deferral->guard;
 
     if (system_readable(guard) && *deferral->guard == ~guard) {
-        if (on_other_signal_stack(hit->sp, guard))
+        if (on_other_signal_stack(deferral, hit, guard))
             return enqueue(deferral, hit);
         if (is_above(guard, hit->sp))
             return in_handler(deferral, hit, mask) ? enqueue(deferral, hit) : VERDICT_LEAVE;
@@ -108,10 +116,12 @@ static bool enters_allocator(const struct hit *hit)
 }
 
 /* Its tail calls carry on its work, so this goes by its return address and not its exit. */
-static bool allocator_runs(const struct hit *allocator, const struct hit *hit)
+static bool allocator_runs(struct deferral *deferral, const struct hit *hit)
 {
+    const struct hit *allocator = &deferral->allocator;
+
     return allocator->sp &&
-           (hit->sp <= allocator->sp || on_other_signal_stack(hit->sp, allocator->sp)) &&
+           (hit->sp <= allocator->sp || on_other_signal_stack(deferral, hit, allocator->sp)) &&
            system_readable(allocator->sp) &&
            target_return_is_intact(allocator->sp, allocator->return_address);
 }
@@ -122,7 +132,7 @@ enum verdict deferral_judge(struct deferral *deferral, const struct hit *hit, si
 
     if (deferral->guard)
         return judge_guarded(deferral, hit, mask);
-    if (!allocator_runs(allocator, hit))
+    if (!allocator_runs(deferral, hit))
         allocator->sp = 0;
     if (!allocator->sp && !enters_allocator(hit))
         return VERDICT_DELIVER;
@@ -144,6 +154,7 @@ void deferral_replay(struct deferral *deferral, void (*begin)(uint32_t function)
     uint32_t open = 0; /* the hits already replayed make room for a stack of open calls */
 
     deferral->queue = (struct deferred_queue){0};
+    deferral->handler_sp = deferral->signal_high = 0;
     for (uint32_t i = 0; i < queue.count; i++) {
         const struct deferred_hit hit = queue.hits[i];
 

@@ -5,6 +5,12 @@
 
 #include "arch/context.h"
 
+/* The most that may be blocked around foreign code, which runs on the program's stack: if that
+   overflows while SIGSEGV is blocked, the program's own handler never runs. */
+#define ALL_BUT_FAULTS                                                            \
+    (~(signal_mask)(1 << (SIGSEGV - 1) | 1 << (SIGBUS - 1) | 1 << (SIGKILL - 1) | \
+                    1 << (SIGSTOP - 1)))
+
 struct deferred_hit {
     uintptr_t sp;
     uint32_t tag;
@@ -21,6 +27,8 @@ struct deferral {
      */
     volatile uintptr_t *volatile guard;
     uintptr_t handler_sp; /* of a signal handler that is known to have interrupted it */
+    uintptr_t signal_low; /* the alternate signal stack, as last seen */
+    uintptr_t signal_high;
     struct hit allocator; /* the entry of the allocator that is running; sp is 0 if none is */
     struct deferred_queue queue;
 };

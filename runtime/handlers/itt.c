@@ -123,7 +123,8 @@ static void repair_job(struct thread *thread, void *argument)
     request->done = true;
     if (!request->hit)
         shadow_clear(&thread->shadow, &request->repair);
-    else if (!(request->done = shadow_repair(&thread->shadow, request->hit, &request->repair)))
+    else if (!(request->done =
+                   shadow_repair(&thread->shadow, request->hit, thread->mask, &request->repair)))
         session_out_of_memory();
 }
 
@@ -203,11 +204,20 @@ static inline void leave_collector(struct thread_tasks *tasks)
     *tasks->error_number = tasks->saved_error_number;
 }
 
+static signal_mask block_all_but_faults(void)
+{
+    const signal_mask blocked = ALL_BUT_FAULTS;
+    signal_mask previous = 0;
+
+    SYSTEM(rt_sigprocmask, SIG_BLOCK, &blocked, &previous, sizeof blocked);
+    return previous;
+}
+
 /* Reports what was deferred, and then does `work`. */
 static void guarded(struct thread *thread, void (*work)(struct thread *, const struct hit *),
                     const struct hit *hit)
 {
-    const signal_mask mask = signals_block();
+    const signal_mask mask = block_all_but_faults();
     struct thread_tasks *tasks = &thread->tasks;
     volatile uintptr_t guard;
 
@@ -234,6 +244,8 @@ static void admit_job(struct thread *thread, void *argument)
     admission->verdict = deferral_judge(&tasks->deferral, admission->hit, thread->mask);
     if (admission->verdict == VERDICT_RECOVER && !shielded) {
         shielded = true;
+        message("a signal handler jumped out of a call to the collector, so one task may have lost "
+                "its begin or end; from now on signals wait for the collector, which is slower");
         process_move_gate();
     }
     if (!shielded && !tasks->deferral.allocator.sp)
@@ -333,11 +345,16 @@ void itt_on_sled(struct hit *hit)
         itt_on_exit(hit->sp, hit->tag);
 }
 
+static void end_all_tasks(void *thread)
+{
+    guarded(thread, report_end, NULL);
+}
+
 /* pthread_exit, cancellation and exit leave calls open. */
 static void thread_ends(void)
 {
     if (hot.thread && hot.thread->tasks.error_number)
-        guarded(hot.thread, report_end, NULL);
+        context_call_preserving(end_all_tasks, hot.thread);
 }
 
 static void halt_job(struct thread *thread, void *unused)
@@ -359,7 +376,7 @@ static void process_exits(void)
                 deferral_losses);
 }
 
-bool itt_handler_connect(void)
+static bool connect_collector(void)
 {
     const char *error = NULL;
 
@@ -381,6 +398,22 @@ bool itt_handler_connect(void)
         atexit(process_exits);
     VERBOSE("sending tasks to %s", itt_collector_named());
     return true;
+}
+
+static void connect_job(void *connected)
+{
+    *(bool *)connected = connect_collector();
+}
+
+/* A collector's constructor may change the floating-point modes, as -ffast-math's does. */
+bool itt_handler_connect(void)
+{
+    const int error_number = errno;
+    bool connected = false;
+
+    context_call_preserving(connect_job, &connected);
+    errno = error_number;
+    return connected;
 }
 
 static const struct trampolines *start(const struct options *options)

@@ -48,12 +48,16 @@ bool bounds_extend(struct stack *own, uintptr_t *guard, uintptr_t sp)
     return true;
 }
 
-bool bounds_signal_stack(uintptr_t sp, uintptr_t *low, uintptr_t *high)
+bool bounds_signal_stack(const struct hit *hit, uintptr_t *low, uintptr_t *high)
 {
     stack_t alternate = {0};
 
     SYSTEM(sigaltstack, NULL, &alternate);
-    if (alternate.ss_flags & SS_DISABLE || sp - (uintptr_t)alternate.ss_sp >= alternate.ss_size)
+    if (alternate.ss_flags & SS_DISABLE && hit_kind(hit) == SLED_EVENT_ENTRY &&
+        context_caller(hit->return_address) == CALLER_SIGNAL)
+        alternate = context_signal_stack(hit->sp);
+    if (alternate.ss_flags & SS_DISABLE ||
+        hit->sp - (uintptr_t)alternate.ss_sp >= alternate.ss_size)
         return false;
     *low = (uintptr_t)alternate.ss_sp;
     *high = *low + alternate.ss_size;

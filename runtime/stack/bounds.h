@@ -14,7 +14,8 @@ uintptr_t bounds_anchor(void);
    where it ends, once that is known. */
 bool bounds_extend(struct stack *own, uintptr_t *guard, uintptr_t sp);
 
-/* Whether `sp` is on the alternate signal stack, and if so where that is. */
-bool bounds_signal_stack(uintptr_t sp, uintptr_t *low, uintptr_t *high);
+/* Whether the hit is on the alternate signal stack, and if so where that is. One that disarms
+   itself is seen only at its handler's entry. */
+bool bounds_signal_stack(const struct hit *hit, uintptr_t *low, uintptr_t *high);
 
 #endif

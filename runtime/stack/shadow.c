@@ -17,6 +17,8 @@ enum {
     FIBER_SLACK = 512,
     /* Abandoned fibers can lie over a live one's memory. */
     FIBERS_TRIED = 8,
+    /* Room for the tracer's own frames, and the kernel's with the largest register file. */
+    SIGNAL_FRAME_REACH = 16 << 10,
 };
 
 /* A hit belongs on `stack`, with `depth` frames alive. */
@@ -95,13 +97,29 @@ static struct place place_on_fiber(const struct shadow *shadow, const struct hit
     return (struct place){reused, 0, false};
 }
 
+/* A signal that comes before a function has made its frame, or after, is handled where its
+   variables would be. That looks like a fiber in a local array, but for the kernel's frame. */
+static bool interrupts(const struct shadow *shadow, const struct hit *hit, enum caller caller,
+                       struct parent own)
+{
+    const uintptr_t top = shadow->own.frames[own.depth].sp;
+    uintptr_t low = round_down(top, page_size);
+
+    if (caller == CALLER_SIGNAL)
+        return true;
+    /* Fibers in a local array may have guard pages. */
+    while (low > hit->sp && top - low < SIGNAL_FRAME_REACH && system_readable(low - page_size))
+        low -= page_size;
+    return context_holds_signal_frame(low > hit->sp ? low : hit->sp, top, shadow->mask);
+}
+
 static bool prefers_own(struct shadow *shadow, const struct hit *hit, enum caller caller,
                         struct parent own, struct place fiber)
 {
     if (caller == CALLER_NEW_STACK)
         return false;
     if (own.inside)
-        return caller == CALLER_SIGNAL && !fiber.depth;
+        return !fiber.depth && interrupts(shadow, hit, caller, own);
     /* Such a fiber lives in an untraced frame, or off the thread's stack. */
     if (fiber.depth && (fiber.direct || hit->sp < shadow->own.low))
         return false;
@@ -114,7 +132,7 @@ static struct place place_call(struct shadow *shadow, const struct hit *hit, str
 {
     struct stack *current = shadow->current;
 
-    if (bounds_signal_stack(hit->sp, &current->signal_low, &current->signal_high) &&
+    if (bounds_signal_stack(hit, &current->signal_low, &current->signal_high) &&
         !current->superseded) {
         if (hit_kind(hit) == SLED_EVENT_ENTRY)
             current->signal_depth = current->depth + 1;
@@ -229,11 +247,13 @@ static void settle(struct stack *stack, const struct hit *hit)
         stack->low = hit->sp - hit->gap - FIBER_SLACK;
 }
 
-bool shadow_repair(struct shadow *shadow, const struct hit *hit, struct repair *repair)
+bool shadow_repair(struct shadow *shadow, const struct hit *hit, signal_mask mask,
+                   struct repair *repair)
 {
     struct parent own = {0};
 
     *repair = (struct repair){0};
+    shadow->mask = mask;
 
     struct place place = place_plainly(shadow, hit, &own, repair);
     struct stack *stack = shadow->current;

@@ -8,7 +8,8 @@
 struct shadow {
     struct stack *current;
     struct stack own;
-    uintptr_t guard; /* where the thread's stack is known to end, or 0 */
+    uintptr_t guard;  /* where the thread's stack is known to end, or 0 */
+    signal_mask mask; /* during shadow_repair */
 };
 
 /* What happened since the last sled, in this order. */
@@ -21,8 +22,10 @@ struct repair {
 
 bool shadow_init(struct shadow *shadow);
 
-/* Afterwards an entry can be pushed, and an exit's frame is the top. False if out of memory. */
-bool shadow_repair(struct shadow *shadow, const struct hit *hit, struct repair *repair);
+/* Afterwards an entry can be pushed, and an exit's frame is the top. False if out of memory.
+   `mask` is the program's. */
+bool shadow_repair(struct shadow *shadow, const struct hit *hit, signal_mask mask,
+                   struct repair *repair);
 
 /* Returns to the thread's own stack and closes all its calls. */
 void shadow_clear(struct shadow *shadow, struct repair *repair);

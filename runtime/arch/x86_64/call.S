@@ -13,12 +13,13 @@ END context_call_on_stack
 
 FUNCTION context_call_preserving
     ENTER_FRAME
+    mov context_components(%rip), %eax
+    push %rax                       /* the job may run context_init */
     sub context_area_size(%rip), %rsp
     and $-64, %rsp
     mov %rdi, %rcx
     mov %rsi, %rdi
     xor %edx, %edx
-    mov context_components(%rip), %eax
     test %eax, %eax
     jz 1f
     .irp word, 0, 1, 2, 3, 4, 5, 6, 7
@@ -28,7 +29,7 @@ FUNCTION context_call_preserving
     emms                            /* the ABI promises a callee an empty x87 stack */
     call *%rcx
     xor %edx, %edx
-    mov context_components(%rip), %eax
+    mov -8(%rbp), %eax
     xrstor64 (%rsp)
     jmp 2f
 1:  fxsave64 (%rsp)

@@ -56,6 +56,11 @@ enum caller context_caller(uintptr_t return_address)
                                                                     : CALLER_ORDINARY;
 }
 
+stack_t context_signal_stack(uintptr_t sp)
+{
+    return ((const ucontext_t *)(sp + sizeof sp))->uc_stack;
+}
+
 bool context_holds_signal_frame(uintptr_t low, uintptr_t high, signal_mask mask)
 {
     const size_t frame_size = sizeof(uintptr_t) + offsetof(ucontext_t, uc_sigmask) + sizeof mask;

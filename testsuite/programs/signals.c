@@ -1,0 +1,130 @@
+/* Traced signal handlers that interrupt the tracer. Prints how many ran, and how many calls of
+   `target` they could interrupt. These words in MANNER choose what they do:
+
+   alternate  run on an alternate stack           disarm  one with SS_AUTODISARM
+   fill       make enough calls to fill a buffer  jump    leave by siglongjmp
+   hidden     be called by a handler that has no sleds    sparse  try every 11th instruction */
+#define _GNU_SOURCE
+#include "scenario.h"
+
+#include <setjmp.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/time.h>
+#include <ucontext.h>
+
+enum {
+    TRAP_FLAG = 0x100,
+    SYSCALL = 0x050f,
+    FILLING = 17000
+};
+
+static sigjmp_buf way_out;
+static volatile int handled, targets, steps_left;
+static bool fills, jumps;
+static int stride;
+
+TRACED static void leaf(void)
+{
+}
+
+/* A handler that comes during its sleds runs where this frame would be. */
+TRACED static void target(void)
+{
+    FRAME_OF(20000);
+}
+
+TRACED static void after(void)
+{
+}
+
+TRACED static void on_signal(int number)
+{
+    (void)number;
+    handled++;
+    for (int i = 0; i < (fills ? FILLING : 1); i++)
+        leaf();
+    if (jumps)
+        siglongjmp(way_out, 1);
+}
+
+UNTRACED static void hide(int number)
+{
+    on_signal(number);
+    NOT_A_TAIL_CALL();
+}
+
+UNTRACED static void install(int number)
+{
+    static char memory[1 << 16];
+    const char *manner = getenv("MANNER");
+    struct sigaction action = {.sa_flags = SA_ONSTACK};
+
+    assert(manner);
+
+    const stack_t stack = {memory, strstr(manner, "disarm") ? (int)(1U << 31) : 0, sizeof memory};
+
+    action.sa_handler = strstr(manner, "hidden") ? hide : on_signal;
+    stride = strstr(manner, "sparse") ? 11 : 1;
+    fills = strstr(manner, "fill");
+    jumps = strstr(manner, "jump");
+    if (strstr(manner, "alternate"))
+        assert(sigaltstack(&stack, NULL) == 0);
+    sigaction(number, &action, NULL);
+}
+
+SCENARIO void timed(void)
+{
+    install(SIGALRM);
+    for (int sent = 0; sent < 100; sent++) {
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 30}, NULL);
+        for (; handled == sent; targets++)
+            target();
+    }
+    printf("%d %d\n", handled, targets);
+}
+
+/* Stepping ends at a system call, since the runtime's first one blocks signals, SIGTRAP too. */
+UNTRACED static void on_step(int number, siginfo_t *details, void *context)
+{
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+
+    (void)number, (void)details;
+    if (--steps_left == 0)
+        raise(SIGUSR1);
+    if (steps_left == 0 || *(const unsigned short *)registers[REG_RIP] == SYSCALL)
+        registers[REG_EFL] &= ~TRAP_FLAG;
+}
+
+/* Returns whether the signal came, after that many instructions. */
+UNTRACED static bool interrupt_after(int steps)
+{
+    steps_left = steps;
+    targets++;
+    __asm__ volatile("pushf; orl %0, (%%rsp); popf" : : "i"(TRAP_FLAG) : "memory");
+    target();
+    __asm__ volatile("pushf; andl %0, (%%rsp); popf" : : "i"(~TRAP_FLAG) : "memory");
+    return steps_left <= 0;
+}
+
+SCENARIO void stepped(void)
+{
+    struct sigaction action = {.sa_sigaction = on_step, .sa_flags = SA_SIGINFO};
+
+    install(SIGUSR1);
+    /* So SIGUSR1 arrives once on_step has returned, at the very instruction. */
+    sigaddset(&action.sa_mask, SIGUSR1);
+    sigaction(SIGTRAP, &action, NULL);
+    targets++;
+    target();
+    /* A round that meets a slow path ends early, so one miss is not the end. */
+    for (volatile int misses = 0; misses < 3;) {
+        if (sigsetjmp(way_out, 1) || interrupt_after(handled * stride + 1))
+            misses = 0;
+        else
+            misses++;
+        after();
+    }
+    printf("%d %d\n", handled, targets);
+}

@@ -1,0 +1,89 @@
+#!/usr/bin/env bats
+# A sled changes no register and nothing on the stack, and can be unwound through.
+
+load ../lib/sled
+load ../lib/scenarios
+
+setup_file() {
+  build_scenarios programs/registers.c -lm -Wl,-z,now
+}
+
+@test "general and xmm registers that -fipa-ra keeps across a call survive" {
+  assert_paths_in_every_mode narrow <<'E'
+main 1
+main;narrow 1
+main;narrow;keep_general 1
+main;narrow;keep_general;harmless 3
+main;narrow;keep_xmm 1
+main;narrow;keep_xmm;harmless 3
+E
+}
+
+@test "ymm registers survive, and zmm and mask registers where the processor has them" {
+  grep -qw avx /proc/cpuinfo || lacking "a processor with AVX"
+  paths=$'main 1\nmain;wide 1\nmain;wide;keep_wide 1\nmain;wide;keep_wide;harmless 3'
+  build programs/registers.c -rdynamic -lm -mavx
+  assert_paths_in_every_mode wide <<<"$paths"
+  if grep -qw avx512f /proc/cpuinfo; then
+    build programs/registers.c -rdynamic -lm -mavx512f
+    assert_paths_in_every_mode wide <<<"$paths"$'\nmain;wide;harmless 3'
+  fi
+}
+
+@test "x87 results, variable arguments, ms_abi and the static chain survive" {
+  assert_paths_in_every_mode conventions <<'E'
+main 1
+main;conventions 1
+main;conventions;add 6
+main;conventions;chained 3
+main;conventions;keep_across_foreign 3
+main;conventions;keep_across_foreign;foreign 3
+main;conventions;pass_on 3
+main;conventions;pass_third 3
+main;conventions;pass_third;third 3
+main;conventions;turned 3
+E
+}
+
+@test "errno, the rounding mode and the exception flags survive" {
+  assert_paths_in_every_mode modes <<<$'main 1\nmain;modes 1\nmain;modes;harmless 3'
+}
+
+@test "a leaf keeps its red zone, however the stack is aligned" {
+  assert_paths_in_every_mode odd_stacks <<<$'main 1\nmain;odd_stacks 1\nmain;odd_stacks;in_red_zone 16'
+}
+
+@test "2K of alternate signal stack is enough" {
+  assert_paths_in_every_mode small_signal_stack <<'E'
+main 1
+main;small_signal_stack 1
+main;small_signal_stack;on_signal 3
+main;small_signal_stack;on_signal;in_red_zone 3
+E
+}
+
+@test "a backtrace from inside a collector reaches main" {
+  compile collector.so programs/backtrace_collector.c -shared -fPIC
+  SLED_OPTIONS='mode=itt quiet=1 skip=main' INTEL_ITTNOTIFY_GROUPS=structure \
+    INTEL_LIBITTNOTIFY64=$PWD/collector.so ./app conventions >printed
+  # Each of the 28 calls begins and ends. At its return, `conventions` has no frame left.
+  assert_equal "$(grep -c 'conventions main ' printed) $(grep -c '\bmain ' printed)" '55 56'
+}
+
+# debug OPTIONS COMMAND-FILE
+debug() {
+  gdb -nx -batch -ex 'set breakpoint pending on' -ex "set environment SLED_OPTIONS=$1" -x "$2" \
+    --args ./app modes 2>&1
+}
+
+@test "gdb reaches main from inside a collector, and from each instruction of the recorder" {
+  need gdb
+  printf '%s\n' 'break task_begin' 'break task_end' run bt c bt c bt c bt c bt >in-collector
+  assert_equal "$(under_collector debug mode=itt in-collector | grep -cE '^#.* main \(')" 5
+  # The third entry is a plain one. Stubs have no unwind information, so they are left out.
+  printf '%s\n' 'break trace_monotonic_entry' 'ignore 1 2' run >in-recorder
+  for _ in {1..150}; do printf '%s\n' bt stepi; done >>in-recorder
+  debug 'mode=trace clock=monotonic' in-recorder >shown
+  assert_equal "$(awk '/^#0/ { ours = /trace_|read_mono/; asked += ours } ours && /^#.* main \(/ { reached++ }
+    END { print (asked > 50), asked - reached }' shown)" '1 0'
+}
