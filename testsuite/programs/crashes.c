@@ -1,10 +1,13 @@
 /* Makes 5,000 calls and dies in the way that its first argument names. */
 #include "traced.h"
 
+#include <alloca.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static volatile int endless = 1;
@@ -37,6 +40,47 @@ UNTRACED static void handle_faults(void)
     sigaction(SIGSEGV, &(struct sigaction){.sa_handler = on_fault, .sa_flags = SA_ONSTACK}, NULL);
 }
 
+/* The thread's first sled, which takes the slowest path, has only `room` bytes of stack. */
+UNTRACED static void *call_at_brink(void *room)
+{
+    pthread_attr_t attributes;
+    void *low = NULL;
+    size_t size = 0;
+
+    handle_faults();
+    pthread_getattr_np(pthread_self(), &attributes);
+    pthread_attr_getstack(&attributes, &low, &size);
+
+    char *volatile rest = alloca((size_t)((char *)&size - (char *)low) - (size_t)room);
+
+    work();
+    (void)rest;
+    return NULL;
+}
+
+/* Each child either has room for the call or reaches its handler, and there are some of each. */
+UNTRACED static int try_brinks(void)
+{
+    int returned = 0, handled = 0;
+
+    for (size_t room = 64; room < 16384; room += room < 1024 ? 32 : room / 4) {
+        pthread_t thread;
+        int status = 0;
+
+        if (fork() == 0) {
+            pthread_create(&thread, NULL, call_at_brink, (void *)room);
+            pthread_join(thread, NULL);
+            _exit(0);
+        }
+        wait(&status);
+        if (!WIFEXITED(status))
+            return 1;
+        returned += status == 0;
+        handled += WEXITSTATUS(status) == SIGSEGV + 30;
+    }
+    return returned && handled ? 0 : 2;
+}
+
 TRACED static void die(const char *how)
 {
     static int *volatile nowhere;
@@ -56,6 +100,8 @@ int main(int argc, char **argv)
 {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setrlimit(RLIMIT_STACK, &(struct rlimit){256 << 10, 256 << 10});
+    if (strcmp(argv[1], "brink") == 0)
+        return try_brinks();
     if (argc > 2)
         handle_faults();
     for (int i = 0; i < 5000; i++)

@@ -154,7 +154,8 @@ UNTRACED static void afterwards(void)
     require(sigismember(&pending, SIGPIPE) == is("pending"));
     require((getauxval(AT_SECURE) != 0) == is("privileged"));
     if (is("close"))
-        require(dup(1) == 2 && dup(1) == 3);
+        for (int number = 2; number < 10; number++)
+            require(dup(1) == number);
     if (displaced) {
         require(poke(displaced) == BREAKPOINT);
         watched();

@@ -34,13 +34,13 @@ assert_death() {
   ((${descents#* } > 12000 && ${descents#* } < 16384))
 }
 
-@test "a stack overflow reaches the program's handler, wherever in a sled it strikes" {
-  # The stack's start is random, which moves the fault.
-  for _ in {1..20}; do run -41 trace -- overflow handled; done
+@test "a stack overflow reaches the program's handler, on its alternate stack" {
+  assert_death 41 overflow handled
   assert_equal "$(reported_calls 'work|on_fault|last_words')" $'last_words 1\non_fault 1\nwork 5000'
-  assert_equal "$(info state)" unended
 }
 
-@test "a stack overflow reaches the program's handler under a collector too" {
-  for _ in {1..20}; do run -41 collect -- overflow handled; done
+@test "it does so wherever in the runtime it strikes" {
+  run -0 trace -- brink
+  sledtrace info --check --allow=unended trace.sled*
+  run -0 collect -- brink
 }

@@ -9,14 +9,21 @@
 void *real_allocate(size_t size) __asm__("__real_memory_allocate");
 void *failing_allocate(size_t size) __asm__("__wrap_memory_allocate");
 
+static long setting(const char *name)
+{
+    const char *value = getenv(name);
+
+    return value ? strtol(value, NULL, 10) : -1;
+}
+
 static bool fails_now(void)
 {
     static long first, last, count;
 
     /* The first call comes from a constructor, where libc may be used. */
     if (!first) {
-        first = strtol(getenv("FAIL_FROM"), NULL, 10);
-        last = strtol(getenv("FAIL_TO"), NULL, 10);
+        first = setting("FAIL_FROM");
+        last = setting("FAIL_TO");
     }
 
     const long number = __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED);
