@@ -17,6 +17,9 @@ enum {
     FIBER_SLACK = 512,
     /* Abandoned fibers can lie over a live one's memory. */
     FIBERS_TRIED = 8,
+    /* Stacks' sizes are multiples of the first, and an allocator puts little between them. */
+    STACK_GRAIN = 1 << 10,
+    STACK_HEADERS = 64,
     /* Room for the tracer's own frames, and the kernel's with the largest register file. */
     SIGNAL_FRAME_REACH = 16 << 10,
 };
@@ -71,6 +74,17 @@ static struct place place_exit_on_fiber(const struct shadow *shadow, const struc
     return (struct place){0};
 }
 
+/* A hand-written fiber starts as its neighbours did: from the same call, whole stacks away. */
+static bool starts_beside(const struct shadow *shadow, const struct stack *fiber,
+                          const struct hit *hit)
+{
+    const uintptr_t distance = fiber->frames[0].sp - hit->sp;
+
+    return fiber != shadow->current && hit_kind(hit) == SLED_EVENT_ENTRY &&
+           hit->return_address == fiber->frames[0].return_address && distance >= STACK_GRAIN &&
+           distance % STACK_GRAIN <= STACK_HEADERS;
+}
+
 static struct place place_on_fiber(const struct shadow *shadow, const struct hit *hit,
                                    enum caller caller)
 {
@@ -79,7 +93,9 @@ static struct place place_on_fiber(const struct shadow *shadow, const struct hit
     for (int tried = 0; fiber && tried < FIBERS_TRIED; tried++, fiber = fibers_after(fiber)) {
         const uintptr_t reach =
             fiber->declared || caller == CALLER_SIGNAL ? FIBER_LONG_REACH : FIBER_REACH;
-        const bool near = hit->sp + reach >= fiber->low;
+        const bool near =
+            hit->sp + reach >= fiber->low &&
+            (caller == CALLER_SIGNAL || fiber->declared || !starts_beside(shadow, fiber, hit));
 
         if (fiber->superseded || (runs_elsewhere(shadow, fiber) && hit->sp < fiber->low))
             continue;
@@ -258,7 +274,7 @@ bool shadow_repair(struct shadow *shadow, const struct hit *hit, signal_mask mas
     struct place place = place_plainly(shadow, hit, &own, repair);
     struct stack *stack = shadow->current;
 
-    if (place.stack != stack || stack->depth == stack->capacity) {
+    if (!place.stack || place.stack != stack || stack->depth == stack->capacity) {
         fibers_lock();
 
         const bool moved = move(shadow, hit, own, &place, repair);
@@ -268,9 +284,10 @@ bool shadow_repair(struct shadow *shadow, const struct hit *hit, signal_mask mas
             return false;
         stack = place.stack;
     }
-    repair->orphan |= !stack;
-    if (repair->orphan)
+    if (!stack || repair->orphan) {
+        repair->orphan = true;
         return true;
+    }
     repair->unwound = stack->depth - place.depth;
     stack->depth = place.depth;
     if (hit_kind(hit) != SLED_EVENT_ENTRY)

@@ -37,11 +37,9 @@ static const char *api_version(void)
 }
 
 #define EXPORT(name, function) \
-    extern __typeof__(function) name __asm__("__itt_" #name) __attribute__((alias(#function)))
+    extern __typeof__(function) __itt_##name __attribute__((alias(#function)))
 EXPORT(task_begin, print_backtrace);
 EXPORT(task_end, print_backtrace);
-#define EXPORT_AS_ITSELF(function) \
-    extern __typeof__(function) __itt_##function __attribute__((alias(#function)))
-EXPORT_AS_ITSELF(domain_create);
-EXPORT_AS_ITSELF(string_handle_create);
-EXPORT_AS_ITSELF(api_version);
+EXPORT(domain_create, domain_create);
+EXPORT(string_handle_create, string_handle_create);
+EXPORT(api_version, api_version);

@@ -7,7 +7,7 @@
 #include <ucontext.h>
 
 enum {
-    STACK_SIZE = 8 << 10,
+    STACK_SIZE = 4 << 10,
     MANY = 2000
 };
 
@@ -35,7 +35,7 @@ typedef ucontext_t context;
 
 #define swap swapcontext
 
-UNTRACED static void prepare(context *fiber, char *stack, void (*function)(void))
+UNTRACED static void prepare(context *fiber, void *stack, void (*function)(void))
 {
     getcontext(fiber);
     fiber->uc_stack = (stack_t){.ss_sp = stack, .ss_size = STACK_SIZE};

@@ -65,18 +65,18 @@ TRACED void by_value(Bulky)
 }
 }
 
-#define AFTER_EACH_WAY(call)          \
+#define AFTER_EACH_WAY(...)           \
     if (!setjmp(target))              \
         outer(LONGJMP);               \
-    call;                             \
+    __VA_ARGS__;                      \
     if (!sigsetjmp(signal_target, 1)) \
         outer(SIGLONGJMP);            \
-    call;                             \
+    __VA_ARGS__;                      \
     try {                             \
         outer(THROW);                 \
     } catch (int) {                   \
     }                                 \
-    call;                             \
+    __VA_ARGS__;                      \
     NOT_A_TAIL_CALL()
 
 #define BOTH_KINDS(name, call)                 \

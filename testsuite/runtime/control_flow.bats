@@ -99,7 +99,7 @@ lifetimes_are_there() {
 }
 
 @test "constructors, destructors of every kind, and each resume of a coroutine are recorded" {
-  build programs/lifetimes.cc -std=c++20 -pthread
+  build programs/cxx20/lifetimes.cc -std=c++20 -pthread
   in_every_mode lifetimes_are_there
 }
 

@@ -36,8 +36,8 @@ collector_keeps_all() {
 
 @test "100 of 100 timer signals are recorded, with and without rseq, on either stack" {
   for rseq in 1 0; do
-    for manner in plain alternate; do
-      GLIBC_TUNABLES=glibc.pthread.rseq=$rseq MANNER=$manner in_every_mode all_are_there timed
+    for kind in plain alternate; do
+      GLIBC_TUNABLES=glibc.pthread.rseq=$rseq MANNER=$kind in_every_mode all_are_there timed
       assert_equal "$(calls_of on_signal)" 100
     done
   done
