@@ -24,6 +24,12 @@ static size_t mapping_size(const struct module *module)
     return page_size + round_up(size, size > HUGE_PAGE / 2 ? HUGE_PAGE : page_size);
 }
 
+static bool within_reach(const struct module *module, uintptr_t low, size_t size)
+{
+    return low + TARGET_STUB_REACH >= module->image.code_high &&
+           low + size <= module->image.code_low + TARGET_STUB_REACH;
+}
+
 /* The kernel takes `hint` if it is free, and otherwise its own choice, which may do as well. */
 static long try_at(struct module *module, uintptr_t hint)
 {
@@ -34,8 +40,7 @@ static long try_at(struct module *module, uintptr_t hint)
 
     if (result < 0)
         return result;
-    if (low + TARGET_STUB_REACH < module->image.code_high ||
-        low + size > module->image.code_low + TARGET_STUB_REACH) {
+    if (!within_reach(module, low, size)) {
         SYSTEM(munmap, low, size);
         return -EAGAIN;
     }
@@ -74,10 +79,20 @@ static long try_around(struct module *module, enum search search)
 
 long stubs_map(struct module *module)
 {
-    long result = try_around(module, SEARCH_IN_LEAPS);
+    static uintptr_t latest;
+    const size_t size = mapping_size(module);
+    long result = -EAGAIN;
 
+    /* Neighbours would all try the same places, each going one further than the last. */
+    if (size < HUGE_PAGE && latest > LOWEST_ADDRESS + size &&
+        within_reach(module, latest - size, size))
+        result = try_at(module, latest - size);
+    if (result == -EAGAIN)
+        result = try_around(module, SEARCH_IN_LEAPS);
     if (result == -EAGAIN)
         result = try_around(module, SEARCH_EVERY_STEP);
+    if (result == 0)
+        latest = (uintptr_t)module->slots;
     return result == -EAGAIN ? -ENOMEM : result;
 }
 
