@@ -1,4 +1,7 @@
-/* The runtime's life: it starts when the first module announces itself, and never unloads. */
+/* The runtime's life: it starts as it is loaded, and never unloads. */
+#include "api/startup.h"
+
+#include "api/listeners.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/message.h"
@@ -16,7 +19,8 @@
 
 struct start {
     const struct handler *handler;
-    struct options options;
+    const struct options *options;
+    int error;
 };
 
 struct arrival {
@@ -24,12 +28,27 @@ struct arrival {
     struct image image;
 };
 
+/* Once the user has said what to do, Sled's collector does not start a trace of its own accord. */
+static bool instructed;
+
 static void start_job(struct thread *thread, void *argument)
 {
-    const struct start *start = argument;
+    struct start *start = argument;
 
     (void)thread;
-    session_start(start->handler, &start->options);
+    start->error = session_start(start->handler, start->options);
+}
+
+int startup_handler(const struct handler *handler, const struct options *options)
+{
+    struct start start = {handler, options, ENOMEM};
+
+    instructed = true;
+    if (!thread_run(start_job, &start))
+        message("out of memory. Running untraced.");
+    if (start.error == EBUSY)
+        message("tracing has already started; call sled_stop first");
+    return start.error;
 }
 
 /* Programs that this one runs inherit the variable. Its entry is replaced rather than removed,
@@ -43,19 +62,72 @@ static void spare_other_programs(void)
             *entry = off;
 }
 
-/* NULL if nothing is to be patched. */
-static const struct handler *choose_handler(struct options *options)
+static int start_in_mode(struct options *options)
 {
+    const bool named = itt_link() == ITT_LINK_NAMED || itt_link() == ITT_LINK_CONNECTED;
+
     if (options->mode == MODE_UNSET)
-        options->mode = itt_collector_named() ? MODE_ITT : MODE_TRACE;
-    if (options->mode == MODE_OFF) {
-        options_report_ignored(options, 0, "with mode=off");
-        return NULL;
-    }
-    if (options->mode != MODE_ITT || !itt_collector_named())
-        return &trace_handler;
+        options->mode = named ? MODE_ITT : MODE_TRACE;
+    if (options->mode != MODE_ITT || !named)
+        return startup_handler(&trace_handler, options);
+    itt_connect("Running untraced.");
+    if (itt_link() == ITT_LINK_OWN)
+        return startup_handler(&trace_handler, options);
     options_report_ignored(options, ACTIVITY_PATCHES, "when tasks go to an outside collector");
-    return itt_handler_connect() ? &itt_handler : NULL;
+    return itt_link() == ITT_LINK_CONNECTED && itt_handler_connect()
+               ? startup_handler(&itt_handler, options)
+               : ENXIO;
+}
+
+/* Returns whether they ask for a session. */
+static bool heed(const struct options *options)
+{
+    message_verbose = options->verbose;
+    if (options->help)
+        options_print_help();
+    if (options->children != CHILDREN_ALL)
+        spare_other_programs();
+    if (options->mode == MODE_OFF)
+        options_report_ignored(options, 0, "with mode=off");
+    return options->mode != MODE_OFF && !options_only_ask_for_help(options);
+}
+
+static int start_from_text(const char *text, bool patches_nothing)
+{
+    const size_t size = options_storage_size(text);
+    char *storage = memory_map(size);
+    char line[512];
+    struct text problem = text_in(line, sizeof line);
+    struct options options;
+    int error = 0;
+
+    instructed = true;
+    if (!storage || !options_parse(&options, text, storage, &problem)) {
+        message("%s Running untraced.", storage ? line : "out of memory.");
+        error = storage ? EINVAL : ENOMEM;
+    } else if (heed(&options)) {
+        options.patches_nothing = patches_nothing;
+        error = start_in_mode(&options);
+        if (!error || error == EIO)
+            return error;
+    }
+    if (storage)
+        memory_unmap(storage, size);
+    return error;
+}
+
+int startup_session(const char *text)
+{
+    itt_look_again();
+    return start_from_text(text, false);
+}
+
+void startup_for_collector(void)
+{
+    startup_initialise();
+    if (!__atomic_exchange_n(&instructed, true, __ATOMIC_ACQ_REL))
+        start_from_text("mode=trace", true);
+    listeners_update();
 }
 
 static bool is_blank(const char *text)
@@ -65,42 +137,11 @@ static bool is_blank(const char *text)
     return !*text;
 }
 
-static void start_from_environment(void)
-{
-    const char *text = secure_getenv(SLED_OPTIONS_VARIABLE);
-    char line[512];
-    struct text error = text_in(line, sizeof line);
-    struct start start;
-
-    if (!text || is_blank(text))
-        return;
-
-    char *storage = memory_map(options_storage_size(text));
-
-    if (!storage || !options_parse(&start.options, text, storage, &error)) {
-        message("%s Running untraced.", storage ? line : "out of memory.");
-        return;
-    }
-    message_verbose = start.options.verbose;
-    if (start.options.help)
-        options_print_help();
-    if (options_only_ask_for_help(&start.options))
-        return;
-    if (start.options.children != CHILDREN_ALL)
-        spare_other_programs();
-    start.handler = choose_handler(&start.options);
-    if (start.handler && !thread_run(start_job, &start))
-        message("out of memory. Running untraced.");
-}
-
-/* Modules are announced from constructors, which the loader runs one at a time. A collector that
-   has sleds of its own is announced from in here, and joins once the session starts. */
 static void initialise(void)
 {
-    static bool begun;
+    const char *text = secure_getenv(SLED_OPTIONS_VARIABLE);
+    const int error_number = errno;
 
-    if (__atomic_exchange_n(&begun, true, __ATOMIC_ACQ_REL))
-        return;
     system_init();
     message_init();
     process_init();
@@ -108,7 +149,24 @@ static void initialise(void)
     clock_init();
     bounds_init();
     threads_init();
-    start_from_environment();
+    itt_look_again();
+    if (text && !is_blank(text))
+        start_from_text(text, false);
+    if (itt_link() == ITT_LINK_OWN)
+        startup_for_collector();
+    listeners_update();
+    errno = error_number;
+}
+
+/* This is a constructor or is called from one, and the loader runs those one at a time. A collector
+   that has sleds of its own is announced from in here, and joins once the session starts. */
+__attribute__((constructor(101))) void startup_initialise(void)
+{
+    static bool begun;
+
+    if (!__atomic_load_n(&begun, __ATOMIC_ACQUIRE) &&
+        !__atomic_exchange_n(&begun, true, __ATOMIC_ACQ_REL))
+        initialise();
 }
 
 static void arrival_job(struct thread *thread, void *argument)
@@ -127,7 +185,7 @@ void sled_module_notify(const struct sled_module_descriptor *descriptor,
     int cancel_state = 0;
 
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    initialise();
+    startup_initialise();
     if (change == SLED_MODULE_UNLOADING) {
         const signal_mask mask = signals_block();
 

@@ -34,6 +34,9 @@ void context_call_on_stack(context_job *job, void *argument, void *top);
 /* Runs `job`, and then restores all vector, mask and floating-point state. */
 void context_call_preserving(context_job *job, void *argument);
 
+/* At an entry that is still being handled: the value that a register had, by its DWARF number. */
+bool context_argument(const struct hit *hit, uint8_t dwarf_register, uintptr_t *value);
+
 enum caller {
     CALLER_ORDINARY,
     CALLER_SIGNAL,    /* the function is a signal handler */

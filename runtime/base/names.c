@@ -1,89 +1,104 @@
-/* A hash table of names. */
+/* An open-addressed table of names. Readers take no lock, so outgrown tables are never freed. */
 #include "base/names.h"
 
 #include "base/memory.h"
 #include "base/process.h"
+#include "base/signals.h"
 
 #include <string.h>
 
+enum {
+    FIRST_SIZE = 256,
+};
+
 struct table {
-    size_t size;
+    size_t mask;
     size_t count;
-    struct name *buckets[];
+    struct name *slots[];
 };
 
 static struct table *table;
 
-static uint32_t hash_of(const char *text)
+static uint32_t hash_of(const char *text, size_t length)
 {
     uint32_t hash = 2166136261U;
 
-    for (; *text; text++)
-        hash = (hash ^ (uint8_t)*text) * 16777619U;
-    return hash;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (uint8_t)text[i]) * 16777619U;
+    return hash ^ hash >> 15;
 }
 
-static size_t table_bytes(size_t size)
+static struct name *find(const char *text, size_t length, uint32_t hash)
 {
-    return sizeof(struct table) + size * sizeof(struct name *);
+    const struct table *known = __atomic_load_n(&table, __ATOMIC_ACQUIRE);
+
+    for (size_t at = hash; known; at++) {
+        struct name *name = __atomic_load_n(&known->slots[at & known->mask], __ATOMIC_ACQUIRE);
+
+        if (!name ||
+            (name->hash == hash && name->length == length && memcmp(name->text, text, length) == 0))
+            return name;
+    }
+    return NULL;
 }
 
 static void insert(struct table *into, struct name *name)
 {
-    struct name **bucket = &into->buckets[name->hash % into->size];
+    size_t at = name->hash;
 
-    name->next = *bucket;
-    *bucket = name;
+    while (into->slots[at & into->mask])
+        at++;
     into->count++;
+    __atomic_store_n(&into->slots[at & into->mask], name, __ATOMIC_RELEASE);
 }
 
-/* If this fails, the chains only get longer. */
-static void grow(void)
+static bool make_room(void)
 {
-    struct table *old = table;
-    const size_t size = old ? old->size * 4 + 1 : 255;
-    struct table *larger = memory_allocate(table_bytes(size));
+    if (table && table->count < table->mask / 2)
+        return true;
+
+    const size_t size = table ? 4 * (table->mask + 1) : FIRST_SIZE;
+    struct table *larger = memory_allocate(sizeof *larger + size * sizeof(struct name *));
 
     if (!larger)
-        return;
-    larger->size = size;
-    for (size_t i = 0; old && i < old->size; i++) {
-        for (struct name *name = old->buckets[i], *next; name; name = next) {
-            next = name->next;
-            insert(larger, name);
-        }
-    }
-    table = larger;
-    if (old)
-        memory_free(old, table_bytes(old->size));
+        return false;
+    larger->mask = size - 1;
+    for (size_t i = 0; table && i <= table->mask; i++)
+        if (table->slots[i])
+            insert(larger, table->slots[i]);
+    __atomic_store_n(&table, larger, __ATOMIC_RELEASE);
+    return true;
 }
 
-static struct name *find_or_add(const char *text)
+static struct name *add(const char *text, size_t length, uint32_t hash)
 {
-    const uint32_t hash = hash_of(text);
-    const size_t size = strlen(text) + 1;
-    struct name *name = table->buckets[hash % table->size];
+    struct name *name =
+        length < UINT32_MAX && make_room() ? memory_allocate(sizeof *name + length + 1) : NULL;
 
-    for (; name; name = name->next)
-        if (name->hash == hash && strcmp(name->text, text) == 0)
-            return name;
-    name = memory_allocate(sizeof *name + size);
     if (name) {
         name->hash = hash;
-        memcpy(name->text, text, size);
+        name->length = (uint32_t)length;
+        memcpy(name->text, text, length);
         insert(table, name);
     }
     return name;
 }
 
-struct name *name_intern(const char *text)
+struct name *name_intern(const char *text, size_t length)
 {
+    const uint32_t hash = hash_of(text, length);
+    struct name *name = find(text, length, hash);
+
+    if (name)
+        return name;
+
+    const signal_mask mask = signals_block();
+
     lock(LOCK_NAMES);
-    if (!table || table->count >= table->size)
-        grow();
-
-    struct name *name = table ? find_or_add(text) : NULL;
-
+    name = find(text, length, hash);
+    if (!name)
+        name = add(text, length, hash);
     unlock(LOCK_NAMES);
+    signals_restore(mask);
     return name;
 }

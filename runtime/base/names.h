@@ -1,19 +1,24 @@
-/* Strings that are unique by their text and live for ever. Call with signals blocked. */
+/* Strings that are unique by their text and live for ever. */
 #ifndef SLED_BASE_NAMES_H
 #define SLED_BASE_NAMES_H
 
+#include <stddef.h>
 #include <stdint.h>
 
+struct domain;
 struct itt_string_handle;
+struct label;
 
 struct name {
-    struct name *next;
+    struct label *labels;
+    struct domain *domain;            /* the domain of this name, if there is one */
     struct itt_string_handle *handle; /* the collector's, once it has been asked */
     uint32_t hash;
+    uint32_t length;
     char text[];
 };
 
-/* NULL if there is no memory. */
-struct name *name_intern(const char *text);
+/* NULL if there is no memory. Safe anywhere outside the locks, and takes none for a known name. */
+struct name *name_intern(const char *text, size_t length);
 
 #endif

@@ -7,6 +7,7 @@
 
 /* Take them in this order, and only with signals blocked. */
 enum lock {
+    LOCK_SESSION, /* starting and stopping, which wait for session_enter's callers */
     LOCK_CONTROL, /* the session, modules and patching */
     LOCK_THREADS,
     LOCK_FIBERS,
@@ -26,7 +27,8 @@ struct process {
     uint32_t generation;
     int pid;
     bool memory_is_whole; /* no fork has cut an allocation short */
-    _Alignas(64) uint32_t locks[LOCKS];
+    _Alignas(64) uint32_t session_users;
+    uint32_t locks[LOCKS];
 } __attribute__((aligned(MACHINE_LARGEST_PAGE)));
 
 extern __attribute__((visibility("hidden"))) struct process process;

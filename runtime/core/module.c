@@ -182,3 +182,28 @@ struct module *module_find(const struct sled_module_descriptor *descriptor)
         module = module->next;
     return module;
 }
+
+uint32_t module_last_id(void)
+{
+    return __atomic_load_n(&next_id, __ATOMIC_RELAXED) - 1;
+}
+
+struct name *module_function_name(uint32_t id)
+{
+    const struct sled_function function = function_decode(id);
+    const struct module *module = modules;
+    char name[16 << 10];
+    struct text text = text_in(name, sizeof name);
+
+    if (!*function.name) {
+        while (id - module->first_id >= module->function_count)
+            module = module->next;
+        text_format(&text, "%s+0x%lx", path_name(module->path),
+                    function.address - module->image.bias);
+    }
+
+    const char *shown =
+        text.length || function_demangle(function.name, name, sizeof name) ? name : function.name;
+
+    return name_intern(shown, strlen(shown));
+}

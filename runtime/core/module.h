@@ -2,6 +2,7 @@
 #ifndef SLED_CORE_MODULE_H
 #define SLED_CORE_MODULE_H
 
+#include "base/names.h"
 #include "core/function.h"
 #include "core/image.h"
 #include "format/module.h"
@@ -33,6 +34,11 @@ struct module *module_add(const struct sled_module_descriptor *descriptor,
                           const struct image *image, void (*report)(const char *line));
 void module_remove(struct module *module);
 struct module *module_find(const struct sled_module_descriptor *descriptor);
+
+/* These two need no lock. The name is demangled, or says where a nameless function is; NULL if
+   there is no memory. It takes a job's large stack. */
+uint32_t module_last_id(void);
+struct name *module_function_name(uint32_t id);
 
 static inline uint32_t module_end_id(const struct module *module)
 {

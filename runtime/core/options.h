@@ -36,6 +36,11 @@ enum activity {
     ACTIVITY_RECORDS = 1 << 1,
 };
 
+struct callback {
+    void (*function)(void);
+    void *data;
+};
+
 struct options {
     const char *text; /* as given */
     unsigned mode;    /* enum mode */
@@ -48,6 +53,9 @@ struct options {
     bool quiet;
     bool verbose;
     bool help;
+    /* These two have no key. */
+    bool patches_nothing;
+    struct callback handler;
     uint64_t given; /* one bit for each row of the table */
 };
 

@@ -17,9 +17,31 @@ static bool list_init(struct glob_list *list, const char *key, const char *globs
 
 bool selection_init(struct selection *selection, const struct options *options)
 {
-    selection->saw_nameless = false;
+    memory_free(selection->only.matched, selection->only.count);
+    memory_free(selection->skip.matched, selection->skip.count);
+    *selection = (struct selection){.nothing = options->patches_nothing};
     return list_init(&selection->only, "only", options->only) &&
            list_init(&selection->skip, "skip", options->skip);
+}
+
+static struct sled_glob_subject subject_of(const struct module *module, uint32_t id)
+{
+    static char demangled[64 << 10];
+    const char *name = function_decode(id).name;
+
+    return (struct sled_glob_subject){
+        name, function_demangle(name, demangled, sizeof demangled) ? demangled : NULL,
+        module->path};
+}
+
+bool select_matches(const char *globs, const struct module *module, uint32_t id)
+{
+    const struct sled_glob_subject subject = subject_of(module, id);
+
+    for (struct sled_glob glob; sled_glob_next(&globs, &glob);)
+        if (sled_glob_matches(glob, &subject))
+            return true;
+    return false;
 }
 
 static bool list_matches(struct glob_list *list, const struct sled_glob_subject *subject)
@@ -36,13 +58,10 @@ static bool list_matches(struct glob_list *list, const struct sled_glob_subject 
 
 static bool is_chosen(struct selection *selection, const struct module *module, uint32_t id)
 {
-    static char demangled[64 << 10];
-    struct sled_glob_subject subject = {function_decode(id).name, NULL, module->path};
+    const struct sled_glob_subject subject = subject_of(module, id);
 
     if (!*subject.linker_name)
         selection->saw_nameless = true;
-    if (function_demangle(subject.linker_name, demangled, sizeof demangled))
-        subject.demangled = demangled;
 
     const bool wanted = !selection->only.count || list_matches(&selection->only, &subject);
 
@@ -56,7 +75,7 @@ size_t selection_apply(struct selection *selection, const struct module *module)
 
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
         function_clear(id, FUNCTION_WANTED);
-        if (all || is_chosen(selection, module, id)) {
+        if (!selection->nothing && (all || is_chosen(selection, module, id))) {
             *function_state(id) |= FUNCTION_WANTED;
             count++;
         }

@@ -16,10 +16,13 @@ struct glob_list {
 struct selection {
     struct glob_list only;
     struct glob_list skip;
+    bool nothing;
     bool saw_nameless;
 };
 
 bool selection_init(struct selection *selection, const struct options *options);
+
+bool select_matches(const char *globs, const struct module *module, uint32_t id);
 
 /* Marks the module's chosen functions as wanted, and returns how many there are. */
 size_t selection_apply(struct selection *selection, const struct module *module);

@@ -1,9 +1,12 @@
 /* Starts and halts tracing, and patches modules as they arrive. */
 #include "core/session.h"
 
+#include "base/memory.h"
 #include "base/message.h"
 #include "base/process.h"
 #include "core/patch.h"
+
+#include <errno.h>
 
 struct session session;
 
@@ -31,20 +34,48 @@ static void unwant(const struct module *module)
 
 void session_silence(void)
 {
-    __atomic_store_n(&session.handler, NULL, __ATOMIC_RELEASE);
+    __atomic_store_n(&session.handler, NULL, __ATOMIC_SEQ_CST);
     process_move_gate();
+}
+
+static void want_exits_if(enum function_state any)
+{
+    for (const struct module *module = modules; module; module = module->next) {
+        for (uint32_t id = module->first_id; module->loaded && id < module_end_id(module); id++) {
+            function_clear(id, FUNCTION_EXITS_WANTED);
+            if (*function_state(id) & any)
+                *function_state(id) |= FUNCTION_EXITS_WANTED;
+        }
+    }
+}
+
+static void patch_all(void)
+{
+    for (struct module *module = modules; module; module = module->next)
+        if (module->loaded)
+            patch_module(module, NULL);
+}
+
+/* Entries go first, so that no call begins after the open ones have been looked at. */
+static void settle(void)
+{
+    if (session.keep_exits) {
+        want_exits_if(FUNCTION_ENTRY_WANTED | FUNCTION_EXITS_PATCHED);
+        patch_all();
+        want_exits_if(FUNCTION_ENTRY_WANTED);
+        session.keep_exits();
+    }
+    patch_all();
 }
 
 static void halt(void)
 {
     given_up = true;
     session_silence();
-    for (struct module *module = modules; module; module = module->next) {
-        if (module->loaded) {
-            unwant(module);
-            patch_module(module, NULL);
-        }
-    }
+    __atomic_add_fetch(&session.serial, 1, __ATOMIC_RELEASE);
+    for (const struct module *module = modules; module; module = module->next)
+        unwant(module);
+    settle();
 }
 
 static void report_patching(const struct module *module, struct patch_result result)
@@ -93,6 +124,8 @@ static bool trace_module(struct module *module)
 
 static bool start(const struct handler *handler, const struct options *options)
 {
+    if (session.options.text)
+        memory_unmap((char *)session.options.text, options_storage_size(session.options.text));
     session.options = *options;
     if (!selection_init(&session.selection, options)) {
         message("out of memory. Running untraced.");
@@ -101,7 +134,7 @@ static bool start(const struct handler *handler, const struct options *options)
     session.trampolines = handler->start(&session.options);
     if (!session.trampolines)
         return false;
-    session.serial++;
+    __atomic_add_fetch(&session.serial, 1, __ATOMIC_RELEASE);
     __atomic_store_n(&session.handler, handler, __ATOMIC_RELEASE);
     process_move_gate();
     for (struct module *module = modules; module; module = module->next) {
@@ -113,16 +146,139 @@ static bool start(const struct handler *handler, const struct options *options)
     return true;
 }
 
-bool session_start(const struct handler *handler, const struct options *options)
+const struct handler *session_enter(void)
+{
+    if (!session_handler())
+        return NULL;
+    __atomic_add_fetch(&process.session_users, 1, __ATOMIC_SEQ_CST);
+
+    const struct handler *handler = __atomic_load_n(&session.handler, __ATOMIC_SEQ_CST);
+
+    if (!handler)
+        session_leave();
+    return handler;
+}
+
+void session_leave(void)
+{
+    __atomic_sub_fetch(&process.session_users, 1, __ATOMIC_RELEASE);
+}
+
+/* They run with signals blocked and call nothing foreign, so they do not take long. */
+static void wait_for_users(void)
+{
+    while (__atomic_load_n(&process.session_users, __ATOMIC_SEQ_CST))
+        SYSTEM(sched_yield);
+}
+
+int session_start(const struct handler *handler, const struct options *options)
+{
+    int error = EBUSY;
+
+    lock(LOCK_SESSION);
+    if (!session_handler()) {
+        wait_for_users();
+        lock(LOCK_CONTROL);
+        given_up = false;
+        error = start(handler, options) ? 0 : EIO;
+        given_up |= error != 0;
+        unlock(LOCK_CONTROL);
+    }
+    unlock(LOCK_SESSION);
+    return error;
+}
+
+void session_stop(void)
+{
+    lock(LOCK_SESSION);
+    session_report_unmatched();
+    lock(LOCK_CONTROL);
+
+    const struct handler *handler = session.handler;
+
+    if (handler)
+        halt();
+    unlock(LOCK_CONTROL);
+    wait_for_users();
+    lock(LOCK_CONTROL);
+    if (handler && handler->stop)
+        handler->stop();
+    unlock(LOCK_CONTROL);
+    unlock(LOCK_SESSION);
+}
+
+static size_t choose(const struct module *module, const struct change *change)
+{
+    size_t matched = 0;
+
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
+        if (change->globs ? !select_matches(change->globs, module, id) : id != change->id)
+            continue;
+        matched++;
+        if (change->patch)
+            *function_state(id) |= FUNCTION_WANTED;
+        else
+            function_clear(id, FUNCTION_WANTED);
+    }
+    return matched;
+}
+
+static int change_module(struct module *module, struct change *change)
+{
+    const struct handler *handler = session.handler;
+    const size_t matched = module->loaded ? choose(module, change) : 0;
+
+    change->matched += matched;
+    if (!matched)
+        return 0;
+    if (!handler->prepare(module) || (handler->changes && !handler->changes(module))) {
+        halt();
+        return EIO;
+    }
+    if (!change->patch)
+        return 0;
+
+    const struct patch_result result = patch_module(module, session.trampolines);
+
+    report_patching(module, result);
+    if (result.error)
+        unwant(module);
+    return result.occupied ? EBUSY : (int)-result.error;
+}
+
+void session_change(struct change *change)
 {
     lock(LOCK_CONTROL);
-    given_up = false;
+    change->error = session.handler ? 0 : ENOTCONN;
+    for (struct module *module = modules; module && session.handler; module = module->next) {
+        const int error = change_module(module, change);
 
-    const bool started = start(handler, options);
-
-    given_up |= !started;
+        change->error = error ? error : change->error;
+    }
+    if (!change->patch && change->matched)
+        settle();
     unlock(LOCK_CONTROL);
-    return started;
+}
+
+void session_settle(void)
+{
+    lock(LOCK_CONTROL);
+    settle();
+    unlock(LOCK_CONTROL);
+}
+
+void session_pause(bool paused)
+{
+    __atomic_store_n(&session.paused, paused, __ATOMIC_SEQ_CST);
+    if (process.generation)
+        process_move_gate();
+}
+
+void session_report_gap(const char *line)
+{
+    lock(LOCK_CONTROL);
+    report_gap(line);
+    unlock(LOCK_CONTROL);
 }
 
 void session_halt(void)

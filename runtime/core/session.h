@@ -6,7 +6,7 @@
 #include "arch/code.h"
 #include "core/select.h"
 
-/* What a mode does with sleds. The first four run under LOCK_CONTROL, and when they fail they have
+/* What a mode does with sleds. The first six run under LOCK_CONTROL, and when they fail they have
    said why. */
 struct handler {
     /* Returns NULL on failure. */
@@ -17,7 +17,12 @@ struct handler {
     bool (*forked)(const struct options *options);
     /* Passes on what will be missing from the trace; false if that has ended. May be NULL. */
     bool (*note)(const char *line);
-    /* These two run as ordinary code, with signals unblocked, on the thread concerned. */
+    /* Before the program's own change to what is patched. May be NULL. */
+    bool (*changes)(struct module *module);
+    /* Once no thread is inside the session any more. May be NULL. */
+    void (*stop)(void);
+    /* These two run as ordinary code, with signals unblocked, on the thread concerned. The first
+       may be NULL. */
     void (*thread_ends)(void);
     void (*process_exits)(void);
     /* Marks the trace as cut short. May be NULL. */
@@ -27,7 +32,10 @@ struct handler {
 struct session {
     const struct handler *handler; /* NULL unless tracing */
     const struct trampolines *trampolines;
-    uint32_t serial;
+    uint32_t serial; /* changes at every start and stop */
+    bool paused;
+    /* Marks as wanted the exits that must stay patched for open calls. May be NULL. */
+    void (*keep_exits)(void);
     struct options options;
     struct selection selection;
 };
@@ -39,7 +47,44 @@ static inline const struct handler *session_handler(void)
     return __atomic_load_n(&session.handler, __ATOMIC_ACQUIRE);
 }
 
-bool session_start(const struct handler *handler, const struct options *options);
+static inline uint32_t session_serial(void)
+{
+    return __atomic_load_n(&session.serial, __ATOMIC_ACQUIRE);
+}
+
+static inline bool session_is_paused(void)
+{
+    return __atomic_load_n(&session.paused, __ATOMIC_RELAXED);
+}
+
+/* The program's request to patch or unpatch by globs, or if those are NULL, by id. */
+struct change {
+    const char *globs;
+    uint32_t id;
+    bool patch;
+    size_t matched;
+    int error;
+};
+
+/* Returns 0 or an error number; for any but EBUSY it has said why. Once it has begun, the session
+   owns the options' storage, which is from memory_map. */
+int session_start(const struct handler *handler, const struct options *options);
+void session_stop(void);
+void session_change(struct change *change);
+
+/* Unpatches exits that no open call needs any longer. */
+void session_settle(void);
+
+/* From anywhere. It holds for later sessions too. */
+void session_pause(bool paused);
+
+/* Returns the handler, and unless that is NULL, keeps the session from being completed or replaced
+   until session_leave. */
+const struct handler *session_enter(void);
+void session_leave(void);
+
+/* Says what will be missing, here and in the trace. */
+void session_report_gap(const char *line);
 
 /* Unpatches everything, after a failure that has been reported. */
 void session_halt(void);

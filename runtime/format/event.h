@@ -18,7 +18,12 @@
    the process, and keep their open calls while parked, even if another thread resumes them. */
 #define SLED_EVENT_SWITCH 6
 #define SLED_EVENT_EPOCH 7 /* its low half is the high half of the following timestamps */
-/* 8 to 14 are free for one-word events. A reader skips those that it does not know. */
+/* Annotated tasks nest among themselves on each stack, but need not nest with calls, and do not
+   count in a chunk's depth. */
+#define SLED_EVENT_TASK_BEGIN 8 /* value: label */
+/* value: a domain's label. Ends its innermost task; if it has none, that began before recording. */
+#define SLED_EVENT_TASK_END 9
+/* 10 to 14 are free for one-word events. A reader skips those that it does not know. */
 #define SLED_EVENT_EXTENDED 15 /* value: type << 16 | number of payload words that follow */
 
 #ifndef __ASSEMBLER__
@@ -33,6 +38,51 @@ enum sled_extended_type {
     SLED_EXTENDED_OPEN = 1,
     SLED_EXTENDED_LOSS = 2,     /* how many of this thread's events were dropped here */
     SLED_EXTENDED_ARGUMENT = 3, /* the argument of the innermost open call */
+    SLED_EXTENDED_MARKER = 4,   /* label, enum sled_trace_scope */
+    /* These three: label, enum sled_span_kind, key; and for a whole span, its full begin and end
+       timestamps. Spans need not nest. An end closes the latest span of the same kind, domain and
+       key; its label may be only the domain's. */
+    SLED_EXTENDED_SPAN_BEGIN = 5,
+    SLED_EXTENDED_SPAN_END = 6,
+    SLED_EXTENDED_SPAN = 7,
+    SLED_EXTENDED_COUNTER = 8, /* label, enum sled_value_type, its new value */
+    /* The key's label, enum sled_trace_scope, enum sled_value_type, how many values or bytes, the
+       span's key for SLED_TRACE_SCOPE_SPAN; then the values, a word each, or the bytes. */
+    SLED_EXTENDED_METADATA = 9,
+    /* enum sled_mute_reason. The thread records nothing from here until UNMUTE, and its open tasks
+       end. Its calls have just been closed; those still open afterwards are stated again. */
+    SLED_EXTENDED_MUTE = 10,
+    SLED_EXTENDED_UNMUTE = 11,
+    SLED_EXTENDED_PAUSE = 12, /* 1 as the program pauses all threads, and 0 as it resumes them */
+};
+
+enum sled_trace_scope {
+    SLED_TRACE_SCOPE_GLOBAL = 1,
+    SLED_TRACE_SCOPE_PROCESS,
+    SLED_TRACE_SCOPE_THREAD,
+    SLED_TRACE_SCOPE_TASK,   /* the thread's innermost task */
+    SLED_TRACE_SCOPE_MARKER, /* the thread's latest marker */
+    SLED_TRACE_SCOPE_SPAN,   /* an overlapped task */
+};
+
+enum sled_span_kind {
+    SLED_SPAN_TASK = 1, /* an overlapped task, which any thread may end */
+    /* A named event, whose key is its label. It ends on its own thread, and one that never ends, or
+       starts again first, is an instant. */
+    SLED_SPAN_EVENT,
+    SLED_SPAN_FRAME, /* any thread may end it; with key 0, the domain's next frame ends it too */
+};
+
+enum sled_value_type {
+    SLED_VALUE_UNSIGNED = 1,
+    SLED_VALUE_SIGNED,
+    SLED_VALUE_DOUBLE,
+    SLED_VALUE_TEXT,
+};
+
+enum sled_mute_reason {
+    SLED_MUTE_PAUSED = 1,
+    SLED_MUTE_IGNORED,
 };
 
 static inline uint64_t sled_event(unsigned kind, uint32_t value, uint64_t time)

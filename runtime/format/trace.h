@@ -68,6 +68,8 @@ enum sled_chunk_kind {
     SLED_CHUNK_BUFFER,
     SLED_CHUNK_NOTE,     /* a string: something missing from the trace, which readers must show */
     SLED_CHUNK_PATCHING, /* a run of struct sled_trace_patching */
+    SLED_CHUNK_LABEL,    /* struct sled_trace_label */
+    SLED_CHUNK_JIT,      /* a run of struct sled_trace_jit */
 };
 
 struct sled_chunk {
@@ -132,6 +134,33 @@ struct sled_trace_patching {
     uint16_t reserved;
 };
 SLED_ASSERT_SIZE(struct sled_trace_patching, 16);
+
+/* A name that annotations use, written before any of them. Then its text, with a NUL. */
+struct sled_trace_label {
+    uint32_t id;     /* from 1, but not every id need appear */
+    uint32_t domain; /* its domain's label, which comes first; for a domain, its own id */
+};
+SLED_ASSERT_SIZE(struct sled_trace_label, 8);
+
+enum sled_jit_change {
+    SLED_JIT_LOAD = 1,
+    SLED_JIT_UPDATE,
+    SLED_JIT_UNLOAD, /* only `ticks` and `id` mean anything */
+};
+
+/* Generated code came or went. Then `line_count` pairs of 32-bit words: the offset at which a range
+   of its code ends, and that range's line. Then its name, class file and source file, each with a
+   NUL, and zeros up to a multiple of 8. */
+struct sled_trace_jit {
+    uint64_t ticks;
+    uint64_t address;
+    uint64_t size;
+    uint32_t id;
+    uint32_t parent; /* the method that it is inlined into, or 0 */
+    uint32_t change; /* enum sled_jit_change */
+    uint32_t line_count;
+};
+SLED_ASSERT_SIZE(struct sled_trace_jit, 40);
 
 static inline uint16_t sled_chunk_head_check(uint16_t kind, uint32_t size)
 {

@@ -93,6 +93,14 @@ static bool is_above(uintptr_t guard, uintptr_t sp)
                0;
 }
 
+bool deferral_was_abandoned(const struct deferral *deferral)
+{
+    const uintptr_t guard = (uintptr_t)deferral->guard;
+
+    return !system_readable(guard) || *deferral->guard != ~guard ||
+           is_above((uintptr_t)&guard, guard);
+}
+
 static enum verdict judge_guarded(struct deferral *deferral, const struct hit *hit,
                                   signal_mask mask)
 {
@@ -148,7 +156,8 @@ enum verdict deferral_judge(struct deferral *deferral, const struct hit *hit, si
                                                                         : VERDICT_LEAVE;
 }
 
-void deferral_replay(struct deferral *deferral, void (*begin)(uint32_t function), void (*end)(void))
+void deferral_replay(struct deferral *deferral, void (*begin)(uint32_t function),
+                     void (*end)(unsigned event_kind))
 {
     struct deferred_queue queue = deferral->queue;
     uint32_t open = 0; /* the hits already replayed make room for a stack of open calls */
@@ -159,14 +168,15 @@ void deferral_replay(struct deferral *deferral, void (*begin)(uint32_t function)
         const struct deferred_hit hit = queue.hits[i];
 
         for (; open && queue.hits[open - 1].sp <= hit.sp; open--)
-            end();
+            end(queue.hits[open - 1].sp == hit.sp ? hit.tag >> SLED_EVENT_VALUE_BITS
+                                                  : SLED_EVENT_NONE);
         if (hit.tag >> SLED_EVENT_VALUE_BITS == SLED_EVENT_ENTRY) {
             queue.hits[open++] = hit;
             begin(hit.tag & SLED_EVENT_VALUE_MASK);
         }
     }
     while (open--)
-        end();
+        end(SLED_EVENT_NONE);
     free_queue(&queue);
 }
 

@@ -47,9 +47,13 @@ extern uint64_t deferral_losses;
 enum verdict deferral_judge(struct deferral *deferral, const struct hit *hit, signal_mask mask);
 void deferral_free(struct deferral *deferral);
 
-/* Empties the queue: calls `begin` for each entry, and `end` once for each, properly nested. */
+/* Whether the frame that holds the guard has been overwritten, or lies below the caller's. */
+bool deferral_was_abandoned(const struct deferral *deferral);
+
+/* Empties the queue: calls `begin` for each entry, and `end` once for each, properly nested,
+   with the kind of its exit, or SLED_EVENT_NONE. */
 void deferral_replay(struct deferral *deferral, void (*begin)(uint32_t function),
-                     void (*end)(void));
+                     void (*end)(unsigned event_kind));
 
 /* Whether a function of this name may hold the allocator's lock. */
 bool deferral_is_allocator(const char *name);

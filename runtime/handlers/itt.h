@@ -7,8 +7,8 @@
 
 extern const struct handler itt_handler;
 
-/* Loads the collector, as ordinary code, before the session starts. False, after a message, if it
-   cannot take tasks. */
+/* As ordinary code, once the collector is connected and before the session starts. False, after a
+   message, if it cannot take tasks. */
 bool itt_handler_connect(void);
 
 /* The target's trampolines, and what they call. */

@@ -70,9 +70,12 @@ static void delist(const struct thread *thread)
 
 static void destroy(struct thread *thread)
 {
-    log_catch_up(&thread->log, thread->log.position);
-    log_release(&thread->log);
-    deferral_free(&thread->tasks.deferral);
+    if (session_enter()) {
+        log_catch_up(&thread->log, thread->log.position);
+        log_release(&thread->log);
+        session_leave();
+    }
+    tasks_free(&thread->tasks);
     stack_free_frames(&thread->shadow.own);
     memory_unmap(thread->log.window, sizeof(struct block));
 }
@@ -114,12 +117,32 @@ static void end_job(struct thread *thread, void *unused)
     thread->end_is_watched = false;
 }
 
+void thread_join_session(struct thread *thread, uint32_t serial)
+{
+    struct repair unreported;
+
+    if (thread->session == serial)
+        return;
+    thread->session = serial;
+    hot.hint = HOT_SHUT;
+    /* Its depth may be behind the fast path's, but it is to be dropped in any case. */
+    thread->shadow.current->superseded = thread->shadow.current->id != 0;
+    shadow_clear(&thread->shadow, &unreported);
+}
+
+void thread_leave_foreign(void)
+{
+    if (hot.thread && hot.thread->tasks.leave)
+        context_call_preserving(hot.thread->tasks.leave, hot.thread);
+}
+
 static void thread_ends(void *unused)
 {
     const struct handler *handler = session_handler();
 
     (void)unused;
-    if (handler)
+    thread_leave_foreign();
+    if (handler && handler->thread_ends)
         handler->thread_ends();
     thread_run(end_job, NULL);
 }

@@ -2,29 +2,21 @@
 #ifndef SLED_HANDLERS_THREAD_H
 #define SLED_HANDLERS_THREAD_H
 
-#include "handlers/deferred.h"
 #include "handlers/hot.h"
+#include "handlers/tasks.h"
 #include "record/log.h"
 #include "stack/shadow.h"
-
-/* For mode=itt with an outside collector. */
-struct thread_tasks {
-    uint32_t gate; /* process.gate, while sleds may go straight to the collector */
-    uint32_t open; /* tasks begun and not yet ended */
-    int *error_number;
-    int saved_error_number;
-    int cancel_state;
-    struct deferral deferral;
-};
 
 struct thread {
     struct shadow shadow;
     struct thread_tasks tasks;
     struct log log;
+    uint32_t session;    /* the serial of the session that its shadow belongs to */
     uint32_t generation; /* process.generation when it was last seen */
     signal_mask mask;    /* the program's, during thread_run */
     int pid;             /* these two only once it is ending */
     int tid;
+    bool ignored;
     bool end_is_watched;
     struct thread *next;
     struct thread **link;
@@ -38,6 +30,12 @@ void threads_init(void);
    sled: in a signal handler, on a tiny stack, inside malloc. Jobs use only general registers. False
    if it could not run: there is no memory, or a job's own callee hit a sled. */
 bool thread_run(thread_job *job, void *argument);
+
+/* In a job: forgets the calls that the thread had open in an earlier session. */
+void thread_join_session(struct thread *thread, uint32_t serial);
+
+/* Outside a job: ends the calls that foreign code holds open on this thread. */
+void thread_leave_foreign(void);
 
 /* In a job: calls `visit` for each thread of this process that has not ended. */
 void threads_visit(void (*visit)(struct thread *thread));

@@ -7,15 +7,37 @@
 #include "record/describe.h"
 #include "record/writer.h"
 
-/* Calls that the trace has not seen begin: a forked child's, or a fiber's that moved unseen. */
+struct request {
+    trace_writer *write;
+    const void *argument;
+};
+
+static bool close_calls(struct log *log, unsigned kind, uint32_t count, uint64_t time)
+{
+    if (count && !log_event(log, kind, count, time))
+        return false;
+    log->position.depth -= count;
+    return true;
+}
+
+/* States calls that the trace has not seen begin: a forked child's, those made during a pause, or a
+   fiber's that moved unseen. */
 static bool state_open_calls(struct log *log, struct stack *stack, uint32_t depth, uint64_t time)
 {
-    if (stack->stated == log->trace) {
+    const bool known = stack->stated == log->trace;
+
+    if (log->muted || (known && !stack->stale)) {
+        if (log->muted && !stack->stale)
+            stack->stale = depth + 1;
         log->position.depth = depth;
         return true;
     }
+    log->position.depth = known ? stack->stale - 1 : 0;
     stack->stated = log->trace;
-    for (log->position.depth = 0; log->position.depth < depth; log->position.depth++) {
+    stack->stale = 0;
+    if (!close_calls(log, SLED_EVENT_CLOSE, log->position.depth, time))
+        return false;
+    for (; log->position.depth < depth; log->position.depth++) {
         const struct frame *frame = &stack->frames[log->position.depth + 1];
         const uint64_t payload[] = {frame_function(frame), log->position.depth, time};
 
@@ -25,30 +47,69 @@ static bool state_open_calls(struct log *log, struct stack *stack, uint32_t dept
     return true;
 }
 
-static bool record_unwinding(struct log *log, uint32_t count, uint64_t time)
-{
-    if (count && !log_event(log, SLED_EVENT_UNWIND, count, time))
-        return false;
-    log->position.depth -= count;
-    return true;
-}
-
 static bool record_switch(struct log *log, struct stack *stack, uint32_t depth, uint64_t time)
 {
-    if (log->stack != stack->id && !log_event(log, SLED_EVENT_SWITCH, stack->id, time))
-        return false;
-    log->stack = stack->id;
+    if (!log->muted && log->stack != stack->id) {
+        if (!log_event(log, SLED_EVENT_SWITCH, stack->id, time))
+            return false;
+        log->stack = stack->id;
+    }
     return state_open_calls(log, stack, depth, time);
+}
+
+/* The frames are still there, just above the top. */
+static bool record_unwinding(struct log *log, const struct stack *stack, uint32_t count,
+                             uint64_t time)
+{
+    const struct frame *frames = stack_top(stack);
+
+    while (count) {
+        const uint8_t patched =
+            *function_state(frame_function(&frames[count])) & FUNCTION_EXITS_PATCHED;
+        uint32_t alike = 1;
+
+        while (alike < count && (*function_state(frame_function(&frames[count - alike])) &
+                                 FUNCTION_EXITS_PATCHED) == patched)
+            alike++;
+        if (!close_calls(log, patched ? SLED_EVENT_UNWIND : SLED_EVENT_CLOSE, alike, time))
+            return false;
+        count -= alike;
+    }
+    return true;
 }
 
 static bool record_repair(struct thread *thread, const struct repair *repair, uint64_t time)
 {
     struct stack *stack = thread->shadow.current;
 
-    return record_unwinding(&thread->log, repair->abandoned, time) &&
+    return close_calls(&thread->log, SLED_EVENT_UNWIND, repair->abandoned, time) &&
            (!repair->switched ||
             record_switch(&thread->log, stack, stack->depth + repair->unwound, time)) &&
-           record_unwinding(&thread->log, repair->unwound, time);
+           record_unwinding(&thread->log, stack, repair->unwound, time);
+}
+
+static bool follow_pause(struct thread *thread, uint64_t time)
+{
+    const uint64_t reason = thread->ignored       ? SLED_MUTE_IGNORED
+                            : session_is_paused() ? SLED_MUTE_PAUSED
+                                                  : 0;
+    struct stack *stack = thread->shadow.current;
+    struct log *log = &thread->log;
+
+    if (log->muted == (reason != 0))
+        return true;
+    if (!reason) {
+        log_unmute(log);
+        log->position.depth = 0;
+        return log_extended(log, SLED_EXTENDED_UNMUTE, NULL, 0, time) &&
+               record_switch(log, stack, stack->depth, time);
+    }
+    if (!close_calls(log, SLED_EVENT_CLOSE, stack->depth, time) ||
+        !log_extended(log, SLED_EXTENDED_MUTE, &reason, 1, time) || !log_mute(log))
+        return false;
+    stack->stale = 1;
+    log->position.depth = stack->depth;
+    return true;
 }
 
 /* Brings the thread's log and shadow up to date with the fast path, and shuts that. */
@@ -63,13 +124,15 @@ static bool take_over(struct thread *thread, uint64_t time)
     if (log->trace == writer_serial()) {
         log_catch_up(log, hint);
         stack->depth = log->position.depth;
-        return true;
+        return follow_pause(thread, time);
     }
     /* After a fork the buffer is the parent's, and moving on, so only the hint can tell. */
-    if (log->offset && hint.depth <= stack->capacity)
+    if (log->capacity && hint.depth <= stack->capacity)
         stack->depth = hint.depth;
+    thread_join_session(thread, session_serial());
+    stack = thread->shadow.current;
     log_join(log);
-    return record_switch(log, stack, stack->depth, time);
+    return record_switch(log, stack, stack->depth, time) && follow_pause(thread, time);
 }
 
 static void hand_back(const struct thread *thread, uint32_t gate)
@@ -77,7 +140,7 @@ static void hand_back(const struct thread *thread, uint32_t gate)
     const struct log *log = &thread->log;
     const struct stack *stack = thread->shadow.current;
 
-    if (!log->offset)
+    if (!log->capacity)
         return;
     hot.hint = (uint64_t)stack->depth * FRAME_SIZE << 32 |
                (uint32_t)log->position.generation << 16 | log->position.index;
@@ -109,13 +172,13 @@ static bool record_hit(struct thread *thread, const struct hit *hit, uint64_t ti
     return true;
 }
 
-static bool record(struct thread *thread, const struct hit *hit)
+static bool write_hit(struct log *log, uint64_t time, const void *argument)
 {
-    const uint64_t time = clock_ticks();
+    const struct hit *hit = argument;
+    struct thread *thread = hot.thread;
     struct repair repair;
 
-    if (!take_over(thread, time))
-        return false;
+    (void)log;
     if (!shadow_repair(&thread->shadow, hit, thread->mask, &repair)) {
         writer_out_of_memory();
         return false;
@@ -124,41 +187,64 @@ static bool record(struct thread *thread, const struct hit *hit)
            (repair.orphan || hit_kind(hit) == SLED_EVENT_NONE || record_hit(thread, hit, time));
 }
 
-static void hit_job(struct thread *thread, void *hit)
+static void write_job(struct thread *thread, void *argument)
 {
+    const struct request *request = argument;
     /* Read first, so that a session that ends meanwhile still shuts the fast path. */
     const uint32_t gate = __atomic_load_n(&process.gate, __ATOMIC_ACQUIRE);
+    const struct handler *handler = session_enter();
 
+    if (handler == &trace_handler && !thread->tasks.sink) {
+        const uint64_t time = clock_ticks();
+
+        if (take_over(thread, time) && request->write(&thread->log, time, request->argument))
+            hand_back(thread, gate);
+        else
+            session_halt();
+    }
+    if (handler)
+        session_leave();
+}
+
+void trace_write(trace_writer *write, const void *argument)
+{
     if (session_handler() != &trace_handler)
         return;
-    if (record(thread, hit))
-        hand_back(thread, gate);
-    else
-        session_halt();
+    thread_leave_foreign();
+    thread_run(write_job, &(struct request){write, argument});
 }
 
 void trace_slow_path(struct hit *hit)
 {
-    thread_run(hit_job, hit);
+    trace_write(write_hit, hit);
 }
 
-static void end_thread_job(struct thread *thread, void *unused)
+/* Unlike a buffer, its saved copy has a checksum. */
+static bool write_release(struct log *log, uint64_t time, const void *unused)
 {
-    const uint64_t time = clock_ticks();
+    (void)time, (void)unused;
+    return log_release(log);
+}
+
+static bool write_thread_end(struct log *log, uint64_t time, const void *unused)
+{
     struct repair repair;
 
-    (void)unused;
-    if (session_handler() != &trace_handler || thread->log.trace != writer_serial())
-        return;
-    take_over(thread, time);
-    shadow_clear(&thread->shadow, &repair);
-    if (!record_repair(thread, &repair, time) || !log_release(&thread->log))
-        session_halt();
+    shadow_clear(&hot.thread->shadow, &repair);
+    return record_repair(hot.thread, &repair, time) && write_release(log, time, unused);
+}
+
+static void write_if_joined(trace_writer *write)
+{
+    if (hot.thread && hot.thread->log.trace == writer_serial())
+        trace_write(write, NULL);
 }
 
 static void thread_ends(void)
 {
-    thread_run(end_thread_job, NULL);
+    /* In a forked child that has hit no sled, this would begin a trace. */
+    if (process.generation)
+        write_if_joined(write_thread_end);
 }
 
 static void note_name(struct thread *thread)
@@ -180,18 +266,31 @@ static void note_name(struct thread *thread)
 
 static void exit_job(struct thread *thread, void *unused)
 {
-    (void)unused;
+    (void)thread, (void)unused;
     session_report_unmatched();
+    if (!session_enter())
+        return;
     threads_visit(note_name);
-    /* Unlike a buffer, its saved copy has a checksum. */
-    if (thread->log.trace == writer_serial() && take_over(thread, clock_ticks()))
-        log_release(&thread->log);
-    writer_mark_exit(!session.options.quiet);
+    writer_end(SLED_ENDING_EXIT, !session.options.quiet);
+    session_leave();
 }
 
 static void process_exits(void)
 {
+    write_if_joined(write_release);
     thread_run(exit_job, NULL);
+}
+
+static void stop(void)
+{
+    struct log *log = &hot.thread->log;
+
+    threads_visit(note_name);
+    if (log->trace == writer_serial()) {
+        log_catch_up(log, log->position);
+        log_release(log);
+    }
+    writer_end(SLED_ENDING_STOPPED, !session.options.quiet);
 }
 
 static const struct trampolines *start(const struct options *options)
@@ -220,6 +319,8 @@ const struct handler trace_handler = {
     .prepare = describe_module,
     .forked = forked,
     .note = describe_gap,
+    .changes = describe_changes,
+    .stop = stop,
     .thread_ends = thread_ends,
     .process_exits = process_exits,
     .out_of_memory = writer_out_of_memory,

@@ -5,7 +5,14 @@
 #include "arch/context.h"
 #include "core/session.h"
 
+struct log;
+
 extern const struct handler trace_handler;
+
+/* Runs `write` in a job, with the thread's log up to date, if a trace is being recorded. It returns
+   false if that has ended. */
+typedef bool trace_writer(struct log *log, uint64_t time, const void *argument);
+void trace_write(trace_writer *write, const void *argument);
 
 /* The target's fast paths, one for each clock, and what they call when anything is unusual. */
 extern const struct trampolines trace_counter_trampolines;

@@ -1,16 +1,22 @@
 /* Presents to a collector what Intel's client would. */
 #include "itt/client.h"
 
+#include "arch/context.h"
 #include "base/loader.h"
 #include "base/memory.h"
-#include "base/signals.h"
+#include "base/message.h"
+#include "base/text.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 static struct itt_domain *make_domain(const char *name);
 static struct itt_string_handle *make_string_handle(const char *text);
 
-volatile struct itt_calls itt = {make_domain, make_string_handle, NULL, NULL};
+volatile struct itt_calls itt = {.domain_create = make_domain,
+                                 .string_handle_create = make_string_handle};
 
 #define API(name, fallback, group)                                              \
     {                                                                           \
@@ -23,10 +29,26 @@ static struct itt_api api[] = {
     API(string_handle_create, make_string_handle, ITT_GROUP_STRUCTURE),
     API(task_begin, NULL, ITT_GROUP_STRUCTURE),
     API(task_end, NULL, ITT_GROUP_STRUCTURE),
+    API(marker, NULL, ITT_GROUP_STRUCTURE),
+    API(metadata_add_with_scope, NULL, ITT_GROUP_STRUCTURE),
+    API(metadata_str_add_with_scope, NULL, ITT_GROUP_STRUCTURE),
+    API(frame_begin_v3, NULL, ITT_GROUP_STRUCTURE),
+    API(frame_end_v3, NULL, ITT_GROUP_STRUCTURE),
+    API(event_create, NULL, ITT_GROUP_LEGACY | ITT_GROUP_MARK),
+    API(event_start, NULL, ITT_GROUP_LEGACY | ITT_GROUP_MARK),
+    API(event_end, NULL, ITT_GROUP_LEGACY | ITT_GROUP_MARK),
+    API(counter_create_typed, NULL, ITT_GROUP_COUNTER),
+    API(counter_set_value, NULL, ITT_GROUP_COUNTER),
+    API(thread_set_name, NULL, ITT_GROUP_THREAD),
+    API(thread_ignore, NULL, ITT_GROUP_THREAD),
+    API(pause, NULL, ITT_GROUP_LEGACY | ITT_GROUP_CONTROL),
+    API(resume, NULL, ITT_GROUP_LEGACY | ITT_GROUP_CONTROL),
     {NULL, NULL, NULL, NULL, 0},
 };
 
 static const char *library_path;
+static char collector_path[PATH_MAX];
+static enum itt_link link_state;
 
 static struct itt_global global = {
     .magic = {0xed, 0xab, 0xab, 0xec, 0x0d, 0xee, 0xda, 0x30},
@@ -71,11 +93,39 @@ static struct itt_string_handle *make_string_handle(const char *text)
     return handle;
 }
 
-const char *itt_collector_named(void)
+void itt_lock(void)
+{
+    pthread_mutex_lock(&global.mutex);
+}
+
+void itt_unlock(void)
+{
+    pthread_mutex_unlock(&global.mutex);
+}
+
+enum itt_link itt_link(void)
+{
+    return __atomic_load_n(&link_state, __ATOMIC_ACQUIRE);
+}
+
+const char *itt_collector_path(void)
+{
+    return collector_path;
+}
+
+void itt_look_again(void)
 {
     const char *path = secure_getenv(ITT_COLLECTOR_VARIABLE);
 
-    return path && *path ? path : NULL;
+    itt_lock();
+    if (!global.library && path && *path) {
+        struct text copy = text_in(collector_path, sizeof collector_path);
+
+        text_format(&copy, "%s", path);
+        link_state =
+            strcmp(path_name(path), ITT_OWN_COLLECTOR) == 0 ? ITT_LINK_OWN : ITT_LINK_NAMED;
+    }
+    itt_unlock();
 }
 
 static void bind_by_name(void)
@@ -91,18 +141,11 @@ static void bind_by_name(void)
     }
 }
 
-bool itt_connect(const char **error)
+static void shake_hands(void)
 {
-    void *library = loader_open(itt_collector_named(), error);
-
-    if (!library)
-        return false;
-
     void (*initialise)(struct itt_global *, int) =
-        (void (*)(struct itt_global *, int))loader_symbol(library, "__itt_api_init");
+        (void (*)(struct itt_global *, int))loader_symbol(global.library, "__itt_api_init");
 
-    pthread_mutex_lock(&global.mutex);
-    global.library = library;
     global.state = ITT_STATE_COLLECTOR_EXISTS;
     if (initialise)
         initialise(&global, ITT_GROUP_ALL);
@@ -110,8 +153,42 @@ bool itt_connect(const char **error)
         bind_by_name();
     global.state = ITT_STATE_INITIALISED;
     global.api_initialised = 1;
-    pthread_mutex_unlock(&global.mutex);
-    return true;
+    pthread_atfork(NULL, NULL, itt_forked);
+}
+
+static void connect_job(void *outcome)
+{
+    const char *error = NULL;
+    enum itt_link state = ITT_LINK_CONNECTED;
+
+    global.library = loader_open(collector_path, &error);
+    if (!global.library) {
+        message("cannot load the collector in " ITT_COLLECTOR_VARIABLE
+                ": %s; unset it to use Sled's own recorder. %s",
+                error, (const char *)outcome);
+        state = ITT_LINK_NONE;
+    } else if (loader_symbol(global.library, ITT_OWN_COLLECTOR_MARK)) {
+        state = ITT_LINK_OWN;
+    } else {
+        shake_hands();
+    }
+    __atomic_store_n(&link_state, state, __ATOMIC_RELEASE);
+}
+
+void itt_connect(const char *outcome)
+{
+    static bool connecting; /* its constructors may annotate */
+    const int error_number = errno;
+
+    itt_lock();
+    if (link_state == ITT_LINK_NAMED && !connecting) {
+        connecting = true;
+        /* They may also change the floating-point modes, as -ffast-math's do. */
+        context_call_preserving(connect_job, (void *)outcome);
+        connecting = false;
+    }
+    itt_unlock();
+    errno = error_number;
 }
 
 bool itt_collector_cleans_up_at_exit(void)
@@ -119,23 +196,31 @@ bool itt_collector_cleans_up_at_exit(void)
     return loader_mentions(global.library, "__cxa_atexit");
 }
 
-struct itt_domain *itt_domain(const char *name)
+struct itt_domain *itt_domain(struct domain *domain)
 {
-    pthread_mutex_lock(&global.mutex);
-
-    struct itt_domain *domain = (itt.domain_create ? itt.domain_create : make_domain)(name);
-
-    pthread_mutex_unlock(&global.mutex);
-    return domain;
+    if (!__atomic_load_n(&domain->itt, __ATOMIC_ACQUIRE)) {
+        itt_lock();
+        if (!domain->itt)
+            __atomic_store_n(
+                &domain->itt,
+                (itt.domain_create ? itt.domain_create : make_domain)(domain->label.name->text),
+                __ATOMIC_RELEASE);
+        itt_unlock();
+    }
+    return domain->itt;
 }
 
 struct itt_string_handle *itt_string_handle(struct name *name)
 {
-    pthread_mutex_lock(&global.mutex);
-    if (!name->handle)
-        name->handle =
-            (itt.string_handle_create ? itt.string_handle_create : make_string_handle)(name->text);
-    pthread_mutex_unlock(&global.mutex);
+    if (!__atomic_load_n(&name->handle, __ATOMIC_ACQUIRE)) {
+        itt_lock();
+        if (!name->handle)
+            __atomic_store_n(&name->handle,
+                             (itt.string_handle_create ? itt.string_handle_create
+                                                       : make_string_handle)(name->text),
+                             __ATOMIC_RELEASE);
+        itt_unlock();
+    }
     return name->handle;
 }
 

@@ -7,6 +7,8 @@
 #include <pthread.h>
 
 #define ITT_COLLECTOR_VARIABLE "INTEL_LIBITTNOTIFY64"
+#define ITT_OWN_COLLECTOR "libsled-collector.so"
+#define ITT_OWN_COLLECTOR_MARK "sled_is_collector" /* a symbol that it exports */
 #define ITT_GROUPS_VARIABLE "INTEL_ITTNOTIFY_GROUPS"
 
 enum itt_group {
@@ -32,6 +34,27 @@ enum itt_group {
 enum itt_state {
     ITT_STATE_COLLECTOR_EXISTS = 3,
     ITT_STATE_INITIALISED = 4,
+};
+
+enum itt_scope {
+    ITT_SCOPE_UNKNOWN,
+    ITT_SCOPE_GLOBAL,
+    ITT_SCOPE_PROCESS,
+    ITT_SCOPE_THREAD,
+    ITT_SCOPE_TASK,
+    ITT_SCOPE_MARKER,
+};
+
+enum itt_value_type {
+    ITT_VALUE_UNKNOWN,
+    ITT_VALUE_U64,
+    ITT_VALUE_S64,
+    ITT_VALUE_U32,
+    ITT_VALUE_S32,
+    ITT_VALUE_U16,
+    ITT_VALUE_S16,
+    ITT_VALUE_FLOAT,
+    ITT_VALUE_DOUBLE,
 };
 
 struct itt_id {

@@ -1,7 +1,8 @@
 /* Writes the process, its modules and its functions' names. */
 #include "record/describe.h"
 
-#include "base/system.h"
+#include "base/clock.h"
+#include "base/process.h"
 #include "record/writer.h"
 
 #include <errno.h>
@@ -119,6 +120,55 @@ bool describe_module(struct module *module)
         *state |= FUNCTION_DESCRIBED;
     }
     return write_stage(SLED_CHUNK_FUNCTIONS);
+}
+
+bool describe_changes(struct module *module)
+{
+    const uint64_t ticks = clock_ticks();
+
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
+        const bool wanted = *function_state(id) & FUNCTION_ENTRY_WANTED;
+        const struct sled_trace_patching change = {ticks, id, wanted, 0};
+
+        if (wanted == ((*function_state(id) & FUNCTION_ENTRY_PATCHED) != 0))
+            continue;
+        if (stage.size + sizeof change > STAGE_SIZE && !write_stage(SLED_CHUNK_PATCHING))
+            return false;
+        add(&change, sizeof change);
+    }
+    return write_stage(SLED_CHUNK_PATCHING);
+}
+
+static bool write_label(struct label *label)
+{
+    struct {
+        _Alignas(uint64_t) struct sled_trace_label head;
+        char text[LONGEST_STRING + sizeof(uint64_t)];
+    } body;
+    const size_t length = string_size(label->name->text) - 1;
+    const size_t size = round_up(length + 1, sizeof(uint64_t));
+
+    if (label->trace == writer_serial())
+        return true;
+    body.head = (struct sled_trace_label){label->id, label->domain->label.id};
+    memset(body.text + length, 0, size - length);
+    memcpy(body.text, label->name->text, length);
+    if (!writer_append(SLED_CHUNK_LABEL, &body, sizeof body.head + size))
+        return false;
+    __atomic_store_n(&label->trace, writer_serial(), __ATOMIC_RELEASE);
+    return true;
+}
+
+bool describe_label(struct label *label)
+{
+    if (__atomic_load_n(&label->trace, __ATOMIC_ACQUIRE) == writer_serial())
+        return true;
+    lock(LOCK_NAMES);
+
+    const bool written = write_label(&label->domain->label) && write_label(label);
+
+    unlock(LOCK_NAMES);
+    return written;
 }
 
 bool describe_gap(const char *line)

@@ -2,6 +2,7 @@
 #ifndef SLED_RECORD_DESCRIBE_H
 #define SLED_RECORD_DESCRIBE_H
 
+#include "core/label.h"
 #include "core/module.h"
 #include "core/options.h"
 
@@ -10,6 +11,12 @@ bool describe_process(const struct options *options);
 
 /* The module, and those of its wanted functions that the trace does not have yet. */
 bool describe_module(struct module *module);
+
+/* Its functions that are about to be patched or unpatched, in the middle of the run. */
+bool describe_changes(struct module *module);
+
+/* The label and its domain, unless the trace has them. Needs no lock, but a job's large stack. */
+bool describe_label(struct label *label);
 
 bool describe_gap(const char *line);
 

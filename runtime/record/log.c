@@ -12,13 +12,14 @@
 enum {
     /* Buffers start at one page, so that short threads stay cheap. */
     GROWTH = 8,
+    MUTED_SIZE = 32 << 10,
 };
 
 /* A window that still shows a file, perhaps the parent's, must not be written again. */
 static void drop_buffer(struct log *log)
 {
-    if (log->offset && SYSTEM(mmap, log->window, log->size, PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) < 0)
+    if (log->capacity && SYSTEM(mmap, log->window, log->size, PROT_READ | PROT_WRITE,
+                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) < 0)
         writer_out_of_memory();
     log->offset = 0;
     log->capacity = log->position.index = 0;
@@ -29,9 +30,10 @@ void log_join(struct log *log)
     static uint32_t trace, threads;
 
     drop_buffer(log);
-    *log = (struct log){.window = log->window,
-                        .position.generation = log->position.generation,
-                        .trace = writer_serial()};
+    log->position.depth = log->stack = 0;
+    log->sequence = 0;
+    log->muted = false;
+    log->trace = writer_serial();
     lock(LOCK_THREADS);
     threads = trace == log->trace ? threads + 1 : 1;
     trace = log->trace;
@@ -63,7 +65,7 @@ bool log_name(struct log *log, const char *name)
     struct sled_trace_thread thread = {log->thread.thread, log->thread.tid, {0}};
     struct text text = text_in(thread.name, sizeof thread.name);
 
-    text_format(&text, "%s", name);
+    text_format(&text, "%s", *log->given_name ? log->given_name : name);
     if (log->sequence && memcmp(&thread, &log->thread, sizeof thread) == 0)
         return true;
     log->thread = thread;
@@ -134,6 +136,8 @@ static void renew(struct log *log)
     /* The last slot is never empty, which is how the fast path finds the buffer full. */
     buffer->events[slots - 1] = 0;
     log->capacity = (uint32_t)slots - 1;
+    if (log->muted)
+        return;
     buffer->head = (struct sled_events_head){log->thread.thread, log->stack, 0, log->position.depth,
                                              log->epoch};
     __atomic_store_n(&buffer->head.sequence, ++log->sequence, __ATOMIC_RELEASE);
@@ -150,7 +154,8 @@ bool log_reserve(struct log *log, uint32_t words, uint64_t time)
 
     if (log->position.index + words + (epoch != log->epoch) > log->capacity) {
         log->epoch = epoch;
-        if (!save(log) || ((!log->offset || log->size < LOG_WINDOW_SIZE) && !grow(log)))
+        if (!log->muted &&
+            (!save(log) || ((!log->offset || log->size < LOG_WINDOW_SIZE) && !grow(log))))
             return false;
         renew(log);
     } else if (epoch != log->epoch) {
@@ -178,6 +183,21 @@ bool log_extended(struct log *log, enum sled_extended_type type, const uint64_t 
     put(log, sled_extended_event(type, words, time));
     log->position.index = (uint16_t)(log->position.index + words);
     return true;
+}
+
+bool log_mute(struct log *log)
+{
+    if (!log_release(log))
+        return false;
+    log->muted = true;
+    log->size = MUTED_SIZE;
+    return true;
+}
+
+void log_unmute(struct log *log)
+{
+    drop_buffer(log);
+    log->muted = false;
 }
 
 bool log_release(struct log *log)

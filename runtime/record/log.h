@@ -37,7 +37,9 @@ struct log {
     uint32_t epoch;
     uint64_t sequence;
     uint32_t trace; /* the writer's serial */
+    bool muted;     /* its buffer is private memory, and is thrown away when full */
     struct sled_trace_thread thread;
+    char given_name[64]; /* by the program, in place of the kernel's */
 };
 
 /* Starts afresh in the writer's present trace, on the calling thread. */
@@ -55,6 +57,10 @@ bool log_extended(struct log *log, enum sled_extended_type type, const uint64_t 
 
 /* Tells the trace the thread's name, if that has changed. Any thread may do it. */
 bool log_name(struct log *log, const char *name);
+
+/* Nothing is recorded in between, but the fast path goes on keeping the shadow stack. */
+bool log_mute(struct log *log);
+void log_unmute(struct log *log);
 
 /* Saves the events and gives the buffer back, for a thread that is ending. */
 bool log_release(struct log *log);

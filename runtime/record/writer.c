@@ -29,12 +29,13 @@ struct free_buffer {
     uint64_t offset;
 };
 
+uint32_t writer_traces;
+
 /* Under LOCK_WRITER. */
 static struct {
     struct output output;
     struct sled_trace_header *header; /* mapped, so that even a full disk cannot hide an ending */
     bool writable;
-    uint32_t serial;
     uint64_t size;
     uint64_t max_size;
     uint64_t next_disk_check;
@@ -47,6 +48,13 @@ static void mark_ending(enum sled_trace_ending ending)
     writer.header->end_ticks = clock_ticks();
     writer.header->end_size = writer.size;
     __atomic_store_n(&writer.header->ending, ending, __ATOMIC_RELEASE);
+}
+
+static void close_trace(void)
+{
+    if (writer.header)
+        memory_unmap(writer.header, page_size);
+    writer_disown();
 }
 
 /* Always false. */
@@ -63,11 +71,9 @@ static bool fail(enum sled_trace_ending ending, long error)
                 outcome);
     else
         message("cannot write %s: %s. %s", path, system_error(error), outcome);
-    if (writer.header) {
+    if (writer.header)
         mark_ending(ending);
-        memory_unmap(writer.header, page_size);
-    }
-    writer_disown();
+    close_trace();
     return false;
 }
 
@@ -235,7 +241,7 @@ bool writer_open(const struct options *options, bool forked)
     struct text error = text_in(line, sizeof line);
 
     lock(LOCK_WRITER);
-    writer.serial++;
+    writer_traces++;
     writer.size = writer.next_disk_check = 0;
     writer.max_size = options->max_size;
     memset(writer.free_buffers, 0, sizeof writer.free_buffers);
@@ -256,11 +262,6 @@ void writer_disown(void)
     writer.header = NULL;
     writer.writable = false;
     output_close(&writer.output);
-}
-
-uint32_t writer_serial(void)
-{
-    return writer.serial;
 }
 
 /* Written out now, so that a full disk is an error here and not a SIGBUS later. */
@@ -315,19 +316,21 @@ void writer_return_buffer(uint64_t offset, size_t size)
     unlock(LOCK_WRITER);
 }
 
-void writer_mark_exit(bool announce)
+void writer_end(enum sled_trace_ending ending, bool announce)
 {
     char size[32];
     struct text text = text_in(size, sizeof size);
 
     lock(LOCK_WRITER);
     if (append_clock_point(clock_point())) {
-        mark_ending(SLED_ENDING_EXIT);
+        mark_ending(ending);
         SYSTEM(ftruncate, writer.output.descriptor, writer.size);
         value_format_size(&text, writer.size);
         if (announce)
             message("the trace is in %s (%s); read it with sledtrace report",
                     output_short_path(&writer.output), size);
+        if (ending != SLED_ENDING_EXIT)
+            close_trace();
     }
     unlock(LOCK_WRITER);
 }

@@ -12,7 +12,12 @@ bool writer_open(const struct options *options, bool forked);
 void writer_disown(void);
 
 /* Differs for each trace that the process opens. */
-uint32_t writer_serial(void);
+extern __attribute__((visibility("hidden"))) uint32_t writer_traces;
+
+static inline uint32_t writer_serial(void)
+{
+    return __atomic_load_n(&writer_traces, __ATOMIC_RELAXED);
+}
 
 /* `size` is a multiple of 8, and `body` is aligned likewise. */
 bool writer_append(enum sled_chunk_kind kind, const void *body, size_t size);
@@ -25,8 +30,8 @@ void writer_return_buffer(uint64_t offset, size_t size);
 /* Adds a clock point if one is due. */
 bool writer_keep_time(uint64_t ticks);
 
-/* Marks the process as exiting. Later events are still saved. */
-void writer_mark_exit(bool announce);
+/* SLED_ENDING_STOPPED closes the trace. After SLED_ENDING_EXIT, later events are still saved. */
+void writer_end(enum sled_trace_ending ending, bool announce);
 void writer_out_of_memory(void);
 
 #endif

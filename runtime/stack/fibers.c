@@ -3,26 +3,13 @@
 
 #include "base/memory.h"
 #include "base/process.h"
+#include "core/session.h"
 
 static struct stack *root;
 static struct stack *spare; /* dropped ones, kept so that ids stay as few as the live fibers */
 static uint32_t last_id;
+static uint32_t known_session;
 static bool changing;
-
-void fibers_lock(void)
-{
-    lock(LOCK_FIBERS);
-    /* A fork caught another thread in here. */
-    if (changing)
-        root = spare = NULL;
-    changing = true;
-}
-
-void fibers_unlock(void)
-{
-    changing = false;
-    unlock(LOCK_FIBERS);
-}
 
 static uint32_t priority(const struct stack *fiber)
 {
@@ -102,6 +89,8 @@ struct stack *fibers_add(uintptr_t high)
     *fiber = (struct stack){.frames = fiber->frames,
                             .capacity = fiber->capacity,
                             .id = fiber->id,
+                            .stated = fiber->stated,
+                            .stale = fiber->stale ? fiber->stale : 1,
                             .low = high,
                             .high = high};
     fiber->frames[0] = fiber->frames[1] = (struct frame){0};
@@ -138,4 +127,36 @@ struct stack *fibers_from(uintptr_t address)
 struct stack *fibers_after(const struct stack *fiber)
 {
     return first_after(fiber->high, fiber->id);
+}
+
+/* Those still running are dropped by their threads. */
+static void forget_all(void)
+{
+    while (root) {
+        if (root->running) {
+            root->superseded = true;
+            erase(root);
+        } else {
+            fibers_drop(root);
+        }
+    }
+}
+
+void fibers_lock(void)
+{
+    lock(LOCK_FIBERS);
+    /* A fork caught another thread in here. */
+    if (changing)
+        root = spare = NULL;
+    changing = true;
+    /* Frames from an earlier session have gone stale. */
+    if (known_session != session_serial())
+        forget_all();
+    known_session = session_serial();
+}
+
+void fibers_unlock(void)
+{
+    changing = false;
+    unlock(LOCK_FIBERS);
 }

@@ -32,8 +32,11 @@ struct stack {
     uintptr_t signal_low;
     uintptr_t signal_high;
 
-    uint32_t id;     /* 0 for a thread's own stack */
-    uint32_t stated; /* the handler's: which trace knows these frames */
+    uint32_t id; /* 0 for a thread's own stack */
+    /* The recorder's: which trace knows this stack; and if its frames have changed unseen, one more
+       than the number of calls that the trace still holds open on it. */
+    uint32_t stated;
+    uint32_t stale;
 
     /* For fibers, under LOCK_FIBERS. */
     bool running;

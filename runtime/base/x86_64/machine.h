@@ -38,6 +38,18 @@ static inline bool machine_counter_is_invariant(void)
     return __get_cpuid(0x80000007, &a, &b, &c, &d) && d & 1 << 8;
 }
 
+/* A compare-and-exchange that no signal can split. It need not be atomic between threads. */
+static inline bool machine_replace(uint64_t *word, uint64_t expected, uint64_t value)
+{
+    bool replaced;
+
+    __asm__ volatile("cmpxchg %3, %1"
+                     : "=@ccz"(replaced), "+m"(*word), "+a"(expected)
+                     : "r"(value)
+                     : "memory");
+    return replaced;
+}
+
 static inline void machine_relax(void)
 {
     __builtin_ia32_pause();

@@ -1,4 +1,4 @@
-/* The way from a sled to an ITT collector, which may change any register. */
+/* The way from a sled to an ITT collector or the program's handler, which may change any register. */
 #include "assembly.inc"
 
 .macro HOT_ROUTES name, body
@@ -12,3 +12,8 @@ HOT_ROUTES itt_general, CALL_FOREIGN
 HOT_ROUTES itt_narrow, CALL_NARROW
 ROUTES itt_wide, CALL_WIDE, itt_on_sled
 TRAMPOLINES itt_trampolines, itt_general, itt_narrow, itt_wide
+
+ROUTES user_general, CALL_FOREIGN, user_on_fields
+ROUTES user_narrow, CALL_NARROW, user_on_fields
+ROUTES user_wide, CALL_WIDE, user_on_sled
+TRAMPOLINES user_trampolines, user_general, user_narrow, user_wide

@@ -1,0 +1,1 @@
+/tmp/exp/b/obj/runtime/base/string.c.o: runtime/base/string.c

@@ -1,0 +1,21 @@
+/tmp/exp/b/obj/runtime/core/module.c.o: runtime/core/module.c \
+ runtime/core/module.h runtime/core/function.h runtime/format/event.h \
+ runtime/format/portable.h runtime/format/map.h runtime/core/image.h \
+ runtime/format/module.h runtime/base/memory.h runtime/base/system.h \
+ runtime/base/x86_64/machine.h runtime/base/text.h runtime/core/stubs.h \
+ runtime/arch/code.h runtime/arch/x86_64/target.h runtime/format/x86_64.h
+runtime/core/module.h:
+runtime/core/function.h:
+runtime/format/event.h:
+runtime/format/portable.h:
+runtime/format/map.h:
+runtime/core/image.h:
+runtime/format/module.h:
+runtime/base/memory.h:
+runtime/base/system.h:
+runtime/base/x86_64/machine.h:
+runtime/base/text.h:
+runtime/core/stubs.h:
+runtime/arch/code.h:
+runtime/arch/x86_64/target.h:
+runtime/format/x86_64.h:

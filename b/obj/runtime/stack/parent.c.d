@@ -1,0 +1,18 @@
+/tmp/exp/b/obj/runtime/stack/parent.c.o: runtime/stack/parent.c \
+ runtime/stack/parent.h runtime/stack/stack.h runtime/arch/context.h \
+ runtime/base/signals.h runtime/base/system.h \
+ runtime/base/x86_64/machine.h runtime/format/event.h \
+ runtime/format/portable.h runtime/arch/x86_64/target.h \
+ runtime/format/x86_64.h runtime/core/function.h runtime/format/map.h
+runtime/stack/parent.h:
+runtime/stack/stack.h:
+runtime/arch/context.h:
+runtime/base/signals.h:
+runtime/base/system.h:
+runtime/base/x86_64/machine.h:
+runtime/format/event.h:
+runtime/format/portable.h:
+runtime/arch/x86_64/target.h:
+runtime/format/x86_64.h:
+runtime/core/function.h:
+runtime/format/map.h:

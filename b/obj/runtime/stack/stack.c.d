@@ -1,0 +1,16 @@
+/tmp/exp/b/obj/runtime/stack/stack.c.o: runtime/stack/stack.c \
+ runtime/stack/stack.h runtime/arch/context.h runtime/base/signals.h \
+ runtime/base/system.h runtime/base/x86_64/machine.h \
+ runtime/format/event.h runtime/format/portable.h \
+ runtime/arch/x86_64/target.h runtime/format/x86_64.h \
+ runtime/base/memory.h
+runtime/stack/stack.h:
+runtime/arch/context.h:
+runtime/base/signals.h:
+runtime/base/system.h:
+runtime/base/x86_64/machine.h:
+runtime/format/event.h:
+runtime/format/portable.h:
+runtime/arch/x86_64/target.h:
+runtime/format/x86_64.h:
+runtime/base/memory.h:

@@ -1,0 +1,211 @@
+/* The annotations of sled.h: each goes to an outside collector, or else to the recorder. */
+#include "api/listeners.h"
+#include "api/startup.h"
+#include "handlers/annotations.h"
+#include "handlers/foreign.h"
+#include "sled/sled.h"
+
+#include <string.h>
+
+#define DEFAULT_DOMAIN "default"
+
+_Static_assert((int)SLED_SCOPE_MARKER == (int)SLED_TRACE_SCOPE_MARKER &&
+                   (int)SLED_SCOPE_MARKER == (int)ITT_SCOPE_MARKER,
+               "scopes are numbered alike");
+
+/* False if the annotation is the recorder's. */
+#define FORWARDED(...) \
+    (UNLIKELY(listener != LISTENER_RECORDER) && forward(&(const struct annotation){__VA_ARGS__}))
+
+static __attribute__((noinline)) bool forward(const struct annotation *annotation)
+{
+    if (listeners_have_collector())
+        foreign_annotate(annotation);
+    return listener != LISTENER_RECORDER;
+}
+
+static struct name *name_of(const char *text)
+{
+    startup_initialise();
+    return text ? name_intern(text, strlen(text)) : NULL;
+}
+
+sled_domain *sled_domain_create(const char *name)
+{
+    struct domain *domain = label_domain(name_of(name));
+
+    if (domain && !domain->itt)
+        (void)FORWARDED(ANNOTATION_DOMAIN, .domain = domain);
+    return (sled_domain *)domain;
+}
+
+sled_domain *sled_default_domain(void)
+{
+    static sled_domain *made;
+    sled_domain *domain = __atomic_load_n(&made, __ATOMIC_ACQUIRE);
+
+    if (!domain) {
+        domain = sled_domain_create(DEFAULT_DOMAIN);
+        __atomic_store_n(&made, domain, __ATOMIC_RELEASE);
+    }
+    return domain;
+}
+
+static inline struct domain *domain_of(const sled_domain *domain)
+{
+    return (struct domain *)(domain ? domain : sled_default_domain());
+}
+
+/* NULL if nothing is to be reported for it. */
+static inline struct domain *enabled(const sled_domain *given)
+{
+    struct domain *domain = domain_of(given);
+
+    return domain && __atomic_load_n(&domain->enabled, __ATOMIC_RELAXED) ? domain : NULL;
+}
+
+sled_string *sled_string_create(const char *text)
+{
+    struct name *name = name_of(text);
+
+    if (name && !name->handle)
+        (void)FORWARDED(ANNOTATION_STRING, .name = name);
+    return (sled_string *)name;
+}
+
+sled_counter *sled_counter_create(sled_domain *domain, const char *name)
+{
+    struct label *label = label_of(domain_of(domain), name_of(name));
+
+    if (label && !label->itt_counter)
+        (void)FORWARDED(ANNOTATION_COUNTER, .label = label);
+    return (sled_counter *)label;
+}
+
+void sled_domain_set_enabled(sled_domain *given, int enable)
+{
+    struct domain *domain = domain_of(given);
+
+    if (domain)
+        __atomic_store_n(&domain->enabled, enable != 0, __ATOMIC_RELAXED);
+}
+
+int sled_domain_is_enabled(const sled_domain *domain)
+{
+    return enabled(domain) != NULL;
+}
+
+void sled_emit_task_begin(sled_domain *given, sled_string *string)
+{
+    struct domain *domain = enabled(given);
+    struct name *name = (struct name *)string;
+
+    if (domain && name && !FORWARDED(ANNOTATION_TASK_BEGIN, .domain = domain, .name = name))
+        annotate_task_begin(label_of(domain, name));
+}
+
+void sled_emit_task_end(sled_domain *given)
+{
+    struct domain *domain = enabled(given);
+
+    if (domain && !FORWARDED(ANNOTATION_TASK_END, .domain = domain))
+        annotate_task_end(domain);
+}
+
+void sled_emit_marker(sled_domain *given, sled_string *string, enum sled_scope scope)
+{
+    struct domain *domain = enabled(given);
+    struct name *name = (struct name *)string;
+
+    if (domain && name &&
+        !FORWARDED(ANNOTATION_MARKER, .domain = domain, .name = name,
+                   .scope = (enum itt_scope)scope))
+        annotate_marker(label_of(domain, name), (enum sled_trace_scope)scope);
+}
+
+void sled_emit_metadata(enum sled_emission what, sled_domain *given, enum sled_scope scope,
+                        sled_string *key, const void *value)
+{
+    struct domain *domain = enabled(given);
+    struct name *name = (struct name *)key;
+    const bool text = what == SLED_EMIT_STRING, real = what == SLED_EMIT_DOUBLE;
+
+    if (!domain || !name || !value ||
+        FORWARDED(text ? ANNOTATION_TEXT_METADATA : ANNOTATION_METADATA, .domain = domain,
+                  .name = name, .scope = (enum itt_scope)scope,
+                  .type = real ? ITT_VALUE_DOUBLE : ITT_VALUE_S64, .value = value))
+        return;
+    annotate_metadata(&(const struct metadata){
+        .key = label_of(domain, name),
+        .scope = (enum sled_trace_scope)scope,
+        .type = text   ? SLED_VALUE_TEXT
+                : real ? SLED_VALUE_DOUBLE
+                       : SLED_VALUE_SIGNED,
+        .values = value,
+        .count = text ? strlen(value) : 1,
+    });
+}
+
+void sled_emit_event(enum sled_emission what, const char *name)
+{
+    struct label *label = label_of(domain_of(NULL), name_of(name));
+    const bool ends = what == SLED_EMIT_EVENT_END;
+
+    if (!label || FORWARDED(ends ? ANNOTATION_EVENT_END : ANNOTATION_EVENT_START, .label = label))
+        return;
+    if (what == SLED_EMIT_EVENT)
+        annotate_marker(label, SLED_TRACE_SCOPE_THREAD);
+    else
+        (ends ? annotate_span_end : annotate_span_begin)(label, SLED_SPAN_EVENT, label->id);
+}
+
+void sled_emit_frame(enum sled_emission what, sled_domain *given)
+{
+    struct domain *domain = enabled(given);
+    const bool ends = what == SLED_EMIT_FRAME_END;
+
+    if (domain &&
+        !FORWARDED(ends ? ANNOTATION_FRAME_END : ANNOTATION_FRAME_BEGIN, .domain = domain))
+        (ends ? annotate_span_end : annotate_span_begin)(&domain->label, SLED_SPAN_FRAME, 0);
+}
+
+void sled_emit_counter(enum sled_emission what, sled_counter *counter, int64_t value)
+{
+    struct label *label = (struct label *)counter;
+    const bool add = what == SLED_EMIT_COUNTER_ADD;
+
+    if (label && enabled((sled_domain *)label->domain) &&
+        !FORWARDED(add ? ANNOTATION_COUNTER_ADD : ANNOTATION_COUNTER_SET, .label = label,
+                   .value = &value))
+        annotate_counter(label, SLED_VALUE_SIGNED, (uint64_t)value, add);
+}
+
+void sled_thread_set_name(const char *name)
+{
+    startup_initialise();
+    if (!name)
+        return;
+    (void)FORWARDED(ANNOTATION_THREAD_NAME, .value = name);
+    annotate_thread_name(name, strlen(name));
+}
+
+void sled_thread_ignore(void)
+{
+    startup_initialise();
+    (void)FORWARDED(.kind = ANNOTATION_THREAD_IGNORE);
+    annotate_ignore_thread();
+}
+
+void sled_pause(void)
+{
+    startup_initialise();
+    annotate_pause(true);
+    (void)FORWARDED(.kind = ANNOTATION_PAUSE);
+}
+
+void sled_resume(void)
+{
+    startup_initialise();
+    (void)FORWARDED(.kind = ANNOTATION_RESUME);
+    annotate_pause(false);
+}

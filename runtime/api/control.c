@@ -1,0 +1,98 @@
+/* Starting, stopping and patching from the program. */
+#include "api/listeners.h"
+#include "api/startup.h"
+#include "base/message.h"
+#include "handlers/thread.h"
+#include "handlers/user.h"
+
+#include <errno.h>
+
+static int result_of(int error)
+{
+    listeners_update();
+    if (!error)
+        return 0;
+    errno = error;
+    return -1;
+}
+
+int sled_start(const char *options)
+{
+    const int error_number = errno;
+
+    startup_initialise();
+
+    const int error = startup_session(options ? options : "");
+
+    errno = error_number;
+    return result_of(error);
+}
+
+static void stop_job(struct thread *thread, void *unused)
+{
+    (void)thread, (void)unused;
+    session_stop();
+}
+
+int sled_stop(void)
+{
+    startup_initialise();
+
+    const bool stopped = thread_run(stop_job, NULL);
+
+    thread_leave_foreign();
+    return result_of(stopped ? 0 : ENOMEM);
+}
+
+int sled_set_handler(sled_handler *handler, void *data)
+{
+    struct options options = {.patches_nothing = true, .handler = {(void (*)(void))handler, data}};
+
+    startup_initialise();
+    if (session_handler() == &user_handler && sled_stop() != 0)
+        return -1;
+    return result_of(handler ? startup_handler(&user_handler, &options) : 0);
+}
+
+static void change_job(struct thread *thread, void *change)
+{
+    (void)thread;
+    session_change(change);
+}
+
+static long apply(const char *caller, struct change change)
+{
+    startup_initialise();
+    change.error = ENOMEM;
+    thread_run(change_job, &change);
+    if (change.error == ENOTCONN)
+        message("%s: tracing has not started; call sled_start or sled_set_handler first", caller);
+    else if (!change.error && !change.matched && !change.globs)
+        message("%s: no loaded function has the id %u", caller, change.id);
+    else if (!change.error && !change.matched)
+        message("%s: '%s' matched no function; an inlined function has no sleds", caller,
+                change.globs);
+    if (result_of(change.error ? change.error : change.matched || change.globs ? 0 : ENOENT) != 0)
+        return -1;
+    return (long)change.matched;
+}
+
+long sled_patch(const char *globs)
+{
+    return apply(__func__, (struct change){.globs = globs ? globs : "", .patch = true});
+}
+
+long sled_unpatch(const char *globs)
+{
+    return apply(__func__, (struct change){.globs = globs ? globs : ""});
+}
+
+int sled_patch_id(uint32_t id)
+{
+    return apply(__func__, (struct change){.id = id, .patch = true}) < 0 ? -1 : 0;
+}
+
+int sled_unpatch_id(uint32_t id)
+{
+    return apply(__func__, (struct change){.id = id}) < 0 ? -1 : 0;
+}

@@ -1,0 +1,329 @@
+/* The unusual cases of reporting to foreign code: repairs, deferred calls, and joining or leaving a
+   session. A task can end only on its own thread, so when a session stops, the exits of open calls
+   stay patched until each thread has come by. */
+#include "handlers/foreign.h"
+
+#include "base/message.h"
+
+#include <errno.h>
+
+enum {
+    GUARD_PATIENCE = 10000, /* yields */
+    FIRST_ORPHAN_CHECK = 64,
+};
+
+struct admission {
+    const struct hit *hit; /* NULL for an annotation */
+    enum verdict verdict;
+};
+
+struct repair_request {
+    const struct hit *hit; /* NULL to close every call */
+    struct repair repair;
+    bool done;
+};
+
+typedef void guarded_work(struct thread *thread, const void *argument);
+
+static const struct sink *latest_sink;
+
+/* Set once a signal handler has jumped out of foreign code, to keep that from happening again. */
+static bool shielded;
+
+static void out_of_memory_job(struct thread *thread, void *unused)
+{
+    (void)thread, (void)unused;
+    session_out_of_memory();
+}
+
+void foreign_out_of_memory(void)
+{
+    thread_run(out_of_memory_job, NULL);
+}
+
+static void settle_job(struct thread *thread, void *unused)
+{
+    (void)thread, (void)unused;
+    session_settle();
+}
+
+static enum sled_call_kind ending_of(unsigned event_kind)
+{
+    return event_kind == SLED_EVENT_EXIT   ? SLED_CALL_EXIT
+           : event_kind == SLED_EVENT_TAIL ? SLED_CALL_TAIL_EXIT
+                                           : SLED_CALL_UNWOUND;
+}
+
+static void begin_deferred(uint32_t id)
+{
+    tasks_begin(&hot.thread->tasks, id, NULL);
+}
+
+static void end_deferred(unsigned event_kind)
+{
+    struct thread *thread = hot.thread;
+
+    if (thread->tasks.open > stack_top(thread->shadow.current)->stamp)
+        tasks_end(&thread->tasks, ending_of(event_kind));
+}
+
+static void repair_job(struct thread *thread, void *argument)
+{
+    struct repair_request *request = argument;
+    const uint32_t orphans = thread->tasks.orphans;
+
+    request->done = true;
+    if (!request->hit)
+        shadow_clear(&thread->shadow, &request->repair);
+    else if (!(request->done =
+                   shadow_repair(&thread->shadow, request->hit, thread->mask, &request->repair)))
+        session_out_of_memory();
+    /* An exit that was left patched for an open call is slow for every other, so look, ever less
+       often, whether that call has ended. */
+    if (request->repair.orphan &&
+        !(*function_state(hit_function(request->hit)) & FUNCTION_ENTRY_WANTED) &&
+        thread->tasks.orphans++ >= FIRST_ORPHAN_CHECK && !(orphans & (orphans - 1)))
+        session_settle();
+}
+
+/* Returns whether the hit still has to be reported. */
+static bool repair(struct thread *thread, const struct hit *hit)
+{
+    struct repair_request request = {.hit = hit};
+
+    thread_run(repair_job, &request);
+
+    struct stack *stack = thread->shadow.current;
+
+    /* A task cannot be parked or change threads, so a fiber's are ended and begun again. */
+    if (request.repair.switched || !request.done)
+        tasks_unwind(&thread->tasks, 0);
+    for (uint32_t depth = 1; request.repair.switched && depth <= stack->depth; depth++) {
+        tasks_begin(&thread->tasks, frame_function(&stack->frames[depth]), NULL);
+        stack->frames[depth].stamp = thread->tasks.open;
+    }
+    tasks_unwind(&thread->tasks, stack_top(stack)->stamp);
+    return request.done && !request.repair.orphan;
+}
+
+void foreign_report(struct thread *thread, const struct hit *hit)
+{
+    struct stack *stack = thread->shadow.current;
+
+    if (hit_kind(hit) == SLED_EVENT_ENTRY) {
+        struct frame *frame = stack_push(stack, hit);
+
+        tasks_begin(&thread->tasks, hit_function(hit), hit);
+        frame->stamp = thread->tasks.open;
+    } else if (hit_kind(hit) != SLED_EVENT_NONE) {
+        stack_cut(stack, stack->depth - 1);
+        while (thread->tasks.open > stack_top(stack)->stamp)
+            tasks_end(&thread->tasks, ending_of(hit_kind(hit)));
+    }
+}
+
+static void report_hit(struct thread *thread, const void *hit)
+{
+    if (stack_expects(thread->shadow.current, hit) || repair(thread, hit))
+        foreign_report(thread, hit);
+}
+
+static void report_repair(struct thread *thread, const void *hit)
+{
+    repair(thread, hit);
+}
+
+/* Reports what was deferred, and then does `work`, if any. */
+static void guarded(struct thread *thread, guarded_work *work, const void *argument)
+{
+    const signal_mask blocked = ALL_BUT_FAULTS;
+    struct thread_tasks *tasks = &thread->tasks;
+    signal_mask mask = 0;
+    volatile uintptr_t guard;
+
+    SYSTEM(rt_sigprocmask, SIG_BLOCK, &blocked, &mask, sizeof mask);
+    take_guard(tasks, &guard);
+    enter_foreign(tasks);
+    if (tasks->deferral.queue.count && tasks->sink)
+        deferral_replay(&tasks->deferral, begin_deferred, end_deferred);
+    if (work)
+        work(thread, argument);
+    leave_foreign(tasks);
+    drop_guard(tasks);
+    signals_restore(mask);
+}
+
+void foreign_flush(struct thread *thread)
+{
+    guarded(thread, NULL, NULL);
+}
+
+static void leave_session(void *argument)
+{
+    struct thread *thread = argument;
+    struct thread_tasks *tasks = &thread->tasks;
+
+    if (!tasks->sink || (tasks->deferral.guard && !deferral_was_abandoned(&tasks->deferral)))
+        return;
+
+    const bool lingers = tasks->open && thread->session != session_serial();
+
+    tasks->gate = GATE_SHUT;
+    guarded(thread, report_repair, NULL);
+    tasks->annotated_count = tasks->barrier = 0;
+    tasks->deferral.allocator.sp = 0;
+    tasks->sink = NULL;
+    tasks->leave = NULL;
+    if (lingers)
+        thread_run(settle_job, NULL);
+}
+
+static void admit_job(struct thread *thread, void *argument)
+{
+    struct admission *admission = argument;
+    struct thread_tasks *tasks = &thread->tasks;
+    const uint32_t gate = __atomic_load_n(&process.gate, __ATOMIC_ACQUIRE);
+    const uint32_t serial = session_serial();
+    const struct sink *sink = latest_sink;
+    const struct callback handler = session.options.handler;
+
+    tasks->gate = GATE_SHUT;
+    if (session_handler() != sink->handler || session_serial() != serial ||
+        (tasks->sink && thread->session != serial))
+        return;
+    thread_join_session(thread, serial);
+    tasks->sink = sink;
+    tasks->handler = handler;
+    tasks->leave = leave_session;
+    tasks->error_number = &errno;
+    tasks->muted = thread->ignored || session_is_paused();
+    if (admission->hit)
+        admission->verdict = deferral_judge(&tasks->deferral, admission->hit, thread->mask);
+    else
+        admission->verdict = VERDICT_DELIVER;
+    if (admission->verdict == VERDICT_RECOVER && !shielded) {
+        shielded = true;
+        message("a signal handler jumped out of a call to the collector, so one task may have lost "
+                "its begin or end; from now on signals wait for the collector, which is slower");
+        process_move_gate();
+    }
+    if (!shielded && !tasks->deferral.allocator.sp)
+        tasks->gate = gate;
+}
+
+static enum verdict admit(const struct hit *hit)
+{
+    struct admission admission = {hit, VERDICT_LEAVE};
+
+    if (hot.thread && hot.thread->session != session_serial())
+        leave_session(hot.thread);
+    if (session_handler() == latest_sink->handler)
+        thread_run(admit_job, &admission);
+    return admission.verdict;
+}
+
+void foreign_unusual_sled(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address)
+{
+    const struct hit hit = {sp, tag, gap, return_address};
+    const enum verdict verdict = admit(&hit);
+
+    if (verdict == VERDICT_RECOVER) {
+        pthread_setcancelstate(hot.thread->tasks.cancel_state, NULL);
+        guarded(hot.thread, report_repair, &hit);
+    }
+    if (verdict != VERDICT_LEAVE)
+        guarded(hot.thread, verdict == VERDICT_FLUSH ? NULL : report_hit, &hit);
+}
+
+static void send_annotation(struct thread *thread, const void *argument)
+{
+    const struct annotation *annotation = argument;
+
+    if (!thread->tasks.sink->shares_collector ||
+        (annotation->kind != ANNOTATION_TASK_BEGIN && annotation->kind != ANNOTATION_TASK_END))
+        itt_forward(annotation);
+    else if (!tasks_annotate(&thread->tasks, annotation))
+        foreign_out_of_memory();
+}
+
+void foreign_annotate(const struct annotation *annotation)
+{
+    struct thread *thread = hot.thread;
+    volatile uintptr_t guard;
+
+    if (go_straight(thread, &guard)) {
+        enter_foreign(&thread->tasks);
+        send_annotation(thread, annotation);
+        leave_foreign(&thread->tasks);
+        finish_straight(thread);
+    } else if (thread && thread->tasks.deferral.guard && thread->tasks.sink->shares_collector) {
+        /* A signal handler has interrupted the collector. */
+        __atomic_add_fetch(&deferral_losses, 1, __ATOMIC_RELAXED);
+    } else if (latest_sink && !(thread && thread->tasks.deferral.guard) &&
+               admit(NULL) == VERDICT_DELIVER) {
+        guarded(hot.thread, send_annotation, annotation);
+    } else {
+        const int error_number = errno;
+
+        itt_forward(annotation);
+        errno = error_number;
+    }
+}
+
+static void keep_exits_of(struct thread *thread)
+{
+    for (int i = 0; thread != hot.thread && thread->tasks.deferral.guard && i < GUARD_PATIENCE; i++)
+        SYSTEM(sched_yield);
+
+    /* Frames are never freed under a living thread, and only get more room. */
+    const struct stack *stack = __atomic_load_n(&thread->shadow.current, __ATOMIC_ACQUIRE);
+    const uint32_t depth = __atomic_load_n(&stack->depth, __ATOMIC_ACQUIRE);
+
+    for (uint32_t at = 1; thread->tasks.open && at <= depth; at++) {
+        const uint32_t id = frame_function(&stack->frames[at]);
+
+        if (id && *function_state(id) & FUNCTION_EXITS_PATCHED)
+            *function_state(id) |= FUNCTION_EXITS_WANTED;
+    }
+}
+
+static void keep_exits(void)
+{
+    threads_visit(keep_exits_of);
+}
+
+void foreign_start(const struct sink *sink)
+{
+    latest_sink = sink;
+    session.keep_exits = keep_exits;
+}
+
+bool foreign_prepare(struct module *module)
+{
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++)
+        if (*function_state(id) & FUNCTION_WANTED &&
+            deferral_is_allocator(function_decode(id).name))
+            *function_state(id) |= FUNCTION_ALLOCATOR;
+    return true;
+}
+
+static void silence_job(struct thread *thread, void *unused)
+{
+    (void)thread, (void)unused;
+    session_report_unmatched();
+    session_silence();
+}
+
+/* Foreign code is about to be finalised, so this is the last that it hears. */
+void foreign_process_exits(void)
+{
+    if (session_handler() != latest_sink->handler)
+        return;
+    thread_leave_foreign();
+    thread_run(silence_job, NULL);
+    session.keep_exits = NULL;
+    if (deferral_losses)
+        message(
+            "%lu calls or annotations inside signal handlers or the allocator were not reported",
+            deferral_losses);
+}

@@ -1,0 +1,77 @@
+/* Reports calls to foreign code: keeps each thread's tasks equal to its shadow stack, and keeps the
+   program from noticing. A frame's stamp is how many calls are open once it has begun. */
+#ifndef SLED_HANDLERS_FOREIGN_H
+#define SLED_HANDLERS_FOREIGN_H
+
+#include "base/process.h"
+#include "core/session.h"
+#include "handlers/thread.h"
+
+#include <pthread.h>
+
+/* The parts of a struct handler that do not depend on the sink. */
+void foreign_start(const struct sink *sink);
+bool foreign_prepare(struct module *module);
+void foreign_process_exits(void);
+
+/* A sled that cannot go straight to the sink. */
+void foreign_unusual_sled(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address);
+
+/* With the guard held: a hit that the stack expects. */
+void foreign_report(struct thread *thread, const struct hit *hit);
+
+/* Sends an annotation to the outside collector, in order with the thread's calls. */
+void foreign_annotate(const struct annotation *annotation);
+
+void foreign_flush(struct thread *thread);
+void foreign_out_of_memory(void);
+
+/* From here the thread's state is the caller's alone: a signal handler's sleds will be deferred. */
+static inline void take_guard(struct thread_tasks *tasks, volatile uintptr_t *guard)
+{
+    *guard = ~(uintptr_t)guard;
+    tasks->deferral.guard = guard;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+static inline void drop_guard(struct thread_tasks *tasks)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    tasks->deferral.guard = NULL;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+/* Takes the guard if the thread's sleds may go straight to the sink. The gate is read second, so
+   whoever moves it and then finds no guard knows that the thread will see that. */
+static inline bool go_straight(struct thread *thread, volatile uintptr_t *guard)
+{
+    if (UNLIKELY(!thread || thread->tasks.deferral.guard))
+        return false;
+    take_guard(&thread->tasks, guard);
+    if (LIKELY(thread->tasks.gate == __atomic_load_n(&process.gate, __ATOMIC_RELAXED)))
+        return true;
+    drop_guard(&thread->tasks);
+    return false;
+}
+
+static inline void finish_straight(struct thread *thread)
+{
+    drop_guard(&thread->tasks);
+    if (UNLIKELY(thread->tasks.deferral.queue.count))
+        foreign_flush(thread);
+}
+
+/* The program must see neither foreign code's errno nor its cancellation points. */
+static inline void enter_foreign(struct thread_tasks *tasks)
+{
+    tasks->saved_error_number = *tasks->error_number;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &tasks->cancel_state);
+}
+
+static inline void leave_foreign(struct thread_tasks *tasks)
+{
+    pthread_setcancelstate(tasks->cancel_state, NULL);
+    *tasks->error_number = tasks->saved_error_number;
+}
+
+#endif
