@@ -41,6 +41,7 @@ include testsuite/fuzz/module.mk
 
 PROGRAMS := sledmap sledtrace
 LIBRARIES := libsled.so.1 libsled.a libsled-static.o
+HEADERS := $(wildcard runtime/include/sled/*)
 
 # GCC hands the name in -fplugin=sled.so to dlopen, which knows /usr/local/lib only through
 # ldconfig's cache. ldconfig reads only files named lib*, but lists each under its soname: so the
@@ -55,6 +56,8 @@ install: all $(BUILD)/install/sled.so ## install under prefix=/usr/local; DESTDI
 	install -m 755 $(PROGRAMS:%=$(BUILD)/bin/%) '$(DESTDIR)$(bindir)'
 	install -m 644 $(LIBRARIES:%=$(BUILD)/lib/%) '$(DESTDIR)$(libdir)'
 	install -m 644 $(BUILD)/install/sled.so '$(DESTDIR)$(libdir)/libsled-plugin.so'
+	mkdir -p '$(DESTDIR)$(includedir)/sled'
+	install -m 644 $(HEADERS) '$(DESTDIR)$(includedir)/sled'
 	ln -sf libsled-plugin.so '$(DESTDIR)$(libdir)/sled.so'
 	ln -sf libsled.so.1 '$(DESTDIR)$(libdir)/libsled.so'
 	$(refresh_loader_cache)
@@ -62,6 +65,8 @@ install: all $(BUILD)/install/sled.so ## install under prefix=/usr/local; DESTDI
 uninstall: ## remove what install put there
 	rm -f $(PROGRAMS:%='$(DESTDIR)$(bindir)/%')
 	rm -f $(patsubst %,'$(DESTDIR)$(libdir)/%',$(LIBRARIES) libsled.so libsled-plugin.so sled.so)
+	rm -f $(HEADERS:runtime/include/%='$(DESTDIR)$(includedir)/%')
+	[ ! -d '$(DESTDIR)$(includedir)/sled' ] || rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(includedir)/sled'
 	$(refresh_loader_cache)
 
 clean: ## remove everything built

@@ -39,7 +39,7 @@ compile() {
   shift 2
   [ -e "$source" ] || source=$TESTSUITE/$source
   [[ $source != *.cc ]] || compiler=$CXX
-  "$compiler" -O2 -I"$TESTSUITE/lib" "$source" "$@" -o "$product"
+  "$compiler" -O2 -I"$TESTSUITE/lib" -I"$ROOT/runtime/include" "$source" "$@" -o "$product"
 }
 
 # build SOURCE [FLAG…]: makes ./app with the plugin.
