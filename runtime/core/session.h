@@ -34,6 +34,7 @@ struct session {
     const struct trampolines *trampolines;
     uint32_t serial; /* changes at every start and stop */
     bool paused;
+    bool given_up; /* the user knows that nothing more is traced, so a gap is no news */
     /* Marks as wanted the exits that must stay patched for open calls. May be NULL. */
     void (*keep_exits)(void);
     struct options options;

@@ -1,0 +1,144 @@
+/* Decides what is patched, and reports what could not be. */
+#include "core/coverage.h"
+
+#include "base/message.h"
+#include "core/patch.h"
+
+#include <errno.h>
+
+static void note_gap(const char *line)
+{
+    if (session.handler && session.handler->note && !session.handler->note(line))
+        session.given_up = true;
+}
+
+void coverage_report_gap(const char *line)
+{
+    if (!session.given_up)
+        message("%s", line);
+    note_gap(line);
+}
+
+static void unwant(const struct module *module)
+{
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++)
+        function_clear(id, FUNCTION_WANTED);
+}
+
+static void want_exits_if(enum function_state any)
+{
+    for (const struct module *module = modules; module; module = module->next) {
+        for (uint32_t id = module->first_id; module->loaded && id < module_end_id(module); id++) {
+            function_clear(id, FUNCTION_EXITS_WANTED);
+            if (*function_state(id) & any)
+                *function_state(id) |= FUNCTION_EXITS_WANTED;
+        }
+    }
+}
+
+static void patch_all(void)
+{
+    for (struct module *module = modules; module; module = module->next)
+        if (module->loaded)
+            patch_module(module, NULL);
+}
+
+/* Entries go first, so that no call begins after the open ones have been looked at. */
+void coverage_settle(void)
+{
+    if (session.keep_exits) {
+        want_exits_if(FUNCTION_ENTRY_WANTED | FUNCTION_EXITS_PATCHED);
+        patch_all();
+        want_exits_if(FUNCTION_ENTRY_WANTED);
+        session.keep_exits();
+    }
+    patch_all();
+}
+
+static void report_patching(const struct module *module, struct patch_result result)
+{
+    static bool policy_reported;
+    char line[768];
+    struct text text = text_in(line, sizeof line);
+
+    if (result.error) {
+        text_format(&text,
+                    "%s is not traced: cannot %s (%s); a memory limit, or a policy such as "
+                    "MemoryDenyWriteExecute or SELinux's execmod, may forbid it",
+                    module->path, result.attempt, system_error(result.error));
+        /* One policy refuses every module alike: say it once, but let the trace name each. */
+        if (!policy_reported && !session.given_up)
+            message("%s", line);
+        note_gap(line);
+        policy_reported = true;
+    } else if (result.occupied) {
+        text_format(&text,
+                    "%s: %zu function%s not traced, such as '%s': a breakpoint or probe sits on a "
+                    "sled; move it further into the function",
+                    module->path, result.occupied, result.occupied == 1 ? " is" : "s are",
+                    result.occupied_name);
+        coverage_report_gap(line);
+    }
+}
+
+bool coverage_add(struct module *module)
+{
+    const size_t chosen = selection_apply(&session.selection, module);
+
+    if (!session.handler->prepare(module))
+        return false;
+
+    const struct patch_result result = patch_module(module, session.trampolines);
+
+    report_patching(module, result);
+    if (result.error)
+        unwant(module);
+    else
+        VERBOSE("%s: patched %zu of %u functions", module->path, chosen - result.occupied,
+                module->function_count);
+    return true;
+}
+
+static size_t choose(const struct module *module, const struct change *change)
+{
+    size_t matched = 0;
+
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
+        if (change->globs ? !select_matches(change->globs, module, id) : id != change->id)
+            continue;
+        matched++;
+        if (change->patch)
+            *function_state(id) |= FUNCTION_WANTED;
+        else
+            function_clear(id, FUNCTION_WANTED);
+    }
+    return matched;
+}
+
+int coverage_change(struct module *module, struct change *change)
+{
+    const struct handler *handler = session.handler;
+    const size_t matched = module->loaded ? choose(module, change) : 0;
+
+    change->matched += matched;
+    if (!matched)
+        return 0;
+    if (!handler->prepare(module) || (handler->changes && !handler->changes(module)))
+        return EIO;
+    if (!change->patch)
+        return 0;
+
+    const struct patch_result result = patch_module(module, session.trampolines);
+
+    report_patching(module, result);
+    if (result.error)
+        unwant(module);
+    return result.occupied ? EBUSY : (int)-result.error;
+}
+
+void coverage_remove_all(void)
+{
+    for (const struct module *module = modules; module; module = module->next)
+        unwant(module);
+    coverage_settle();
+}
