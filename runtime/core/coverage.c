@@ -2,6 +2,7 @@
 #include "core/coverage.h"
 
 #include "base/message.h"
+#include "base/system.h"
 #include "core/patch.h"
 
 #include <errno.h>
