@@ -40,7 +40,7 @@ include plugin/module.mk runtime/module.mk tools/module.mk testsuite/module.mk d
 include testsuite/fuzz/module.mk
 
 PROGRAMS := sledmap sledtrace
-LIBRARIES := libsled.so.1 libsled.a libsled-static.o
+LIBRARIES := libsled.so.1 libsled.a libsled-static.o libsled-collector.so
 HEADERS := $(wildcard runtime/include/sled/*)
 
 # GCC hands the name in -fplugin=sled.so to dlopen, which knows /usr/local/lib only through

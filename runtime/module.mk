@@ -1,7 +1,7 @@
 # The runtime: libsled.so.1, and libsled.a for fully static programs.
 
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
-RUNTIME_LAYERS := base arch core stack record itt handlers api
+RUNTIME_LAYERS := base arch core stack record itt jit handlers api
 RUNTIME_SOURCES := $(FORMAT_SOURCES) \
 	$(wildcard $(foreach layer,$(RUNTIME_LAYERS),runtime/$(layer)/*.c runtime/$(layer)/$(ARCH)/*.c))
 RUNTIME_ASSEMBLY := $(wildcard $(RUNTIME_LAYERS:%=runtime/%/$(ARCH)/*.S))
@@ -45,3 +45,5 @@ $(BUILD)/lib/libsled-static.o: $(RUNTIME_OBJECTS) $(call runtime_objects,base/lo
 # A program's only reference to the runtime is weak, which would pull nothing from a real archive.
 $(BUILD)/lib/libsled.a:
 	$(call step,GEN) echo 'INPUT(libsled-static.o)' >$@
+
+include runtime/collector/module.mk

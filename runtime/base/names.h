@@ -13,6 +13,7 @@ struct name {
     struct label *labels;
     struct domain *domain;            /* the domain of this name, if there is one */
     struct itt_string_handle *handle; /* the collector's, once it has been asked */
+    struct itt_string_handle *served; /* what Sled's own collector gives its clients */
     uint32_t hash;
     uint32_t length;
     char text[];

@@ -10,6 +10,7 @@
 
 struct itt_counter;
 struct itt_domain;
+struct served_counter;
 
 /* A name within a domain: that of a task, marker, event, counter or metadata key. */
 struct label {
@@ -22,13 +23,15 @@ struct label {
     int itt_event;
     bool has_itt_event;
     struct itt_counter *itt_counter;
-    uint64_t value; /* as a counter */
+    struct served_counter *served; /* what Sled's own collector gives its clients */
+    uint64_t value;                /* as a counter */
 };
 
 struct domain {
     struct label label; /* its own, which names frames */
     int enabled;
-    struct itt_domain *itt; /* an outside collector's */
+    struct itt_domain *itt;    /* an outside collector's */
+    struct itt_domain *served; /* what Sled's own collector gives its clients */
 };
 
 /* These return NULL if there is no memory, or if they are given NULL. */

@@ -4,6 +4,7 @@ load ../lib/sled
 
 INSTALLED='bin/sledmap
 bin/sledtrace
+lib/libsled-collector.so
 lib/libsled-plugin.so
 lib/libsled-static.o
 lib/libsled.a
