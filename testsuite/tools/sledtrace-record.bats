@@ -84,3 +84,19 @@ reported() {
   mkdir tree/obj
   assert_equal "$(show)" "/first:$(pwd -P)/tree/lib"
 }
+
+@test "the collector beside the tool is named, unless the user has named another" {
+  mkdir -p tree/{bin,lib}
+  cp "$SLED_BUILD/bin/sledtrace" tree/bin
+  show() { tree/bin/sledtrace record mode=off -- printenv INTEL_LIBITTNOTIFY64 INTEL_JIT_PROFILER64; }
+  assert_equal "$(show)" $'libsled-collector.so\nlibsled-collector.so'
+  own=$(pwd -P)/tree/lib/libsled-collector.so
+  touch "$own"
+  assert_equal "$(INTEL_LIBITTNOTIFY64='' show)" "$own"$'\n'"$own"
+  assert_equal "$(INTEL_LIBITTNOTIFY64=other.so show)" $'other.so\n'"$own"
+  assert_equal "$(INTEL_JIT_PROFILER64=other.so show)" "$own"$'\nother.so'
+  INTEL_LIBITTNOTIFY64=other.so run -1 sledtrace record -- true
+  assert_contains "$output" 'its ITT calls go to other.so; unset INTEL_LIBITTNOTIFY64'
+  run -1 sledtrace record mode=itt -- true
+  assert_contains "$output" 'only once it annotates or makes an ITT call'
+}

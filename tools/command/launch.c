@@ -1,6 +1,7 @@
 /* Starts a command and outlives it, so that even an interrupted run is reported. */
 #include "command/launch.h"
 
+#include "format/portable.h"
 #include "lib/cli.h"
 #include "lib/memory.h"
 
@@ -13,6 +14,8 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define COLLECTOR "libsled-collector.so"
 
 enum {
     STATUS_NOT_EXECUTABLE = 126,
@@ -29,13 +32,9 @@ static bool exists(const char *folder, const char *name)
 }
 
 /* An installed runtime is found without help; one that was only built is not. */
-static void offer_built_runtime(void)
+static void offer_built_runtime(const char *root)
 {
-    char *tool = realpath("/proc/self/exe", NULL);
-    const char *root = tool ? dirname(dirname(tool)) : NULL;
-
-    if (root && exists(root, "lib/libsled.so.1") &&
-        (exists(root, "obj") || exists(root, "install"))) {
+    if (exists(root, "lib/libsled.so.1") && (exists(root, "obj") || exists(root, "install"))) {
         const char *old = getenv("LD_LIBRARY_PATH");
         char *path =
             old && *old ? memory_format("%s:%s/lib", old, root) : memory_format("%s/lib", root);
@@ -43,7 +42,41 @@ static void offer_built_runtime(void)
         setenv("LD_LIBRARY_PATH", path, 1);
         free(path);
     }
+}
+
+/* One that was installed with another libdir is left for the loader to find. */
+static void offer_collector(const char *root)
+{
+    static const char *const variables[] = {LAUNCH_ITT_VARIABLE, "INTEL_JIT_PROFILER64"};
+    char *path = root && exists(root, "lib/" COLLECTOR) ? memory_format("%s/lib/" COLLECTOR, root)
+                                                        : memory_copy_string(COLLECTOR);
+
+    for (size_t i = 0; i < SLED_COUNT(variables); i++) {
+        const char *named = getenv(variables[i]);
+
+        if (!named || !*named)
+            setenv(variables[i], path, 1);
+    }
+    free(path);
+}
+
+static void offer_libraries(void)
+{
+    char *tool = realpath("/proc/self/exe", NULL);
+    const char *root = tool ? dirname(dirname(tool)) : NULL;
+
+    if (root)
+        offer_built_runtime(root);
+    offer_collector(root);
     free(tool);
+}
+
+const char *launch_other_collector(void)
+{
+    const char *path = getenv(LAUNCH_ITT_VARIABLE);
+    const char *slash = path ? strrchr(path, '/') : NULL;
+
+    return path && *path && strcmp(slash ? slash + 1 : path, COLLECTOR) != 0 ? path : NULL;
 }
 
 static _Noreturn void become(char *const *command, int failure_pipe)
@@ -94,7 +127,7 @@ int launch(char *const *command, const char *sled_options)
     int failure_pipe[2];
 
     setenv("SLED_OPTIONS", sled_options, 1);
-    offer_built_runtime();
+    offer_libraries();
     sigemptyset(&signals);
     for (size_t i = 0; i < sizeof watched / sizeof *watched; i++)
         sigaddset(&signals, watched[i]);

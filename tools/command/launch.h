@@ -6,4 +6,9 @@
    with a shell's status for that. */
 int launch(char *const *command, const char *sled_options);
 
+#define LAUNCH_ITT_VARIABLE "INTEL_LIBITTNOTIFY64"
+
+/* The ITT collector that the user has named, unless it is Sled's; otherwise NULL. */
+const char *launch_other_collector(void);
+
 #endif

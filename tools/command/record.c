@@ -119,15 +119,15 @@ static struct request parse_request(int argc, char **argv)
 /* Returns whether a trace should have appeared. */
 static bool explain_no_trace(const struct request *request)
 {
-    const char *collector = getenv("INTEL_LIBITTNOTIFY64");
+    const char *collector = launch_other_collector();
 
     if (strcmp(request->mode, "off") == 0) {
         cli_warn("no trace was written, because of mode=off");
         return false;
     }
-    if (strcmp(request->mode, "itt") == 0 && collector && *collector) {
-        cli_warn("no trace was written: mode=itt sends calls to %s; unset INTEL_LIBITTNOTIFY64 to "
-                 "record them",
+    if (strcmp(request->mode, "itt") == 0 && collector) {
+        cli_warn("no trace was written: mode=itt sends calls to %s; unset " LAUNCH_ITT_VARIABLE
+                 " to record them",
                  collector);
         return false;
     }
@@ -135,6 +135,11 @@ static bool explain_no_trace(const struct request *request)
              request->output);
     cli_warn("  compile it with -fplugin=sled.so (with -flto, link with it too); 'sledmap PROGRAM' "
              "checks");
+    if (collector)
+        cli_warn("  its ITT calls go to %s; unset " LAUNCH_ITT_VARIABLE " to record them",
+                 collector);
+    else
+        cli_warn("  without sleds, it is recorded only once it annotates or makes an ITT call");
     cli_warn("  link a static program with -lsled; others must be able to load libsled.so.1");
     cli_warn("  a set-uid program ignores SLED_OPTIONS, and sudo and env -i remove it");
     return true;
@@ -209,9 +214,8 @@ const struct command record_command = {
     "record",
     "run a command, trace it, and report",
     "Usage: sledtrace record [-o PATH] [OPTION=VALUE...] -- COMMAND...\n"
-    "Runs a program compiled with -fplugin=sled.so, or a command that starts some, and reports "
-    "its\n"
-    "longest functions on standard error. Exits with the command's status.\n"
+    "Runs a program that is compiled with -fplugin=sled.so or speaks ITT, or a command that\n"
+    "starts some, and reports on standard error. Exits with the command's status.\n"
     "\n"
     "  -o, --output=PATH  where to write the trace; by default the command's name and .sled\n"
     "  OPTION=VALUE       as in SLED_OPTIONS, with mode=trace by default; help=1 lists them\n"
