@@ -3,6 +3,7 @@
 #include "api/startup.h"
 #include "handlers/annotations.h"
 #include "handlers/foreign.h"
+#include "itt/client.h"
 #include "sled/sled.h"
 
 #include <string.h>
@@ -39,13 +40,14 @@ sled_domain *sled_domain_create(const char *name)
     return (sled_domain *)domain;
 }
 
+/* A collector hears of it only once it is used, which events never do. */
 sled_domain *sled_default_domain(void)
 {
     static sled_domain *made;
     sled_domain *domain = __atomic_load_n(&made, __ATOMIC_ACQUIRE);
 
     if (!domain) {
-        domain = sled_domain_create(DEFAULT_DOMAIN);
+        domain = (sled_domain *)label_domain(name_of(DEFAULT_DOMAIN));
         __atomic_store_n(&made, domain, __ATOMIC_RELEASE);
     }
     return domain;
@@ -73,6 +75,11 @@ sled_string *sled_string_create(const char *text)
     return (sled_string *)name;
 }
 
+const char *sled_string_text(const sled_string *string)
+{
+    return string ? ((const struct name *)string)->text : NULL;
+}
+
 sled_counter *sled_counter_create(sled_domain *domain, const char *name)
 {
     struct label *label = label_of(domain_of(domain), name_of(name));
@@ -95,13 +102,41 @@ int sled_domain_is_enabled(const sled_domain *domain)
     return enabled(domain) != NULL;
 }
 
-void sled_emit_task_begin(sled_domain *given, sled_string *string)
+/* Returns who was told. */
+static inline __attribute__((always_inline)) enum listener begin_task(sled_domain *given,
+                                                                      sled_string *string)
 {
     struct domain *domain = enabled(given);
     struct name *name = (struct name *)string;
 
-    if (domain && name && !FORWARDED(ANNOTATION_TASK_BEGIN, .domain = domain, .name = name))
-        annotate_task_begin(label_of(domain, name));
+    if (!domain || !name)
+        return LISTENER_NONE;
+    if (FORWARDED(ANNOTATION_TASK_BEGIN, .domain = domain, .name = name))
+        return itt_link() == ITT_LINK_CONNECTED ? listener : LISTENER_NONE;
+    annotate_task_begin(label_of(domain, name));
+    return LISTENER_RECORDER;
+}
+
+void sled_emit_task_begin(sled_domain *given, sled_string *string)
+{
+    begin_task(given, string);
+}
+
+struct sled_begun sled_emit_scope_begin(sled_domain *given, sled_string *string)
+{
+    static __thread uint64_t scopes __attribute__((tls_model("initial-exec")));
+
+    return (struct sled_begun){(int)begin_task(given, string), ++scopes};
+}
+
+/* Whoever heard the begin hears the end, even if annotations or the domain are now off. */
+void sled_emit_scope_end(sled_domain *given, int told)
+{
+    if (LIKELY(told == LISTENER_RECORDER))
+        annotate_task_end(domain_of(given));
+    else
+        foreign_annotate(
+            &(const struct annotation){ANNOTATION_TASK_END, .domain = domain_of(given)});
 }
 
 void sled_emit_task_end(sled_domain *given)
@@ -123,40 +158,51 @@ void sled_emit_marker(sled_domain *given, sled_string *string, enum sled_scope s
         annotate_marker(label_of(domain, name), (enum sled_trace_scope)scope);
 }
 
+static const struct {
+    enum itt_value_type itt;
+    enum sled_value_type trace;
+} value_types[] = {
+    [SLED_EMIT_INTEGER] = {ITT_VALUE_S64, SLED_VALUE_SIGNED},
+    [SLED_EMIT_UNSIGNED] = {ITT_VALUE_U64, SLED_VALUE_UNSIGNED},
+    [SLED_EMIT_DOUBLE] = {ITT_VALUE_DOUBLE, SLED_VALUE_DOUBLE},
+    [SLED_EMIT_STRING] = {ITT_VALUE_UNKNOWN, SLED_VALUE_TEXT},
+};
+
 void sled_emit_metadata(enum sled_emission what, sled_domain *given, enum sled_scope scope,
                         sled_string *key, const void *value)
 {
     struct domain *domain = enabled(given);
     struct name *name = (struct name *)key;
-    const bool text = what == SLED_EMIT_STRING, real = what == SLED_EMIT_DOUBLE;
+    const bool text = what == SLED_EMIT_STRING;
 
     if (!domain || !name || !value ||
         FORWARDED(text ? ANNOTATION_TEXT_METADATA : ANNOTATION_METADATA, .domain = domain,
-                  .name = name, .scope = (enum itt_scope)scope,
-                  .type = real ? ITT_VALUE_DOUBLE : ITT_VALUE_S64, .value = value))
+                  .name = name, .scope = (enum itt_scope)scope, .type = value_types[what].itt,
+                  .value = value))
         return;
     annotate_metadata(&(const struct metadata){
         .key = label_of(domain, name),
         .scope = (enum sled_trace_scope)scope,
-        .type = text   ? SLED_VALUE_TEXT
-                : real ? SLED_VALUE_DOUBLE
-                       : SLED_VALUE_SIGNED,
+        .type = value_types[what].trace,
         .values = value,
         .count = text ? strlen(value) : 1,
     });
 }
 
-void sled_emit_event(enum sled_emission what, const char *name)
+const char *sled_emit_event(enum sled_emission what, const char *name)
 {
     struct label *label = label_of(domain_of(NULL), name_of(name));
     const bool ends = what == SLED_EMIT_EVENT_END;
 
-    if (!label || FORWARDED(ends ? ANNOTATION_EVENT_END : ANNOTATION_EVENT_START, .label = label))
-        return;
+    if (!label)
+        return NULL;
+    if (FORWARDED(ends ? ANNOTATION_EVENT_END : ANNOTATION_EVENT_START, .label = label))
+        return label->name->text;
     if (what == SLED_EMIT_EVENT)
         annotate_marker(label, SLED_TRACE_SCOPE_THREAD);
     else
         (ends ? annotate_span_end : annotate_span_begin)(label, SLED_SPAN_EVENT, label->id);
+    return label->name->text;
 }
 
 void sled_emit_frame(enum sled_emission what, sled_domain *given)

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "core/function.h"
+#include "itt/forward.h"
 #include "stack/bounds.h"
 
 #include <string.h>
@@ -13,6 +14,12 @@ enum {
     LONGEST_QUEUE = 1 << 22,
     /* A hit further than this below the guard is on another stack. */
     DEEPEST_FOREIGN_CALL = 1 << 20,
+};
+
+struct deferred_annotation {
+    struct annotation annotation;
+    size_t size;
+    uint64_t value[];
 };
 
 uint64_t deferral_losses;
@@ -51,10 +58,28 @@ static enum verdict enqueue(struct deferral *deferral, const struct hit *hit)
     struct deferred_queue *queue = &deferral->queue;
 
     if (make_room(queue))
-        queue->hits[queue->count++] = (struct deferred_hit){hit->sp, hit->tag};
+        queue->hits[queue->count++] = (struct deferred_hit){hit->sp, hit->tag, NULL};
     else if (hit_kind(hit) == SLED_EVENT_ENTRY)
         __atomic_add_fetch(&deferral_losses, 1, __ATOMIC_RELAXED);
     return VERDICT_LEAVE;
+}
+
+void deferral_add_annotation(struct deferral *deferral, const struct annotation *annotation)
+{
+    struct deferred_queue *queue = &deferral->queue;
+    const size_t value_size = annotation_value_size(annotation);
+    const size_t size = sizeof(struct deferred_annotation) + value_size;
+    struct deferred_annotation *copy = make_room(queue) ? memory_allocate(size) : NULL;
+
+    if (!copy) {
+        __atomic_add_fetch(&deferral_losses, 1, __ATOMIC_RELAXED);
+        return;
+    }
+    copy->annotation = *annotation;
+    copy->size = size;
+    if (value_size)
+        copy->annotation.value = memcpy(copy->value, annotation->value, value_size);
+    queue->hits[queue->count++] = (struct deferred_hit){.annotation = copy};
 }
 
 static bool on_signal_stack(const struct deferral *deferral, uintptr_t sp)
@@ -157,7 +182,8 @@ enum verdict deferral_judge(struct deferral *deferral, const struct hit *hit, si
 }
 
 void deferral_replay(struct deferral *deferral, void (*begin)(uint32_t function),
-                     void (*end)(unsigned event_kind))
+                     void (*end)(unsigned event_kind),
+                     void (*annotate)(const struct annotation *annotation))
 {
     struct deferred_queue queue = deferral->queue;
     uint32_t open = 0; /* the hits already replayed make room for a stack of open calls */
@@ -167,6 +193,11 @@ void deferral_replay(struct deferral *deferral, void (*begin)(uint32_t function)
     for (uint32_t i = 0; i < queue.count; i++) {
         const struct deferred_hit hit = queue.hits[i];
 
+        if (hit.annotation) {
+            annotate(&hit.annotation->annotation);
+            memory_free(hit.annotation, hit.annotation->size);
+            continue;
+        }
         for (; open && queue.hits[open - 1].sp <= hit.sp; open--)
             end(queue.hits[open - 1].sp == hit.sp ? hit.tag >> SLED_EVENT_VALUE_BITS
                                                   : SLED_EVENT_NONE);

@@ -4,16 +4,15 @@
 #define SLED_HANDLERS_DEFERRED_H
 
 #include "arch/context.h"
+#include "base/signals.h"
 
-/* The most that may be blocked around foreign code, which runs on the program's stack: if that
-   overflows while SIGSEGV is blocked, the program's own handler never runs. */
-#define ALL_BUT_FAULTS                                                            \
-    (~(signal_mask)(1 << (SIGSEGV - 1) | 1 << (SIGBUS - 1) | 1 << (SIGKILL - 1) | \
-                    1 << (SIGSTOP - 1)))
+struct annotation;
+struct deferred_annotation;
 
 struct deferred_hit {
     uintptr_t sp;
     uint32_t tag;
+    struct deferred_annotation *annotation; /* if it is one, and not a sled */
 };
 
 struct deferred_queue {
@@ -45,15 +44,17 @@ extern uint64_t deferral_losses;
 
 /* These three need signals blocked. `mask` is the program's. */
 enum verdict deferral_judge(struct deferral *deferral, const struct hit *hit, signal_mask mask);
+void deferral_add_annotation(struct deferral *deferral, const struct annotation *annotation);
 void deferral_free(struct deferral *deferral);
 
 /* Whether the frame that holds the guard has been overwritten, or lies below the caller's. */
 bool deferral_was_abandoned(const struct deferral *deferral);
 
 /* Empties the queue: calls `begin` for each entry, and `end` once for each, properly nested,
-   with the kind of its exit, or SLED_EVENT_NONE. */
+   with the kind of its exit, or SLED_EVENT_NONE; and `annotate` for each annotation. */
 void deferral_replay(struct deferral *deferral, void (*begin)(uint32_t function),
-                     void (*end)(unsigned event_kind));
+                     void (*end)(unsigned event_kind),
+                     void (*annotate)(const struct annotation *annotation));
 
 /* Whether a function of this name may hold the allocator's lock. */
 bool deferral_is_allocator(const char *name);

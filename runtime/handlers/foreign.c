@@ -67,6 +67,34 @@ static void end_deferred(unsigned event_kind)
         tasks_end(&thread->tasks, ending_of(event_kind));
 }
 
+static void send_annotation(const struct annotation *annotation)
+{
+    struct thread_tasks *tasks = &hot.thread->tasks;
+
+    if (!tasks->sink->shares_collector ||
+        (annotation->kind != ANNOTATION_TASK_BEGIN && annotation->kind != ANNOTATION_TASK_END))
+        itt_forward(annotation);
+    else if (!tasks_annotate(tasks, annotation))
+        foreign_out_of_memory();
+}
+
+/* Otherwise what they call after the pause would seem to be called by their callers. */
+static void begin_calls_from_pause(struct thread *thread)
+{
+    struct stack *stack = thread->shadow.current;
+    uint32_t depth = stack->depth;
+
+    if (!thread->tasks.resumed)
+        return;
+    thread->tasks.resumed = false;
+    while (depth && stack->frames[depth - 1].stamp == thread->tasks.open)
+        depth--;
+    while (depth++ < stack->depth) {
+        tasks_begin(&thread->tasks, frame_function(&stack->frames[depth]), NULL);
+        stack->frames[depth].stamp = thread->tasks.open;
+    }
+}
+
 static void repair_job(struct thread *thread, void *argument)
 {
     struct repair_request *request = argument;
@@ -97,11 +125,13 @@ static bool repair(struct thread *thread, const struct hit *hit)
 
     /* A task cannot be parked or change threads, so a fiber's are ended and begun again. */
     if (request.repair.switched || !request.done)
-        tasks_unwind(&thread->tasks, 0);
+        tasks_leave_stack(&thread->tasks);
     for (uint32_t depth = 1; request.repair.switched && depth <= stack->depth; depth++) {
         tasks_begin(&thread->tasks, frame_function(&stack->frames[depth]), NULL);
         stack->frames[depth].stamp = thread->tasks.open;
     }
+    if (request.repair.switched || !request.done)
+        tasks_enter_stack(&thread->tasks);
     tasks_unwind(&thread->tasks, stack_top(stack)->stamp);
     return request.done && !request.repair.orphan;
 }
@@ -124,7 +154,10 @@ void foreign_report(struct thread *thread, const struct hit *hit)
 
 static void report_hit(struct thread *thread, const void *hit)
 {
-    if (stack_expects(thread->shadow.current, hit) || repair(thread, hit))
+    const bool reportable = stack_expects(thread->shadow.current, hit) || repair(thread, hit);
+
+    begin_calls_from_pause(thread);
+    if (reportable)
         foreign_report(thread, hit);
 }
 
@@ -145,7 +178,7 @@ static void guarded(struct thread *thread, guarded_work *work, const void *argum
     take_guard(tasks, &guard);
     enter_foreign(tasks);
     if (tasks->deferral.queue.count && tasks->sink)
-        deferral_replay(&tasks->deferral, begin_deferred, end_deferred);
+        deferral_replay(&tasks->deferral, begin_deferred, end_deferred, send_annotation);
     if (work)
         work(thread, argument);
     leave_foreign(tasks);
@@ -196,7 +229,9 @@ static void admit_job(struct thread *thread, void *argument)
     tasks->handler = handler;
     tasks->leave = leave_session;
     tasks->error_number = &errno;
+    tasks->resumed |= tasks->muted;
     tasks->muted = thread->ignored || session_is_paused();
+    tasks->resumed &= !tasks->muted;
     if (admission->hit)
         admission->verdict = deferral_judge(&tasks->deferral, admission->hit, thread->mask);
     else
@@ -235,15 +270,10 @@ void foreign_unusual_sled(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t re
         guarded(hot.thread, verdict == VERDICT_FLUSH ? NULL : report_hit, &hit);
 }
 
-static void send_annotation(struct thread *thread, const void *argument)
+static void report_annotation(struct thread *thread, const void *annotation)
 {
-    const struct annotation *annotation = argument;
-
-    if (!thread->tasks.sink->shares_collector ||
-        (annotation->kind != ANNOTATION_TASK_BEGIN && annotation->kind != ANNOTATION_TASK_END))
-        itt_forward(annotation);
-    else if (!tasks_annotate(&thread->tasks, annotation))
-        foreign_out_of_memory();
+    begin_calls_from_pause(thread);
+    send_annotation(annotation);
 }
 
 void foreign_annotate(const struct annotation *annotation)
@@ -253,19 +283,26 @@ void foreign_annotate(const struct annotation *annotation)
 
     if (go_straight(thread, &guard)) {
         enter_foreign(&thread->tasks);
-        send_annotation(thread, annotation);
+        send_annotation(annotation);
         leave_foreign(&thread->tasks);
         finish_straight(thread);
-    } else if (thread && thread->tasks.deferral.guard && thread->tasks.sink->shares_collector) {
+    } else if (thread && thread->tasks.deferral.guard && thread->tasks.sink &&
+               thread->tasks.sink->shares_collector) {
         /* A signal handler has interrupted the collector. */
-        __atomic_add_fetch(&deferral_losses, 1, __ATOMIC_RELAXED);
+        const signal_mask mask = signals_block();
+
+        deferral_add_annotation(&thread->tasks.deferral, annotation);
+        signals_restore(mask);
     } else if (latest_sink && !(thread && thread->tasks.deferral.guard) &&
                admit(NULL) == VERDICT_DELIVER) {
-        guarded(hot.thread, send_annotation, annotation);
+        guarded(hot.thread, report_annotation, annotation);
     } else {
         const int error_number = errno;
+        int cancel_state = 0;
 
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
         itt_forward(annotation);
+        pthread_setcancelstate(cancel_state, NULL);
         errno = error_number;
     }
 }

@@ -58,31 +58,60 @@ void tasks_begin(struct thread_tasks *tasks, uint32_t id, const struct hit *hit)
         tasks->open++;
 }
 
-void tasks_end(struct thread_tasks *tasks, enum sled_call_kind kind)
+/* Ends the innermost call, after those of the first `count` tasks that are inside it. Returns how
+   many are outside it. */
+static uint32_t end_call(struct thread_tasks *tasks, uint32_t count, enum sled_call_kind kind)
 {
-    uint32_t outer = tasks->annotated_count;
-
-    while (outer && tasks->annotated[outer - 1].level == tasks->open)
-        send(&tasks->annotated[--outer], false);
+    while (count && tasks->annotated[count - 1].level == tasks->open)
+        send(&tasks->annotated[--count], false);
     tasks->open--;
     tasks->sink->end(tasks, kind);
+    return count;
+}
 
-    uint32_t count = send_waiting_ends(tasks, outer);
-
-    for (; outer < tasks->annotated_count; outer++) {
-        if (tasks->annotated[outer].ended)
+/* Begins again, after the first `count` tasks, those from `cut` on that the program has not ended.
+ */
+static void begin_again(struct thread_tasks *tasks, uint32_t count, uint32_t cut)
+{
+    for (; cut < tasks->annotated_count; cut++) {
+        if (tasks->annotated[cut].ended)
             continue;
-        tasks->annotated[count] = tasks->annotated[outer];
+        tasks->annotated[count] = tasks->annotated[cut];
         tasks->annotated[count].level = tasks->open;
         send(&tasks->annotated[count++], true);
     }
     set_count(tasks, count);
 }
 
+void tasks_end(struct thread_tasks *tasks, enum sled_call_kind kind)
+{
+    const uint32_t outer = end_call(tasks, tasks->annotated_count, kind);
+
+    begin_again(tasks, send_waiting_ends(tasks, outer), outer);
+}
+
 void tasks_unwind(struct thread_tasks *tasks, uint64_t left_open)
 {
+    uint32_t outer = tasks->annotated_count;
+
     while (tasks->open > left_open)
-        tasks_end(tasks, SLED_CALL_UNWOUND);
+        outer = end_call(tasks, outer, SLED_CALL_UNWOUND);
+    begin_again(tasks, send_waiting_ends(tasks, outer), outer);
+}
+
+void tasks_leave_stack(struct thread_tasks *tasks)
+{
+    uint32_t outer = tasks->annotated_count;
+
+    while (tasks->open)
+        outer = end_call(tasks, outer, SLED_CALL_UNWOUND);
+    while (outer)
+        send(&tasks->annotated[--outer], false);
+}
+
+void tasks_enter_stack(struct thread_tasks *tasks)
+{
+    begin_again(tasks, 0, 0);
 }
 
 static void end_annotated(struct thread_tasks *tasks, struct domain *domain)

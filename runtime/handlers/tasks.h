@@ -34,6 +34,7 @@ struct thread_tasks {
     uint32_t open;    /* calls begun and not yet ended */
     uint32_t barrier; /* with no more calls open than this, an end must mind annotated tasks */
     bool muted;
+    bool resumed; /* and calls entered while it was muted are yet to be begun */
     int *error_number;
     int saved_error_number;
     int cancel_state;
@@ -57,6 +58,11 @@ struct thread_tasks {
 void tasks_begin(struct thread_tasks *tasks, uint32_t id, const struct hit *hit);
 void tasks_end(struct thread_tasks *tasks, enum sled_call_kind kind);
 void tasks_unwind(struct thread_tasks *tasks, uint64_t left_open);
+
+/* Around the beginning of a fiber's calls. Annotated tasks stay with the thread, and go inside
+   those calls so that their ends need not wait for them. */
+void tasks_leave_stack(struct thread_tasks *tasks);
+void tasks_enter_stack(struct thread_tasks *tasks);
 
 /* The begin or end of an annotated task. False if there is no memory. */
 bool tasks_annotate(struct thread_tasks *tasks, const struct annotation *annotation);

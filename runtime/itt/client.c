@@ -103,6 +103,22 @@ void itt_unlock(void)
     pthread_mutex_unlock(&global.mutex);
 }
 
+signal_mask itt_lock_masked(void)
+{
+    const signal_mask blocked = ALL_BUT_FAULTS;
+    signal_mask mask = 0;
+
+    SYSTEM(rt_sigprocmask, SIG_BLOCK, &blocked, &mask, sizeof mask);
+    itt_lock();
+    return mask;
+}
+
+void itt_unlock_masked(signal_mask mask)
+{
+    itt_unlock();
+    signals_restore(mask);
+}
+
 enum itt_link itt_link(void)
 {
     return __atomic_load_n(&link_state, __ATOMIC_ACQUIRE);
@@ -128,9 +144,11 @@ void itt_look_again(void)
     itt_unlock();
 }
 
+/* A collector with no version is older than all but the legacy calls. */
 static void bind_by_name(void)
 {
-    const int groups = itt_groups_from_environment();
+    const int groups = loader_symbol(global.library, "__itt_api_version") ? itt_groups_for_binding()
+                                                                          : ITT_GROUP_LEGACY;
 
     for (const struct itt_api *entry = api; entry->name; entry++) {
         itt_function *function = entry->group & groups
@@ -139,6 +157,8 @@ static void bind_by_name(void)
 
         *entry->function = function ? function : entry->fallback;
     }
+    if (groups == ITT_GROUP_LEGACY)
+        itt.thread_ignore = (itt_function *)loader_symbol(global.library, "__itt_thr_ignore");
 }
 
 static void shake_hands(void)
@@ -146,12 +166,11 @@ static void shake_hands(void)
     void (*initialise)(struct itt_global *, int) =
         (void (*)(struct itt_global *, int))loader_symbol(global.library, "__itt_api_init");
 
-    global.state = ITT_STATE_COLLECTOR_EXISTS;
+    global.state = ITT_STATE_INITIALISED;
     if (initialise)
         initialise(&global, ITT_GROUP_ALL);
     else
         bind_by_name();
-    global.state = ITT_STATE_INITIALISED;
     global.api_initialised = 1;
     pthread_atfork(NULL, NULL, itt_forked);
 }
@@ -199,13 +218,14 @@ bool itt_collector_cleans_up_at_exit(void)
 struct itt_domain *itt_domain(struct domain *domain)
 {
     if (!__atomic_load_n(&domain->itt, __ATOMIC_ACQUIRE)) {
-        itt_lock();
+        const signal_mask mask = itt_lock_masked();
+
         if (!domain->itt)
             __atomic_store_n(
                 &domain->itt,
                 (itt.domain_create ? itt.domain_create : make_domain)(domain->label.name->text),
                 __ATOMIC_RELEASE);
-        itt_unlock();
+        itt_unlock_masked(mask);
     }
     return domain->itt;
 }
@@ -213,13 +233,14 @@ struct itt_domain *itt_domain(struct domain *domain)
 struct itt_string_handle *itt_string_handle(struct name *name)
 {
     if (!__atomic_load_n(&name->handle, __ATOMIC_ACQUIRE)) {
-        itt_lock();
+        const signal_mask mask = itt_lock_masked();
+
         if (!name->handle)
             __atomic_store_n(&name->handle,
                              (itt.string_handle_create ? itt.string_handle_create
                                                        : make_string_handle)(name->text),
                              __ATOMIC_RELEASE);
-        itt_unlock();
+        itt_unlock_masked(mask);
     }
     return name->handle;
 }

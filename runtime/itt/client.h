@@ -3,6 +3,7 @@
 #ifndef SLED_ITT_CLIENT_H
 #define SLED_ITT_CLIENT_H
 
+#include "base/signals.h"
 #include "core/label.h"
 #include "itt/protocol.h"
 
@@ -63,6 +64,10 @@ struct itt_string_handle *itt_string_handle(struct name *name);
 /* The client's recursive mutex, under which a collector expects to make handles. */
 void itt_lock(void);
 void itt_unlock(void);
+
+/* The same, but signals wait, since a handler's annotation could find it half taken. */
+signal_mask itt_lock_masked(void);
+void itt_unlock_masked(signal_mask mask);
 
 /* In a forked child, where the thread that held the client's mutex may be gone. */
 void itt_forked(void);

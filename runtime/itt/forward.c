@@ -44,11 +44,12 @@ static void forward_in_domain(const struct annotation *annotation)
 static int event_of(struct label *label)
 {
     if (!__atomic_load_n(&label->has_itt_event, __ATOMIC_ACQUIRE)) {
-        itt_lock();
+        const signal_mask mask = itt_lock_masked();
+
         if (!label->has_itt_event && itt.event_create)
             label->itt_event = itt.event_create(label->name->text, (int)label->name->length);
         __atomic_store_n(&label->has_itt_event, true, __ATOMIC_RELEASE);
-        itt_unlock();
+        itt_unlock_masked(mask);
     }
     return label->itt_event;
 }
@@ -57,8 +58,8 @@ static int event_of(struct label *label)
 static void forward_counter(const struct annotation *annotation)
 {
     struct label *label = annotation->label;
+    const signal_mask mask = itt_lock_masked();
 
-    itt_lock();
     if (!label->itt_counter && itt.counter_create_typed)
         label->itt_counter = itt.counter_create_typed(
             label->name->text, label->domain->label.name->text, ITT_VALUE_S64);
@@ -70,7 +71,14 @@ static void forward_counter(const struct annotation *annotation)
         if (label->itt_counter)
             CALL(counter_set_value, label->itt_counter, &value);
     }
-    itt_unlock();
+    itt_unlock_masked(mask);
+}
+
+size_t annotation_value_size(const struct annotation *annotation)
+{
+    if (annotation->kind == ANNOTATION_TEXT_METADATA || annotation->kind == ANNOTATION_THREAD_NAME)
+        return strlen(annotation->value) + 1;
+    return annotation->value ? sizeof(uint64_t) : 0;
 }
 
 void itt_forward(const struct annotation *annotation)

@@ -38,6 +38,9 @@ struct annotation {
     const void *value;
 };
 
+/* How many bytes `value` points to. */
+size_t annotation_value_size(const struct annotation *annotation);
+
 void itt_forward(const struct annotation *annotation);
 
 #endif

@@ -34,7 +34,7 @@ int itt_groups_from_environment(void)
     while (at && *at) {
         size_t length = 0;
 
-        while (at[length] && at[length] != ',' && at[length] != ';' && at[length] > ' ')
+        while (at[length] && at[length] != ',' && at[length] != ';' && at[length] != ' ')
             length++;
         for (size_t i = 0; i < SLED_COUNT(names); i++)
             if (strncmp(names[i].name, at, length) == 0 && !names[i].name[length])
@@ -42,4 +42,12 @@ int itt_groups_from_environment(void)
         at += length ? length : 1;
     }
     return groups;
+}
+
+int itt_groups_for_binding(void)
+{
+    /* Intel's client adds these whatever the variable says. */
+    const int implied = ITT_GROUP_COUNTER | ITT_GROUP_FRAME | ITT_GROUP_STITCH | ITT_GROUP_HEAP;
+
+    return secure_getenv(ITT_GROUPS_VARIABLE) ? itt_groups_from_environment() | implied : 0;
 }

@@ -32,7 +32,6 @@ enum itt_group {
 };
 
 enum itt_state {
-    ITT_STATE_COLLECTOR_EXISTS = 3,
     ITT_STATE_INITIALISED = 4,
 };
 
@@ -117,5 +116,8 @@ SLED_ASSERT_SIZE(struct itt_global, 160 + sizeof(pthread_mutex_t));
 
 /* The groups that INTEL_ITTNOTIFY_GROUPS names; 0 if it is not set. */
 int itt_groups_from_environment(void);
+
+/* Those that a client binds in a collector that has no __itt_api_init. */
+int itt_groups_for_binding(void);
 
 #endif

@@ -115,8 +115,9 @@ SLED_API sled_domain *sled_domain_create(const char *name);
 SLED_API sled_domain *sled_default_domain(void);
 SLED_API sled_string *sled_string_create(const char *text);
 SLED_API sled_counter *sled_counter_create(sled_domain *domain, const char *name);
+SLED_API const char *sled_string_text(const sled_string *string);
 
-/* Nothing is reported for a disabled domain. Change it between tasks, not during one. */
+/* Nothing is reported for a disabled domain, except the end of a scoped task that has begun. */
 SLED_API void sled_domain_set_enabled(sled_domain *domain, int enabled);
 SLED_API int sled_domain_is_enabled(const sled_domain *domain);
 
@@ -131,6 +132,12 @@ SLED_API void sled_resume(void);
 /* For the inline functions below, which are the interface. */
 extern SLED_API int sled_listening;
 #define SLED_LISTENING() __builtin_expect(__atomic_load_n(&sled_listening, __ATOMIC_RELAXED), 0)
+/* As a tail call, it would come after the exit of the function that makes it. */
+#define SLED_EMIT(call)           \
+    __extension__({               \
+        call;                     \
+        __asm__ __volatile__(""); \
+    })
 enum sled_emission {
     SLED_EMIT_EVENT,
     SLED_EMIT_EVENT_START,
@@ -138,38 +145,46 @@ enum sled_emission {
     SLED_EMIT_FRAME_BEGIN,
     SLED_EMIT_FRAME_END,
     SLED_EMIT_INTEGER,
+    SLED_EMIT_UNSIGNED,
     SLED_EMIT_DOUBLE,
     SLED_EMIT_STRING,
     SLED_EMIT_COUNTER_SET,
     SLED_EMIT_COUNTER_ADD
 };
+struct sled_begun {
+    int told;       /* who, for sled_emit_scope_end; 0 for nobody */
+    uint64_t order; /* among the thread's scopes */
+};
+SLED_API struct sled_begun sled_emit_scope_begin(sled_domain *domain, sled_string *name);
+SLED_API void sled_emit_scope_end(sled_domain *domain, int told);
 SLED_API void sled_emit_task_begin(sled_domain *domain, sled_string *name);
 SLED_API void sled_emit_task_end(sled_domain *domain);
 SLED_API void sled_emit_marker(sled_domain *domain, sled_string *name, enum sled_scope scope);
-SLED_API void sled_emit_event(enum sled_emission what, const char *name);
+/* Returns a copy of `name` that lives for ever, or NULL. */
+SLED_API const char *sled_emit_event(enum sled_emission what, const char *name);
 SLED_API void sled_emit_frame(enum sled_emission what, sled_domain *domain);
 SLED_API void sled_emit_counter(enum sled_emission what, sled_counter *counter, int64_t value);
 SLED_API void sled_emit_metadata(enum sled_emission what, sled_domain *domain,
                                  enum sled_scope scope, sled_string *key, const void *value);
 
-/* Tasks nest on each thread; an end closes the innermost one. */
+/* Tasks nest on each thread; an end closes its domain's innermost one. */
 static SLED_INLINE void sled_task_begin(sled_domain *domain, sled_string *name)
 {
     if (SLED_LISTENING())
-        sled_emit_task_begin(domain, name);
+        SLED_EMIT(sled_emit_task_begin(domain, name));
 }
 
 static SLED_INLINE void sled_task_end(sled_domain *domain)
 {
     if (SLED_LISTENING())
-        sled_emit_task_end(domain);
+        SLED_EMIT(sled_emit_task_end(domain));
 }
 
 static SLED_INLINE void sled_marker_scoped(sled_domain *domain, sled_string *name,
                                            enum sled_scope scope)
 {
     if (SLED_LISTENING())
-        sled_emit_marker(domain, name, scope);
+        SLED_EMIT(sled_emit_marker(domain, name, scope));
 }
 
 static SLED_INLINE void sled_marker(sled_domain *domain, sled_string *name)
@@ -183,7 +198,17 @@ static SLED_INLINE void sled_metadata_integer(sled_domain *domain, enum sled_sco
     if (SLED_LISTENING()) {
         const int64_t copy = value;
 
-        sled_emit_metadata(SLED_EMIT_INTEGER, domain, scope, key, &copy);
+        SLED_EMIT(sled_emit_metadata(SLED_EMIT_INTEGER, domain, scope, key, &copy));
+    }
+}
+
+static SLED_INLINE void sled_metadata_unsigned(sled_domain *domain, enum sled_scope scope,
+                                               sled_string *key, uint64_t value)
+{
+    if (SLED_LISTENING()) {
+        const uint64_t copy = value;
+
+        SLED_EMIT(sled_emit_metadata(SLED_EMIT_UNSIGNED, domain, scope, key, &copy));
     }
 }
 
@@ -193,7 +218,7 @@ static SLED_INLINE void sled_metadata_double(sled_domain *domain, enum sled_scop
     if (SLED_LISTENING()) {
         const double copy = value;
 
-        sled_emit_metadata(SLED_EMIT_DOUBLE, domain, scope, key, &copy);
+        SLED_EMIT(sled_emit_metadata(SLED_EMIT_DOUBLE, domain, scope, key, &copy));
     }
 }
 
@@ -202,7 +227,7 @@ static SLED_INLINE void sled_metadata_string(sled_domain *domain, enum sled_scop
                                              sled_string *key, const char *value)
 {
     if (SLED_LISTENING())
-        sled_emit_metadata(SLED_EMIT_STRING, domain, scope, key, value);
+        SLED_EMIT(sled_emit_metadata(SLED_EMIT_STRING, domain, scope, key, value));
 }
 
 /* Events go by name, and need not nest: an instant; an interval's start, and its end on the same
@@ -210,51 +235,51 @@ static SLED_INLINE void sled_metadata_string(sled_domain *domain, enum sled_scop
 static SLED_INLINE void sled_event_instant(const char *name)
 {
     if (SLED_LISTENING())
-        sled_emit_event(SLED_EMIT_EVENT, name);
+        SLED_EMIT(sled_emit_event(SLED_EMIT_EVENT, name));
 }
 
 static SLED_INLINE void sled_event_start(const char *name)
 {
     if (SLED_LISTENING())
-        sled_emit_event(SLED_EMIT_EVENT_START, name);
+        SLED_EMIT(sled_emit_event(SLED_EMIT_EVENT_START, name));
 }
 
 static SLED_INLINE void sled_event_end(const char *name)
 {
     if (SLED_LISTENING())
-        sled_emit_event(SLED_EMIT_EVENT_END, name);
+        SLED_EMIT(sled_emit_event(SLED_EMIT_EVENT_END, name));
 }
 
 /* A domain has one frame at a time, which any thread may end. */
 static SLED_INLINE void sled_frame_begin(sled_domain *domain)
 {
     if (SLED_LISTENING())
-        sled_emit_frame(SLED_EMIT_FRAME_BEGIN, domain);
+        SLED_EMIT(sled_emit_frame(SLED_EMIT_FRAME_BEGIN, domain));
 }
 
 static SLED_INLINE void sled_frame_end(sled_domain *domain)
 {
     if (SLED_LISTENING())
-        sled_emit_frame(SLED_EMIT_FRAME_END, domain);
+        SLED_EMIT(sled_emit_frame(SLED_EMIT_FRAME_END, domain));
 }
 
 /* A counter starts at 0, and changes only while something listens. */
 static SLED_INLINE void sled_counter_set(sled_counter *counter, int64_t value)
 {
     if (SLED_LISTENING())
-        sled_emit_counter(SLED_EMIT_COUNTER_SET, counter, value);
+        SLED_EMIT(sled_emit_counter(SLED_EMIT_COUNTER_SET, counter, value));
 }
 
 static SLED_INLINE void sled_counter_add(sled_counter *counter, int64_t delta)
 {
     if (SLED_LISTENING())
-        sled_emit_counter(SLED_EMIT_COUNTER_ADD, counter, delta);
+        SLED_EMIT(sled_emit_counter(SLED_EMIT_COUNTER_ADD, counter, delta));
 }
 
-static SLED_INLINE void sled_end_scope(const int *begun)
+static SLED_INLINE void sled_end_scope(const int *told)
 {
-    if (__builtin_expect(*begun, 0))
-        sled_emit_task_end(NULL);
+    if (__builtin_expect(*told, 0))
+        SLED_EMIT(sled_emit_scope_end(NULL, *told));
 }
 
 #define SLED_JOIN_AS_IS(a, b) a##b
@@ -265,7 +290,7 @@ static SLED_INLINE void sled_end_scope(const int *begun)
 #define SLED_SCOPE(name)                                                                \
     __attribute__((cleanup(sled_end_scope), unused)) const int SLED_JOIN(sled_scope_,   \
                                                                          __COUNTER__) = \
-        SLED_LISTENING() ? (sled_emit_task_begin(NULL, sled_string_create(name)), 1) : 0
+        SLED_LISTENING() ? sled_emit_scope_begin(NULL, sled_string_create(name)).told : 0
 
 #else
 
@@ -298,6 +323,7 @@ static SLED_INLINE void sled_end_scope(const int *begun)
 #define sled_default_domain() ((sled_domain *)0)
 #define sled_string_create(text) (SLED_UNUSED(text), (sled_string *)0)
 #define sled_counter_create(domain, name) (SLED_UNUSED2(domain, name), (sled_counter *)0)
+#define sled_string_text(string) (SLED_UNUSED(string), (const char *)0)
 #define sled_domain_set_enabled(domain, enabled) SLED_UNUSED2(domain, enabled)
 #define sled_domain_is_enabled(domain) (SLED_UNUSED(domain), 0)
 #define sled_thread_set_name(name) SLED_UNUSED(name)
@@ -310,6 +336,7 @@ static SLED_INLINE void sled_end_scope(const int *begun)
 #define sled_marker(domain, name) SLED_UNUSED2(domain, name)
 #define sled_metadata_integer(domain, scope, key, value) \
     (SLED_UNUSED2(domain, scope), SLED_UNUSED2(key, value))
+#define sled_metadata_unsigned sled_metadata_integer
 #define sled_metadata_double sled_metadata_integer
 #define sled_metadata_string sled_metadata_integer
 #define sled_event_instant(name) SLED_UNUSED(name)
