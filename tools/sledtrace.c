@@ -5,7 +5,8 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &record_command, &info_command, &report_command, &tree_command, &export_command,
+    &record_command, &info_command,        &report_command,
+    &tree_command,   &annotations_command, &export_command,
 };
 
 static const struct option options[] = {
@@ -22,7 +23,7 @@ static _Noreturn void help(void)
          "\n"
          "Commands:");
     for (size_t i = 0; i < SLED_COUNT(commands); i++)
-        printf("  %-8s%s\n", commands[i]->name, commands[i]->summary);
+        printf("  %-13s%s\n", commands[i]->name, commands[i]->summary);
     puts(
         "\n"
         "Examples:\n"

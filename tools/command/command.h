@@ -15,7 +15,7 @@ struct command {
 };
 
 extern const struct command record_command, info_command, report_command, tree_command,
-    export_command;
+    annotations_command, export_command;
 
 /* For the options that have no letter. */
 enum {
@@ -28,5 +28,10 @@ enum table_format command_table_format(const char *name);
 
 /* Opens the traces that follow the options. */
 void command_open_traces(struct traces *traces, int argc, char **argv);
+
+/* The whole of a command whose one option is --format. */
+int command_run_table(const struct command *command,
+                      void (*report)(struct traces *traces, enum table_format format, FILE *output),
+                      int argc, char **argv);
 
 #endif

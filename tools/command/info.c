@@ -32,6 +32,7 @@ static enum trace_state parse_state(const char *name)
 
 static enum cli_status check(struct traces *traces, enum trace_state allowed)
 {
+    traces->least_stated = TRACE_UNENDED;
     traces_replay(traces, &(struct call_sink){0});
     for (size_t i = 0; i < traces->count; i++)
         if (notices_state(&traces->all[i].notices) > allowed)
@@ -72,7 +73,8 @@ const struct command info_command = {
     "info",
     "the process, its modules and threads, and how the trace ended",
     "Usage: sledtrace info [OPTION...] TRACE...\n"
-    "Describes each trace: its process, modules, threads, events, losses and ending.\n"
+    "Describes each trace: its process, modules, threads, events, losses and ending, the\n"
+    "annotations of each domain, and JIT methods.\n"
     "\n"
     "  --format=text|json\n"
     "  --check        print only what is wrong, and exit with 1 unless every trace is whole\n"

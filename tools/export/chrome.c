@@ -121,7 +121,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
 void export_chrome(struct traces *traces, const struct export_options *options, FILE *output)
 {
     struct chrome chrome = {
-        .sink = {enter, leave},
+        .sink = {.enter = enter, .leave = leave},
         .output = output,
         .names = export_names_start(&traces->functions, text_write_json),
         .separator = "\n",

@@ -10,6 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Leaked tasks nest without end, and every line would repeat them all. */
+#define MOST_TASKS_IN_A_ROW 1000
+
 struct path {
     ARRAY(char) text;
     ARRAY(size_t) ends; /* of the text, at each depth */
@@ -46,7 +49,10 @@ void export_folded(struct traces *traces, const struct export_options *options, 
     struct path path = {0};
     struct call_tree tree;
 
-    call_tree_build(&tree, traces);
+    call_tree_build(&tree, traces, MOST_TASKS_IN_A_ROW);
+    if (tree.is_flattened)
+        cli_warn("note: tasks that lie more than %d deep in one another are shown at that depth",
+                 MOST_TASKS_IN_A_ROW);
     for (uint32_t i = call_tree_next(&tree, 0); i; i = call_tree_next(&tree, i)) {
         const struct call_node *node = &tree.nodes.items[i];
         const uint64_t weight = options->weight == WEIGHT_CALLS ? node->calls : node->self;

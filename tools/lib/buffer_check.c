@@ -7,8 +7,17 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* A payload is written before its head, so a killed writer can leave one past the end. */
-#define LONGEST_PAYLOAD 3
+/* In words: of a whole span, and of metadata before its values. */
+#define LONGEST_FIXED_PAYLOAD 5
+
+/* Annotations leave the open calls as they were. */
+static bool may_change_calls(uint64_t event)
+{
+    const enum sled_extended_type type = sled_extended_type_of(event);
+
+    return sled_event_kind(event) == SLED_EVENT_EXTENDED &&
+           (type < SLED_EXTENDED_MARKER || type > SLED_EXTENDED_METADATA);
+}
 
 const uint64_t *buffer_find_end(const uint64_t *events, const uint64_t *end)
 {
@@ -26,7 +35,7 @@ const uint64_t *buffer_find_end(const uint64_t *events, const uint64_t *end)
             nests = depth == 0 || open[--depth] == value;
         else if (kind == SLED_EVENT_UNWIND || kind == SLED_EVENT_CLOSE)
             depth -= MIN(depth, value);
-        else if (kind == SLED_EVENT_SWITCH || kind == SLED_EVENT_EXTENDED)
+        else if (kind == SLED_EVENT_SWITCH || may_change_calls(*events))
             depth = 0;
         events += MIN(1 + sled_event_payload_words(*events), (size_t)(end - events));
     }
@@ -34,9 +43,30 @@ const uint64_t *buffer_find_end(const uint64_t *events, const uint64_t *end)
     return nests ? events : NULL;
 }
 
+/* A payload is written before its head, so a killed writer can leave one past the end. Returns the
+   most words that the one at `payload` could have. */
+static size_t longest_payload(const uint64_t *payload, const uint64_t *end)
+{
+    if (end - payload <= LONGEST_FIXED_PAYLOAD)
+        return LONGEST_FIXED_PAYLOAD;
+
+    const uint64_t label = payload[0], type = payload[2], count = payload[3];
+
+    if (!label || label > SLED_EVENT_VALUE_MASK || type > SLED_VALUE_TEXT || count > UINT16_MAX)
+        return LONGEST_FIXED_PAYLOAD;
+    return LONGEST_FIXED_PAYLOAD + (type == SLED_VALUE_TEXT ? (count + 7) / 8 : count);
+}
+
 bool buffer_has_strays(const uint64_t *empty, const uint64_t *end)
 {
-    for (size_t i = 1 + LONGEST_PAYLOAD; i < (size_t)(end - empty); i++)
+    if (empty == end)
+        return false;
+
+    /* Every payload begins with a small number. */
+    const bool has_payload = end - empty > 1 && sled_event_kind(empty[1]) == SLED_EVENT_NONE;
+
+    for (size_t i = 1 + (has_payload ? longest_payload(empty + 1, end) : 1);
+         i < (size_t)(end - empty); i++)
         if (sled_event_kind(empty[i]) != SLED_EVENT_NONE)
             return true;
     return false;

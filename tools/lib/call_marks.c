@@ -10,10 +10,14 @@ const char *marks_text(char buffer[MARKS_TEXT_SIZE], uint32_t marks)
         const char *word;
     } words[] = {
         {MARK_INHERITED, "inherited"},
+        {MARK_CONTINUED, "continued"},
+        {1 << CALL_MOVED, "goes on"},
         {1 << CALL_TAIL, "tail call"},
         {1 << CALL_UNWOUND, "unwound"},
         {1 << CALL_UNPATCHED, "unpatched"},
         {1 << CALL_UNFINISHED, "unfinished"},
+        {1 << CALL_PAUSED, "paused"},
+        {1 << CALL_CUT, "cut short"},
         {1 << CALL_LOST, "end lost"},
         {MARK_PARTIAL, "partial"},
     };

@@ -7,22 +7,24 @@
 /* Below these, each enum call_ending has the bit of its number. */
 enum {
     MARK_INHERITED = 1 << (CALL_LOST + 1),
-    MARK_PARTIAL = MARK_INHERITED << 1,
-    /* Tail calls are worth a mention only one by one. */
-    MARKS_OF_MERGED_CALLS = ~(1 << CALL_TAIL),
+    MARK_CONTINUED = MARK_INHERITED << 1,
+    MARK_PARTIAL = MARK_CONTINUED << 1,
+    /* Tail calls and moves are worth a mention only one by one. */
+    MARKS_OF_MERGED_CALLS = ~(1 << CALL_TAIL | 1 << CALL_MOVED),
 };
 
-#define MARKS_TEXT_SIZE 80
+#define MARKS_TEXT_SIZE 128
 
 static inline uint32_t call_marks(const struct call *call)
 {
-    if (call->ending == CALL_RETURNED && !call->inherited)
+    if (call->ending == CALL_RETURNED && !call->origin)
         return 0;
 
     const bool is_named = call->function != FUNCTION_UNKNOWN;
 
     return (call->ending == CALL_RETURNED ? 0 : 1U << call->ending) |
-           (call->inherited && is_named ? MARK_INHERITED : 0);
+           (call->origin & CALL_INHERITED && is_named ? MARK_INHERITED : 0) |
+           (call->origin & CALL_CONTINUED ? MARK_CONTINUED : 0);
 }
 
 static inline uint32_t function_marks(const struct functions *functions, uint32_t function)

@@ -18,6 +18,7 @@ struct builder {
     struct call_tree *tree;
     struct functions *functions;
     struct known_function *known;
+    uint32_t most_tasks;
     struct keymap by_name;  /* to a function, plus 1 */
     struct keymap children; /* from a node and a function to a node */
 };
@@ -34,11 +35,17 @@ static uint32_t find_namesake(struct builder *builder, uint32_t function)
     return function + 1;
 }
 
-static uint32_t find_node(struct builder *builder, uint32_t parent, const struct call *call)
+__attribute__((noinline)) static uint32_t find_node(struct builder *builder, uint32_t parent,
+                                                    const struct call *call)
 {
     struct known_function *known = &builder->known[call->function];
     struct call_tree *tree = builder->tree;
+    const bool is_task = builder->functions->all.items[call->function].kind == FUNCTION_TASK;
 
+    if (is_task && tree->nodes.items[parent].tasks == builder->most_tasks) {
+        parent = tree->nodes.items[parent].parent;
+        tree->is_flattened = true;
+    }
     if (!known->namesake)
         known->namesake = find_namesake(builder, call->function);
 
@@ -50,8 +57,13 @@ static uint32_t find_node(struct builder *builder, uint32_t parent, const struct
             cli_fail("more than %u call paths; trace fewer functions", UINT32_MAX);
         node = (uint32_t)tree->nodes.count;
         keymap_put(&builder->children, key, node);
-        *ARRAY_PUSH(&tree->nodes) =
-            (struct call_node){.function = call->function, .depth = call->depth, .parent = parent};
+
+        const struct call_node above = tree->nodes.items[parent];
+
+        *ARRAY_PUSH(&tree->nodes) = (struct call_node){.function = call->function,
+                                                       .depth = parent ? above.depth + 1 : 0,
+                                                       .parent = parent,
+                                                       .tasks = is_task ? above.tasks + 1 : 0};
     }
     tree->nodes.items[node].marks |= function_marks(builder->functions, call->function);
     return node;
@@ -75,7 +87,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     struct call_node *node = &((struct builder *)sink)->tree->nodes.items[call->tag];
 
     (void)track;
-    node->calls += !call->inherited;
+    node->calls += !call->origin;
     node->total += call->total;
     node->self += call->self;
     node->marks |= call_marks(call);
@@ -113,10 +125,11 @@ static void link_children(struct call_tree *tree)
     free(ranks);
 }
 
-void call_tree_build(struct call_tree *tree, struct traces *traces)
+void call_tree_build(struct call_tree *tree, struct traces *traces, uint32_t most_tasks)
 {
     struct builder builder = {
-        .sink = {enter, leave},
+        .sink = {.enter = enter, .leave = leave},
+        .most_tasks = most_tasks,
         .tree = tree,
         .functions = &traces->functions,
         .known = memory_allocate(traces->functions.all.count, sizeof *builder.known),

@@ -11,15 +11,18 @@ struct call_node {
     uint32_t depth; /* from 0 for the root's children */
     uint32_t parent, first_child, next_sibling;
     uint32_t marks; /* see call_marks.h */
+    uint32_t tasks; /* how many end its path, with no call between them */
     uint64_t calls, total, self;
 };
 
 struct call_tree {
     ARRAY(struct call_node) nodes;
+    bool is_flattened;
 };
 
-/* Replays the traces. Each node's children are in order of total time, the longest first. */
-void call_tree_build(struct call_tree *tree, struct traces *traces);
+/* Replays the traces. Each node's children are in order of total time, the longest first.
+   Past `most_tasks` in a row, a task goes beside its parent, whose total then counts it twice. */
+void call_tree_build(struct call_tree *tree, struct traces *traces, uint32_t most_tasks);
 void call_tree_free(struct call_tree *tree);
 
 /* Walks depth first: start from the root, and stop on coming back to it. */

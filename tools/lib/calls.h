@@ -8,10 +8,10 @@
 /* A thread's own stack, or a fiber. The calls of one track nest; tracks may take turns. */
 struct track {
     const struct trace *trace;
-    const struct trace_thread *thread; /* for a fiber, the latest to run it */
-    uint32_t fiber;                    /* 0 for a thread's own stack */
-    uint32_t number;                   /* from 1, across all the traces */
-    uint32_t tag;                      /* 0 until the consumer sets it */
+    struct trace_thread *thread; /* for a fiber, the latest to run it */
+    uint32_t fiber;              /* 0 for a thread's own stack */
+    uint32_t number;             /* from 1, across all the traces */
+    uint32_t tag;                /* 0 until the consumer sets it */
 };
 
 enum call_ending {
@@ -20,30 +20,54 @@ enum call_ending {
     CALL_UNWOUND,    /* by longjmp, an exception or the end of its thread */
     CALL_UNPATCHED,  /* its exit was unpatched before it returned */
     CALL_UNFINISHED, /* it was open at the end of the trace */
-    CALL_LOST,       /* it was open where events are missing */
+    CALL_PAUSED,     /* its thread was paused or ignored before it ended */
+    /* It outlives its parent, and goes on at once under the next one, as CALL_CONTINUED. The times
+       are those of this piece alone. */
+    CALL_MOVED,
+    CALL_CUT,  /* a task that was not followed further, since that would take too many moves */
+    CALL_LOST, /* it was open where events are missing */
 };
 
+/* Bits; an ordinary entry has none. */
+enum call_origin {
+    CALL_INHERITED = 1, /* its entry is not in the trace: it has time, but is not counted */
+    CALL_CONTINUED = 2, /* it is a later piece of one that has been counted */
+};
+
+/* A call or a task. */
 struct call {
     uint32_t function; /* an index in struct functions */
     uint32_t depth;    /* from 0 */
     uint32_t tag;   /* the consumer's: set it on entering, read it in the callees and on leaving */
-    bool inherited; /* its entry is not in the trace: it has time, but is not counted as a call */
+    uint8_t origin; /* enum call_origin */
     bool recursive; /* the same function is open further out on this track */
     uint64_t start;
 
     /* These are set on leaving. */
     enum call_ending ending;
     uint64_t end;
-    uint64_t total; /* from start to end, less the time that the track was parked */
-    uint64_t self;  /* that, less the totals of its callees */
+    uint64_t total;   /* from start to end, less the time that the track was parked */
+    uint64_t self;    /* that, less the totals of its callees */
+    uint64_t earlier; /* only with CALL_CONTINUED: the totals of its earlier pieces */
 };
 
-/* Make this the first member of a consumer's state. Either function may be NULL. */
+/* The total of this piece and those before it. */
+static inline uint64_t call_duration(const struct call *call)
+{
+    return call->total + (call->origin & CALL_CONTINUED ? call->earlier : 0);
+}
+
+struct annotation;
+
+/* Make this the first member of a consumer's state. Any function may be NULL. */
 struct call_sink {
     /* `caller` is NULL at depth 0. */
     void (*enter)(struct call_sink *sink, struct track *track, struct call *call,
                   const struct call *caller);
     void (*leave)(struct call_sink *sink, struct track *track, const struct call *call);
+    /* With this, a trace's threads take turns, so that its annotations come in order of time. */
+    void (*annotate)(struct call_sink *sink, const struct annotation *annotation);
+    bool lists_tasks; /* tasks come to `annotate` as well */
 };
 
 #endif

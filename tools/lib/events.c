@@ -123,6 +123,8 @@ enum events_step events_advance(struct events *events)
     const size_t resume_at = events->resume_at;
 
     events->resume_at = 0;
+    if (events->is_stopped)
+        return EVENTS_END_EARLY;
     if (!resume_at)
         return next_chunk(events);
     if (load(events, events->chunk)) {
@@ -134,6 +136,12 @@ enum events_step events_advance(struct events *events)
     notice(&events->trace->notices, TRACE_DAMAGED,
            "the events at byte %" PRIu64 " changed while they were read", events->chunk->offset);
     return EVENTS_END_LOST;
+}
+
+void events_stop_early(struct events *events)
+{
+    events->next = events->end;
+    events->is_stopped = true;
 }
 
 /* The event after `event`, which may be cut off by `end`. */
@@ -154,6 +162,9 @@ void events_set_aside(struct events *events, size_t words)
     if (events->is_aside)
         return;
     while (is_event(cut, events->end) && (size_t)(cut - events->next) < words)
+        cut = after(cut, events->end);
+    /* A MUTE is kept with the CLOSE before it. */
+    if (is_event(cut, events->end) && sled_event_kind(*cut) == SLED_EVENT_EXTENDED)
         cut = after(cut, events->end);
 
     const size_t count = (size_t)(cut - events->next);
@@ -183,7 +194,7 @@ static uint64_t take_ticks(struct events *events)
         events->next = after(events->next, events->end);
         if (kind == SLED_EVENT_EPOCH)
             events->head.epoch = (uint32_t)event;
-        else if (kind < SLED_EVENT_EPOCH)
+        else if (event_has_time(event))
             return keymap_pair(events->head.epoch, (uint32_t)event);
     }
     return 0;

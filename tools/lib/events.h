@@ -22,8 +22,9 @@ struct events {
     const struct trace_chunk *chunk;
 
     size_t chunks_used;
-    uint64_t *kept;   /* what events_set_aside moved out of the room */
-    bool is_aside;    /* `next` points into `kept` */
+    uint64_t *kept; /* what events_set_aside moved out of the room */
+    bool is_aside;  /* `next` points into `kept` */
+    bool is_stopped;
     size_t resume_at; /* the first word of the chunk that was not kept, or 0 */
 };
 
@@ -36,8 +37,21 @@ enum events_step {
     EVENTS_END_EARLY, /* the thread of a running process has moved on since the scan */
 };
 
+static inline bool event_has_time(uint64_t event)
+{
+    const enum sled_extended_type type = sled_extended_type_of(event);
+
+    if (sled_event_kind(event) == SLED_EVENT_EXTENDED)
+        return type >= SLED_EXTENDED_MARKER && type <= SLED_EXTENDED_THREAD_END;
+    return sled_event_kind(event) <= SLED_EVENT_TASK_END &&
+           sled_event_kind(event) != SLED_EVENT_EPOCH;
+}
+
 /* Call when the events at hand are used up. */
 enum events_step events_advance(struct events *events);
+
+/* Drops the events at hand, and makes the next step EVENTS_END_EARLY. */
+void events_stop_early(struct events *events);
 
 /* Gives up the room to other threads, keeping about `words` words of the events at hand. */
 void events_set_aside(struct events *events, size_t words);

@@ -28,6 +28,7 @@ void functions_free(struct functions *functions)
     free(functions->binaries.items);
     free(functions->all.items);
     keymap_free(&functions->by_place);
+    keymap_free(&functions->by_label);
     keymap_free(&functions->binaries_by_identity);
     string_pool_free(&functions->strings);
 }
@@ -83,6 +84,38 @@ uint32_t functions_add(struct functions *functions, uint32_t binary, uint64_t ad
     *ARRAY_PUSH(&functions->all) = (struct function){
         .linker_name = keep(functions, linker_name), .address = address, .binary = binary};
     return index;
+}
+
+uint32_t functions_add_label(struct functions *functions, uint32_t domain, const char *name)
+{
+    uint64_t key = keymap_digest(domain, name, strlen(name));
+    uint32_t index;
+
+    for (; (index = keymap_get(&functions->by_label, key)); key++) {
+        const struct function *function = &functions->all.items[index];
+
+        if (function->domain == (domain ? domain : index) && strcmp(function->name, name) == 0)
+            return index;
+    }
+    index = (uint32_t)functions->all.count;
+    keymap_put(&functions->by_label, key, index);
+    name = keep(functions, name);
+    for (enum function_kind kind = FUNCTION_TASK; kind <= FUNCTION_FRAME; kind++)
+        *ARRAY_PUSH(&functions->all) = (struct function){
+            .linker_name = name, .name = name, .domain = domain ? domain : index, .kind = kind};
+    return index;
+}
+
+const char *function_domain(const struct functions *functions, uint32_t index)
+{
+    return functions->all.items[functions->all.items[index].domain].linker_name;
+}
+
+const char *function_kind_name(enum function_kind kind)
+{
+    static const char *const names[] = {"function", "task", "overlapped", "event", "frame"};
+
+    return names[kind];
 }
 
 static const struct symbols *symbols_of(struct binary *binary)

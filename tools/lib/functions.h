@@ -1,4 +1,5 @@
-/* The functions of several traces, each once, however many times and places it was loaded. */
+/* The functions of several traces, each once, however many times and places it was loaded.
+   The names that annotations use are among them, so that reports take tasks as they take calls. */
 #ifndef SLED_TOOLS_FUNCTIONS_H
 #define SLED_TOOLS_FUNCTIONS_H
 
@@ -18,18 +19,29 @@ struct binary {
     bool symbols_sought;
 };
 
+/* From FUNCTION_TASK on, each is that plus its enum sled_span_kind. */
+enum function_kind {
+    FUNCTION_CODE,
+    FUNCTION_TASK,
+    FUNCTION_OVERLAPPED,
+    FUNCTION_EVENT,
+    FUNCTION_FRAME,
+};
+
 struct function {
     const char *linker_name; /* empty if the trace has none */
     const char *name;        /* read it with function_name */
     uint64_t address;
     uint32_t binary;
+    uint32_t domain; /* for an annotation, the function that has its domain's name */
+    enum function_kind kind;
     bool partial; /* it was unpatched for a part of the run */
 };
 
 struct functions {
     ARRAY(struct function) all;
     ARRAY(struct binary) binaries;
-    struct keymap by_place, binaries_by_identity;
+    struct keymap by_place, by_label, binaries_by_identity;
     struct string_pool strings;
 };
 
@@ -41,6 +53,14 @@ uint32_t functions_add_binary(struct functions *functions, const struct sled_tra
                               const char *path);
 uint32_t functions_add(struct functions *functions, uint32_t binary, uint64_t address,
                        const char *linker_name);
+
+/* The same for a label: adds a function of each kind from FUNCTION_TASK on, and returns the first.
+   A `domain` of FUNCTION_UNKNOWN means that the label is a domain's own. */
+uint32_t functions_add_label(struct functions *functions, uint32_t domain, const char *name);
+
+/* "" for code. */
+const char *function_domain(const struct functions *functions, uint32_t index);
+const char *function_kind_name(enum function_kind kind);
 
 /* The demangled name, worked out when first asked for. */
 const char *function_name(struct functions *functions, uint32_t index);

@@ -36,16 +36,16 @@ const char *trace_state_name(enum trace_state state)
     return names[state];
 }
 
-void notices_print(struct notices *notices, const char *path)
+void notices_print(struct notices *notices, const char *path, enum trace_state least)
 {
-    for (enum trace_state state = TRACE_UNENDED; state < TRACE_STATE_COUNT; state++) {
+    for (enum trace_state state = least; state < TRACE_STATE_COUNT; state++) {
+        const char *heading = state == TRACE_WHOLE ? "note" : trace_state_name(state);
         size_t i = notices->printed[state];
 
         for (; i < notices->counts[state] && i < NOTICES_KEPT; i++)
-            cli_warn("%s: %s: %s", path, trace_state_name(state), notices->texts[state][i]);
+            cli_warn("%s: %s: %s", path, heading, notices->texts[state][i]);
         if (i < notices->counts[state])
-            cli_warn("%s: %s: and %zu more such", path, trace_state_name(state),
-                     notices->counts[state] - i);
+            cli_warn("%s: %s: and %zu more such", path, heading, notices->counts[state] - i);
         notices->printed[state] = notices->counts[state];
     }
 }

@@ -6,7 +6,7 @@
 
 /* From best to worst. */
 enum trace_state {
-    TRACE_WHOLE,
+    TRACE_WHOLE,      /* its notices are only for information */
     TRACE_UNENDED,    /* every event up to the last is there, but no ending */
     TRACE_INCOMPLETE, /* the writer left something out, and said so */
     TRACE_DAMAGED,    /* the file is not as a writer would leave it */
@@ -27,8 +27,8 @@ __attribute__((format(printf, 3, 4))) void notice(struct notices *notices, enum 
 enum trace_state notices_state(const struct notices *notices);
 const char *trace_state_name(enum trace_state state);
 
-/* Prints on standard error those that it has not printed before. */
-void notices_print(struct notices *notices, const char *path);
+/* Prints on standard error those of state `least` or worse that it has not printed before. */
+void notices_print(struct notices *notices, const char *path, enum trace_state least);
 void notices_free(struct notices *notices);
 
 #endif

@@ -28,7 +28,7 @@ static bool damaged(const struct player *player, const char *fault)
     return false;
 }
 
-static void enter(struct player *player, uint32_t id, bool inherited)
+static void enter(struct player *player, uint32_t id, uint8_t origin)
 {
     const struct trace *trace = player->events.trace;
     const uint32_t function = trace_function(trace, id);
@@ -38,21 +38,21 @@ static void enter(struct player *player, uint32_t id, bool inherited)
         damaged(player, "call a function that the trace does not describe");
         player->undescribed = true;
     }
-    stack_push(&player->seat->stack, id, function, inherited, player->now);
+    stack_push(&player->seat->stack, id, function, origin, player->now);
 }
 
 static bool leave(struct player *player, uint32_t id, enum call_ending ending)
 {
     struct stack *stack = &player->seat->stack;
 
-    if (!stack->count)
+    if (!stack_depth(stack))
         return damaged(player, "return from a call that is not open");
-    if (stack->top->id == STACK_UNKNOWN_ID)
-        stack_unwind(stack, 1, ending, player->now);
-    else if (stack->top->id == id)
-        stack_pop(stack, ending, player->now);
-    else
+
+    const uint32_t innermost = stack_innermost_id(stack);
+
+    if (innermost != id && innermost != STACK_UNKNOWN_ID)
         return damaged(player, "return from a call that is not the innermost");
+    stack_unwind(stack, 1, ending, player->now);
     return true;
 }
 
@@ -61,6 +61,45 @@ static bool unwind(struct player *player, uint32_t count, enum call_ending endin
     if (count > stack_depth(&player->seat->stack))
         return damaged(player, "close more calls than are open");
     stack_unwind(&player->seat->stack, count, ending, player->now);
+    return true;
+}
+
+static bool is_extended(uint64_t event, enum sled_extended_type type)
+{
+    return sled_event_kind(event) == SLED_EVENT_EXTENDED && sled_extended_type_of(event) == type;
+}
+
+/* Calls are closed by unpatching, or by a MUTE that follows at once and takes tasks too. */
+static bool close_calls(struct player *player, uint32_t count)
+{
+    const struct events *events = &player->events;
+    struct stack *stack = &player->seat->stack;
+
+    if (events->next == events->end || !is_extended(*events->next, SLED_EXTENDED_MUTE) ||
+        count > stack_depth(stack))
+        return unwind(player, count, CALL_UNPATCHED);
+    stack_close_all(stack, CALL_PAUSED, player->now);
+    return true;
+}
+
+static bool annotate(struct player *player, uint64_t event, const uint64_t *payload)
+{
+    const struct annotated at = {event,
+                                 payload,
+                                 player->now,
+                                 &player->seat->stack,
+                                 &player->own.stack.track,
+                                 &player->latest_marker};
+    const enum annotator_result result = annotator_play(player->annotator, &at);
+
+    if (result == ANNOTATOR_MALFORMED)
+        return damaged(player, "hold a malformed annotation");
+    if (result == ANNOTATOR_PLAYED)
+        return true;
+    if (!player->events.trace->running)
+        return damaged(player, "use a name that the trace does not describe");
+    /* The process has made the label since the scan. */
+    events_stop_early(&player->events);
     return true;
 }
 
@@ -77,7 +116,7 @@ static bool inherit(struct player *player, const uint64_t *payload)
     player_advance(player, payload[2]);
     if (payload[1] > depth)
         stack_push_unknown(stack, payload[1] - depth, player->now);
-    enter(player, (uint32_t)payload[0], true);
+    enter(player, (uint32_t)payload[0], CALL_INHERITED);
     return true;
 }
 
@@ -96,8 +135,11 @@ static bool play_extended(struct player *player, uint64_t event)
     events->next += words;
     if (type == SLED_EXTENDED_OPEN)
         return words >= 3 ? inherit(player, payload) : damaged(player, "hold too short an event");
+    if (type == SLED_EXTENDED_THREAD_END && !stack_depth(&player->own.stack))
+        stack_close_all(&player->own.stack, CALL_UNFINISHED,
+                        player->seat == &player->own ? player->now : player->own.stack.parked_at);
     if (type != SLED_EXTENDED_LOSS)
-        return true;
+        return annotate(player, event, payload);
     if (!words)
         return damaged(player, "hold too short an event");
     events->trace->lost_events += MIN(payload[0], UINT64_MAX - events->trace->lost_events);
@@ -106,9 +148,7 @@ static bool play_extended(struct player *player, uint64_t event)
 
 static bool is_preamble(uint64_t event)
 {
-    return sled_event_kind(event) == SLED_EVENT_EPOCH ||
-           (sled_event_kind(event) == SLED_EVENT_EXTENDED &&
-            sled_extended_type_of(event) == SLED_EXTENDED_OPEN);
+    return sled_event_kind(event) == SLED_EVENT_EPOCH || is_extended(event, SLED_EXTENDED_OPEN);
 }
 
 /* Plays the OPEN events that lead a chunk, since they name calls that its depth counts. */
@@ -168,7 +208,7 @@ static bool play_event(struct player *player, uint64_t event)
     switch (sled_event_kind(event)) {
     case SLED_EVENT_ENTRY:
         player->thread->calls++;
-        enter(player, value, false);
+        enter(player, value, 0);
         return true;
     case SLED_EVENT_EXIT:
         return leave(player, value, CALL_RETURNED);
@@ -177,7 +217,10 @@ static bool play_event(struct player *player, uint64_t event)
     case SLED_EVENT_UNWIND:
         return unwind(player, value, CALL_UNWOUND);
     case SLED_EVENT_CLOSE:
-        return unwind(player, value, CALL_UNPATCHED);
+        return close_calls(player, value);
+    case SLED_EVENT_TASK_BEGIN:
+    case SLED_EVENT_TASK_END:
+        return annotate(player, event, NULL);
     case SLED_EVENT_EPOCH:
         player->epoch = (uint32_t)event;
         return true;
@@ -198,7 +241,7 @@ static inline bool play_plain_event(const struct trace *trace, struct stack *sta
     if (kind == SLED_EVENT_ENTRY) {
         if (id >= trace->low_id_count || trace->low_ids[id] == FUNCTION_UNKNOWN)
             return false;
-        stack_push(stack, id, trace->low_ids[id], false, now);
+        stack_push(stack, id, trace->low_ids[id], 0, now);
         return true;
     }
     if ((kind != SLED_EVENT_EXIT && kind != SLED_EVENT_TAIL) || !stack->top || stack->top->id != id)
@@ -248,12 +291,16 @@ enum player_stop player_play(struct player *player)
             return PLAYER_USED_UP;
         }
 
-        const uint64_t event = *events->next++;
+        const uint64_t event = *events->next;
 
-        player->thread->events++;
         player->seat->stack.parked_at = player->now;
-        if (sled_event_kind(event) < SLED_EVENT_EPOCH)
+        if (event_has_time(event))
             player_advance(player, keymap_pair(player->epoch, (uint32_t)event));
+        player->has_turn = !player->has_turn && annotator_needs_order(player->annotator, event);
+        if (player->has_turn)
+            return PLAYER_IN_TURN;
+        events->next++;
+        player->thread->events++;
         if (sled_event_kind(event) == SLED_EVENT_SWITCH) {
             player->stack = sled_event_value(event);
             return PLAYER_SWITCHED;

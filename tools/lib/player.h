@@ -2,8 +2,8 @@
 #ifndef SLED_TOOLS_PLAYER_H
 #define SLED_TOOLS_PLAYER_H
 
+#include "lib/annotator.h"
 #include "lib/events.h"
-#include "lib/stack.h"
 
 /* A stack, and the player that runs on it unless it is parked. */
 struct seat {
@@ -14,6 +14,7 @@ struct seat {
 struct player {
     struct events events;
     struct trace_thread *thread;
+    struct annotator *annotator;
     uint64_t origin_ns;
 
     uint32_t epoch;
@@ -28,11 +29,14 @@ struct player {
     bool unsure;       /* missing events may have changed the calls of the seat just taken */
     bool own_unsure;   /* the same for its own stack, when it next runs there */
     bool undescribed;  /* this chunk has called a function that the trace does not describe */
+    bool has_turn;     /* it has stopped once for the annotation at hand */
+    uint32_t latest_marker;
 };
 
 enum player_stop {
     PLAYER_USED_UP,  /* no events are at hand */
     PLAYER_SWITCHED, /* `stack` has changed, and it needs that seat */
+    PLAYER_IN_TURN,  /* it must not go on until it is the earliest */
     PLAYER_LOST,     /* events are missing or wrong here */
 };
 

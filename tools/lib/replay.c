@@ -1,5 +1,5 @@
-/* Replays a trace's threads. Each runs until it changes stacks; changes are made in order of time,
-   because a fiber can be parked by one thread and resumed by another. */
+/* Replays a trace's threads. Each runs until it changes stacks or annotates; those go in order of
+ * time, because one thread can resume the fiber, or end the span, of another. */
 #include "lib/replay.h"
 
 #include "lib/memory.h"
@@ -15,6 +15,7 @@
 struct replay {
     struct trace *trace;
     struct stack_context *context;
+    struct annotator annotator;
     struct events_room room;
     uint64_t end;
 
@@ -90,11 +91,8 @@ static void leave_seat(struct player *player, uint64_t now)
     seat->player = NULL;
     player->seat = NULL;
     /* A program may use millions of fibers, one after another. */
-    if (!seat->stack.count && seat->stack.capacity > 2) {
-        free(seat->stack.frames);
-        seat->stack.frames = NULL;
-        seat->stack.capacity = 0;
-    }
+    if (!seat->stack.count && seat->stack.capacity + seat->stack.tasks.capacity > 2)
+        stack_release(&seat->stack);
 }
 
 static void take_seat(struct replay *replay, struct player *player)
@@ -138,7 +136,7 @@ static void close_stack(const struct replay *replay, struct stack *stack, uint64
 
     stack_resume(stack, end);
     stack_close_all(stack, CALL_UNFINISHED, end);
-    free(stack->frames);
+    stack_release(stack);
 }
 
 static void finish(struct replay *replay, struct player *player, enum events_step step)
@@ -183,6 +181,16 @@ static bool has_seat(const struct player *player)
     return player->seat && player->seat->stack.track.fiber == player->stack;
 }
 
+/* Returns false if the player need not wait. */
+static bool yield_to_earlier(struct replay *replay, struct player *player)
+{
+    if (!replay->waiting_count || !is_earlier(replay->waiting[0], player))
+        return false;
+    events_set_aside(&player->events, WAITING_WORDS / replay->trace->threads.count + 1);
+    wait_for_turn(replay, player);
+    return true;
+}
+
 /* Plays until the thread ends, or must wait for an earlier one. */
 static void take_turn(struct replay *replay, struct player *player)
 {
@@ -192,16 +200,15 @@ static void take_turn(struct replay *replay, struct player *player)
         if (!has_seat(player)) {
             const bool involves_fiber = player->stack || player->seat;
 
-            if (involves_fiber && replay->waiting_count && is_earlier(replay->waiting[0], player)) {
-                events_set_aside(&player->events, WAITING_WORDS / replay->trace->threads.count + 1);
-                wait_for_turn(replay, player);
+            if (involves_fiber && yield_to_earlier(replay, player))
                 return;
-            }
             take_seat(replay, player);
         }
 
         const enum player_stop stop = player_play(player);
 
+        if (stop == PLAYER_IN_TURN && yield_to_earlier(replay, player))
+            return;
         if (stop == PLAYER_LOST)
             pass_gap(replay, player, 0);
         if (stop == PLAYER_USED_UP && !fetch_events(replay, player))
@@ -223,12 +230,14 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
         *player = (struct player){
             .events = {.trace = trace, .thread = &trace->threads.items[i], .room = &replay->room},
             .thread = &trace->threads.items[i],
+            .annotator = &replay->annotator,
             .origin_ns = origin_ns,
             .ticks = start,
             .line = timebase_line_at(&trace->timebase, start),
             .now = trace->start_ns - origin_ns,
             .own.stack = new_stack(replay, 0),
         };
+        player->own.stack.track.thread = player->thread;
 
         const uint64_t ticks = events_last_ticks(&player->events);
 
@@ -241,12 +250,16 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
 
 void replay_trace(struct trace *trace, struct stack_context *context, uint64_t origin_ns)
 {
-    struct replay replay = {.trace = trace, .context = context};
+    struct replay replay = {
+        .trace = trace,
+        .context = context,
+        .annotator = {.trace = trace, .sink = context->sink, .origin_ns = origin_ns}};
 
     trace_wake(trace);
     add_players(&replay, origin_ns);
     while (replay.waiting_count)
         take_turn(&replay, take_earliest(&replay));
+    annotator_finish(&replay.annotator, replay.end);
     for (size_t i = 0; i < replay.fibers.count; i++) {
         close_stack(&replay, &replay.fibers.items[i]->stack, 0);
         free(replay.fibers.items[i]);
@@ -256,6 +269,11 @@ void replay_trace(struct trace *trace, struct stack_context *context, uint64_t o
     if (trace->lost_events)
         notice(&trace->notices, TRACE_INCOMPLETE, "%" PRIu64 " events were lost while tracing",
                trace->lost_events);
+    if (context->has_cut)
+        notice(&trace->notices, TRACE_WHOLE,
+               "too many tasks outlive their callers to follow them all, so some are cut short; "
+               "look for a task that is never ended");
+    context->has_cut = false;
     keymap_free(&replay.fibers_by_number);
     free(replay.fibers.items);
     free(replay.waiting);

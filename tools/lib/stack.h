@@ -1,4 +1,5 @@
-/* The open calls of one track while it is replayed: works out their times and hands them on. */
+/* The open calls and tasks of one track while it is replayed: works out their times and hands them
+ * on. */
 #ifndef SLED_TOOLS_STACK_H
 #define SLED_TOOLS_STACK_H
 
@@ -10,11 +11,27 @@
 /* The id of the frame that stands for unknown calls. No event can hold it. */
 #define STACK_UNKNOWN_ID UINT32_MAX
 
+/* The id of a task's frame. No event can hold it either. */
+#define STACK_TASK_ID (UINT32_MAX - 1)
+
 struct frame {
     struct call call;
     uint32_t id;      /* as in the trace's events */
     uint64_t began;   /* its start, on a clock that stops while the stack is parked */
     uint64_t callees; /* the sum of their totals */
+};
+
+struct open_task {
+    uint32_t frame;
+    uint32_t domain;
+    uint32_t outer; /* the index of its domain's next task outwards, plus 1 */
+};
+
+/* A call or task that is off its stack while something below it ends. */
+struct lifted {
+    uint32_t id, function, domain;
+    uint8_t origin;
+    uint64_t duration;
 };
 
 /* What the stacks of a replay share. */
@@ -27,6 +44,9 @@ struct stack_context {
     } * openers;
     struct keymap other_openers;
     uint32_t track_count;
+    bool has_cut;                  /* some task has ended as CALL_CUT */
+    struct keymap innermost_tasks; /* from a track and a domain to an index in its tasks, plus 1 */
+    ARRAY(struct lifted) lifted;
 };
 
 struct stack {
@@ -35,6 +55,7 @@ struct stack {
     struct frame *frames;
     struct frame *top; /* the innermost, or NULL */
     size_t count, capacity;
+    ARRAY(struct open_task) tasks; /* the frames that are tasks, outermost first */
     /* How many calls the one unknown frame stands for, or 0. A false depth then costs nothing. */
     uint64_t hidden;
     uint64_t parked;    /* for how long in all */
@@ -47,7 +68,7 @@ bool stack_open_elsewhere(struct stack *stack, uint32_t function);
 void stack_close_elsewhere(struct stack *stack, uint32_t function);
 
 __attribute__((always_inline)) static inline void
-stack_push(struct stack *stack, uint32_t id, uint32_t function, bool inherited, uint64_t now)
+stack_push(struct stack *stack, uint32_t id, uint32_t function, uint8_t origin, uint64_t now)
 {
     if (stack->count == stack->capacity)
         stack_enlarge(stack);
@@ -62,7 +83,7 @@ stack_push(struct stack *stack, uint32_t id, uint32_t function, bool inherited, 
     frame->callees = 0;
     frame->call.function = function;
     frame->call.depth = (uint32_t)stack->count++;
-    frame->call.inherited = inherited;
+    frame->call.origin = origin;
     frame->call.start = now;
     frame->call.recursive = false;
     if (!(openers->first_track | openers->others))
@@ -98,15 +119,28 @@ __attribute__((always_inline)) static inline void stack_pop(struct stack *stack,
         sink->leave(sink, &stack->track, call);
 }
 
-/* How many calls are open, or STACK_ANY_DEPTH. */
+/* How many calls are open, tasks apart, or STACK_ANY_DEPTH. */
 uint64_t stack_depth(const struct stack *stack);
 
 /* Opens one frame for `count` unknown calls. The stack must have no such frame yet. */
 void stack_push_unknown(struct stack *stack, uint64_t count, uint64_t now);
 
-/* Closes the innermost `count` calls, of which there must be so many. */
+/* The id of the innermost call, of which there must be one. */
+uint32_t stack_innermost_id(const struct stack *stack);
+
+/* Closes the innermost `count` calls, of which there must be so many. Tasks go on. */
 void stack_unwind(struct stack *stack, uint64_t count, enum call_ending ending, uint64_t now);
 void stack_close_all(struct stack *stack, enum call_ending ending, uint64_t now);
+
+void stack_begin_task(struct stack *stack, uint32_t function, uint32_t domain, uint64_t now);
+
+/* Ends the domain's innermost task; what is open above it goes on. These two return the task's
+   function, or FUNCTION_UNKNOWN if there is none. */
+uint32_t stack_end_task(struct stack *stack, uint32_t domain, uint64_t now);
+uint32_t stack_innermost_task(const struct stack *stack);
+
+/* Gives back the memory of a stack with nothing open. It can still be used. */
+void stack_release(struct stack *stack);
 
 void stack_park(struct stack *stack, uint64_t now);
 void stack_resume(struct stack *stack, uint64_t now);

@@ -43,6 +43,13 @@ const char *table_format_time(char buffer[TABLE_CELL_SIZE], uint64_t nanoseconds
     return buffer;
 }
 
+const char *table_format_seconds(char buffer[TABLE_CELL_SIZE], uint64_t nanoseconds)
+{
+    snprintf(buffer, TABLE_CELL_SIZE, "%" PRIu64 ".%09" PRIu64, nanoseconds / 1000000000,
+             nanoseconds % 1000000000);
+    return buffer;
+}
+
 /* Several times faster than snprintf, which would be most of the cost of a large table. */
 static inline char *format_digits(char buffer[TABLE_CELL_SIZE], uint64_t number, unsigned base)
 {
@@ -83,6 +90,8 @@ static const char *format_cell(char buffer[TABLE_CELL_SIZE], enum table_type typ
         if (format == TABLE_TEXT)
             return table_format_time(buffer, cell.number);
         break;
+    case TABLE_VALUE:
+        return "";
     case TABLE_NUMBER:
         break;
     }
@@ -107,36 +116,44 @@ static void keep_text_cell(struct table *table, size_t column, const char *text)
     table->waiting.count += size;
 }
 
-static void write_csv_cell(const struct table *table, size_t column, const char *text)
+static void write_csv_cell(const struct table *table, size_t column, const char *text,
+                           const struct value *value)
 {
-    if (table->columns[column].type == TABLE_STRING)
+    if (value)
+        value_write(table->output, value, text_write_csv);
+    else if (table->columns[column].type == TABLE_STRING)
         text_write_csv(table->output, text);
     else
         fputs_unlocked(text, table->output);
     putc_unlocked(column == table->last_shown ? '\n' : ',', table->output);
 }
 
-static void write_json_cell(const struct table *table, size_t column, const char *text)
+static void write_json_cell(const struct table *table, size_t column, const char *text,
+                            const struct value *value)
 {
     const enum table_type type = table->columns[column].type;
 
     text_write_json(table->output, table->columns[column].key);
     fputs_unlocked(": ", table->output);
-    if (type == TABLE_STRING || type == TABLE_ADDRESS)
+    if (value)
+        value_write_json(table->output, value);
+    else if (type == TABLE_STRING || type == TABLE_ADDRESS)
         text_write_json(table->output, text);
     else
         fputs_unlocked(text, table->output);
     fputs_unlocked(column == table->last_shown ? "}" : ", ", table->output);
 }
 
-static void add_cell(struct table *table, size_t column, const char *text)
+/* `value` is NULL unless it takes the place of `text`. */
+static void add_cell(struct table *table, size_t column, const char *text,
+                     const struct value *value)
 {
     if (table->format == TABLE_TEXT)
         keep_text_cell(table, column, text);
     else if (table->format == TABLE_CSV)
-        write_csv_cell(table, column, text);
+        write_csv_cell(table, column, text, value);
     else
-        write_json_cell(table, column, text);
+        write_json_cell(table, column, text, value);
 }
 
 struct table *table_start(FILE *output, enum table_format format,
@@ -150,7 +167,7 @@ struct table *table_start(FILE *output, enum table_format format,
             table->last_shown = i;
     for (size_t i = 0; i < count && format != TABLE_JSON; i++)
         if (column_name(table, i))
-            add_cell(table, i, column_name(table, i));
+            add_cell(table, i, column_name(table, i), NULL);
     return table;
 }
 
@@ -162,8 +179,8 @@ void table_row(struct table *table, const union table_cell *cells)
         fputs_unlocked(table->rows ? ",\n  {" : "[\n  {", table->output);
     for (size_t i = 0; i < table->count; i++)
         if (column_name(table, i))
-            add_cell(table, i,
-                     format_cell(buffer, table->columns[i].type, cells[i], table->format));
+            add_cell(table, i, format_cell(buffer, table->columns[i].type, cells[i], table->format),
+                     table->columns[i].type == TABLE_VALUE ? cells[i].value : NULL);
     table->rows++;
     cli_check_output(table->output);
 }

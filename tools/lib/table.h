@@ -2,6 +2,8 @@
 #ifndef SLED_TOOLS_TABLE_H
 #define SLED_TOOLS_TABLE_H
 
+#include "lib/value.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -23,6 +25,7 @@ enum table_type {
     TABLE_ADDRESS, /* 0x1f40; a string in JSON, whose readers round large numbers */
     TABLE_BOOLEAN,
     TABLE_PERCENT, /* hundredths of a percent: "12.34%" in text, else 12.34 */
+    TABLE_VALUE,   /* only for CSV and JSON */
 };
 
 struct table_column {
@@ -32,8 +35,9 @@ struct table_column {
 };
 
 union table_cell {
-    const char *string; /* for TABLE_STRING; untrusted, and needed only during table_row */
-    uint64_t number;    /* for every other type */
+    const char *string;        /* for TABLE_STRING; untrusted, and needed only during table_row */
+    const struct value *value; /* for TABLE_VALUE */
+    uint64_t number;           /* for every other type */
 };
 
 /* CSV and JSON are written row by row; text waits for table_finish, to align its columns.
@@ -51,5 +55,8 @@ void table_finish(struct table *table);
 
 /* A time as text tables show it: "870 ns", "1.25 ms", "12.5 s". Returns `buffer`. */
 const char *table_format_time(char buffer[TABLE_CELL_SIZE], uint64_t nanoseconds);
+
+/* A moment as listings show it: "0.000001250". Returns `buffer`. */
+const char *table_format_seconds(char buffer[TABLE_CELL_SIZE], uint64_t nanoseconds);
 
 #endif

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -113,6 +114,18 @@ static bool is_held_by_writer(const struct trace *trace)
     return false;
 }
 
+const struct trace_label *trace_label(const struct trace *trace, uint64_t id)
+{
+    const uint32_t found = keymap_get(&trace->labels_by_id, id);
+
+    return found ? &trace->labels.items[found - 1] : NULL;
+}
+
+uint64_t trace_ns(const struct trace *trace, uint64_t ticks)
+{
+    return timebase_ns(&trace->timebase, MAX(ticks, trace->header.start_ticks));
+}
+
 const char *trace_ending(const struct trace *trace)
 {
     static const char *const endings[] = {
@@ -173,6 +186,7 @@ void trace_open(struct trace *trace, const char *path, struct functions *functio
     judge_ending(trace);
     trace_scan(trace, functions);
     finish_clock(trace);
+    jit_finish(&trace->jit);
 }
 
 void trace_close(struct trace *trace)
@@ -185,5 +199,9 @@ void trace_close(struct trace *trace)
     free(trace->timebase.points.items);
     free(trace->low_ids);
     keymap_free(&trace->high_ids);
+    free(trace->domains.items);
+    free(trace->labels.items);
+    keymap_free(&trace->labels_by_id);
+    jit_free(&trace->jit);
     notices_free(&trace->notices);
 }

@@ -4,6 +4,7 @@
 #define SLED_TOOLS_TRACE_H
 
 #include "lib/functions.h"
+#include "lib/jit.h"
 #include "lib/notices.h"
 #include "lib/timebase.h"
 
@@ -21,12 +22,36 @@ struct trace_thread {
     const struct trace_chunk *chunks; /* by sequence; a copy comes before its buffer */
     size_t chunk_count;
     uint64_t events, calls; /* counted by a replay */
+    uint64_t moves;         /* the same: how often a call or task went on under a new parent */
 };
 
 struct trace_module {
     struct sled_trace_module id;
     uint32_t binary;
     uint32_t patched;
+};
+
+/* The three after COUNT_TASKS are that plus their enum sled_span_kind. */
+enum domain_count {
+    COUNT_TASKS,
+    COUNT_OVERLAPPED,
+    COUNT_EVENTS,
+    COUNT_FRAMES,
+    COUNT_MARKERS,
+    COUNT_COUNTER_VALUES,
+    COUNT_METADATA,
+    COUNT_STRAY_ENDS, /* with nothing open to end */
+    DOMAIN_COUNTS,
+};
+
+struct trace_domain {
+    uint32_t function;
+    uint64_t counts[DOMAIN_COUNTS]; /* by a replay; spans only if its sink takes annotations */
+};
+
+struct trace_label {
+    uint32_t function; /* as functions_add_label returns it */
+    uint32_t domain;   /* an index in the trace's domains */
 };
 
 struct trace {
@@ -50,10 +75,16 @@ struct trace {
     size_t low_id_count;
     struct keymap high_ids;
 
+    ARRAY(struct trace_domain) domains;
+    ARRAY(struct trace_label) labels;
+    struct keymap labels_by_id; /* to an index, plus 1 */
+    struct jit jit;
+
     struct notices notices;
     uint64_t start_ns;
     uint64_t end_ns;      /* found by a replay */
-    uint64_t lost_events; /* complete after a replay */
+    uint64_t lost_events; /* complete after a replay, as are the next three */
+    uint64_t pauses, paused_ns, ignored_threads;
 };
 
 /* Ends the tool with a message if `path` is no trace. Damage further in becomes notices. */
@@ -75,6 +106,12 @@ static inline uint32_t trace_function(const struct trace *trace, uint32_t id)
 {
     return id < trace->low_id_count ? trace->low_ids[id] : keymap_get(&trace->high_ids, id);
 }
+
+/* Returns NULL for an id that the trace does not describe. */
+const struct trace_label *trace_label(const struct trace *trace, uint64_t id);
+
+/* CLOCK_MONOTONIC at `ticks`, or at the trace's start if that is later. */
+uint64_t trace_ns(const struct trace *trace, uint64_t ticks);
 
 /* How the trace ended, as a phrase. */
 const char *trace_ending(const struct trace *trace);

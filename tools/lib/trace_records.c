@@ -189,6 +189,41 @@ static bool add_patching(struct trace_records *records, const char *body, size_t
     return size % sizeof patching == 0;
 }
 
+static bool add_label(struct trace_records *records, const char *body, size_t size)
+{
+    struct trace *trace = records->trace;
+    struct sled_trace_label head;
+
+    if (size < sizeof head || !is_string(body + sizeof head, size - sizeof head))
+        return false;
+    memcpy(&head, body, sizeof head);
+
+    const struct trace_label *domain = trace_label(trace, head.domain);
+    const struct trace_label *earlier = trace_label(trace, head.id);
+    const bool is_domain = head.id == head.domain;
+
+    if (!head.id || head.id > SLED_EVENT_VALUE_MASK || (!is_domain && !domain))
+        return false;
+
+    const uint32_t index = is_domain ? (uint32_t)trace->domains.count : domain->domain;
+    const uint32_t function = functions_add_label(
+        records->functions, is_domain ? FUNCTION_UNKNOWN : trace->domains.items[index].function,
+        body + sizeof head);
+
+    if (earlier)
+        return earlier->function == function;
+    if (is_domain)
+        *ARRAY_PUSH(&trace->domains) = (struct trace_domain){.function = function};
+    *ARRAY_PUSH(&trace->labels) = (struct trace_label){function, index};
+    keymap_put(&trace->labels_by_id, head.id, (uint32_t)trace->labels.count);
+    return true;
+}
+
+static bool add_jit(struct trace_records *records, const char *body, size_t size)
+{
+    return jit_add(&records->trace->jit, body, size);
+}
+
 static const struct decoder {
     enum records_round round;
     bool (*add)(struct trace_records *records, const char *body, size_t size);
@@ -200,6 +235,8 @@ static const struct decoder {
     [SLED_CHUNK_THREAD] = {ROUND_REST, add_thread},
     [SLED_CHUNK_NOTE] = {ROUND_REST, add_note},
     [SLED_CHUNK_PATCHING] = {ROUND_REST, add_patching},
+    [SLED_CHUNK_LABEL] = {ROUND_REST, add_label},
+    [SLED_CHUNK_JIT] = {ROUND_REST, add_jit},
 };
 
 enum records_round trace_records_round(uint16_t kind)

@@ -1,4 +1,5 @@
-/* Decodes the chunks that describe a process: its name, clock, modules, functions and threads. */
+/* Decodes the chunks that describe a process: its name, clock, modules, functions, threads, labels
+   and generated code. */
 #ifndef SLED_TOOLS_TRACE_RECORDS_H
 #define SLED_TOOLS_TRACE_RECORDS_H
 

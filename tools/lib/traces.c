@@ -39,7 +39,7 @@ void traces_open(struct traces *traces, char *const *paths, size_t count)
 static void state_notices(struct traces *traces)
 {
     for (size_t i = 0; i < traces->count; i++)
-        notices_print(&traces->all[i].notices, traces->all[i].path);
+        notices_print(&traces->all[i].notices, traces->all[i].path, traces->least_stated);
 }
 
 void traces_replay(struct traces *traces, struct call_sink *sink)
@@ -55,6 +55,8 @@ void traces_replay(struct traces *traces, struct call_sink *sink)
         replay_trace(&traces->all[i], &context, traces->origin_ns);
     state_notices(traces);
     keymap_free(&context.other_openers);
+    keymap_free(&context.innermost_tasks);
+    free(context.lifted.items);
     free(context.openers);
 }
 

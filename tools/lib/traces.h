@@ -7,8 +7,9 @@
 struct traces {
     struct trace *all;
     size_t count;
-    struct functions functions; /* complete once the traces are open */
-    uint64_t origin_ns;         /* CLOCK_MONOTONIC when the earliest began */
+    struct functions functions;    /* complete once the traces are open */
+    uint64_t origin_ns;            /* CLOCK_MONOTONIC when the earliest began */
+    enum trace_state least_stated; /* raise it to keep lesser notices off standard error */
 };
 
 /* A file that is named twice is taken once. */

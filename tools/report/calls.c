@@ -32,9 +32,7 @@ static void write_line(struct listing *listing, const struct call *call, bool st
                              ends ? call_marks(call) : 0);
     char seconds[TABLE_CELL_SIZE], total[TABLE_CELL_SIZE];
 
-    snprintf(seconds, sizeof seconds, "%" PRIu64 ".%09" PRIu64, time / 1000000000,
-             time % 1000000000);
-    fprintf(listing->output, LINE_FORMAT, seconds,
+    fprintf(listing->output, LINE_FORMAT, table_format_seconds(seconds, time),
             ends ? table_format_time(total, call->total) : "");
     text_write_terminal(listing->output, label);
     fputc('\n', listing->output);
@@ -118,8 +116,9 @@ static void leave_row(struct call_sink *sink, struct track *track, const struct 
 
 void report_calls(struct traces *traces, enum table_format format, FILE *output)
 {
-    struct listing listing = {
-        .sink = {enter_text, leave_text}, .functions = &traces->functions, .output = output};
+    struct listing listing = {.sink = {.enter = enter_text, .leave = leave_text},
+                              .functions = &traces->functions,
+                              .output = output};
 
     if (format != TABLE_TEXT) {
         listing.sink = (struct call_sink){.leave = leave_row};

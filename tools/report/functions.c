@@ -1,6 +1,7 @@
-/* The report of calls, times and percentiles for each function. */
+/* The report of calls, times and percentiles for each function, task and span. */
 #include "report/report.h"
 
+#include "lib/annotation.h"
 #include "lib/call_marks.h"
 #include "lib/histogram.h"
 #include "report/label.h"
@@ -18,9 +19,11 @@ struct row {
 struct tally {
     struct call_sink sink;
     struct row *rows; /* one for each function */
+    const struct functions *functions;
 };
 
-/* CSV has all but the last two. */
+#define CSV_COLUMNS 9
+
 static const struct table_column columns[] = {
     {"function", NULL, TABLE_STRING},  {"calls", "calls", TABLE_NUMBER},
     {"total_ns", "total", TABLE_TIME}, {"self_ns", "self", TABLE_TIME},
@@ -28,6 +31,7 @@ static const struct table_column columns[] = {
     {"p90_ns", "p90", TABLE_TIME},     {"p99_ns", "p99", TABLE_TIME},
     {"max_ns", "max", TABLE_TIME},     {NULL, "function", TABLE_STRING},
     {"module", NULL, TABLE_STRING},    {"marks", NULL, TABLE_STRING},
+    {"kind", NULL, TABLE_STRING},      {"domain", NULL, TABLE_STRING},
 };
 
 static void leave(struct call_sink *sink, struct track *track, const struct call *call)
@@ -37,9 +41,29 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     (void)track;
     row->total += call->recursive ? 0 : call->total;
     row->self += call->self;
-    row->marks |= call_marks(call);
-    if (!call->inherited)
+    if (call->ending == CALL_RETURNED && !call->origin) {
         histogram_add(&row->durations, call->total);
+        return;
+    }
+    row->marks |= call_marks(call) & ~(uint32_t)MARK_CONTINUED;
+    if (!(call->origin & CALL_INHERITED) && call->ending != CALL_MOVED)
+        histogram_add(&row->durations, call_duration(call));
+}
+
+/* Spans run beside calls, so they have no self time. An event with no end is only an instant. */
+static void annotate(struct call_sink *sink, const struct annotation *annotation)
+{
+    const struct tally *tally = (struct tally *)sink;
+    struct row *row = &tally->rows[annotation->function];
+    const bool is_unfinished =
+        annotation->kind == ANNOTATION_NO_END &&
+        tally->functions->all.items[annotation->function].kind != FUNCTION_EVENT;
+
+    if (annotation->kind != ANNOTATION_END && annotation->kind != ANNOTATION_SPAN && !is_unfinished)
+        return;
+    row->total += annotation->end - annotation->start;
+    row->marks |= is_unfinished ? 1U << CALL_UNFINISHED : 0;
+    histogram_add(&row->durations, annotation->end - annotation->start);
 }
 
 static int longest_first(const void *left, const void *right)
@@ -73,7 +97,10 @@ static void write_row(struct table *table, enum table_format format, struct func
         (row->marks | function_marks(functions, row->function)) & (uint32_t)MARKS_OF_MERGED_CALLS;
     const uint32_t binary = functions->all.items[row->function].binary;
     const char *name = function_name(functions, row->function);
-    char *label = format == TABLE_TEXT ? label_make(0, "", name, "", marks) : NULL;
+    const enum function_kind kind = functions->all.items[row->function].kind;
+    const char *domain = function_domain(functions, row->function);
+    char *suffix = kind ? memory_format("  (%s in %s)", function_kind_name(kind), domain) : NULL;
+    char *label = format == TABLE_TEXT ? label_make(0, "", name, kind ? suffix : "", marks) : NULL;
     char words[MARKS_TEXT_SIZE];
     const union table_cell cells[] = {
         {.string = name},
@@ -88,23 +115,27 @@ static void write_row(struct table *table, enum table_format format, struct func
         {.string = label},
         {.string = functions->binaries.items[binary].path},
         {.string = marks_text(words, marks)},
+        {.string = function_kind_name(kind)},
+        {.string = domain},
     };
 
     table_row(table, cells);
     free(label);
+    free(suffix);
 }
 
 size_t report_functions(struct traces *traces, enum table_format format, size_t limit, FILE *output)
 {
     struct functions *functions = &traces->functions;
-    struct tally tally = {{.leave = leave},
-                          memory_allocate(functions->all.count, sizeof *tally.rows)};
+    struct tally tally = {{.leave = leave, .annotate = annotate},
+                          memory_allocate(functions->all.count, sizeof *tally.rows),
+                          functions};
 
     traces_replay(traces, &tally.sink);
 
     const size_t count = rank_rows(tally.rows, functions->all.count);
-    struct table *table =
-        table_start(output, format, columns, SLED_COUNT(columns) - (format == TABLE_CSV ? 2 : 0));
+    struct table *table = table_start(output, format, columns,
+                                      format == TABLE_CSV ? CSV_COLUMNS : SLED_COUNT(columns));
 
     for (size_t i = 0; i < count; i++) {
         if (i < limit)

@@ -2,6 +2,7 @@
 #include "report/report.h"
 
 #include "lib/text.h"
+#include "report/info_annotations.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -111,6 +112,12 @@ static void write_process(const struct page *page, const struct trace *trace)
     write_number(page, "calls", calls);
     write_number(page, "events", events);
     write_number(page, "lost_events", trace->lost_events);
+    if (page->format == TABLE_JSON || trace->pauses) {
+        write_number(page, "pauses", trace->pauses);
+        write_time(page, "paused_ns", trace->paused_ns);
+    }
+    if (page->format == TABLE_JSON || trace->ignored_threads)
+        write_number(page, "ignored", trace->ignored_threads);
     write_string(page, "ending", trace_ending(trace));
     write_string(page, "state", trace_state_name(notices_state(&trace->notices)));
 }
@@ -166,22 +173,46 @@ static void write_threads(const struct page *page, const struct trace *trace)
     table_finish(table);
 }
 
+/* Text leaves out a table with no rows. Returns whether to write it. */
+static bool begin_table(const struct page *page, const char *key, size_t rows)
+{
+    if (page->format == TABLE_JSON)
+        fprintf(page->output, ", \"%s\": ", key);
+    else if (rows)
+        fputc('\n', page->output);
+    return page->format == TABLE_JSON || rows;
+}
+
+/* Spans are paired, and so counted, only for a sink that takes annotations. */
+static void pass_annotation(struct call_sink *sink, const struct annotation *annotation)
+{
+    (void)sink, (void)annotation;
+}
+
 void report_info(struct traces *traces, enum table_format format, FILE *output)
 {
     const struct page page = {output, format};
     const bool json = format == TABLE_JSON;
 
-    traces_replay(traces, &(struct call_sink){0});
+    traces_replay(traces, &(struct call_sink){.annotate = pass_annotation});
     for (size_t i = 0; i < traces->count; i++) {
+        const struct trace *trace = &traces->all[i];
+
         if (i)
             fputs(json ? "}, {\n" : "\n", output);
         else
             fputs(json ? "[{\n" : "", output);
-        write_process(&page, &traces->all[i]);
-        fputs(json ? "\"modules\": " : "\n", output);
-        write_modules(&page, &traces->all[i], &traces->functions);
-        fputs(json ? ", \"threads\": " : "\n", output);
-        write_threads(&page, &traces->all[i]);
+        write_process(&page, trace);
+        if (json || trace->modules.count) {
+            fputs(json ? "\"modules\": " : "\n", output);
+            write_modules(&page, trace, &traces->functions);
+        }
+        if (begin_table(&page, "threads", trace->threads.count))
+            write_threads(&page, trace);
+        if (begin_table(&page, "domains", trace->domains.count))
+            info_write_domains(output, format, trace, &traces->functions);
+        if (begin_table(&page, "jit_methods", trace->jit.changes.count))
+            info_write_methods(output, format, trace, traces->origin_ns);
     }
     fputs(json ? "}]\n" : "", output);
 }

@@ -14,5 +14,6 @@ size_t report_functions(struct traces *traces, enum table_format format, size_t 
 
 void report_tree(struct traces *traces, enum table_format format, FILE *output);
 void report_calls(struct traces *traces, enum table_format format, FILE *output);
+void report_annotations(struct traces *traces, enum table_format format, FILE *output);
 
 #endif

@@ -33,7 +33,7 @@ void report_tree(struct traces *traces, enum table_format format, FILE *output)
 {
     struct call_tree tree;
 
-    call_tree_build(&tree, traces);
+    call_tree_build(&tree, traces, UINT32_MAX);
 
     struct table *table = table_start(output, format, columns, SLED_COUNT(columns));
 

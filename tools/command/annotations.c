@@ -1,0 +1,23 @@
+/* The command line of `sledtrace annotations`. */
+#include "command/command.h"
+#include "report/report.h"
+
+static int run(int argc, char **argv)
+{
+    return command_run_table(&annotations_command, report_annotations, argc, argv);
+}
+
+const struct command annotations_command = {
+    "annotations",
+    "every task, marker, event, frame and counter value, in order of time",
+    "Usage: sledtrace annotations [OPTION...] TRACE...\n"
+    "Lists what each process marked by hand, in order of time: tasks, markers, events, frames,\n"
+    "counters, metadata, pauses and generated code.\n"
+    "\n"
+    "  --format=text|csv|json\n"
+    "\n"
+    "Examples:\n"
+    "  sledtrace annotations app.sled | less\n"
+    "  sledtrace annotations --format=csv app.sled | grep ,counter,\n",
+    run,
+};
