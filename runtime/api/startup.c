@@ -1,6 +1,7 @@
 /* The runtime's life: it starts as it is loaded, and never unloads. */
 #include "api/startup.h"
 
+#include "api/jit.h"
 #include "api/listeners.h"
 #include "base/clock.h"
 #include "base/memory.h"
@@ -85,6 +86,7 @@ static bool heed(const struct options *options)
     message_verbose = options->verbose;
     if (options->help)
         options_print_help();
+    jit_heed(options);
     if (options->children != CHILDREN_ALL)
         spare_other_programs();
     if (options->mode == MODE_OFF)

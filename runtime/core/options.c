@@ -100,6 +100,8 @@ static const struct option table[] = {
      "all", ACTIVITY_PATCHES, "which descendants are traced"},
     {"clock", parse_choice, FIELD(clock), CHOICES("auto", "monotonic"), "auto|monotonic", "auto",
      ACTIVITY_RECORDS, "the processor's counter where it is sound, or always CLOCK_MONOTONIC"},
+    {"perf", parse_choice, FIELD(perf), CHOICES("", "map", "jitdump"), "map|jitdump", NULL, 0,
+     "also describe JIT code to Linux perf"},
     {"quiet", parse_boolean, FIELD(quiet), NULL, "1", NULL, 0,
      "do not say at exit where the trace is"},
     {"verbose", parse_boolean, FIELD(verbose), NULL, "1", NULL, 0,

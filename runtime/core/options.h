@@ -30,6 +30,12 @@ enum clock_choice {
     CLOCK_CHOICE_MONOTONIC,
 };
 
+enum perf_format {
+    PERF_NONE,
+    PERF_MAP,
+    PERF_JITDUMP,
+};
+
 /* What a session does, which decides the options that it heeds. */
 enum activity {
     ACTIVITY_PATCHES = 1 << 0,
@@ -50,6 +56,7 @@ struct options {
     uint64_t max_size;
     unsigned children; /* enum children */
     unsigned clock;    /* enum clock_choice */
+    unsigned perf;     /* enum perf_format */
     bool quiet;
     bool verbose;
     bool help;

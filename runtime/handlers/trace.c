@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "handlers/trace_stack.h"
+#include "jit/records.h"
 #include "record/describe.h"
 #include "record/writer.h"
 
@@ -196,7 +197,7 @@ static void stop(void)
 static const struct trampolines *start(const struct options *options)
 {
     clock_choose(options->clock == CLOCK_CHOICE_AUTO);
-    if (!writer_open(options, false) || !describe_process(options))
+    if (!writer_open(options, false) || !describe_process(options) || !jit_record_living())
         return NULL;
     return clock_kind == SLED_CLOCK_COUNTER ? &trace_counter_trampolines
                                             : &trace_monotonic_trampolines;
@@ -206,7 +207,7 @@ static bool forked(const struct options *options)
 {
     writer_disown();
     if (options->children == CHILDREN_NONE || !writer_open(options, true) ||
-        !describe_process(options))
+        !describe_process(options) || !jit_record_living())
         return false;
     for (struct module *module = modules; module; module = module->next)
         if (module->loaded && !describe_module(module))

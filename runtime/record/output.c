@@ -73,7 +73,7 @@ static bool add_pattern(struct text *path, const char *pattern)
     return has_pid;
 }
 
-static long move_aside(const char *path)
+long output_move_aside(const char *path)
 {
     char older[PATH_MAX];
     long result = -EEXIST;
@@ -119,7 +119,7 @@ static long examine(const char *path, long file)
     if (memcmp(magic, SLED_TRACE_MAGIC, sizeof magic) != 0)
         return CLAIM_FOREIGN;
 
-    const long moved = move_aside(path);
+    const long moved = output_move_aside(path);
 
     return moved < 0 ? moved : CLAIM_AGAIN;
 }

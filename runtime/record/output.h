@@ -25,6 +25,9 @@ long output_descriptor(struct output *output);
 
 void output_close(struct output *output);
 
+/* To the first free name of PATH.old1, PATH.old2, and so on. Returns 0 or minus the error. */
+long output_move_aside(const char *path);
+
 /* The path as the user would write it. */
 const char *output_short_path(const struct output *output);
 

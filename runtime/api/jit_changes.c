@@ -1,0 +1,78 @@
+/* Keeps the living methods, the trace and perf's files in step. */
+#include "api/jit.h"
+
+#include "base/process.h"
+#include "handlers/thread.h"
+#include "handlers/trace.h"
+#include "jit/perf.h"
+#include "jit/records.h"
+
+struct change_call {
+    void (*job)(void *argument);
+    void *argument;
+};
+
+/* Under LOCK_CONTROL. */
+static bool recording;
+
+static void change_job(struct thread *thread, void *argument)
+{
+    const struct change_call *call = argument;
+
+    (void)thread;
+
+    const struct handler *entered = session_enter();
+
+    lock(LOCK_CONTROL);
+
+    const bool was_recording = session.handler == &trace_handler;
+
+    recording = was_recording;
+    call->job(call->argument);
+
+    const bool ended = was_recording && !recording;
+
+    unlock(LOCK_CONTROL);
+    if (entered && ended)
+        session_halt();
+    if (entered)
+        session_leave();
+}
+
+bool jit_change(void (*job)(void *argument), void *argument)
+{
+    return thread_run(change_job, &(struct change_call){job, argument});
+}
+
+void jit_load(struct method *method)
+{
+    perf_load(method);
+    methods_add(method);
+    recording = recording && jit_record(method);
+}
+
+void jit_update(const struct method *method, struct method *part)
+{
+    part->record.id = method->record.id;
+    part->record.parent = method->record.parent;
+    part->record.change = SLED_JIT_UPDATE;
+    perf_update(method);
+    recording = recording && jit_record(part);
+}
+
+void jit_unload_list(const struct method *list)
+{
+    for (; list && recording; list = list->next)
+        recording = !list->record.change || jit_record_unload(list);
+}
+
+static void enable_perf(void *options)
+{
+    perf_enable(options);
+}
+
+void jit_heed(const struct options *options)
+{
+    if (options->perf != PERF_NONE)
+        jit_change(enable_perf, (void *)options);
+}

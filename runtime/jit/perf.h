@@ -1,0 +1,18 @@
+/* Describes methods to Linux perf. Call under LOCK_CONTROL. A failure is reported once, and ends
+   that file. */
+#ifndef SLED_JIT_PERF_H
+#define SLED_JIT_PERF_H
+
+#include "core/options.h"
+#include "jit/methods.h"
+
+/* Heeds perf=, from now until the process ends. The living methods are described at once. */
+void perf_enable(const struct options *options);
+
+/* Call it before the method is among the living, since a new file begins with those. */
+void perf_load(const struct method *method);
+
+/* The method's code has changed. */
+void perf_update(const struct method *method);
+
+#endif

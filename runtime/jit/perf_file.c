@@ -1,0 +1,102 @@
+/* Never writes through a link, into another's file, or to a descriptor that the program reused. */
+#include "jit/perf_file.h"
+
+#include "base/clock.h"
+#include "base/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+enum {
+    SECOND = 1000000000,
+    START_TIME_FIELD = 20, /* of /proc/self/stat, counted from the one after the name */
+};
+
+/* On the real-time clock; 0 if it is not known. */
+static uint64_t process_start(void)
+{
+    char status[1024];
+    long at = system_read_file("/proc/self/stat", status, sizeof status);
+    uint64_t ticks = 0;
+
+    while (at > 0 && status[at] != ')')
+        at--;
+    if (at <= 0)
+        return 0;
+    for (int field = 0; status[at] && field < START_TIME_FIELD; at++)
+        field += status[at] == ' ';
+    for (; status[at] >= '0' && status[at] <= '9'; at++)
+        ticks = ticks * 10 + (uint64_t)(status[at] - '0');
+    return clock_read(CLOCK_REALTIME) - clock_read(CLOCK_BOOTTIME) +
+           ticks * (SECOND / getauxval(AT_CLKTCK));
+}
+
+/* Files are stamped by a coarse clock, which can be 10 ms behind. */
+static bool is_from_this_process(const struct stat *status)
+{
+    return (uint64_t)status->st_mtim.tv_sec * SECOND + (uint64_t)status->st_mtim.tv_nsec +
+               SECOND / 100 >=
+           process_start();
+}
+
+static long create_anew(const char *path, struct stat *status)
+{
+    const long descriptor =
+        SYSTEM(openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+
+    if (descriptor < 0)
+        return descriptor;
+
+    const long error = SYSTEM(fstat, descriptor, status);
+
+    SYSTEM(close, descriptor);
+    return error;
+}
+
+static long claim(const char *path, bool shared, struct stat *status)
+{
+    long error = create_anew(path, status);
+
+    if (error != -EEXIST)
+        return error;
+    if (SYSTEM(newfstatat, AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW) != 0 ||
+        !S_ISREG(status->st_mode) || status->st_uid != SYSTEM(geteuid) || status->st_nlink != 1)
+        return -EEXIST;
+    if (shared && is_from_this_process(status))
+        return 0;
+    error = output_move_aside(path);
+    return error ? error : create_anew(path, status);
+}
+
+long perf_file_create(struct output *file, bool shared)
+{
+    struct stat status = {0};
+    const long error = claim(file->path, shared, &status);
+
+    file->descriptor = -1;
+    file->device = status.st_dev;
+    file->inode = status.st_ino;
+    return error;
+}
+
+long perf_file_append(struct output *file, const void *bytes, size_t size)
+{
+    const long descriptor = output_descriptor(file);
+    const signal_mask pending = signals_pending();
+    long result = descriptor < 0 ? descriptor : SYSTEM(fcntl, descriptor, F_SETFL, O_APPEND);
+
+    for (size_t done = 0; result >= 0 && done < size; done += (size_t)result) {
+        result = SYSTEM(write, descriptor, (uintptr_t)bytes + done, size - done);
+        if (result == -EFAULT) {
+            const long end = SYSTEM(lseek, descriptor, 0, SEEK_END);
+
+            result = end < 0 ? end : SYSTEM(ftruncate, descriptor, (size_t)end + size - done);
+            break;
+        }
+    }
+    signals_discard_after_write(result, pending);
+    return result < 0 ? result : 0;
+}

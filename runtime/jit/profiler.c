@@ -1,0 +1,101 @@
+/* Presents to a JIT profiler what Intel's client would. */
+#include "jit/profiler.h"
+
+#include "base/loader.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "itt/client.h"
+#include "jit/protocol.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef unsigned initialiser(void);
+typedef unsigned notifier(unsigned event, void *data);
+
+struct profiler {
+    initialiser *initialise;
+    notifier *notify;
+    bool own;
+    const char *problem;
+};
+
+static bool settled, own;
+static notifier *notify;
+
+static struct profiler open_profiler(const char *path)
+{
+    struct profiler profiler = {.own = strcmp(path_name(path), ITT_OWN_COLLECTOR) == 0};
+    void *library = profiler.own ? NULL : loader_open(path, &profiler.problem);
+
+    if (!library)
+        return profiler;
+    profiler.own = loader_symbol(library, ITT_OWN_COLLECTOR_MARK) != NULL;
+    profiler.initialise = (initialiser *)loader_symbol(library, "Initialize");
+    profiler.notify = (notifier *)loader_symbol(library, "NotifyEvent");
+    if (!profiler.own && !(profiler.initialise && profiler.notify))
+        profiler.problem = "it lacks Initialize or NotifyEvent";
+    return profiler;
+}
+
+static void settle(const struct profiler *profiler)
+{
+    static bool begun; /* Initialize may itself register code */
+
+    if (begun)
+        return;
+    begun = true;
+    own = profiler->own;
+    if (profiler->problem)
+        message("cannot load the profiler in " JIT_PROFILER_VARIABLE ": %s; correct or unset it",
+                profiler->problem);
+    else if (!own && profiler->initialise && profiler->initialise() == JIT_PROFILING_ON)
+        __atomic_store_n(&notify, profiler->notify, __ATOMIC_RELEASE);
+    __atomic_store_n(&settled, true, __ATOMIC_RELEASE);
+}
+
+bool profiler_connect(void)
+{
+    if (__atomic_load_n(&settled, __ATOMIC_ACQUIRE))
+        return own;
+
+    const char *path = secure_getenv(JIT_PROFILER_VARIABLE);
+
+    if (!path || !*path)
+        return false;
+
+    /* Not under the mutex: a constructor that registers code holds the loader's lock. */
+    const struct profiler profiler = open_profiler(path);
+
+    itt_lock();
+    settle(&profiler);
+    itt_unlock();
+    return own;
+}
+
+static void send(enum jit_event event, void *data)
+{
+    notifier *function = __atomic_load_n(&notify, __ATOMIC_ACQUIRE);
+
+    if (function)
+        function(event, data);
+}
+
+void profiler_load(uint32_t id, uint32_t parent, const struct code *code)
+{
+    const struct jit_extent extent = {code->name, code->address, (uint32_t)code->size,
+                                      (uint32_t)code->line_count,
+                                      code->line_count ? code->lines : NULL};
+
+    if (parent)
+        send(JIT_EVENT_INLINE_LOAD,
+             &(struct jit_inline_load){id, parent, extent, code->class_file, code->source_file});
+    else
+        send(JIT_EVENT_LOAD,
+             &(struct jit_load){id, extent, 0, code->class_file, code->source_file});
+}
+
+void profiler_unload(uint32_t id)
+{
+    send(JIT_EVENT_UNLOAD, &(struct jit_load){.id = id});
+}
