@@ -33,6 +33,9 @@ bench: all ## measure Sled beside its peers; BENCH=calls runs one group
 tidy/testsuite/programs/repatch.c tidy/testsuite/lib/failing/failing.c: OTHER_FLAGS += \
 	-Itestsuite/lib/failing -Iruntime/base/$(ARCH) -Iruntime/arch/$(ARCH)
 
+tidy/testsuite/programs/jit/orc.cc: OTHER_FLAGS += -isystem /usr/include/llvm-19 \
+	-isystem /usr/include/llvm-c-19
+
 .SECONDEXPANSION:
 $(BUILD)/unit/%: testsuite/unit/%.c $$(call unit_sources,$$*) \
 		$(wildcard runtime/*/*.h tools/*/*.h)

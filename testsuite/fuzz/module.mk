@@ -6,8 +6,8 @@ FUZZ_SEED ?= 1
 FUZZ_SANITIZERS := -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 # Warnings are GCC's to give. Unoptimised, no read is dropped before ASan sees it.
 FUZZ_FLAGS = -O0 -gline-tables-only $(FUZZ_SANITIZERS) -w -D_GNU_SOURCE \
-	-DSLED_VERSION='"$(VERSION)"' -Iruntime -Itools $(DEPEND)
-FUZZERS := $(addprefix $(BUILD)/fuzz/,options glob list map trace)
+	-DSLED_VERSION='"$(VERSION)"' -Iruntime -Iruntime/include -Itools $(DEPEND)
+FUZZERS := $(addprefix $(BUILD)/fuzz/,options glob list map trace jit)
 
 fuzz_objects = $(patsubst %,$(BUILD)/obj/fuzz/%.o,$(basename $(1)))
 FUZZ_TOOLS := $(call fuzz_objects,$(wildcard tools/lib/*.c) $(FORMAT_SOURCES) testsuite/fuzz/tool.c)
@@ -22,6 +22,7 @@ fuzzers: $(FUZZERS)
 $(BUILD)/fuzz/options: $(call fuzz_objects,runtime/core/options.c runtime/core/value.c \
 	runtime/base/text.c $(FORMAT_SOURCES))
 $(BUILD)/fuzz/glob: $(call fuzz_objects,runtime/format/glob.c)
+$(BUILD)/fuzz/jit: $(call fuzz_objects,runtime/jit/wire.c runtime/jit/batch.c runtime/base/text.c)
 $(BUILD)/fuzz/list: $(call fuzz_objects,plugin/list.cc plugin/lines.cc)
 $(BUILD)/fuzz/list: FUZZ_LIBS = -lstdc++
 $(BUILD)/fuzz/map: $(FUZZ_TOOLS)

@@ -48,6 +48,13 @@ fuzz() {
   fuzz list 5000 512 each_followed_by_each convert_from_utf16
 }
 
+@test "JIT batches" {
+  perl -e 'print pack "Q (Q L2 Q3 L4) (Q Q3 L4) Q (Q/a)2", 2, 1, 8, 3, 4096, 8, 0, 1, 0, 2, 2,
+    0, 4096, 64, 1, 2, 0, 0, 0, 2, "inner", "outer"' >methods
+  perl -e 'print pack "Q*", 2, 0, 5, 9, ~0' >unloads
+  fuzz jit 20000 1024 place_parents_first put_batch wire_encode_unloads
+}
+
 @test "maps" {
   compile object programs/names.cc -c -fplugin="$PLUGIN"
   compile nameless programs/calls.c -c -fplugin="$PLUGIN" -fplugin-arg-sled-names=no
@@ -76,8 +83,17 @@ events 1 1 0 0  in 1 0 switch 7 10 in 2 10 switch 0 20
 events 2 1 0 0  switch 7 30 in 3 40 out 3 50 switch 0 60
 events 1 2 0 1  switch 7 70 out 2 80 switch 0 90 out 1 100
 TRACE
+  write_annotated annotations <<'TRACE'
+jit 5 1 7 0 0x1000 32 2 method
+jit 50 3 7 0 0 0 0
+events 1 1 0 0  in 1 0 begin 2 10 in 2 20 begin 5 25 end 1 30 out 2 40 marker 41 3 1
+  text 42 2 5 0 some text
+  numbers 43 2 4 0 3 2 1 2 counter 44 3 2 -1 start 45 2 1 9 start 46 3 2 3 span 47 1 3 0 10 20
+  pause 50 1 close 1 51 mute 51 1 unmute 60 open 1 0 60 pause 61 0
+events 2 1 0 0  begin 2 5 numbers 46 3 6 9 1 1 8 stop 48 1 1 9 exit 49
+TRACE
   (cd .. && build programs/longjmp.c && trace)
   head -c 1024 ../trace.sled >real
   fuzz trace 4000 4096 report_info report_functions report_tree report_calls export_chrome \
-    export_folded pass_gap
+    export_folded pass_gap report_annotations chrome_annotate stack_end_task spans_close
 }
