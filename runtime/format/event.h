@@ -54,7 +54,8 @@ enum sled_extended_type {
     SLED_EXTENDED_MUTE = 10,
     SLED_EXTENDED_UNMUTE = 11,
     SLED_EXTENDED_PAUSE = 12, /* 1 as the program pauses all threads, and 0 as it resumes them */
-    SLED_EXTENDED_THREAD_END = 13, /* so do its tasks; events of late destructors may follow */
+    /* The thread ends, and so do its open tasks. Events of late destructors may follow. */
+    SLED_EXTENDED_THREAD_END = 13,
 };
 
 enum sled_trace_scope {

@@ -132,7 +132,9 @@ static bool write_thread_end(struct log *log, uint64_t time, const void *unused)
     struct repair repair;
 
     shadow_clear(&hot.thread->shadow, &repair);
-    return record_repair(hot.thread, &repair, time) && write_release(log, time, unused);
+    return record_repair(hot.thread, &repair, time) &&
+           log_extended(log, SLED_EXTENDED_THREAD_END, NULL, 0, time) &&
+           write_release(log, time, unused);
 }
 
 static void write_if_joined(trace_writer *write)

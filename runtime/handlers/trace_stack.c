@@ -95,7 +95,8 @@ bool record_pause(struct thread *thread, uint64_t time)
         return log_extended(log, SLED_EXTENDED_UNMUTE, NULL, 0, time) &&
                record_switch(log, stack, stack->depth, time);
     }
-    if (!close_calls(log, SLED_EVENT_CLOSE, stack->depth, time) ||
+    /* In one chunk, so that a reader sees why the calls are closed. */
+    if (!log_reserve(log, 3, time) || !close_calls(log, SLED_EVENT_CLOSE, stack->depth, time) ||
         !log_extended(log, SLED_EXTENDED_MUTE, &reason, 1, time) || !log_mute(log))
         return false;
     stack->stale = 1;

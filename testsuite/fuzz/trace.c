@@ -19,6 +19,7 @@ enum use {
     USE_REPORT,
     USE_TREE,
     USE_CALLS,
+    USE_ANNOTATIONS,
     USE_CHROME,
     USE_FOLDED,
     USES,
@@ -131,6 +132,8 @@ static void write_use(struct traces *traces, enum use use, size_t variant, FILE 
         report_tree(traces, format, output);
     else if (use == USE_CALLS)
         report_calls(traces, format, output);
+    else if (use == USE_ANNOTATIONS)
+        report_annotations(traces, format, output);
     else if (use == USE_CHROME)
         export_chrome(traces, &options, output);
     else

@@ -199,16 +199,83 @@ static void add_events(unsigned kind)
     put(&head, sizeof head);
 }
 
-static void add_event(unsigned kind)
+static uint64_t take_time(void)
 {
-    const uint32_t value = small();
     const uint64_t ticks = number();
 
     if (ticks >> 32 != epoch) {
         epoch = (uint32_t)(ticks >> 32);
         put_word(sled_event(SLED_EVENT_EPOCH, 0, epoch));
     }
-    put_word(sled_event(kind, value, ticks));
+    return ticks;
+}
+
+static void add_event(unsigned kind)
+{
+    const uint32_t value = small();
+
+    put_word(sled_event(kind, value, take_time()));
+}
+
+static void add_annotation(unsigned type)
+{
+    static const uint16_t words[] = {
+        [SLED_EXTENDED_MARKER] = 2, [SLED_EXTENDED_SPAN_BEGIN] = 3, [SLED_EXTENDED_SPAN_END] = 3,
+        [SLED_EXTENDED_SPAN] = 5,   [SLED_EXTENDED_COUNTER] = 3,    [SLED_EXTENDED_MUTE] = 1,
+        [SLED_EXTENDED_PAUSE] = 1,  [SLED_EXTENDED_THREAD_END] = 0,
+    };
+
+    put_word(sled_extended_event(type, words[type], take_time()));
+    for (uint16_t i = 0; i < words[type]; i++)
+        put_word(number());
+}
+
+static void add_metadata(unsigned type)
+{
+    const uint64_t ticks = take_time(), label = number(), scope = number(), key = number();
+    const uint64_t value_type = type ? type : number();
+    const char *string = type ? text() : "";
+    const uint64_t count = type ? strlen(string) : number();
+    const uint64_t words = type ? (count + 7) / 8 : count;
+    const uint64_t head[] = {label, scope, value_type, count, key};
+
+    put_word(sled_extended_event(SLED_EXTENDED_METADATA, (uint16_t)(5 + words), ticks));
+    put(head, sizeof head);
+    put(string, strlen(string));
+    body_size = (body_size + 7) / 8 * 8;
+    for (uint64_t i = 0; !type && i < count; i++)
+        put_word(number());
+}
+
+static void add_label(unsigned kind)
+{
+    struct sled_trace_label label = {.id = small()};
+
+    label.domain = small();
+    begin_chunk((uint16_t)kind);
+    put(&label, sizeof label);
+    put_string(text());
+}
+
+static void add_jit(unsigned kind)
+{
+    struct sled_trace_jit jit = {.ticks = number()};
+
+    jit.change = small();
+    jit.id = small();
+    jit.parent = small();
+    jit.address = number();
+    jit.size = number();
+    jit.line_count = small();
+    if (body_kind != kind)
+        begin_chunk((uint16_t)kind);
+    put(&jit, sizeof jit);
+    for (uint32_t i = 0; i < jit.line_count; i++)
+        put_word((uint64_t)(i + 1) << 32 | (i + 1));
+    put_string(text());
+    put_string("a.class");
+    put_string("a.js");
+    body_size = (body_size + 7) / 8 * 8;
 }
 
 static void add_extended(unsigned type)
@@ -248,16 +315,32 @@ static const struct {
     {"chunk", add_chunk, 0},                          /* KIND, where 0 is for bare words */
     {"events", add_events, SLED_CHUNK_EVENTS},        /* THREAD SEQUENCE STACK DEPTH */
     {"buffer", add_events, SLED_CHUNK_BUFFER},        /* the same */
-    {"in", add_event, SLED_EVENT_ENTRY},              /* VALUE TICKS, as are the next five */
+    {"in", add_event, SLED_EVENT_ENTRY},              /* VALUE TICKS, as are the next seven */
     {"out", add_event, SLED_EVENT_EXIT},
     {"tail", add_event, SLED_EVENT_TAIL},
     {"unwind", add_event, SLED_EVENT_UNWIND},
     {"close", add_event, SLED_EVENT_CLOSE},
     {"switch", add_event, SLED_EVENT_SWITCH},
+    {"begin", add_event, SLED_EVENT_TASK_BEGIN},
+    {"end", add_event, SLED_EVENT_TASK_END},
     {"open", add_extended, SLED_EXTENDED_OPEN}, /* ID DEPTH TICKS */
     {"loss", add_extended, SLED_EXTENDED_LOSS}, /* COUNT */
     {"word", add_word, 0},                      /* VALUE */
     {"tear", tear, 0},                          /* WORDS of this chunk's body that get written */
+
+    {"label", add_label, SLED_CHUNK_LABEL}, /* ID DOMAIN TEXT */
+    {"jit", add_jit, SLED_CHUNK_JIT},       /* TICKS CHANGE ID PARENT ADDRESS SIZE LINES NAME */
+    {"marker", add_annotation, SLED_EXTENDED_MARKER}, /* TICKS, then the payload, as are these */
+    {"start", add_annotation, SLED_EXTENDED_SPAN_BEGIN},
+    {"stop", add_annotation, SLED_EXTENDED_SPAN_END},
+    {"span", add_annotation, SLED_EXTENDED_SPAN},
+    {"counter", add_annotation, SLED_EXTENDED_COUNTER},
+    {"mute", add_annotation, SLED_EXTENDED_MUTE},
+    {"unmute", add_annotation, SLED_EXTENDED_UNMUTE},
+    {"pause", add_annotation, SLED_EXTENDED_PAUSE},
+    {"exit", add_annotation, SLED_EXTENDED_THREAD_END},
+    {"numbers", add_metadata, 0},            /* TICKS LABEL SCOPE SPAN_KEY TYPE COUNT VALUE… */
+    {"text", add_metadata, SLED_VALUE_TEXT}, /* TICKS LABEL SCOPE SPAN_KEY TEXT */
 };
 
 int main(void)

@@ -17,6 +17,15 @@ write() {
   } | write-trace >"${1:-trace.sled}"
 }
 
+# write_annotated [FILE] <<SCRIPT: as write, with the labels 1 (the domain app), 2 (load) and 3 (save)
+# in it, and 4 (the domain lib), 5 (load) and 6 (f) in that.
+write_annotated() {
+  {
+    printf 'label %s\n' '1 1 app' '2 1 load' '3 1 save' '4 4 lib' '5 4 load' '6 4 f'
+    cat
+  } | write "$@"
+}
+
 # assert_prints ARGUMENT… <<TEXT: sledtrace succeeds and prints that.
 assert_prints() {
   run -0 --separate-stderr sledtrace "$@" </dev/null

@@ -173,12 +173,14 @@ static void end_span(struct annotator *annotator, struct span *span, enum annota
 static void begin_span(struct annotator *annotator, const struct annotated *at,
                        const struct span_key *key, struct annotation annotation)
 {
-    struct span *open = spans_find(&annotator->spans, key);
+    const bool is_frame = key->kind == SLED_SPAN_FRAME;
+    const struct span_key displaced = {is_frame ? 0 : key->key, key->kind, key->domain,
+                                       key->thread};
+    struct span *open = spans_find(&annotator->spans, &displaced);
 
-    if (open && key->kind == SLED_SPAN_EVENT)
-        end_span(annotator, open, ANNOTATION_NO_END, at->own_track, at->now);
-    else if (open && key->kind == SLED_SPAN_FRAME && !key->key)
-        end_span(annotator, open, ANNOTATION_END, at->own_track, at->now);
+    if (open && key->kind != SLED_SPAN_TASK)
+        end_span(annotator, open, is_frame ? ANNOTATION_END : ANNOTATION_NO_END, at->own_track,
+                 at->now);
     spans_open(&annotator->spans, &(struct span){*key, annotation.function, annotation.span,
                                                  at->now, .track = at->own_track});
     tell(annotator, ANNOTATION_BEGIN, annotation);

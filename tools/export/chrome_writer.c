@@ -1,0 +1,87 @@
+/* Gives processes and tracks their ids in a Chrome export, and starts its events. */
+#include "export/chrome_writer.h"
+
+#include "lib/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Fibers have no id, and exec and the kernel reuse ids, but each track needs its own. */
+static uint32_t claim_id(struct chrome_writer *writer, struct keymap *used, uint32_t id)
+{
+    if (!id || id >= CHROME_FIRST_SPARE_ID || keymap_get(used, id))
+        return writer->spare_id++;
+    keymap_put(used, id, 1);
+    return id;
+}
+
+static void write_name(struct chrome_writer *writer, const char *what, uint32_t tid,
+                       const char *name)
+{
+    fprintf(writer->output,
+            "%s{\"ph\":\"M\",\"pid\":%" PRIu32 ",\"tid\":%" PRIu32
+            ",\"name\":\"%s\",\"args\":{\"name\":",
+            writer->separator, writer->pid, tid, what);
+    text_write_json(writer->output, name);
+    fputs("}}", writer->output);
+    writer->separator = ",\n";
+}
+
+struct chrome_place chrome_place(struct chrome_writer *writer, const struct trace *trace,
+                                 struct track *track)
+{
+    const bool is_new = track && !track->tag;
+    char fiber[32];
+
+    if (is_new)
+        track->tag = claim_id(writer, &writer->tids, track->fiber ? 0 : track->thread->id.tid);
+    if (writer->trace != trace) {
+        writer->trace = trace;
+        writer->pid = claim_id(writer, &writer->pids, trace->header.pid);
+        write_name(writer, "process_name", track ? track->tag : 0, trace->name);
+    }
+    if (is_new) {
+        snprintf(fiber, sizeof fiber, "fiber %" PRIu32, track->fiber);
+        write_name(writer, "thread_name", track->tag,
+                   track->fiber ? fiber : track->thread->id.name);
+    }
+    return (struct chrome_place){writer->pid, track ? track->tag : 0};
+}
+
+/* printf would take most of the export's time. */
+static char *put_number(char *end, uint64_t number, size_t least_digits)
+{
+    char digits[20];
+    size_t count = 0;
+
+    for (; number || count < least_digits; number /= 10)
+        digits[sizeof digits - ++count] = (char)('0' + number % 10);
+    return mempcpy(end, digits + sizeof digits - count, count);
+}
+
+void chrome_begin(struct chrome_writer *writer, struct chrome_place place, char phase, uint64_t ns)
+{
+    char text[128];
+    char *end = stpcpy(text, ",\n{\"ph\":\"");
+
+    *end++ = phase;
+    end = put_number(stpcpy(end, "\",\"pid\":"), place.pid, 1);
+    end = put_number(stpcpy(end, ",\"tid\":"), place.tid, 1);
+    end = put_number(stpcpy(end, ",\"ts\":"), ns / 1000, 1);
+    end = put_number(stpcpy(end, "."), ns % 1000, 3);
+    end = stpcpy(end, ",\"name\":");
+    fwrite_unlocked(text, 1, (size_t)(end - text), writer->output);
+}
+
+void chrome_begin_named(struct chrome_writer *writer, struct chrome_place place, char phase,
+                        uint64_t ns, uint32_t function)
+{
+    const uint32_t domain = writer->names.functions->all.items[function].domain;
+
+    chrome_begin(writer, place, phase, ns);
+    fputs_unlocked(export_name(&writer->names, function), writer->output);
+    if (domain) {
+        fputs_unlocked(",\"cat\":", writer->output);
+        fputs_unlocked(export_name(&writer->names, domain), writer->output);
+    }
+}
