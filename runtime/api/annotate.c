@@ -235,10 +235,17 @@ void sled_thread_set_name(const char *name)
     annotate_thread_name(name, strlen(name));
 }
 
+/* These govern sleds too, which sled_shutdown leaves running. */
+static void forward_control(enum annotation_kind kind)
+{
+    if (listeners_have_collector() || itt_link() == ITT_LINK_CONNECTED)
+        foreign_annotate(&(const struct annotation){.kind = kind});
+}
+
 void sled_thread_ignore(void)
 {
     startup_initialise();
-    (void)FORWARDED(.kind = ANNOTATION_THREAD_IGNORE);
+    forward_control(ANNOTATION_THREAD_IGNORE);
     annotate_ignore_thread();
 }
 
@@ -246,12 +253,12 @@ void sled_pause(void)
 {
     startup_initialise();
     annotate_pause(true);
-    (void)FORWARDED(.kind = ANNOTATION_PAUSE);
+    forward_control(ANNOTATION_PAUSE);
 }
 
 void sled_resume(void)
 {
     startup_initialise();
-    (void)FORWARDED(.kind = ANNOTATION_RESUME);
+    forward_control(ANNOTATION_RESUME);
     annotate_pause(false);
 }

@@ -20,6 +20,12 @@
     char frame[size];  \
     __asm__ volatile("" : : "r"(frame) : "memory")
 
+/* A static program cannot look one up. */
+#ifdef ONLY_SCENARIO
+SCENARIO void ONLY_SCENARIO(void);
+#define dlsym(library, name) ONLY_SCENARIO
+#endif
+
 int main(int argc, char **argv)
 {
     void (*scenario)(void) = argc > 1 ? (void (*)(void))dlsym(RTLD_DEFAULT, argv[1]) : NULL;

@@ -36,3 +36,38 @@ recorded_paths() {
 assert_recorded_paths() {
   assert_equal "$(recorded_paths "$@")" "$(LC_ALL=C sort)"
 }
+
+# annotations [TRACE]: the trace's, as `kind,domain,name,scope,owner,value`.
+annotations() {
+  sledtrace annotations --format=csv "${1:-trace.sled}" | sed 1d | cut -d, -f4-9
+}
+
+# to_collector SCENARIO: runs ./app in mode=itt.
+to_collector() {
+  SLED_OPTIONS=mode=itt under_recording ./app "$1" >printed 2>said
+  assert_equal "$(cat said)" ''
+}
+
+# to_recorder SCENARIO
+to_recorder() {
+  rm -f trace.sled*
+  trace -- "$1" >printed
+  sledtrace info --check trace.sled >/dev/null
+}
+
+# assert_paths_in_both_modes SCENARIO <<PATHS: a line that starts with `itt ` or `trace ` is
+# expected in that mode only.
+assert_paths_in_both_modes() {
+  local paths
+  paths=$(cat)
+  to_recorder "$1"
+  sed '/^itt /d; s/^trace //' <<<"$paths" | assert_call_paths
+  to_collector "$1"
+  sed '/^trace /d; s/^itt //' <<<"$paths" | assert_recorded_paths recorded.*
+}
+
+# instructions COMMAND…: how many it executes.
+instructions() {
+  valgrind --tool=callgrind --callgrind-out-file=counted --quiet "$@" >/dev/null &&
+    sed -n 's/^summary: //p' counted
+}

@@ -1,4 +1,4 @@
-# A collector sees the same calls from Sled as from Intel's client, with nothing normalised.
+# A collector sees the same calls from Sled as from Intel's client, line for line.
 
 load annotations
 
@@ -40,7 +40,7 @@ task_begin task_end thread_ignore thread_set_name"
 }
 
 @test "an older collector sees the same calls, whatever INTEL_ITTNOTIFY_GROUPS says" {
-  export HANDSHAKE=1
+  local -x HANDSHAKE=1
   compare 1
   for groups in '' ' ' all structure control thread counter frame legacy unknown ALL struct \
     'thread;structure' ' mark,, control ' $'mark\tthread' mark; do
@@ -50,7 +50,7 @@ task_begin task_end thread_ignore thread_set_name"
 }
 
 @test "a collector with no version sees the same legacy calls" {
-  export HANDSHAKE=0
+  local -x HANDSHAKE=0
   compare 5 6
   INTEL_ITTNOTIFY_GROUPS=all compare 7
   assert_equal "$(kinds_of_call)" 'event_create event_end event_start pause resume thr_ignore'
