@@ -1,4 +1,5 @@
 # A collector sees the same calls from Sled as from Intel's client, line for line.
+# shellcheck disable=SC2034 # under_recording reads HANDSHAKE
 
 load annotations
 
@@ -40,7 +41,7 @@ task_begin task_end thread_ignore thread_set_name"
 }
 
 @test "an older collector sees the same calls, whatever INTEL_ITTNOTIFY_GROUPS says" {
-  local -x HANDSHAKE=1
+  local HANDSHAKE=1
   compare 1
   for groups in '' ' ' all structure control thread counter frame legacy unknown ALL struct \
     'thread;structure' ' mark,, control ' $'mark\tthread' mark; do
@@ -50,7 +51,7 @@ task_begin task_end thread_ignore thread_set_name"
 }
 
 @test "a collector with no version sees the same legacy calls" {
-  local -x HANDSHAKE=0
+  local HANDSHAKE=0
   compare 5 6
   INTEL_ITTNOTIFY_GROUPS=all compare 7
   assert_equal "$(kinds_of_call)" 'event_create event_end event_start pause resume thr_ignore'
