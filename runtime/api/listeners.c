@@ -6,7 +6,7 @@
 #include "itt/client.h"
 #include "sled/sled.h"
 
-int sled_listening;
+volatile int sled_listening;
 enum listener listener;
 
 static bool shut_down;

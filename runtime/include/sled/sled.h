@@ -130,8 +130,9 @@ SLED_API void sled_pause(void);
 SLED_API void sled_resume(void);
 
 /* For the inline functions below, which are the interface. */
-extern SLED_API int sled_listening;
-#define SLED_LISTENING() __builtin_expect(__atomic_load_n(&sled_listening, __ATOMIC_RELAXED), 0)
+extern SLED_API volatile int sled_listening;
+/* Not an atomic load, past which GCC would not move the loads of a call's arguments. */
+#define SLED_LISTENING() __builtin_expect(sled_listening, 0)
 /* As a tail call, it would come after the exit of the function that makes it. */
 #define SLED_EMIT(call)           \
     __extension__({               \
