@@ -37,7 +37,7 @@ static void start(void)
     errno = error_number;
 }
 
-itt_function *sled_collector_itt_find(const char *name)
+itt_function *sled_private_itt_find(const char *name)
 {
     start();
     return find(name);
@@ -45,7 +45,7 @@ itt_function *sled_collector_itt_find(const char *name)
 
 /* Of the client's block, only the table and the lists of domains and strings may be used: it is
    shorter in old clients. */
-void sled_collector_itt_attach(struct itt_global *client, int groups)
+void sled_private_itt_attach(struct itt_global *client, int groups)
 {
     const int chosen = itt_groups_from_environment();
 

@@ -107,8 +107,8 @@ COLLECTOR_CALLS(DECLARE)
 
 /* Each starts a trace if one is due. The first serves a client that hands over its table; the
    second one that asks for each function by name, and returns NULL for one that is not served. */
-void sled_collector_itt_attach(struct itt_global *client, int groups);
-itt_function *sled_collector_itt_find(const char *name);
+void sled_private_itt_attach(struct itt_global *client, int groups);
+itt_function *sled_private_itt_find(const char *name);
 
 #pragma GCC visibility pop
 

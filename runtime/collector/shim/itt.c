@@ -10,14 +10,14 @@ void __itt_api_init(struct itt_global *client, int groups);
 
 void __itt_api_init(struct itt_global *client, int groups)
 {
-    sled_collector_itt_attach(client, groups);
+    sled_private_itt_attach(client, groups);
 }
 
 /* An old client asks dlsym for each function, and dlsym runs these resolvers. */
 #define EXPORT(result, name, parameters)                            \
     static __attribute__((used)) itt_function *resolve_##name(void) \
     {                                                               \
-        return sled_collector_itt_find("__itt_" #name);               \
+        return sled_private_itt_find("__itt_" #name);               \
     }                                                               \
     void __itt_##name(void) __attribute__((ifunc("resolve_" #name)));
 COLLECTOR_CALLS(EXPORT)
