@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import annotations
 import calls
 import compile_time
 import startup
@@ -18,6 +19,7 @@ GROUPS: dict[str, Callable[[], Iterator[Figure]]] = {
     "unpatched": unpatched.figures,
     "compile": compile_time.figures,
     "startup": startup.figures,
+    "annotations": annotations.figures,
 }
 
 
