@@ -18,7 +18,7 @@ first_offset() {
 buffer 1 3 0 2  out 2 30 out 1 40  word 0x0fffffffffffffff  in 4 50
 buffer 2 0 0 0  in 4 0
 chunk 0 word 0 word 0 word 0  chunk 1 word 7  chunk 999 word 7
-events 1 2 0 1  in 2 10  word 0x9000000000000000  word 0xf0ff000200000000 word 0 word 0
+events 1 2 0 1  in 2 10  word 0xe000000000000000  word 0xf0ff000200000000 word 0 word 0
 buffer 1 1 0 0  in 1 0
 events 1 1 0 0  in 1 0
 ending 1 60 0

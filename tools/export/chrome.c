@@ -8,30 +8,73 @@
 #include "lib/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+
+/* Less than half a nanosecond, so that times still round to what they were. */
+#define MOST_PICOSECONDS 499
+
+/* The latest moment at which something went on under a new parent on a track. */
+struct move {
+    uint64_t ns;
+    uint32_t picoseconds;
+    char phase;
+};
 
 struct chrome {
     struct call_sink sink;
     struct chrome_writer writer;
     struct chrome_annotations annotations;
+    ARRAY(struct move) moves;
+    struct keymap moves_by_tid; /* to an index, plus 1 */
 };
+
+static void note_move(struct chrome *chrome, uint32_t tid, uint64_t ns)
+{
+    const uint32_t found = keymap_get(&chrome->moves_by_tid, tid);
+
+    if (!found) {
+        *ARRAY_PUSH(&chrome->moves) = (struct move){ns, 0, 'E'};
+        keymap_put(&chrome->moves_by_tid, tid, (uint32_t)chrome->moves.count);
+    } else if (chrome->moves.items[found - 1].ns != ns) {
+        chrome->moves.items[found - 1] = (struct move){ns, 0, 'E'};
+    }
+}
+
+/* speedscope reorders begins and ends that have the same time, which would unnest a move. So at
+   that moment, each change between the two comes a picosecond later. */
+static struct chrome_place place_edge(struct chrome *chrome, uint32_t tid, char phase, uint64_t ns)
+{
+    const uint32_t found = chrome->moves.count ? keymap_get(&chrome->moves_by_tid, tid) : 0;
+    struct move *move = found ? &chrome->moves.items[found - 1] : NULL;
+
+    if (!move || move->ns != ns)
+        return (struct chrome_place){chrome->writer.pid, tid, 0};
+    move->picoseconds += move->phase != phase && move->picoseconds < MOST_PICOSECONDS;
+    move->phase = phase;
+    return (struct chrome_place){chrome->writer.pid, tid, move->picoseconds};
+}
 
 static void enter(struct call_sink *sink, struct track *track, struct call *call,
                   const struct call *caller)
 {
-    struct chrome_writer *writer = &((struct chrome *)sink)->writer;
+    struct chrome *chrome = (struct chrome *)sink;
+    struct chrome_writer *writer = &chrome->writer;
 
     (void)caller;
     if (!track->tag)
         chrome_place(writer, track->trace, track);
-    chrome_begin_named(writer, (struct chrome_place){writer->pid, track->tag}, 'B', call->start,
+    if (call->origin & CALL_CONTINUED)
+        note_move(chrome, track->tag, call->start);
+    chrome_begin_named(writer, place_edge(chrome, track->tag, 'B', call->start), 'B', call->start,
                        call->function);
     fputc_unlocked('}', writer->output);
 }
 
 static void leave(struct call_sink *sink, struct track *track, const struct call *call)
 {
-    struct chrome_writer *writer = &((struct chrome *)sink)->writer;
-    const struct chrome_place place = {writer->pid, track->tag};
+    struct chrome *chrome = (struct chrome *)sink;
+    struct chrome_writer *writer = &chrome->writer;
+    const struct chrome_place place = place_edge(chrome, track->tag, 'E', call->end);
     const uint32_t marks = call_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS;
     const uint64_t parked = call->end - call->start - call->total;
     char words[MARKS_TEXT_SIZE];
@@ -69,6 +112,8 @@ void export_chrome(struct traces *traces, const struct export_options *options, 
     traces_replay(traces, &chrome.sink);
     chrome_annotations_finish(&chrome.annotations);
     fputs("\n]}\n", output);
+    free(chrome.moves.items);
+    keymap_free(&chrome.moves_by_tid);
     keymap_free(&chrome.writer.pids);
     keymap_free(&chrome.writer.tids);
     export_names_free(&chrome.writer.names);

@@ -45,7 +45,7 @@ struct chrome_place chrome_place(struct chrome_writer *writer, const struct trac
         write_name(writer, "thread_name", track->tag,
                    track->fiber ? fiber : track->thread->id.name);
     }
-    return (struct chrome_place){writer->pid, track ? track->tag : 0};
+    return (struct chrome_place){writer->pid, track ? track->tag : 0, 0};
 }
 
 /* printf would take most of the export's time. */
@@ -69,6 +69,8 @@ void chrome_begin(struct chrome_writer *writer, struct chrome_place place, char 
     end = put_number(stpcpy(end, ",\"tid\":"), place.tid, 1);
     end = put_number(stpcpy(end, ",\"ts\":"), ns / 1000, 1);
     end = put_number(stpcpy(end, "."), ns % 1000, 3);
+    if (place.picoseconds)
+        end = put_number(end, place.picoseconds, 3);
     end = stpcpy(end, ",\"name\":");
     fwrite_unlocked(text, 1, (size_t)(end - text), writer->output);
 }

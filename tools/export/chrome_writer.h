@@ -21,6 +21,7 @@ struct chrome_writer {
 
 struct chrome_place {
     uint32_t pid, tid;
+    uint32_t picoseconds; /* added to an event's time, to put it after others of that nanosecond */
 };
 
 /* Names the process and the track, the first time. A NULL track is the process as a whole. */

@@ -35,37 +35,44 @@ static uint32_t find_namesake(struct builder *builder, uint32_t function)
     return function + 1;
 }
 
-__attribute__((noinline)) static uint32_t find_node(struct builder *builder, uint32_t parent,
-                                                    const struct call *call)
+static uint32_t add_node(struct builder *builder, uint32_t parent, uint32_t function)
 {
-    struct known_function *known = &builder->known[call->function];
+    const bool is_task = builder->functions->all.items[function].kind == FUNCTION_TASK;
     struct call_tree *tree = builder->tree;
-    const bool is_task = builder->functions->all.items[call->function].kind == FUNCTION_TASK;
 
     if (is_task && tree->nodes.items[parent].tasks == builder->most_tasks) {
         parent = tree->nodes.items[parent].parent;
         tree->is_flattened = true;
     }
+
+    const uint64_t key = keymap_pair(parent, builder->known[function].namesake);
+    const uint32_t beside = keymap_get(&builder->children, key);
+    const struct call_node above = tree->nodes.items[parent];
+
+    if (beside)
+        return beside;
+    if (tree->nodes.count == UINT32_MAX)
+        cli_fail("more than %u call paths; trace fewer functions", UINT32_MAX);
+    keymap_put(&builder->children, key, (uint32_t)tree->nodes.count);
+    *ARRAY_PUSH(&tree->nodes) = (struct call_node){.function = function,
+                                                   .depth = parent ? above.depth + 1 : 0,
+                                                   .parent = parent,
+                                                   .tasks = is_task ? above.tasks + 1 : 0};
+    return (uint32_t)tree->nodes.count - 1;
+}
+
+static uint32_t find_node(struct builder *builder, uint32_t parent, const struct call *call)
+{
+    struct known_function *known = &builder->known[call->function];
+
     if (!known->namesake)
         known->namesake = find_namesake(builder, call->function);
 
-    const uint64_t key = keymap_pair(parent, known->namesake);
-    uint32_t node = keymap_get(&builder->children, key);
+    uint32_t node = keymap_get(&builder->children, keymap_pair(parent, known->namesake));
 
-    if (!node) {
-        if (tree->nodes.count == UINT32_MAX)
-            cli_fail("more than %u call paths; trace fewer functions", UINT32_MAX);
-        node = (uint32_t)tree->nodes.count;
-        keymap_put(&builder->children, key, node);
-
-        const struct call_node above = tree->nodes.items[parent];
-
-        *ARRAY_PUSH(&tree->nodes) = (struct call_node){.function = call->function,
-                                                       .depth = parent ? above.depth + 1 : 0,
-                                                       .parent = parent,
-                                                       .tasks = is_task ? above.tasks + 1 : 0};
-    }
-    tree->nodes.items[node].marks |= function_marks(builder->functions, call->function);
+    if (!node)
+        node = add_node(builder, parent, call->function);
+    builder->tree->nodes.items[node].marks |= function_marks(builder->functions, call->function);
     return node;
 }
 
