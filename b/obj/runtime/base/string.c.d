@@ -1,1 +1,0 @@
-/tmp/exp/b/obj/runtime/base/string.c.o: runtime/base/string.c
