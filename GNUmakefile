@@ -18,7 +18,8 @@ CXXFLAGS ?= -O2 -g
 BUILD ?= build
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow
-C_FLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes $(WERROR) \
+C_FLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes \
+	-Werror=implicit-function-declaration $(WERROR) \
 	-D_GNU_SOURCE -DSLED_VERSION='"$(VERSION)"' -Iruntime $(CPPFLAGS) $(CFLAGS)
 DEPEND := -MMD -MP
 FORMAT_SOURCES := $(wildcard runtime/format/*.c)

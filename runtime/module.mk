@@ -10,7 +10,7 @@ RUNTIME_ASSEMBLY := $(wildcard $(RUNTIME_LAYERS:%=runtime/%/$(ARCH)/*.S))
 # itself be free of sleds and sanitizers whatever CFLAGS says.
 RUNTIME_FLAGS = $(filter-out -fplugin% -fsanitize% -flto% -pg -finstrument%,$(C_FLAGS)) \
 	-Iruntime/include -Iruntime/base/$(ARCH) -Iruntime/arch/$(ARCH) -fPIC -fvisibility=hidden -mgeneral-regs-only \
-	-fno-plt -fasynchronous-unwind-tables -fno-strict-aliasing -fno-stack-protector -U_FORTIFY_SOURCE
+	-ftls-model=initial-exec -fno-plt -fasynchronous-unwind-tables -fno-strict-aliasing -fno-stack-protector -U_FORTIFY_SOURCE
 
 runtime_objects = $(patsubst %,$(BUILD)/obj/runtime/%.o,$(patsubst runtime/%,%,$(1)))
 RUNTIME_OBJECTS := $(call runtime_objects, \

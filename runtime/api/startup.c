@@ -74,10 +74,10 @@ static int start_in_mode(struct options *options)
     itt_connect("Running untraced.");
     if (itt_link() == ITT_LINK_OWN)
         return startup_handler(&trace_handler, options);
+    if (itt_link() != ITT_LINK_CONNECTED)
+        return ENXIO;
     options_report_ignored(options, ACTIVITY_PATCHES, "when tasks go to an outside collector");
-    return itt_link() == ITT_LINK_CONNECTED && itt_handler_connect()
-               ? startup_handler(&itt_handler, options)
-               : ENXIO;
+    return itt_handler_connect() ? startup_handler(&itt_handler, options) : ENXIO;
 }
 
 /* Returns whether they ask for a session. */

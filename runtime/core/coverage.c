@@ -20,8 +20,9 @@ void coverage_report_gap(const char *line)
     note_gap(line);
 }
 
-static void unwant(const struct module *module)
+static void unwant(struct module *module)
 {
+    module->wants_landings = false;
     for (uint32_t id = module->first_id; id < module_end_id(module); id++)
         function_clear(id, FUNCTION_WANTED);
 }
@@ -37,23 +38,41 @@ static void want_exits_if(enum function_state any)
     }
 }
 
-static void patch_all(void)
+static long patch_all(void)
 {
-    for (struct module *module = modules; module; module = module->next)
-        if (module->loaded)
-            patch_module(module, NULL);
+    long error = 0;
+
+    for (struct module *module = modules; module; module = module->next) {
+        const long result =
+            module->loaded
+                ? patch_module(module, session.handler ? session.trampolines : NULL).error
+                : 0;
+
+        error = result ? result : error;
+    }
+    return error;
 }
 
 /* Entries go first, so that no call begins after the open ones have been looked at. */
-void coverage_settle(void)
+long coverage_settle(void)
 {
+    static long reported;
+
     if (session.keep_exits) {
         want_exits_if(FUNCTION_ENTRY_WANTED | FUNCTION_EXITS_PATCHED);
         patch_all();
         want_exits_if(FUNCTION_ENTRY_WANTED);
         session.keep_exits();
     }
-    patch_all();
+
+    const long error = patch_all();
+
+    if (error && !reported && !session.given_up)
+        message("cannot unpatch: the code can no longer be made writable (%s); its sleds go on "
+                "costing time",
+                system_error(error));
+    reported = error;
+    return error;
 }
 
 static void report_patching(const struct module *module, struct patch_result result)
@@ -86,6 +105,7 @@ bool coverage_add(struct module *module)
 {
     const size_t chosen = selection_apply(&session.selection, module);
 
+    module->wants_landings = !session.selection.nothing;
     if (!session.handler->prepare(module))
         return false;
 
@@ -121,6 +141,7 @@ int coverage_change(struct module *module, struct change *change)
     const struct handler *handler = session.handler;
     const size_t matched = module->loaded ? choose(module, change) : 0;
 
+    module->wants_landings |= change->patch;
     change->matched += matched;
     if (!matched)
         return 0;
@@ -139,7 +160,7 @@ int coverage_change(struct module *module, struct change *change)
 
 void coverage_remove_all(void)
 {
-    for (const struct module *module = modules; module; module = module->next)
+    for (struct module *module = modules; module; module = module->next)
         unwant(module);
     coverage_settle();
 }

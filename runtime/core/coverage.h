@@ -11,8 +11,9 @@ bool coverage_add(struct module *module);
    coverage_settle. */
 int coverage_change(struct module *module, struct change *change);
 
-/* Unpatches what is no longer wanted, but for exits that open calls need. */
-void coverage_settle(void);
+/* Unpatches what is no longer wanted, but for exits that open calls need. Returns 0, or minus
+   the error. */
+long coverage_settle(void);
 void coverage_remove_all(void);
 
 /* Says what will be missing, here and in the trace. */

@@ -13,6 +13,7 @@ enum function_state {
     FUNCTION_DESCRIBED = 1 << 4, /* the present trace has its name */
     FUNCTION_ALLOCATOR = 1 << 5, /* the program's own malloc, or one of its kin */
     FUNCTION_UNLOADED = 1 << 6,  /* its record may be unreadable */
+    FUNCTION_LANDINGS_PATCHED = 1 << 7,
     FUNCTION_WANTED = FUNCTION_ENTRY_WANTED | FUNCTION_EXITS_WANTED,
     FUNCTION_PATCHED = FUNCTION_ENTRY_PATCHED | FUNCTION_EXITS_PATCHED,
 };
@@ -63,6 +64,14 @@ static inline struct sled_function function_decode(uint32_t id)
 
     sled_record_decode(function_record(id), (uintptr_t)function_record(id), &decoded);
     return decoded;
+}
+
+static inline bool function_has_landings(const struct sled_function *function)
+{
+    for (size_t i = 1; i < function->sled_count; i++)
+        if (sled_function_site(function, i).kind == SLED_KIND_LANDING)
+            return true;
+    return false;
 }
 
 /* Writes the demangled name into `name`. False if it is not mangled, or does not fit. Needs about

@@ -64,6 +64,7 @@ static bool read_map(struct module *module, struct text *problem)
             text_format(problem, "%s is not traced: out of memory", module->path);
             return false;
         }
+        module->has_landings |= function_has_landings(&function);
         module->function_count++;
         module->sled_count += function.sled_count;
     }
@@ -118,7 +119,8 @@ static bool reload(struct module *module, const struct module *arrival, struct t
     module->image = arrival->image;
     module->loaded = read_map(module, problem);
     for (uint32_t id = module->first_id; module->loaded && id < module_end_id(module); id++)
-        function_clear(id, FUNCTION_WANTED | FUNCTION_PATCHED | FUNCTION_UNLOADED);
+        function_clear(id, FUNCTION_WANTED | FUNCTION_PATCHED | FUNCTION_LANDINGS_PATCHED |
+                               FUNCTION_UNLOADED);
     return module->loaded;
 }
 

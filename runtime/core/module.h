@@ -22,7 +22,10 @@ struct module {
     uintptr_t code_high;
     struct trampolines *slots; /* a page, followed by the stubs; NULL until first patched */
     bool loaded;               /* false once its destructors have run: never touch it then */
-    bool described;            /* the present trace has it */
+    bool has_landings;
+    /* Even in functions that are not traced, since they tell when traced calls were skipped. */
+    bool wants_landings;
+    bool described; /* the present trace has it */
 };
 
 /* Every module ever loaded, oldest first. */

@@ -23,10 +23,24 @@ static void synchronise_cores(const struct module *module)
 }
 
 /* The PATCHED bits that have to change. */
-static uint8_t pending(uint8_t state)
+static inline uint8_t pending_of(const struct module *module, uint32_t id)
 {
-    return ((state & FUNCTION_WANTED) * (FUNCTION_ENTRY_PATCHED / FUNCTION_ENTRY_WANTED) ^ state) &
-           FUNCTION_PATCHED;
+    const uint8_t state = *function_state(id);
+    const uint8_t calls =
+        ((state & FUNCTION_WANTED) * (FUNCTION_ENTRY_PATCHED / FUNCTION_ENTRY_WANTED) ^ state) &
+        FUNCTION_PATCHED;
+    const bool wanted = module->wants_landings || state & FUNCTION_EXITS_WANTED;
+
+    if (!module->has_landings || wanted == ((state & FUNCTION_LANDINGS_PATCHED) != 0))
+        return calls;
+
+    const struct sled_function function = function_decode(id);
+
+    if (function_has_landings(&function))
+        return calls | FUNCTION_LANDINGS_PATCHED;
+    /* There is nothing to do, now or the next time. */
+    *function_state(id) ^= FUNCTION_LANDINGS_PATCHED;
+    return calls;
 }
 
 struct survey {
@@ -41,7 +55,7 @@ static struct survey survey_of(const struct module *module)
     for (uint32_t id = module->first_id, end = module_end_id(module); id < end; id++) {
         const uint8_t state = *function_state(id);
 
-        survey.pending += pending(state) != 0;
+        survey.pending += pending_of(module, id) != 0;
         survey.fresh += (state & (FUNCTION_WANTED | FUNCTION_PATCHED)) == FUNCTION_WANTED;
     }
     return survey;
@@ -82,15 +96,16 @@ static void fault_in(const struct module *module)
         memory_prepare(module->code_low, module->code_high);
 }
 
-static void step_function(const struct sled_function *function, uint8_t state, uintptr_t stub,
-                          unsigned step)
+static void step_function(const struct sled_function *function, uint8_t state, uint8_t pending,
+                          uintptr_t stub, unsigned step)
 {
     for (size_t i = 0; i < function->sled_count; i++, stub += TARGET_STUB_SIZE) {
         const struct sled_site site = sled_function_site(function, i);
-        const uint8_t part =
-            site.kind == SLED_KIND_ENTRY ? FUNCTION_ENTRY_PATCHED : FUNCTION_EXITS_PATCHED;
+        const uint8_t part = site.kind == SLED_KIND_ENTRY     ? FUNCTION_ENTRY_PATCHED
+                             : site.kind == SLED_KIND_LANDING ? FUNCTION_LANDINGS_PATCHED
+                                                              : FUNCTION_EXITS_PATCHED;
 
-        if (site.kind >= SLED_KINDS || !(pending(state) & part))
+        if (site.kind >= SLED_KINDS || !(pending & part))
             continue;
         if (state & part)
             code_unpatch_step(site, stub, step);
@@ -106,28 +121,32 @@ step_module(const struct module *module, unsigned step, bool alone, struct patch
     uintptr_t next_stub = stub_address(module, 0);
 
     for (uint32_t id = module->first_id, end = module_end_id(module); id < end; id++) {
+        const uint8_t pending = pending_of(module, id);
         const uint8_t state = *function_state(id);
         const uintptr_t stub = next_stub;
 
         next_stub += (size_t)function_record(id)->sled_count * TARGET_STUB_SIZE;
-        if (!pending(state))
+        if (!pending)
             continue;
 
         const struct sled_function function = function_decode(id);
 
-        if (step == 0 && pending(state) & ~state &&
+        if (step == 0 && pending & ~state &&
             !code_prepare(&function, stub, stub_slots(module, function.flags), id)) {
             function_clear(id, FUNCTION_WANTED);
-            result->occupied++;
-            result->occupied_name = function.name;
+            *function_state(id) ^= pending & FUNCTION_LANDINGS_PATCHED;
+            if (pending & FUNCTION_PATCHED) {
+                result->occupied++;
+                result->occupied_name = function.name;
+            }
             continue;
         }
         if (alone)
             code_patch_alone(&function, stub);
         else
-            step_function(&function, state, stub, step);
+            step_function(&function, state, pending, stub, step);
         if (alone || step == TARGET_PATCH_STEPS - 1)
-            *function_state(id) = state ^ pending(state);
+            *function_state(id) = state ^ pending;
     }
 }
 

@@ -16,12 +16,17 @@ void session_silence(void)
     process_move_gate();
 }
 
-static void halt(void)
+static void end(void)
 {
-    session.given_up = true;
     session_silence();
     __atomic_add_fetch(&session.serial, 1, __ATOMIC_RELEASE);
     coverage_remove_all();
+}
+
+static void halt(void)
+{
+    session.given_up = true;
+    end();
 }
 
 static bool start(const struct handler *handler, const struct options *options)
@@ -29,6 +34,7 @@ static bool start(const struct handler *handler, const struct options *options)
     if (session.options.text)
         memory_unmap((char *)session.options.text, options_storage_size(session.options.text));
     session.options = *options;
+    session.generation = process.generation;
     if (!selection_init(&session.selection, options)) {
         message("out of memory. Running untraced.");
         return false;
@@ -99,7 +105,7 @@ void session_stop(void)
     const struct handler *handler = session.handler;
 
     if (handler)
-        halt();
+        end();
     unlock(LOCK_CONTROL);
     wait_for_users();
     lock(LOCK_CONTROL);
@@ -120,8 +126,8 @@ void session_change(struct change *change)
         if (error == EIO)
             halt();
     }
-    if (!change->patch && change->matched)
-        coverage_settle();
+    if (change->matched && session.handler && coverage_settle() != 0 && !change->error)
+        change->error = EPERM;
     unlock(LOCK_CONTROL);
 }
 
@@ -209,7 +215,7 @@ void session_report_unmatched(void)
 {
     lock(LOCK_CONTROL);
     /* A forked child would only repeat its parent. */
-    if (session.handler && process.generation == 1)
+    if (session.handler && process.generation == session.generation)
         selection_report_unmatched(&session.selection, coverage_report_gap);
     unlock(LOCK_CONTROL);
 }

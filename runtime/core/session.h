@@ -32,7 +32,8 @@ struct handler {
 struct session {
     const struct handler *handler; /* NULL unless tracing */
     const struct trampolines *trampolines;
-    uint32_t serial; /* changes at every start and stop */
+    uint32_t serial;     /* changes at every start and stop */
+    uint32_t generation; /* of the process that started it */
     bool paused;
     bool given_up; /* the user knows that nothing more is traced, so a gap is no news */
     /* Marks as wanted the exits that must stay patched for open calls. May be NULL. */

@@ -31,12 +31,6 @@ struct count {
     bool add;
 };
 
-struct chunk {
-    enum sled_chunk_kind kind;
-    const void *body;
-    size_t size;
-};
-
 static bool write_note(struct log *log, uint64_t time, const void *argument)
 {
     const struct note *note = argument;
@@ -209,19 +203,6 @@ void annotate_pause(bool paused)
         trace_write(write_pause, &word);
     session_pause(paused);
     trace_write(paused ? write_nothing : write_pause, &word);
-}
-
-static bool write_chunk(struct log *log, uint64_t time, const void *argument)
-{
-    const struct chunk *chunk = argument;
-
-    (void)log, (void)time;
-    return writer_append(chunk->kind, chunk->body, chunk->size);
-}
-
-void annotate_chunk(enum sled_chunk_kind kind, const void *body, size_t size)
-{
-    trace_write(write_chunk, &(const struct chunk){kind, body, size});
 }
 
 static void gap_job(struct thread *thread, void *line)

@@ -38,9 +38,6 @@ void annotate_thread_name(const char *name, size_t length);
 void annotate_ignore_thread(void);
 void annotate_pause(bool paused);
 
-/* Adds a chunk, such as SLED_CHUNK_JIT, as writer_append does. */
-void annotate_chunk(enum sled_chunk_kind kind, const void *body, size_t size);
-
 /* States in the trace, and on standard error, that something was not recorded. */
 void annotate_gap(const char *line);
 

@@ -8,7 +8,7 @@
 #include <errno.h>
 
 enum {
-    GUARD_PATIENCE = 10000, /* yields */
+    GUARD_PATIENCE = 200,
     FIRST_ORPHAN_CHECK = 64,
 };
 
@@ -154,6 +154,10 @@ void foreign_report(struct thread *thread, const struct hit *hit)
 
 static void report_hit(struct thread *thread, const void *hit)
 {
+    /* A stop since the hit was admitted would not have kept this call's exit patched. */
+    if (thread->session != session_serial() && hit_kind(hit) == SLED_EVENT_ENTRY)
+        return;
+
     const bool reportable = stack_expects(thread->shadow.current, hit) || repair(thread, hit);
 
     begin_calls_from_pause(thread);
@@ -309,14 +313,16 @@ void foreign_annotate(const struct annotation *annotation)
 
 static void keep_exits_of(struct thread *thread)
 {
-    for (int i = 0; thread != hot.thread && thread->tasks.deferral.guard && i < GUARD_PATIENCE; i++)
-        SYSTEM(sched_yield);
+    /* Time enough to push a frame. Foreign code may take any time, so this cannot wait it out. */
+    for (int i = 0; thread->tasks.deferral.guard && i < GUARD_PATIENCE; i++)
+        machine_relax();
 
+    const bool has_open = thread->tasks.deferral.guard || thread->tasks.open;
     /* Frames are never freed under a living thread, and only get more room. */
     const struct stack *stack = __atomic_load_n(&thread->shadow.current, __ATOMIC_ACQUIRE);
     const uint32_t depth = __atomic_load_n(&stack->depth, __ATOMIC_ACQUIRE);
 
-    for (uint32_t at = 1; thread->tasks.open && at <= depth; at++) {
+    for (uint32_t at = 1; has_open && at <= depth; at++) {
         const uint32_t id = frame_function(&stack->frames[at]);
 
         if (id && *function_state(id) & FUNCTION_EXITS_PATCHED)

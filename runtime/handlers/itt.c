@@ -126,7 +126,18 @@ void itt_on_exit(uintptr_t sp, uint32_t tag)
 
 void itt_on_landing(uintptr_t sp, uint32_t tag)
 {
-    foreign_unusual_sled(sp, tag, 0, 0);
+    struct thread *thread = hot.thread;
+    volatile uintptr_t guard;
+
+    if (go_straight(thread, &guard)) {
+        const bool skipped_nothing = stack_is_below_top(thread->shadow.current, sp);
+
+        finish_straight(thread);
+        if (skipped_nothing)
+            return;
+    }
+    if (thread)
+        foreign_unusual_sled(sp, tag, 0, 0);
 }
 
 void itt_on_sled(struct hit *hit)

@@ -14,6 +14,9 @@ enum {
     STACK_SIZE = 320 << 10,
     PROGRAM_STACK_USE = 256,
     REAPED_AT_ONCE = 4,
+    /* glibc keeps this many keys in the thread itself, and calls calloc to set any other. */
+    INLINE_KEYS = 32,
+    FIRST_SWEEP = 8,
 };
 
 /* One mapping for each thread. */
@@ -80,15 +83,16 @@ static void destroy(struct thread *thread)
     memory_unmap(thread->log.window, sizeof(struct block));
 }
 
-static void reap(void)
+/* Frees the list's threads that have gone, until it has met `patience` that have not. Returns how
+   many of those it met. */
+static size_t reap(struct thread *const *list, size_t patience)
 {
     const long pid = SYSTEM(getpid);
     struct thread *gone = NULL;
-    int alive = 0;
+    size_t alive = 0;
 
     lock_threads();
-    for (struct thread *thread = threads.ending, *next; thread && alive < REAPED_AT_ONCE;
-         thread = next) {
+    for (struct thread *thread = *list, *next; thread && alive < patience; thread = next) {
         next = thread->next;
         if (thread->pid == pid && SYSTEM(tgkill, pid, thread->tid, 0) == -ESRCH) {
             delist(thread);
@@ -102,12 +106,13 @@ static void reap(void)
         next = gone->next;
         destroy(gone);
     }
+    return alive;
 }
 
 static void end_job(struct thread *thread, void *unused)
 {
     (void)unused;
-    reap();
+    reap(&threads.ending, REAPED_AT_ONCE);
     lock_threads();
     thread->pid = (int)SYSTEM(getpid);
     thread->tid = (int)SYSTEM(gettid);
@@ -149,16 +154,32 @@ static void thread_ends(void *unused)
 
 void threads_init(void)
 {
-    has_end_key = pthread_key_create(&end_key, thread_ends) == 0;
+    if (pthread_key_create(&end_key, thread_ends) != 0)
+        return;
+    has_end_key = end_key < INLINE_KEYS;
+    if (!has_end_key)
+        pthread_key_delete(end_key);
 }
 
 static void watch_end(void *thread)
 {
     const int error_number = errno;
 
-    if (has_end_key)
-        pthread_setspecific(end_key, thread);
+    pthread_setspecific(end_key, thread);
     errno = error_number;
+}
+
+/* With no key to say when a thread ends, all are looked over each time that their number doubles.
+ */
+static void sweep_for(struct thread *newcomer)
+{
+    static size_t until_sweep = FIRST_SWEEP;
+
+    newcomer->pid = (int)SYSTEM(getpid);
+    newcomer->tid = (int)SYSTEM(gettid);
+    if (__atomic_sub_fetch(&until_sweep, 1, __ATOMIC_RELAXED) == 0)
+        __atomic_store_n(&until_sweep, FIRST_SWEEP + reap(&threads.living, SIZE_MAX),
+                         __ATOMIC_RELAXED);
 }
 
 static void run_job(void *argument)
@@ -169,11 +190,13 @@ static void run_job(void *argument)
     if (thread->generation != process.generation || !thread->generation) {
         session_notice_fork();
         thread->generation = process.generation;
+        if (!has_end_key)
+            sweep_for(thread);
         lock_threads();
         enlist(&threads.living, thread);
         unlock(LOCK_THREADS);
     }
-    if (!thread->end_is_watched) {
+    if (has_end_key && !thread->end_is_watched) {
         thread->end_is_watched = true;
         context_call_preserving(watch_end, thread);
     }
@@ -236,6 +259,8 @@ void threads_visit(void (*visit)(struct thread *thread))
 {
     lock_threads();
     for (struct thread *thread = threads.living; thread; thread = thread->next)
+        visit(thread);
+    for (struct thread *thread = threads.ending; thread; thread = thread->next)
         visit(thread);
     unlock(LOCK_THREADS);
 }

@@ -14,7 +14,7 @@ struct thread {
     uint32_t session;    /* the serial of the session that its shadow belongs to */
     uint32_t generation; /* process.generation when it was last seen */
     signal_mask mask;    /* the program's, during thread_run */
-    int pid;             /* these two only once it is ending */
+    int pid;             /* these two only once its end must be looked for */
     int tid;
     bool ignored;
     bool end_is_watched;
@@ -37,7 +37,7 @@ void thread_join_session(struct thread *thread, uint32_t serial);
 /* Outside a job: ends the calls that foreign code holds open on this thread. */
 void thread_leave_foreign(void);
 
-/* In a job: calls `visit` for each thread of this process that has not ended. */
+/* In a job: calls `visit` for each thread of this process whose state is still kept. */
 void threads_visit(void (*visit)(struct thread *thread));
 
 #endif

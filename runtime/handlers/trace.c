@@ -117,7 +117,9 @@ void trace_write(trace_writer *write, const void *argument)
 
 void trace_slow_path(struct hit *hit)
 {
-    trace_write(write_hit, hit);
+    /* A thread that has made no traced call cannot have skipped one. */
+    if (hit_kind(hit) != SLED_EVENT_NONE || hot.thread)
+        trace_write(write_hit, hit);
 }
 
 /* Unlike a buffer, its saved copy has a checksum. */
@@ -184,6 +186,12 @@ static void process_exits(void)
     thread_run(exit_job, NULL);
 }
 
+/* Idle threads would otherwise keep the file mapped, and fault if it were truncated. */
+static void drop_buffer(struct thread *thread)
+{
+    log_drop_buffer(&thread->log);
+}
+
 static void stop(void)
 {
     struct log *log = &hot.thread->log;
@@ -193,11 +201,14 @@ static void stop(void)
         log_catch_up(log, log->position);
         log_release(log);
     }
+    threads_visit(drop_buffer);
     writer_end(SLED_ENDING_STOPPED, !session.options.quiet);
 }
 
 static const struct trampolines *start(const struct options *options)
 {
+    threads_visit(drop_buffer);
+    describe_forget_gaps();
     clock_choose(options->clock == CLOCK_CHOICE_AUTO);
     if (!writer_open(options, false) || !describe_process(options) || !jit_record_living())
         return NULL;
@@ -214,7 +225,7 @@ static bool forked(const struct options *options)
     for (struct module *module = modules; module; module = module->next)
         if (module->loaded && !describe_module(module))
             return false;
-    return true;
+    return describe_inherited_gaps();
 }
 
 const struct handler trace_handler = {

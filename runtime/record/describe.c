@@ -2,6 +2,7 @@
 #include "record/describe.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/process.h"
 #include "record/writer.h"
 
@@ -19,6 +20,12 @@ static struct {
     _Alignas(uint64_t) char bytes[STAGE_SIZE];
     size_t size;
 } stage;
+
+/* What is missing from this session's trace is missing from a forked child's too. */
+static struct gap {
+    struct gap *next;
+    char line[];
+} * gaps;
 
 static size_t string_size(const char *text)
 {
@@ -171,8 +178,36 @@ bool describe_label(struct label *label)
     return written;
 }
 
-bool describe_gap(const char *line)
+static bool write_note(const char *line)
 {
     add_string(line, string_size(line));
     return write_stage(SLED_CHUNK_NOTE);
+}
+
+bool describe_gap(const char *line)
+{
+    struct gap *gap = memory_allocate(sizeof *gap + strlen(line) + 1);
+
+    if (gap) {
+        gap->next = gaps;
+        memcpy(gap->line, line, strlen(line) + 1);
+        gaps = gap;
+    }
+    return write_note(line);
+}
+
+bool describe_inherited_gaps(void)
+{
+    for (const struct gap *gap = gaps; gap; gap = gap->next)
+        if (!write_note(gap->line))
+            return false;
+    return true;
+}
+
+void describe_forget_gaps(void)
+{
+    for (struct gap *next; gaps; gaps = next) {
+        next = gaps->next;
+        memory_free(gaps, sizeof *gaps + strlen(gaps->line) + 1);
+    }
 }

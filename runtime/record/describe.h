@@ -19,5 +19,7 @@ bool describe_changes(struct module *module);
 bool describe_label(struct label *label);
 
 bool describe_gap(const char *line);
+bool describe_inherited_gaps(void);
+void describe_forget_gaps(void);
 
 #endif

@@ -16,7 +16,7 @@ enum {
 };
 
 /* A window that still shows a file, perhaps the parent's, must not be written again. */
-static void drop_buffer(struct log *log)
+void log_drop_buffer(struct log *log)
 {
     if (log->capacity && SYSTEM(mmap, log->window, log->size, PROT_READ | PROT_WRITE,
                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) < 0)
@@ -29,7 +29,7 @@ void log_join(struct log *log)
 {
     static uint32_t trace, threads;
 
-    drop_buffer(log);
+    log_drop_buffer(log);
     log->position.depth = log->stack = 0;
     log->sequence = 0;
     log->muted = false;
@@ -102,7 +102,7 @@ static void give_back(struct log *log)
 {
     const uint64_t offset = log->offset;
 
-    drop_buffer(log);
+    log_drop_buffer(log);
     if (offset)
         writer_return_buffer(offset, log->size);
 }
@@ -196,14 +196,14 @@ bool log_mute(struct log *log)
 
 void log_unmute(struct log *log)
 {
-    drop_buffer(log);
+    log_drop_buffer(log);
     log->muted = false;
 }
 
 bool log_release(struct log *log)
 {
     if (log->trace != writer_serial()) {
-        drop_buffer(log);
+        log_drop_buffer(log);
         return true;
     }
     if (log->offset && !save(log))

@@ -42,6 +42,9 @@ struct log {
     char given_name[64]; /* by the program, in place of the kernel's */
 };
 
+/* Puts private memory under the window. */
+void log_drop_buffer(struct log *log);
+
 /* Starts afresh in the writer's present trace, on the calling thread. */
 void log_join(struct log *log);
 

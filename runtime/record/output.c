@@ -191,11 +191,22 @@ static void keep(struct output *output, long file)
     output->descriptor = (int)(high >= 0 ? high : file);
 }
 
+/* Kept for forked children, which open their traces from a sled, where libc is out of bounds. */
+static char temporary_folder[PATH_MAX];
+
+static void note_folders(struct output *output)
+{
+    const char *given = secure_getenv("TMPDIR");
+    struct text folder = text_in(temporary_folder, sizeof temporary_folder);
+
+    text_format(&folder, "%s", given && *given == '/' ? given : "/tmp");
+    if (SYSTEM(getcwd, output->folder, sizeof output->folder) < 0)
+        memcpy(output->folder, ".", sizeof ".");
+}
+
 static long create_in_temporary_folder(struct output *output, bool forked, long cause)
 {
-    const char *folder = secure_getenv("TMPDIR");
-    const long file =
-        create(output, folder && *folder == '/' ? folder : "/tmp", OPTIONS_DEFAULT_OUTPUT, forked);
+    const long file = create(output, temporary_folder, OPTIONS_DEFAULT_OUTPUT, forked);
 
     if (file >= 0 && !forked)
         message("cannot write in the working folder (%s); the trace goes to %s",
@@ -207,8 +218,8 @@ bool output_create(struct output *output, const char *pattern, bool forked, stru
 {
     struct stat status = {0};
 
-    if (!forked && SYSTEM(getcwd, output->folder, sizeof output->folder) < 0)
-        memcpy(output->folder, ".", sizeof ".");
+    if (!forked)
+        note_folders(output);
 
     long file = create(output, output->folder, pattern, forked);
 

@@ -93,7 +93,7 @@ static inline bool stack_expects(const struct stack *stack, const struct hit *hi
     if (hit_kind(hit) == SLED_EVENT_ENTRY)
         return stack_expects_entry(stack, hit->sp);
     if (hit_kind(hit) == SLED_EVENT_NONE)
-        return stack_top_is_of(stack, hit->tag) && stack_is_below_top(stack, hit->sp);
+        return stack_is_below_top(stack, hit->sp);
     return stack_expects_exit(stack, hit->sp, hit->tag);
 }
 

@@ -4,6 +4,10 @@ load ../lib/sled
 
 INSTALLED='bin/sledmap
 bin/sledtrace
+include/sled/disabled.hpp
+include/sled/jit.h
+include/sled/sled.h
+include/sled/sled.hpp
 lib/libsled-collector.so
 lib/libsled-plugin.so
 lib/libsled-static.o

@@ -54,7 +54,8 @@ static inline bool is_ours(struct sled_site site, uintptr_t stub)
 {
     /* A fork can catch another thread's patching between two steps. */
     return holds(site, original(site)) || holds(site, patched(site, stub)) ||
-           *(const uint8_t *)site.address == OPCODE_TEST;
+           *(const uint8_t *)site.address == OPCODE_TEST ||
+           holds(site, (struct instruction){SLED_X86_64_RET, patched(site, stub).operand});
 }
 
 bool code_prepare(const struct sled_function *function, uintptr_t first_stub,

@@ -39,6 +39,7 @@ static inline bool machine_counter_is_invariant(void)
 }
 
 /* A compare-and-exchange that no signal can split. It need not be atomic between threads. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes it */
 static inline bool machine_replace(uint64_t *word, uint64_t expected, uint64_t value)
 {
     bool replaced;

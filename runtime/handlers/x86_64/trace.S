@@ -143,7 +143,6 @@ step_out:
     BEGIN
     FIND_SLOT
     CHECK_BELOW_TOP LANDING_SP
-    CHECK_TOP_FUNCTION
     FINISH LANDING_PUSHED, trace_slow_landing
     END trace_\clock\()_landing
 .endm
