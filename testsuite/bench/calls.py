@@ -114,14 +114,16 @@ def figures() -> Iterator[Figure]:
 
     yield Figure("Call to a file, against two `rdtsc`",
                  rounds.ratio("file", "floor"), 1.5, "{:.2f}×",
-                 f"Sled {ns('file')}; two `rdtsc` {ns('floor')}")
+                 f"Sled {ns('file')}; two `rdtsc` {ns('floor')}; "
+                 f"{rounds.quietest('file', 'floor')}")
     yield Figure("Call to a file, against uftrace",
                  rounds.ratio("file", "uftrace"), 1 / 3, "{:.2f}×",
                  f"uftrace {ns('uftrace')}; XRay's basic log {ns('xray')}")
     yield size
     yield Figure("Call to an empty ITT collector, against two `rdtsc`",
                  rounds.ratio("itt", "floor"), 2.5, "{:.2f}×",
-                 f"Sled {ns('itt')}; `-finstrument-functions` with Intel's client {ns('intel')}")
+                 f"Sled {ns('itt')}; `-finstrument-functions` with Intel's client {ns('intel')}; "
+                 f"{rounds.quietest('itt', 'floor')}")
     yield Figure("Slower of two threads, against one alone",
                  rounds.ratio("file, two", "file") - 1, 0.15, "{:+.1%}",
                  f"uftrace {rounds.ratio('uftrace, two', 'uftrace') - 1:+.1%}; "

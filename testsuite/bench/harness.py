@@ -97,6 +97,10 @@ class Rounds:
     def median(self, name: str) -> float:
         return median(self.samples[name])
 
+    def quietest(self, name: str, base: str) -> str:
+        """The ratio of the least times: that of a core which no neighbour is using."""
+        return f"quietest rounds {min(self.samples[name]) / min(self.samples[base]):.2f}×"
+
     def ratio(self, name: str, base: str) -> float:
         """The median of the ratios within each round."""
         return median(a / b for a, b in zip(self.samples[name], self.samples[base]))
