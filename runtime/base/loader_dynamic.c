@@ -45,6 +45,8 @@ bool loader_mentions(void *library, const char *name)
         else if (entry->d_tag == DT_STRSZ)
             size = entry->d_un.d_val;
     }
+    if (!strings)
+        return false;
     /* The loader relocates this entry only where the dynamic section is writable. */
     if (strings < map->l_addr)
         strings += map->l_addr;

@@ -3,6 +3,8 @@
 #include <stdint.h>
 #include <string.h>
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved words */
+
 void *memcpy(void *restrict to, const void *restrict from, size_t size)
 {
     unsigned char *out = to;
@@ -67,3 +69,5 @@ int strcmp(const char *a, const char *b)
 {
     return strncmp(a, b, (size_t)-1);
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

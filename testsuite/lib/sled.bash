@@ -1,5 +1,5 @@
 # What every bats file shares. Each test runs in an empty folder of its own.
-# shellcheck disable=SC2034 # the tests use these variables
+# shellcheck disable=SC2034,SC2119,SC2120 # the tests use these variables, and pass the arguments
 
 bats_require_minimum_version 1.5.0
 

@@ -17,6 +17,8 @@
             abort();    \
     } while (0)
 
+#define code_of(function) ((const unsigned char *)(uintptr_t)(function))
+
 TRACED int leaf(int x)
 {
     return x + 1;
@@ -59,12 +61,12 @@ SCENARIO void restores(void)
 {
     unsigned char before[32];
 
-    memcpy(before, branch, sizeof before);
+    memcpy(before, code_of(branch), sizeof before);
     MUST(sled_start(getenv("START")));
-    printf("%s ", memcmp(before, branch, sizeof before) ? "patched" : "original");
+    printf("%s ", memcmp(before, code_of(branch), sizeof before) ? "patched" : "original");
     repeat(1);
     MUST(sled_stop());
-    printf("%s\n", memcmp(before, branch, sizeof before) ? "patched" : "original");
+    printf("%s\n", memcmp(before, code_of(branch), sizeof before) ? "patched" : "original");
 }
 
 SCENARIO void refusals(void)
@@ -126,16 +128,16 @@ SCENARIO void drains(void)
     unsigned char before[48];
     pthread_t thread;
 
-    memcpy(before, waits, sizeof before);
+    memcpy(before, code_of(waits), sizeof before);
     MUST(sled_start("mode=itt only=waits,branch"));
     pthread_create(&thread, NULL, wait_once, NULL);
     sem_wait(&entered);
     MUST(sled_stop());
     repeat(1);
-    printf("%s ", memcmp(before, waits, sizeof before) ? "patched" : "original");
+    printf("%s ", memcmp(before, code_of(waits), sizeof before) ? "patched" : "original");
     sem_post(&released);
     sem_wait(&entered);
-    printf("%s\n", memcmp(before, waits, sizeof before) ? "patched" : "original");
+    printf("%s\n", memcmp(before, code_of(waits), sizeof before) ? "patched" : "original");
     sem_post(&released);
     pthread_join(thread, NULL);
 }
