@@ -3,6 +3,7 @@
 #include "api/startup.h"
 #include "base/message.h"
 #include "handlers/thread.h"
+#include "handlers/trigger.h"
 #include "handlers/user.h"
 
 #include <errno.h>
@@ -42,6 +43,17 @@ int sled_stop(void)
 
     thread_leave_foreign();
     return result_of(stopped ? 0 : ENOMEM);
+}
+
+int sled_snapshot(const char *path)
+{
+    startup_initialise();
+
+    const int error = trigger_now(path, NULL);
+
+    if (error == ENOTSUP)
+        message("sled_snapshot: there is no flight recording; start tracing with mode=flight");
+    return result_of(error);
 }
 
 int sled_set_handler(sled_handler *handler, void *data)

@@ -63,20 +63,45 @@ static void spare_other_programs(void)
             *entry = off;
 }
 
+/* Reports and forgets the options that need some other activity. */
+static void restrict_to(struct options *options, unsigned activities, const char *circumstance)
+{
+    options_report_ignored(options, activities, circumstance);
+    if (!(activities & ACTIVITY_TAKES_SNAPSHOTS))
+        options->slow = NULL;
+    if (!(activities & ACTIVITY_KEEPS_CALLS)) {
+        options->args = NULL;
+        options->min_time = 0;
+    }
+}
+
+static int start_recorder(struct options *options)
+{
+    const unsigned always = ACTIVITY_PATCHES | ACTIVITY_RECORDS;
+
+    if (options->mode == MODE_PROFILE)
+        restrict_to(options, always, "with mode=profile");
+    else if (options->mode != MODE_FLIGHT)
+        restrict_to(options, always | ACTIVITY_KEEPS_CALLS, "without mode=flight");
+    return startup_handler(&trace_handler, options);
+}
+
 static int start_in_mode(struct options *options)
 {
     const bool named = itt_link() == ITT_LINK_NAMED || itt_link() == ITT_LINK_CONNECTED;
 
     if (options->mode == MODE_UNSET)
-        options->mode = named ? MODE_ITT : MODE_TRACE;
+        options->mode = options_ask_for(options, ACTIVITY_TAKES_SNAPSHOTS) ? MODE_FLIGHT
+                        : named                                            ? MODE_ITT
+                                                                           : MODE_TRACE;
     if (options->mode != MODE_ITT || !named)
-        return startup_handler(&trace_handler, options);
+        return start_recorder(options);
     itt_connect("Running untraced.");
     if (itt_link() == ITT_LINK_OWN)
-        return startup_handler(&trace_handler, options);
+        return start_recorder(options);
     if (itt_link() != ITT_LINK_CONNECTED)
         return ENXIO;
-    options_report_ignored(options, ACTIVITY_PATCHES, "when tasks go to an outside collector");
+    restrict_to(options, ACTIVITY_PATCHES, "when tasks go to an outside collector");
     return itt_handler_connect() ? startup_handler(&itt_handler, options) : ENXIO;
 }
 

@@ -22,6 +22,7 @@ enum registers {
     REGISTERS_GENERAL,
     REGISTERS_NARROW, /* and the baseline's vector registers */
     REGISTERS_ALL,
+    REGISTERS_WATCHED, /* as ALL, for a function whose every call needs a closer look */
     REGISTER_SETS,
 };
 

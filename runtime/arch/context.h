@@ -31,6 +31,11 @@ void context_init(void);
 /* Runs `job` on the stack that ends at `top`. Backtraces lead back to the caller. */
 void context_call_on_stack(context_job *job, void *argument, void *top);
 
+/* Runs `job` on a new thread that libc does not know of, with the caller's signal mask and thread
+   pointer, so it must use no thread-local storage. `*tid` is set until it has ended, and then woken
+   as a shared futex. Returns minus the error on failure. */
+long context_spawn(context_job *job, void *stack_top, uint32_t *tid);
+
 /* Runs `job`, and then restores all vector, mask and floating-point state. */
 void context_call_preserving(context_job *job, void *argument);
 

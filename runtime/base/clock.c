@@ -7,9 +7,16 @@
 
 #define CLOCK_SOURCES "/sys/devices/system/clocksource/clocksource0/available_clocksource"
 
+enum {
+    CALIBRATION_NS = 50000,
+};
+
 enum sled_trace_clock clock_kind;
 
 static clock_function *vdso_clock;
+
+/* With 32 bits after the point. */
+static uint64_t ns_per_tick, ticks_per_ns;
 
 void clock_init(void)
 {
@@ -73,4 +80,33 @@ struct sled_clock_point clock_point(void)
         }
     }
     return best;
+}
+
+struct sled_clock_point clock_calibrate(struct sled_clock_point start)
+{
+    struct sled_clock_point now;
+
+    do
+        now = clock_point();
+    while (now.monotonic_ns - start.monotonic_ns < CALIBRATION_NS);
+
+    uint64_t ns = now.monotonic_ns - start.monotonic_ns, ticks = now.ticks - start.ticks;
+
+    while ((ns | ticks) >> 31) {
+        ns >>= 1;
+        ticks >>= 1;
+    }
+    ns_per_tick = (ns << 32) / (ticks ? ticks : 1);
+    ticks_per_ns = (ticks << 32) / (ns ? ns : 1);
+    return now;
+}
+
+uint64_t clock_ticks_to_ns(uint64_t ticks)
+{
+    return (uint64_t)((unsigned __int128)ticks * ns_per_tick >> 32);
+}
+
+uint64_t clock_ns_to_ticks(uint64_t ns)
+{
+    return (uint64_t)((unsigned __int128)ns * ticks_per_ns >> 32);
 }

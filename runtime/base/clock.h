@@ -19,6 +19,12 @@ uint64_t clock_monotonic(void);
 uint64_t clock_read(clockid_t clock);
 struct sled_clock_point clock_point(void);
 
+/* Measures the rate for the two below, from `start` until now, waiting if that is too short to tell
+   it to about 0.1%. Returns now. */
+struct sled_clock_point clock_calibrate(struct sled_clock_point start);
+uint64_t clock_ticks_to_ns(uint64_t ticks);
+uint64_t clock_ns_to_ticks(uint64_t ns);
+
 static inline uint64_t clock_ticks(void)
 {
     return clock_kind == SLED_CLOCK_COUNTER ? machine_counter() : clock_monotonic();

@@ -11,6 +11,7 @@ enum lock {
     LOCK_CONTROL, /* the session, modules and patching */
     LOCK_THREADS,
     LOCK_FIBERS,
+    LOCK_STORE,
     LOCK_NAMES,
     LOCK_WRITER,
     LOCK_MEMORY,
@@ -26,6 +27,7 @@ struct process {
     /* Counts forks since the runtime was loaded, from 1; 0 in a child that has not yet noticed. */
     uint32_t generation;
     int pid;
+    uint32_t saver;       /* the thread that is saving snapshots, until the kernel clears this */
     bool memory_is_whole; /* no fork has cut an allocation short */
     _Alignas(64) uint32_t session_users;
     uint32_t locks[LOCKS];

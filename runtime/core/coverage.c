@@ -128,6 +128,7 @@ static size_t choose(const struct module *module, const struct change *change)
         if (change->globs ? !select_matches(change->globs, module, id) : id != change->id)
             continue;
         matched++;
+        *function_role(id) &= (uint8_t)~ROLE_DROPPED;
         if (change->patch)
             *function_state(id) |= FUNCTION_WANTED;
         else
@@ -145,7 +146,7 @@ int coverage_change(struct module *module, struct change *change)
     change->matched += matched;
     if (!matched)
         return 0;
-    if (!handler->prepare(module) || (handler->changes && !handler->changes(module)))
+    if (!handler->prepare(module) || (handler->changes && !handler->changes(module, false)))
         return EIO;
     if (!change->patch)
         return 0;

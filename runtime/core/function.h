@@ -18,6 +18,15 @@ enum function_state {
     FUNCTION_PATCHED = FUNCTION_ENTRY_PATCHED | FUNCTION_EXITS_PATCHED,
 };
 
+/* What the session's options, or its budget, make of a function. */
+enum function_role {
+    ROLE_DROPPED = 1 << 0,
+    ROLE_UNDER = 1 << 1,
+    ROLE_ARGUMENT = 1 << 2,
+    ROLE_SLOW_SHIFT = 3,                 /* above: which item of `slow` it matches, from 1 */
+    ROLE_WATCHED = 0xff & ~ROLE_DROPPED, /* its sleds take the slow path, and are never dropped */
+};
+
 struct itt_string_handle;
 
 enum {
@@ -27,7 +36,9 @@ enum {
 /* Never freed or moved, so any thread may read it. The arrays are apart so that start-up touches
    little memory. */
 struct function_page {
-    uint8_t states[FUNCTIONS_PER_PAGE]; /* enum function_state, changed under LOCK_CONTROL */
+    uint8_t states[FUNCTIONS_PER_PAGE];   /* enum function_state, changed under LOCK_CONTROL */
+    uint8_t roles[FUNCTIONS_PER_PAGE];    /* enum function_role, likewise */
+    uint32_t tallies[FUNCTIONS_PER_PAGE]; /* the budget's */
     const struct sled_record *records[FUNCTIONS_PER_PAGE];
     struct itt_string_handle *handles[FUNCTIONS_PER_PAGE];
 };
@@ -41,6 +52,16 @@ bool function_place(uint32_t id, const struct sled_record *record);
 static inline uint8_t *function_state(uint32_t id)
 {
     return &function_pages[id / FUNCTIONS_PER_PAGE]->states[id % FUNCTIONS_PER_PAGE];
+}
+
+static inline uint8_t *function_role(uint32_t id)
+{
+    return &function_pages[id / FUNCTIONS_PER_PAGE]->roles[id % FUNCTIONS_PER_PAGE];
+}
+
+static inline uint32_t *function_tally(uint32_t id)
+{
+    return &function_pages[id / FUNCTIONS_PER_PAGE]->tallies[id % FUNCTIONS_PER_PAGE];
 }
 
 static inline void function_clear(uint32_t id, enum function_state bits)

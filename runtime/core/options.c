@@ -3,7 +3,6 @@
 
 #include "base/message.h"
 #include "core/value.h"
-#include "format/glob.h"
 #include "format/spelling.h"
 
 #include <string.h>
@@ -12,6 +11,8 @@ enum {
     SMALLEST_MAX_SIZE = 64 << 10,
     LONGEST_QUOTED = 80,
 };
+
+#define LARGEST_BUFFER (4ULL << 30)
 
 struct option;
 typedef bool parser(const struct option *option, const char *value, void *field,
@@ -32,13 +33,6 @@ static bool parse_choice(const struct option *option, const char *value, void *f
                          struct text *error)
 {
     return value_choice(value, option->choices, field, error);
-}
-
-static bool parse_boolean(const struct option *option, const char *value, void *field,
-                          struct text *error)
-{
-    (void)option;
-    return value_boolean(value, field, error);
 }
 
 static bool parse_size(const struct option *option, const char *value, void *field,
@@ -65,6 +59,64 @@ static bool parse_globs(const struct option *option, const char *value, void *fi
     return false;
 }
 
+static bool parse_buffer(const struct option *option, const char *value, void *field,
+                         struct text *error)
+{
+    if (!parse_size(option, value, field, error))
+        return false;
+    if (*(const uint64_t *)field <= LARGEST_BUFFER)
+        return true;
+    text_format(error, "give at most 4G.");
+    return false;
+}
+
+#define PARSE_AS(name, parse)                                                     \
+    static bool name(const struct option *option, const char *value, void *field, \
+                     struct text *error)                                          \
+    {                                                                             \
+        (void)option;                                                             \
+        return parse(value, field, error);                                        \
+    }
+
+PARSE_AS(parse_boolean, value_boolean)
+PARSE_AS(parse_time, value_time)
+PARSE_AS(parse_count, value_count)
+PARSE_AS(parse_percentage, value_percentage)
+PARSE_AS(parse_signal, value_signal)
+
+bool options_split_slow(struct sled_glob *glob, uint64_t *ns, struct text *error)
+{
+    char bytes[32];
+    struct text time = text_in(bytes, sizeof bytes);
+    size_t length = glob->length;
+
+    while (length && glob->text[length - 1] != '@')
+        length--;
+    if (length < 2) {
+        text_format(error, "give each function with a time, as in slow=handle_request@30ms.");
+        return false;
+    }
+    text_add(&time, glob->text + length, glob->length - length);
+    glob->length = length - 1;
+    return value_time(time.overflowed ? "" : bytes, ns, error);
+}
+
+static bool parse_slow(const struct option *option, const char *value, void *field,
+                       struct text *error)
+{
+    struct sled_glob glob;
+    unsigned count = 0;
+    uint64_t ns = 0;
+
+    *(const char **)field = value;
+    for (; sled_glob_next(&value, &glob); count++)
+        if (!options_split_slow(&glob, &ns, error))
+            return false;
+    if (count < 1 || count > OPTIONS_MAX_SLOW)
+        text_format(error, "give 1 to %u of %s.", (unsigned)OPTIONS_MAX_SLOW, option->placeholder);
+    return count >= 1 && count <= OPTIONS_MAX_SLOW;
+}
+
 static bool parse_path(const struct option *option, const char *value, void *field,
                        struct text *error)
 {
@@ -86,14 +138,33 @@ static bool parse_path(const struct option *option, const char *value, void *fie
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const struct option table[] = {
-    {"mode", parse_choice, FIELD(mode), CHOICES("", "itt", "trace", "off"), "itt|trace|off", NULL,
-     0, "report calls as ITT tasks, write them to a file, or patch nothing"},
+    {"mode", parse_choice, FIELD(mode), CHOICES("", "itt", "trace", "flight", "profile", "off"),
+     "itt|trace|flight|profile|off", NULL, 0,
+     "ITT tasks; every call to a file; the latest calls; totals by call path; or nothing"},
     {"output", parse_path, FIELD(output), NULL, "PATH", OPTIONS_DEFAULT_OUTPUT, ACTIVITY_RECORDS,
      "where to write the trace"},
     {"only", parse_globs, FIELD(only), NULL, "GLOB,...", NULL, ACTIVITY_PATCHES,
      "patch only these functions"},
     {"skip", parse_globs, FIELD(skip), NULL, "GLOB,...", NULL, ACTIVITY_PATCHES,
      "never patch these functions"},
+    {"under", parse_globs, FIELD(under), NULL, "GLOB,...", NULL, ACTIVITY_PATCHES,
+     "record only inside these functions"},
+    {"depth", parse_count, FIELD(depth), NULL, "N", NULL, ACTIVITY_PATCHES,
+     "record only this deep"},
+    {"min_time", parse_time, FIELD(min_time), NULL, "TIME", NULL, ACTIVITY_KEEPS_CALLS,
+     "keep only calls that took this long"},
+    {"budget", parse_percentage, FIELD(budget), NULL, "N%", NULL, ACTIVITY_PATCHES,
+     "unpatch the most frequent functions until tracing costs less"},
+    {"slow", parse_slow, FIELD(slow), NULL, "GLOB@TIME,...", NULL, ACTIVITY_TAKES_SNAPSHOTS,
+     "save a snapshot when such a call takes longer"},
+    {"args", parse_globs, FIELD(args), NULL, "GLOB,...", NULL, ACTIVITY_KEEPS_CALLS,
+     "record these functions' first integer or pointer argument"},
+    {"buffer", parse_buffer, FIELD(buffer), NULL, "SIZE", "4M", ACTIVITY_TAKES_SNAPSHOTS,
+     "the size of each thread's ring"},
+    {"max_snapshots", parse_count, FIELD(max_snapshots), NULL, "N", "16", ACTIVITY_TAKES_SNAPSHOTS,
+     "how many that slow and signal may save"},
+    {"signal", parse_signal, FIELD(signal), NULL, "NAME", NULL, ACTIVITY_TAKES_SNAPSHOTS,
+     "save a snapshot on this signal"},
     {"max_size", parse_size, FIELD(max_size), NULL, "SIZE", "1G", ACTIVITY_RECORDS,
      "stop tracing when a process's trace is this large"},
     {"children", parse_choice, FIELD(children), CHOICES("all", "fork", "none"), "all|fork|none",
@@ -265,6 +336,14 @@ void options_print_help(void)
 bool options_only_ask_for_help(const struct options *options)
 {
     return options->help && !(options->given & (options->given - 1));
+}
+
+bool options_ask_for(const struct options *options, enum activity activity)
+{
+    for (size_t i = 0; i < SLED_COUNT(table); i++)
+        if (options->given >> i & 1 && table[i].needs == activity)
+            return true;
+    return false;
 }
 
 void options_report_ignored(const struct options *options, unsigned activities,

@@ -3,6 +3,7 @@
 #define SLED_CORE_OPTIONS_H
 
 #include "base/text.h"
+#include "format/glob.h"
 
 #include <stdint.h>
 
@@ -10,12 +11,15 @@
 
 enum {
     OPTIONS_MAX_LENGTH = 128 << 10,
+    OPTIONS_MAX_SLOW = 31,
 };
 
 enum mode {
     MODE_UNSET,
     MODE_ITT,
     MODE_TRACE,
+    MODE_FLIGHT,
+    MODE_PROFILE,
     MODE_OFF,
 };
 
@@ -40,6 +44,8 @@ enum perf_format {
 enum activity {
     ACTIVITY_PATCHES = 1 << 0,
     ACTIVITY_RECORDS = 1 << 1,
+    ACTIVITY_KEEPS_CALLS = 1 << 2,
+    ACTIVITY_TAKES_SNAPSHOTS = 1 << 3,
 };
 
 struct callback {
@@ -53,6 +59,15 @@ struct options {
     const char *output;
     const char *only; /* globs, or NULL */
     const char *skip;
+    const char *under;
+    const char *args;
+    const char *slow;  /* globs, each with @ and a time */
+    uint64_t depth;    /* these three are 0 if not given */
+    uint64_t min_time; /* in nanoseconds */
+    uint64_t budget;   /* in millionths */
+    uint64_t buffer;
+    uint64_t max_snapshots;
+    int signal;
     uint64_t max_size;
     unsigned children; /* enum children */
     unsigned clock;    /* enum clock_choice */
@@ -70,6 +85,12 @@ struct options {
    names the option, the cause and the remedy. */
 bool options_parse(struct options *options, const char *text, char *storage, struct text *error);
 size_t options_storage_size(const char *text);
+
+/* Takes the time off an item of `slow`. */
+bool options_split_slow(struct sled_glob *glob, uint64_t *ns, struct text *error);
+
+/* Whether any option was given that only this activity heeds. */
+bool options_ask_for(const struct options *options, enum activity activity);
 
 void options_print_help(void);
 bool options_only_ask_for_help(const struct options *options);

@@ -132,7 +132,7 @@ step_module(const struct module *module, unsigned step, bool alone, struct patch
         const struct sled_function function = function_decode(id);
 
         if (step == 0 && pending & ~state &&
-            !code_prepare(&function, stub, stub_slots(module, function.flags), id)) {
+            !code_prepare(&function, stub, stub_slots(module, id, function.flags), id)) {
             function_clear(id, FUNCTION_WANTED);
             *function_state(id) ^= pending & FUNCTION_LANDINGS_PATCHED;
             if (pending & FUNCTION_PATCHED) {

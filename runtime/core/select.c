@@ -8,6 +8,7 @@ static bool list_init(struct glob_list *list, const char *key, const char *globs
 {
     struct sled_glob glob;
 
+    memory_free(list->matched, list->count);
     *list = (struct glob_list){.key = key, .globs = globs};
     while (globs && sled_glob_next(&globs, &glob))
         list->count++;
@@ -15,13 +16,34 @@ static bool list_init(struct glob_list *list, const char *key, const char *globs
     return list->matched || !list->count;
 }
 
+/* The options have been checked, so this cannot fail. */
+static uint64_t take_time(struct sled_glob *glob)
+{
+    char unused[1];
+    struct text error = text_in(unused, sizeof unused);
+    uint64_t ns = 0;
+
+    options_split_slow(glob, &ns, &error);
+    return ns;
+}
+
 bool selection_init(struct selection *selection, const struct options *options)
 {
-    memory_free(selection->only.matched, selection->only.count);
-    memory_free(selection->skip.matched, selection->skip.count);
-    *selection = (struct selection){.nothing = options->patches_nothing};
-    return list_init(&selection->only, "only", options->only) &&
-           list_init(&selection->skip, "skip", options->skip);
+    const char *slow = options->slow;
+    struct sled_glob glob;
+
+    selection->nothing = options->patches_nothing;
+    selection->saw_nameless = false;
+    for (size_t i = 0; slow && sled_glob_next(&slow, &glob); i++)
+        selection->slow_ns[i] = take_time(&glob);
+    if (!list_init(&selection->only, "only", options->only) ||
+        !list_init(&selection->skip, "skip", options->skip) ||
+        !list_init(&selection->under, "under", options->under) ||
+        !list_init(&selection->args, "args", options->args) ||
+        !list_init(&selection->slow, "slow", options->slow))
+        return false;
+    selection->slow.timed = true;
+    return true;
 }
 
 static struct sled_glob_subject subject_of(const struct module *module, uint32_t id)
@@ -44,37 +66,53 @@ bool select_matches(const char *globs, const struct module *module, uint32_t id)
     return false;
 }
 
-static bool list_matches(struct glob_list *list, const struct sled_glob_subject *subject)
+/* Which glob is the first to match, from 1; or 0. */
+static size_t list_matches(struct glob_list *list, const struct sled_glob_subject *subject)
 {
     const char *globs = list->globs;
     struct sled_glob glob;
-    bool any = false;
+    size_t first = 0;
 
-    for (size_t i = 0; i < list->count && sled_glob_next(&globs, &glob); i++)
-        if ((!any || !list->matched[i]) && sled_glob_matches(glob, subject))
-            any = list->matched[i] = true;
-    return any;
+    for (size_t i = 0; i < list->count && sled_glob_next(&globs, &glob); i++) {
+        if (list->timed)
+            take_time(&glob);
+        if ((!first || !list->matched[i]) && sled_glob_matches(glob, subject)) {
+            list->matched[i] = true;
+            first = first ? first : i + 1;
+        }
+    }
+    return first;
 }
 
+/* A function that has a role is wanted even if `only` leaves it out. */
 static bool is_chosen(struct selection *selection, const struct module *module, uint32_t id)
 {
     const struct sled_glob_subject subject = subject_of(module, id);
+    const size_t slow = list_matches(&selection->slow, &subject);
+    const uint8_t role =
+        (uint8_t)((list_matches(&selection->under, &subject) ? ROLE_UNDER : 0) |
+                  (list_matches(&selection->args, &subject) || slow ? ROLE_ARGUMENT : 0) |
+                  slow << ROLE_SLOW_SHIFT);
+    const bool wanted = !selection->only.count || list_matches(&selection->only, &subject) || role;
 
     if (!*subject.linker_name)
         selection->saw_nameless = true;
-
-    const bool wanted = !selection->only.count || list_matches(&selection->only, &subject);
-
+    if (role)
+        *function_role(id) = role;
     return !list_matches(&selection->skip, &subject) && wanted;
 }
 
 size_t selection_apply(struct selection *selection, const struct module *module)
 {
-    const bool all = !selection->only.count && !selection->skip.count;
+    const bool all = !selection->only.count && !selection->skip.count && !selection->under.count &&
+                     !selection->args.count && !selection->slow.count;
     size_t count = 0;
 
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
         function_clear(id, FUNCTION_WANTED);
+        /* Only read, if it can be, since start-up pays for each page that it writes. */
+        if (*function_role(id))
+            *function_role(id) = 0;
         if (!selection->nothing && (all || is_chosen(selection, module, id))) {
             *function_state(id) |= FUNCTION_WANTED;
             count++;
@@ -108,4 +146,7 @@ void selection_report_unmatched(const struct selection *selection, void (*report
 {
     report_list(&selection->only, selection->saw_nameless, report);
     report_list(&selection->skip, selection->saw_nameless, report);
+    report_list(&selection->under, selection->saw_nameless, report);
+    report_list(&selection->args, selection->saw_nameless, report);
+    report_list(&selection->slow, selection->saw_nameless, report);
 }

@@ -1,4 +1,4 @@
-/* Chooses functions by the globs of `only` and `skip`. Call under LOCK_CONTROL. */
+/* Chooses functions by the globs in the options. Call under LOCK_CONTROL. */
 #ifndef SLED_CORE_SELECT_H
 #define SLED_CORE_SELECT_H
 
@@ -9,6 +9,7 @@
 struct glob_list {
     const char *key;
     const char *globs; /* NULL if not given */
+    bool timed;        /* each is followed by @ and a time */
     bool *matched;
     size_t count;
 };
@@ -16,6 +17,10 @@ struct glob_list {
 struct selection {
     struct glob_list only;
     struct glob_list skip;
+    struct glob_list under;
+    struct glob_list args;
+    struct glob_list slow;
+    uint64_t slow_ns[OPTIONS_MAX_SLOW];
     bool nothing;
     bool saw_nameless;
 };
@@ -24,7 +29,8 @@ bool selection_init(struct selection *selection, const struct options *options);
 
 bool select_matches(const char *globs, const struct module *module, uint32_t id);
 
-/* Marks the module's chosen functions as wanted, and returns how many there are. */
+/* Marks the module's chosen functions as wanted, gives them their roles, and returns how many there
+ * are. */
 size_t selection_apply(struct selection *selection, const struct module *module);
 
 /* Passes `report` one line for each glob that has matched nothing. */

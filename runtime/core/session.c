@@ -131,6 +131,17 @@ void session_change(struct change *change)
     unlock(LOCK_CONTROL);
 }
 
+void session_apply_changes(void)
+{
+    for (struct module *module = modules; module; module = module->next) {
+        if (module->loaded && session.handler->changes && !session.handler->changes(module, true)) {
+            halt();
+            return;
+        }
+    }
+    coverage_settle();
+}
+
 void session_settle(void)
 {
     lock(LOCK_CONTROL);

@@ -17,8 +17,8 @@ struct handler {
     bool (*forked)(const struct options *options);
     /* Passes on what will be missing from the trace; false if that has ended. May be NULL. */
     bool (*note)(const char *line);
-    /* Before the program's own change to what is patched. May be NULL. */
-    bool (*changes)(struct module *module);
+    /* Before a change to what is patched. May be NULL. */
+    bool (*changes)(struct module *module, bool by_budget);
     /* Once no thread is inside the session any more. May be NULL. */
     void (*stop)(void);
     /* These two run as ordinary code, with signals unblocked, on the thread concerned. The first
@@ -59,6 +59,19 @@ static inline bool session_is_paused(void)
     return __atomic_load_n(&session.paused, __ATOMIC_RELAXED);
 }
 
+/* Whether `under` or `depth` leave out a call to `id`, made with `depth` recorded calls open. Such
+   a call gets no frame. */
+static inline bool session_hides(uint32_t depth, uint32_t id)
+{
+    return (session.options.depth && depth >= session.options.depth) ||
+           (!depth && session.options.under && !(*function_role(id) & ROLE_UNDER));
+}
+
+static inline bool session_narrows(void)
+{
+    return session.options.depth || session.options.under;
+}
+
 /* The program's request to patch or unpatch by globs, or if those are NULL, by id. */
 struct change {
     const char *globs;
@@ -73,6 +86,9 @@ struct change {
 int session_start(const struct handler *handler, const struct options *options);
 void session_stop(void);
 void session_change(struct change *change);
+
+/* Under LOCK_CONTROL: patches and unpatches what the budget has marked. */
+void session_apply_changes(void);
 
 /* Unpatches exits that no open call needs any longer. */
 void session_settle(void);

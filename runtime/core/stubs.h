@@ -20,11 +20,15 @@ static inline uintptr_t stub_address(const struct module *module, size_t index)
     return (uintptr_t)module->slots + page_size + index * TARGET_STUB_SIZE;
 }
 
-static inline trampoline *const *stub_slots(const struct module *module, uint8_t record_flags)
+static inline trampoline *const *stub_slots(const struct module *module, uint32_t id,
+                                            uint8_t record_flags)
 {
-    return module->slots->routes[record_flags & (SLED_RECORD_WIDE | SLED_RECORD_X87) ? REGISTERS_ALL
-                                 : record_flags & SLED_RECORD_NO_VECTORS ? REGISTERS_GENERAL
-                                                                         : REGISTERS_NARROW];
+    if (*function_role(id) & ROLE_WATCHED)
+        return module->slots->routes[REGISTERS_WATCHED];
+    if (record_flags & (SLED_RECORD_WIDE | SLED_RECORD_X87))
+        return module->slots->routes[REGISTERS_ALL];
+    return module->slots
+        ->routes[record_flags & SLED_RECORD_NO_VECTORS ? REGISTERS_GENERAL : REGISTERS_NARROW];
 }
 
 #endif

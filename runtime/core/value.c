@@ -3,6 +3,7 @@
 
 #include "format/spelling.h"
 
+#include <signal.h>
 #include <string.h>
 
 struct unit {
@@ -102,6 +103,84 @@ bool value_size(const char *value, uint64_t *result, struct text *error)
         return true;
     text_format(error, "give a size such as 500K, 64M or 2G.");
     return false;
+}
+
+bool value_time(const char *value, uint64_t *ns, struct text *error)
+{
+    static const struct unit units[] = {{"ns", 1},       {"us", 1000},      {"\xc2\xb5s", 1000},
+                                        {"ms", 1000000}, {"s", 1000000000}, {NULL, 0}};
+
+    if (parse_quantity(value, units, ns))
+        return true;
+    text_format(error, "give a time with its unit, such as 500ns, 20us, 30ms or 2s.");
+    return false;
+}
+
+static bool parse_whole(const char *value, uint64_t *result)
+{
+    static const struct unit units[] = {{"", 1}, {NULL, 0}};
+
+    for (const char *at = value; *at; at++)
+        if (!is_digit(*at))
+            return false;
+    return parse_quantity(value, units, result);
+}
+
+bool value_count(const char *value, uint64_t *result, struct text *error)
+{
+    if (parse_whole(value, result) && *result >= 1 && *result <= INT32_MAX)
+        return true;
+    text_format(error, "give a whole number, from 1.");
+    return false;
+}
+
+bool value_percentage(const char *value, uint64_t *millionths, struct text *error)
+{
+    /* systemd takes the sign for one of its specifiers, so it may be left out. */
+    static const struct unit units[] = {{"%", 10000}, {"", 10000}, {NULL, 0}};
+
+    if (parse_quantity(value, units, millionths) && *millionths >= 1000 && *millionths <= 1000000)
+        return true;
+    text_format(error, "give a share of the run time from 0.1%% to 100%%, such as 5%%.");
+    return false;
+}
+
+bool value_signal(const char *value, int *number, struct text *error)
+{
+    static const struct unit signals[] = {{"usr1", SIGUSR1},  {"usr2", SIGUSR2}, {"hup", SIGHUP},
+                                          {"quit", SIGQUIT},  {"pwr", SIGPWR},   {"urg", SIGURG},
+                                          {"winch", SIGWINCH}};
+    uint64_t distance = 0;
+
+    if (strncmp(value, "SIG", 3) == 0)
+        value += 3;
+    for (size_t i = 0; i < SLED_COUNT(signals); i++) {
+        *number = (int)signals[i].scale;
+        if (same_word(value, signals[i].name))
+            return true;
+    }
+
+    const bool low = strncmp(value, "RTMIN", 5) == 0;
+
+    if ((low || strncmp(value, "RTMAX", 5) == 0) &&
+        (!value[5] || (value[5] == (low ? '+' : '-') && parse_whole(value + 6, &distance))) &&
+        distance <= (uint64_t)(SIGRTMAX - SIGRTMIN)) {
+        *number = low ? SIGRTMIN + (int)distance : SIGRTMAX - (int)distance;
+        return true;
+    }
+    text_format(error, "use USR1, USR2, HUP, QUIT, PWR, URG, WINCH, RTMIN+N or RTMAX-N.");
+    return false;
+}
+
+void value_format_time(struct text *text, uint64_t ns)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    uint64_t scale = 1;
+    unsigned unit = 0;
+
+    for (; unit + 1 < SLED_COUNT(units) && ns / scale >= 1000; unit++)
+        scale *= 1000;
+    text_format(text, "%lu.%lu %s", ns / scale, ns % scale * 10 / scale, units[unit]);
 }
 
 void value_format_size(struct text *text, uint64_t size)

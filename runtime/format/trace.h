@@ -22,6 +22,11 @@ enum sled_trace_clock {
 enum sled_trace_mode {
     SLED_TRACE_MODE_TRACE = 1,
     SLED_TRACE_MODE_ITT = 2, /* ITT tasks, with no outside collector to take them */
+    /* In these two, a thread's chunks do not start at sequence 1, and each begins by stating the
+       open calls (as many as fit). There are no SWITCH events: a fiber's calls are closed when it
+       is left, and stated again when it resumes. */
+    SLED_TRACE_MODE_FLIGHT = 3,  /* only each thread's last run of chunks with no gap is sound */
+    SLED_TRACE_MODE_PROFILE = 4, /* PROFILE chunks, to which a reader adds the BUFFER chunks */
 };
 
 enum sled_trace_ending {
@@ -32,6 +37,7 @@ enum sled_trace_ending {
     SLED_ENDING_DISK_FULL,
     SLED_ENDING_WRITE_FAILED,
     SLED_ENDING_NO_MEMORY,
+    SLED_ENDING_SNAPSHOT, /* not cut short: a copy of a flight recording that went on */
 };
 
 /* The writer holds an exclusive flock while it lives, and updates the last fields in place. */
@@ -50,7 +56,8 @@ struct sled_trace_header {
     uint64_t end_ticks;   /* 0 while there is no ending */
     uint64_t end_size;    /* the file was at least this long at the ending */
     uint64_t lost_events; /* dropped, besides those that LOSS events count */
-    uint64_t reserved[7];
+    uint64_t min_ticks;   /* min_time, or 0: a reader applies format/min_time.h to BUFFER chunks */
+    uint64_t reserved[6];
 };
 SLED_ASSERT_SIZE(struct sled_trace_header, 128);
 
@@ -70,6 +77,11 @@ enum sled_chunk_kind {
     SLED_CHUNK_PATCHING, /* a run of struct sled_trace_patching */
     SLED_CHUNK_LABEL,    /* struct sled_trace_label */
     SLED_CHUNK_JIT,      /* a run of struct sled_trace_jit */
+    /* A saved buffer in a thread's ring. As BUFFER, which is preferred if it holds the same thread
+       and sequence. In both, body_check changes whenever the chunk is rewritten. */
+    SLED_CHUNK_SLOT,
+    SLED_CHUNK_TRIGGER, /* struct sled_trace_trigger */
+    SLED_CHUNK_PROFILE, /* records of format/profile.h, changed in place, so it has no body_check */
 };
 
 struct sled_chunk {
@@ -131,9 +143,26 @@ struct sled_trace_patching {
     uint64_t ticks;
     uint32_t id;
     uint16_t patched;
-    uint16_t reserved;
+    uint16_t by_budget; /* or else by the program */
 };
 SLED_ASSERT_SIZE(struct sled_trace_patching, 16);
+
+enum sled_trigger_reason {
+    SLED_TRIGGER_SLOW = 1,
+    SLED_TRIGGER_SIGNAL,
+    SLED_TRIGGER_REQUEST, /* sled_snapshot or sledctl */
+};
+
+/* Why a snapshot was saved. The rest after `reason` is 0 unless it was a slow call. */
+struct sled_trace_trigger {
+    uint64_t ticks;
+    uint64_t begin_ticks; /* of the call */
+    uint32_t reason;      /* enum sled_trigger_reason */
+    uint32_t thread;
+    uint32_t function;
+    uint32_t reserved;
+};
+SLED_ASSERT_SIZE(struct sled_trace_trigger, 32);
 
 /* A name that annotations use, written before any of them. Then its text, with a NUL. */
 struct sled_trace_label {

@@ -56,7 +56,8 @@ static enum sled_call_kind ending_of(unsigned event_kind)
 
 static void begin_deferred(uint32_t id)
 {
-    tasks_begin(&hot.thread->tasks, id, NULL);
+    if (!session_hides(hot.thread->tasks.open, id))
+        tasks_begin(&hot.thread->tasks, id, NULL);
 }
 
 static void end_deferred(unsigned event_kind)
@@ -140,7 +141,9 @@ void foreign_report(struct thread *thread, const struct hit *hit)
 {
     struct stack *stack = thread->shadow.current;
 
-    if (hit_kind(hit) == SLED_EVENT_ENTRY) {
+    if (hit_kind(hit) == SLED_EVENT_ENTRY && session_hides(stack->depth, hit_function(hit))) {
+        stack_cut(stack, stack->depth);
+    } else if (hit_kind(hit) == SLED_EVENT_ENTRY) {
         struct frame *frame = stack_push(stack, hit);
 
         tasks_begin(&thread->tasks, hit_function(hit), hit);

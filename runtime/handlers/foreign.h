@@ -14,6 +14,11 @@ void foreign_start(const struct sink *sink);
 bool foreign_prepare(struct module *module);
 void foreign_process_exits(void);
 
+/* The target's trampolines for any sink, and what they call. */
+extern const struct trampolines foreign_trampolines;
+void foreign_on_sled(struct hit *hit);
+void foreign_on_fields(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address);
+
 /* A sled that cannot go straight to the sink. */
 void foreign_unusual_sled(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address);
 

@@ -1,6 +1,7 @@
 /* The sink that is an ITT collector, and its straight path from a sled. */
 #include "handlers/itt.h"
 
+#include "base/clock.h"
 #include "base/message.h"
 #include "handlers/foreign.h"
 #include "itt/client.h"
@@ -182,9 +183,13 @@ bool itt_handler_connect(void)
 
 static const struct trampolines *start(const struct options *options)
 {
-    (void)options;
     foreign_start(&sink);
-    return &itt_trampolines;
+    if (options->budget) {
+        clock_choose(true);
+        clock_calibrate(clock_point());
+        budget_start();
+    }
+    return options->budget || session_narrows() ? &foreign_trampolines : &itt_trampolines;
 }
 
 static bool forked(const struct options *options)

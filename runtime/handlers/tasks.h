@@ -43,6 +43,8 @@ struct thread_tasks {
     const struct sink *sink; /* of the session that the thread last joined, until it has left it */
     context_job *leave;      /* given the thread, ends what that session left open */
     uint32_t orphans;
+    uint32_t entry_count; /* for the budget */
+    uint32_t entries[1024];
 
     struct annotated_task *annotated;
     uint32_t annotated_count;

@@ -1,6 +1,7 @@
 /* Makes a thread's state at its first sled, and frees it once the thread has gone. */
 #include "handlers/thread.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/process.h"
 #include "core/session.h"
@@ -129,6 +130,8 @@ void thread_join_session(struct thread *thread, uint32_t serial)
     if (thread->session == serial)
         return;
     thread->session = serial;
+    thread->meter =
+        (struct meter){session.options.budget ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0, 0};
     hot.hint = HOT_SHUT;
     /* Its depth may be behind the fast path's, but it is to be dropped in any case. */
     thread->shadow.current->superseded = thread->shadow.current->id != 0;

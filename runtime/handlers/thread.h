@@ -2,6 +2,7 @@
 #ifndef SLED_HANDLERS_THREAD_H
 #define SLED_HANDLERS_THREAD_H
 
+#include "handlers/budget.h"
 #include "handlers/hot.h"
 #include "handlers/tasks.h"
 #include "record/log.h"
@@ -11,6 +12,8 @@ struct thread {
     struct shadow shadow;
     struct thread_tasks tasks;
     struct log log;
+    struct meter meter;
+    uint32_t gate;       /* process.gate when the recorder's fast path was last opened */
     uint32_t session;    /* the serial of the session that its shadow belongs to */
     uint32_t generation; /* process.generation when it was last seen */
     signal_mask mask;    /* the program's, during thread_run */

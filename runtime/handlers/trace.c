@@ -4,9 +4,17 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "handlers/trace_stack.h"
+#include "handlers/trigger.h"
 #include "jit/records.h"
 #include "record/describe.h"
+#include "record/store.h"
 #include "record/writer.h"
+
+enum {
+    /* Room for what a repair writes before the log and the shadow stack agree again. */
+    REPAIR_WORDS = 8,
+    HINT_STRIDE = 127,
+};
 
 struct request {
     trace_writer *write;
@@ -25,7 +33,8 @@ static bool take_over(struct thread *thread, uint64_t time)
     if (log->trace == writer_serial()) {
         log_catch_up(log, hint);
         stack->depth = log->position.depth;
-        return record_pause(thread, time);
+        return (!log_policy.store->stands_alone || log_reserve(log, REPAIR_WORDS, time)) &&
+               record_pause(thread, time);
     }
     /* After a fork the buffer is the parent's, and moving on, so only the hint can tell. */
     if (log->capacity && hint.depth <= stack->capacity)
@@ -36,7 +45,17 @@ static bool take_over(struct thread *thread, uint64_t time)
     return record_switch(log, stack, stack->depth, time) && record_pause(thread, time);
 }
 
-static void hand_back(const struct thread *thread, uint32_t gate)
+/* Every entry from this depth on goes past the fast path. */
+static uint32_t visible_depth(const struct stack *stack)
+{
+    if (session.options.under && !stack->depth)
+        return 0;
+    return session.options.depth && session.options.depth < stack->capacity
+               ? (uint32_t)session.options.depth
+               : stack->capacity;
+}
+
+static void hand_back(struct thread *thread, uint32_t gate)
 {
     const struct log *log = &thread->log;
     const struct stack *stack = thread->shadow.current;
@@ -48,8 +67,33 @@ static void hand_back(const struct thread *thread, uint32_t gate)
     hot.events = log->window->events;
     hot.frames = stack->frames;
     hot.floor = stack_floor(stack) - HOT_STACK_USE;
-    hot.limit = stack->capacity * FRAME_SIZE;
+    hot.limit = visible_depth(stack) * FRAME_SIZE;
+    thread->gate = gate;
     hot.key = log->epoch ^ gate;
+}
+
+static bool record_entry(struct log *log, struct stack *stack, const struct hit *hit)
+{
+    const uint32_t id = hit_function(hit);
+    uintptr_t argument = 0;
+
+    /* Saving a buffer takes a while. Let that fall outside the call that happens to fill it. */
+    if (!log_reserve(log, 4, clock_ticks()))
+        return false;
+    if (session_hides(stack->depth, id)) {
+        stack_cut(stack, stack->depth);
+        return true;
+    }
+
+    const uint64_t time = clock_ticks();
+
+    if (!log_event(log, SLED_EVENT_ENTRY, id, time))
+        return false;
+    stack_push(stack, hit)->stamp = time;
+    log->position.depth = stack->depth;
+    return !(*function_role(id) & ROLE_ARGUMENT) ||
+           !context_argument(hit, function_record(id)->argument, &argument) ||
+           log_extended(log, SLED_EXTENDED_ARGUMENT, &argument, 1, time);
 }
 
 static bool record_hit(struct thread *thread, const struct hit *hit, uint64_t time)
@@ -57,18 +101,12 @@ static bool record_hit(struct thread *thread, const struct hit *hit, uint64_t ti
     struct log *log = &thread->log;
     struct stack *stack = thread->shadow.current;
 
-    /* Saving a buffer takes a while. Let that fall outside the call that happens to fill it. */
-    if (hit_kind(hit) == SLED_EVENT_ENTRY) {
-        if (!log_reserve(log, 2, time))
-            return false;
-        time = clock_ticks();
-    }
+    if (hit_kind(hit) == SLED_EVENT_ENTRY)
+        return record_entry(log, stack, hit);
     if (!log_event(log, hit_kind(hit), hit_function(hit), time))
         return false;
-    if (hit_kind(hit) == SLED_EVENT_ENTRY)
-        stack_push(stack, hit);
-    else
-        stack_cut(stack, stack->depth - 1);
+    trigger_call_ended(log, stack_top(stack), time);
+    stack_cut(stack, stack->depth - 1);
     log->position.depth = stack->depth;
     return true;
 }
@@ -102,6 +140,7 @@ static void write_job(struct thread *thread, void *argument)
             hand_back(thread, gate);
         else
             session_halt();
+        budget_retry(time);
     }
     if (handler)
         session_leave();
@@ -115,11 +154,50 @@ void trace_write(trace_writer *write, const void *argument)
     thread_run(write_job, &(struct request){write, argument});
 }
 
+/* Whether the hit is plainly of a call that `under` or `depth` leave out. This changes nothing, so
+   it need not block signals; it trusts the hint as the fast path does. */
+static bool is_hidden(const struct hit *hit)
+{
+    const uint64_t hint = __atomic_load_n(&hot.hint, __ATOMIC_ACQUIRE);
+    const struct frame *frames = __atomic_load_n(&hot.frames, __ATOMIC_ACQUIRE);
+    const uint32_t depth = (uint32_t)(hint >> 32) / FRAME_SIZE;
+
+    return hot.events[(uint16_t)hint] == (uint32_t)hint && hot.thread->gate == process.gate &&
+           session_hides(depth, hit_function(hit)) && hit->sp >= hot.floor + HOT_STACK_USE &&
+           hit->sp + frames[depth].gap <= frames[depth].sp &&
+           (hit_kind(hit) != SLED_EVENT_ENTRY ||
+            target_return_is_intact(frames[depth].sp, frames[depth].return_address));
+}
+
 void trace_slow_path(struct hit *hit)
 {
     /* A thread that has made no traced call cannot have skipped one. */
-    if (hit_kind(hit) != SLED_EVENT_NONE || hot.thread)
+    if ((hit_kind(hit) != SLED_EVENT_NONE || hot.thread) && !(session_narrows() && is_hidden(hit)))
         trace_write(write_hit, hit);
+}
+
+static uint32_t open_function(uint32_t depth)
+{
+    return frame_function(&hot.thread->shadow.current->frames[depth]);
+}
+
+/* Without a budget, a sample is enough for the hint. */
+static void observe(const uint64_t *events, size_t count)
+{
+    uint32_t entries[LOG_WINDOW_SIZE / sizeof *events];
+    const size_t stride = session.options.budget ? 1 : HINT_STRIDE;
+    size_t taken = 0;
+
+    for (size_t at = 0; at < count; at += stride) {
+        const uint32_t id = sled_event_value(events[at]);
+
+        if (sled_event_kind(events[at]) == SLED_EVENT_ENTRY && id && id <= module_last_id())
+            entries[taken++] = id;
+        else if (stride == 1)
+            at += sled_event_payload_words(events[at]);
+    }
+    hot.thread->meter.cost_ticks += count * budget_event_ticks;
+    budget_review(&hot.thread->meter, entries, taken);
 }
 
 /* Unlike a buffer, its saved copy has a checksum. */
@@ -169,14 +247,23 @@ static void note_name(struct thread *thread)
     }
 }
 
+static void finish(enum sled_trace_ending ending)
+{
+    trigger_report_conflict(&session.options);
+    writer_end(ending, !session.options.quiet);
+    if (!session.options.quiet)
+        budget_print_hint();
+}
+
 static void exit_job(struct thread *thread, void *unused)
 {
     (void)thread, (void)unused;
     session_report_unmatched();
     if (!session_enter())
         return;
+    trigger_finish();
     threads_visit(note_name);
-    writer_end(SLED_ENDING_EXIT, !session.options.quiet);
+    finish(SLED_ENDING_EXIT);
     session_leave();
 }
 
@@ -202,7 +289,25 @@ static void stop(void)
         log_release(log);
     }
     threads_visit(drop_buffer);
-    writer_end(SLED_ENDING_STOPPED, !session.options.quiet);
+    finish(SLED_ENDING_STOPPED);
+    log_policy.store->reset(NULL);
+}
+
+static bool begin_trace(const struct options *options, bool is_forked)
+{
+    if (log_policy.store)
+        log_policy.store->reset(NULL);
+    log_policy = (struct log_policy){options->mode == MODE_FLIGHT    ? &ring_store
+                                     : options->mode == MODE_PROFILE ? &profile_store
+                                                                     : &file_store,
+                                     open_function, observe};
+    log_policy.store->reset(options);
+    if (!writer_open(options, log_policy.store->mode, is_forked) || !describe_process(options) ||
+        !jit_record_living())
+        return false;
+    budget_start();
+    trigger_arm(options);
+    return true;
 }
 
 static const struct trampolines *start(const struct options *options)
@@ -210,7 +315,7 @@ static const struct trampolines *start(const struct options *options)
     threads_visit(drop_buffer);
     describe_forget_gaps();
     clock_choose(options->clock == CLOCK_CHOICE_AUTO);
-    if (!writer_open(options, false) || !describe_process(options) || !jit_record_living())
+    if (!begin_trace(options, false))
         return NULL;
     return clock_kind == SLED_CLOCK_COUNTER ? &trace_counter_trampolines
                                             : &trace_monotonic_trampolines;
@@ -219,11 +324,10 @@ static const struct trampolines *start(const struct options *options)
 static bool forked(const struct options *options)
 {
     writer_disown();
-    if (options->children == CHILDREN_NONE || !writer_open(options, true) ||
-        !describe_process(options) || !jit_record_living())
+    if (options->children == CHILDREN_NONE || !begin_trace(options, true))
         return false;
     for (struct module *module = modules; module; module = module->next)
-        if (module->loaded && !describe_module(module))
+        if (module->loaded && !(describe_module(module) && describe_dropped(module)))
             return false;
     return describe_inherited_gaps();
 }

@@ -2,6 +2,8 @@
 #include "handlers/trace_stack.h"
 
 #include "core/session.h"
+#include "handlers/trigger.h"
+#include "record/store.h"
 
 static bool close_calls(struct log *log, unsigned kind, uint32_t count, uint64_t time)
 {
@@ -40,7 +42,11 @@ static bool state_open_calls(struct log *log, struct stack *stack, uint32_t dept
 
 bool record_switch(struct log *log, struct stack *stack, uint32_t depth, uint64_t time)
 {
-    if (!log->muted && log->stack != stack->id) {
+    if (!log->muted && log_policy.store->stands_alone) {
+        if (!close_calls(log, SLED_EVENT_CLOSE, log->position.depth, time))
+            return false;
+        stack->stated = 0;
+    } else if (!log->muted && log->stack != stack->id) {
         if (!log_event(log, SLED_EVENT_SWITCH, stack->id, time))
             return false;
         log->stack = stack->id;
@@ -64,7 +70,8 @@ static bool record_unwinding(struct log *log, const struct stack *stack, uint32_
             alike++;
         if (!close_calls(log, patched ? SLED_EVENT_UNWIND : SLED_EVENT_CLOSE, alike, time))
             return false;
-        count -= alike;
+        for (; alike; alike--)
+            trigger_call_ended(log, &frames[count--], time);
     }
     return true;
 }

@@ -33,35 +33,11 @@ static void end(struct thread_tasks *tasks, enum sled_call_kind kind)
 
 static const struct sink sink = {&user_handler, false, begin, end};
 
-void user_on_sled(struct hit *hit)
-{
-    struct thread *thread = hot.thread;
-    volatile uintptr_t guard;
-
-    if (LIKELY(go_straight(thread, &guard))) {
-        if (LIKELY(!(*function_state(hit_function(hit)) & FUNCTION_ALLOCATOR) &&
-                   stack_expects(thread->shadow.current, hit))) {
-            enter_foreign(&thread->tasks);
-            foreign_report(thread, hit);
-            leave_foreign(&thread->tasks);
-            finish_straight(thread);
-            return;
-        }
-        drop_guard(&thread->tasks);
-    }
-    foreign_unusual_sled(hit->sp, hit->tag, hit->gap, hit->return_address);
-}
-
-void user_on_fields(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address)
-{
-    user_on_sled(&(struct hit){sp, tag, gap, return_address});
-}
-
 static const struct trampolines *start(const struct options *options)
 {
     (void)options;
     foreign_start(&sink);
-    return &user_trampolines;
+    return &foreign_trampolines;
 }
 
 static bool forked(const struct options *options)

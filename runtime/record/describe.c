@@ -120,7 +120,8 @@ bool describe_module(struct module *module)
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
         uint8_t *state = function_state(id);
 
-        if (!(*state & FUNCTION_WANTED) || *state & FUNCTION_DESCRIBED)
+        if (*state & FUNCTION_DESCRIBED ||
+            !(*state & FUNCTION_WANTED || *function_role(id) & ROLE_DROPPED))
             continue;
         if (!add_function(module, id))
             return false;
@@ -129,13 +130,26 @@ bool describe_module(struct module *module)
     return write_stage(SLED_CHUNK_FUNCTIONS);
 }
 
-bool describe_changes(struct module *module)
+/* A forked child inherits functions that the budget has dropped, and may patch them again. */
+bool describe_dropped(const struct module *module)
+{
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
+        if (*function_role(id) & ROLE_DROPPED &&
+            !writer_append(SLED_CHUNK_PATCHING,
+                           &(const struct sled_trace_patching){clock_ticks(), id, false, true},
+                           sizeof(struct sled_trace_patching)))
+            return false;
+    }
+    return true;
+}
+
+bool describe_changes(struct module *module, bool by_budget)
 {
     const uint64_t ticks = clock_ticks();
 
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
         const bool wanted = *function_state(id) & FUNCTION_ENTRY_WANTED;
-        const struct sled_trace_patching change = {ticks, id, wanted, 0};
+        const struct sled_trace_patching change = {ticks, id, wanted, by_budget};
 
         if (wanted == ((*function_state(id) & FUNCTION_ENTRY_PATCHED) != 0))
             continue;

@@ -13,7 +13,9 @@ bool describe_process(const struct options *options);
 bool describe_module(struct module *module);
 
 /* Its functions that are about to be patched or unpatched, in the middle of the run. */
-bool describe_changes(struct module *module);
+bool describe_changes(struct module *module, bool by_budget);
+
+bool describe_dropped(const struct module *module);
 
 /* The label and its domain, unless the trace has them. Needs no lock, but a job's large stack. */
 bool describe_label(struct label *label);

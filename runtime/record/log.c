@@ -1,8 +1,11 @@
 /* Fills, saves and renews a thread's buffer. */
 #include "record/log.h"
 
+#include "base/clock.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "format/min_time.h"
+#include "record/store.h"
 #include "record/writer.h"
 
 #include <string.h>
@@ -10,10 +13,15 @@
 #include <sys/prctl.h>
 
 enum {
-    /* Buffers start at one page, so that short threads stay cheap. */
-    GROWTH = 8,
     MUTED_SIZE = 32 << 10,
+    OPEN_WORDS = 4,
+    /* What may be carried into a new buffer, as shares of it. */
+    STATED_SHARE = 4,
+    CARRIED_SHARE = 8,
+    PARTIAL_SHARE = 2,
 };
+
+struct log_policy log_policy;
 
 /* A window that still shows a file, perhaps the parent's, must not be written again. */
 void log_drop_buffer(struct log *log)
@@ -82,85 +90,129 @@ static bool name_after_caller(struct log *log)
     return log_name(log, name);
 }
 
-/* Until the copy is whole, the buffer stands in for it. */
-static bool save(struct log *log)
-{
-    struct buffer *buffer = log->window;
-
-    if (!name_after_caller(log))
-        return false;
-    if (!log->offset)
-        return true;
-    if (!writer_append(SLED_CHUNK_EVENTS, &buffer->head,
-                       sizeof buffer->head + log->position.index * sizeof *buffer->events))
-        return false;
-    __atomic_store_n(&buffer->head.sequence, 0, __ATOMIC_SEQ_CST);
-    return true;
-}
-
-static void give_back(struct log *log)
-{
-    const uint64_t offset = log->offset;
-
-    log_drop_buffer(log);
-    if (offset)
-        writer_return_buffer(offset, log->size);
-}
-
-static bool grow(struct log *log)
-{
-    const size_t size = log->offset ? (size_t)log->size * GROWTH : page_size;
-
-    give_back(log);
-    log->size = (uint32_t)(size < LOG_WINDOW_SIZE ? size : LOG_WINDOW_SIZE);
-    log->offset = writer_take_buffer(&log->window->chunk, log->size);
-    return log->offset != 0;
-}
-
-static void empty(uint64_t *slots, uint64_t first, size_t count)
-{
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++)
-        slots[i] = first + i;
-}
-
-static void renew(struct log *log)
-{
-    struct buffer *buffer = log->window;
-    const size_t slots = (log->size - sizeof *buffer) / sizeof *buffer->events;
-
-    if (++log->position.generation == 0)
-        log->position.generation = 1;
-    log->position.index = 0;
-    empty(buffer->events, (uint64_t)log->position.generation << 16, slots - 1);
-    /* The last slot is never empty, which is how the fast path finds the buffer full. */
-    buffer->events[slots - 1] = 0;
-    log->capacity = (uint32_t)slots - 1;
-    if (log->muted)
-        return;
-    buffer->head = (struct sled_events_head){log->thread.thread, log->stack, 0, log->position.depth,
-                                             log->epoch};
-    __atomic_store_n(&buffer->head.sequence, ++log->sequence, __ATOMIC_RELEASE);
-}
-
 static void put(struct log *log, uint64_t event)
 {
     __atomic_store_n(&log->window->events[log->position.index++], event, __ATOMIC_RELEASE);
 }
 
+static void empty(struct log *log)
+{
+    uint64_t *slots = log->window->events;
+    const size_t capacity = (log->size - sizeof *log->window) / sizeof *slots - 1;
+
+    if (++log->position.generation == 0)
+        log->position.generation = 1;
+    log->position.index = 0;
+    log->capacity = (uint32_t)capacity;
+
+    const uint64_t first = (uint64_t)log->position.generation << 16;
+
+#pragma GCC unroll 8
+    for (size_t i = 0; i < capacity; i++)
+        slots[i] = first + i;
+    /* The last slot is never empty, which is how the fast path finds the buffer full. */
+    slots[capacity] = 0;
+}
+
+static void state_open_calls(struct log *log, uint32_t depth, uint64_t time)
+{
+    for (uint32_t at = 0; at < depth && at < log->capacity / STATED_SHARE / OPEN_WORDS; at++) {
+        put(log, sled_extended_event(SLED_EXTENDED_OPEN, OPEN_WORDS - 1, time));
+        put(log, log_policy.open_function(at + 1));
+        put(log, at);
+        put(log, time);
+    }
+}
+
+/* Begins the next buffer with `count` entries that were held back from the last. */
+static bool renew(struct log *log, const uint64_t *entries, uint32_t count, uint64_t time)
+{
+    const uint32_t depth = log->position.depth - count;
+
+    if (!log_policy.store->provide(log))
+        return false;
+    log->epoch = (uint32_t)(time >> 32);
+    empty(log);
+    if (log_policy.store->stands_alone)
+        state_open_calls(log, depth, count ? time >> 32 << 32 | (uint32_t)entries[0] : time);
+    for (uint32_t i = 0; i < count; i++)
+        put(log, entries[i]);
+    buffer_publish(log->window, (struct sled_events_head){log->thread.thread, log->stack,
+                                                          ++log->sequence, depth, log->epoch});
+    return true;
+}
+
+/* Until the store has the events, the buffer stands in for them. */
+static bool save(struct log *log, const struct batch *batch)
+{
+    if (!log_policy.store->save(log, batch))
+        return false;
+    buffer_withdraw(log->window);
+    return true;
+}
+
+/* Saves only the calls that took min_time. The last entries may yet prove short, so unless `renews`
+   is false, they are held back for the next buffer. */
+static __attribute__((noinline)) bool turn_over_long_calls(struct log *log, uint64_t time,
+                                                           bool renews)
+{
+    struct {
+        struct sled_events_head head;
+        uint64_t events[LOG_SMALL_WINDOW_SIZE / sizeof(uint64_t)];
+    } copy;
+    const struct sled_kept kept = sled_drop_short_calls(log->window->events, log->position.index,
+                                                        writer_min_ticks(), copy.events);
+    uint32_t held = 0;
+
+    copy.head = log->window->head;
+    if (renews && log_policy.store->takes_partial_batches &&
+        kept.count < log->capacity / PARTIAL_SHARE) {
+        if (!save(log, &(const struct batch){&copy.head, kept.count, time, false}))
+            return false;
+        empty(log);
+        for (size_t i = 0; i < kept.count; i++)
+            put(log, copy.events[i]);
+        buffer_publish(log->window, copy.head);
+        return true;
+    }
+    while (renews && log->epoch == time >> 32 && held < kept.last_entries &&
+           held < log->capacity / CARRIED_SHARE &&
+           (uint32_t)time - (uint32_t)copy.events[kept.count - held - 1] < writer_min_ticks())
+        held++;
+    if (kept.count == held) {
+        buffer_withdraw(log->window);
+        log->sequence--;
+    } else if (!save(log, &(const struct batch){&copy.head, kept.count - held, time, true})) {
+        return false;
+    }
+    return !renews || renew(log, copy.events + kept.count - held, held, time);
+}
+
+static bool turn_over(struct log *log, uint64_t time, bool renews)
+{
+    if (!name_after_caller(log))
+        return false;
+    if (log->offset && writer_min_ticks())
+        return turn_over_long_calls(log, time, renews);
+    if (log->offset &&
+        !save(log, &(const struct batch){&log->window->head, log->position.index, time, true}))
+        return false;
+    return !renews || renew(log, NULL, 0, time);
+}
+
 bool log_reserve(struct log *log, uint32_t words, uint64_t time)
 {
-    const uint32_t epoch = (uint32_t)(time >> 32);
-
-    if (log->position.index + words + (epoch != log->epoch) > log->capacity) {
-        log->epoch = epoch;
-        if (!log->muted &&
-            (!save(log) || ((!log->offset || log->size < LOG_WINDOW_SIZE) && !grow(log))))
+    if (log->position.index + words + 1 > log->capacity) {
+        if (log->capacity)
+            log_policy.observe(log->window->events, log->position.index);
+        if (log->muted)
+            empty(log);
+        else if (!turn_over(log, time, true))
             return false;
-        renew(log);
-    } else if (epoch != log->epoch) {
-        log->epoch = epoch;
-        put(log, sled_event(SLED_EVENT_EPOCH, 0, epoch));
+    }
+    if (log->epoch != time >> 32) {
+        log->epoch = (uint32_t)(time >> 32);
+        put(log, sled_event(SLED_EVENT_EPOCH, 0, log->epoch));
     }
     return writer_keep_time(time);
 }
@@ -206,8 +258,13 @@ bool log_release(struct log *log)
         log_drop_buffer(log);
         return true;
     }
-    if (log->offset && !save(log))
+
+    const uint64_t offset = log->offset;
+
+    if (offset && !turn_over(log, clock_ticks(), false))
         return false;
-    give_back(log);
+    log_drop_buffer(log);
+    if (offset)
+        log_policy.store->release(log, offset);
     return true;
 }

@@ -12,6 +12,13 @@
 #include "format/trace.h"
 
 #define LOG_WINDOW_SIZE (256 << 10)
+/* For buffers that are copied or read again, and so should stay in the cache. */
+#define LOG_SMALL_WINDOW_SIZE (64 << 10)
+
+struct call_tree;
+struct log;
+struct ring;
+struct store;
 
 struct buffer {
     struct sled_chunk chunk;
@@ -38,9 +45,38 @@ struct log {
     uint64_t sequence;
     uint32_t trace; /* the writer's serial */
     bool muted;     /* its buffer is private memory, and is thrown away when full */
+    union {
+        struct ring *ring;
+        struct call_tree *tree;
+    };
     struct sled_trace_thread thread;
     char given_name[64]; /* by the program, in place of the kernel's */
 };
+
+/* How every log of the present trace behaves. */
+extern struct log_policy {
+    const struct store *store;
+    /* The function that the calling thread has open at `depth`, from 1. */
+    uint32_t (*open_function)(uint32_t depth);
+    /* Sees each of the calling thread's buffers as it fills. */
+    void (*observe)(const uint64_t *events, size_t count);
+} log_policy;
+
+/* Around rewriting a chunk that others may be reading. */
+static inline void buffer_withdraw(struct buffer *buffer)
+{
+    __atomic_store_n(&buffer->head.sequence, 0, __ATOMIC_RELEASE);
+    __atomic_add_fetch(&buffer->chunk.body_check, 1, __ATOMIC_SEQ_CST);
+}
+
+static inline void buffer_publish(struct buffer *buffer, struct sled_events_head head)
+{
+    const uint64_t sequence = head.sequence;
+
+    head.sequence = 0;
+    buffer->head = head;
+    __atomic_store_n(&buffer->head.sequence, sequence, __ATOMIC_RELEASE);
+}
 
 /* Puts private memory under the window. */
 void log_drop_buffer(struct log *log);

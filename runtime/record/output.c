@@ -56,7 +56,8 @@ static bool add_pattern(struct text *path, const char *pattern)
     bool has_pid = false;
 
     for (; *pattern; pattern++) {
-        if (*pattern != '{') {
+        if (strncmp(pattern, "{name}", 6) != 0 && strncmp(pattern, "{time}", 6) != 0 &&
+            strncmp(pattern, "{pid}", 5) != 0) {
             text_add(path, pattern, 1);
             continue;
         }
@@ -214,17 +215,11 @@ static long create_in_temporary_folder(struct output *output, bool forked, long 
     return file;
 }
 
-bool output_create(struct output *output, const char *pattern, bool forked, struct text *error)
+/* Takes a descriptor, or says why there is none. */
+static bool adopt(struct output *output, long file, struct text *error)
 {
     struct stat status = {0};
 
-    if (!forked)
-        note_folders(output);
-
-    long file = create(output, output->folder, pattern, forked);
-
-    if (file < 0 && file != CLAIM_FOREIGN && strcmp(pattern, OPTIONS_DEFAULT_OUTPUT) == 0)
-        file = create_in_temporary_folder(output, forked, file);
     if (file == CLAIM_FOREIGN)
         text_format(error, "%s exists and is not a trace; choose another output",
                     output_short_path(output));
@@ -239,6 +234,39 @@ bool output_create(struct output *output, const char *pattern, bool forked, stru
     output->inode = status.st_ino;
     output->descriptor = (int)file;
     return true;
+}
+
+bool output_create(struct output *output, const char *pattern, bool forked, struct text *error)
+{
+    if (!forked)
+        note_folders(output);
+
+    long file = create(output, output->folder, pattern, forked);
+
+    if (file < 0 && file != CLAIM_FOREIGN && strcmp(pattern, OPTIONS_DEFAULT_OUTPUT) == 0)
+        file = create_in_temporary_folder(output, forked, file);
+    return adopt(output, file, error);
+}
+
+bool output_create_snapshot(struct output *output, const char *path, unsigned number,
+                            struct text *error)
+{
+    const size_t length = strlen(output->path);
+    long file = -EEXIST;
+
+    if (path) {
+        SYSTEM(getcwd, output->folder, sizeof output->folder);
+        return adopt(output, *path ? create(output, output->folder, path, false) : -ENOENT, error);
+    }
+    for (; file == -EEXIST; number++) {
+        struct text text = {output->path, sizeof output->path, length, false};
+
+        text_format(&text, ".snap%u", number);
+        file = text.overflowed ? -ENAMETOOLONG
+                               : SYSTEM(openat, AT_FDCWD, output->path,
+                                        OPEN_FLAGS | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+    }
+    return adopt(output, file, error);
 }
 
 static bool is_trace(const struct output *output, long file)

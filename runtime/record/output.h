@@ -19,6 +19,11 @@ struct output {
    descriptor holds the file's lock. On failure `error` says why. */
 bool output_create(struct output *output, const char *pattern, bool forked, struct text *error);
 
+/* `output` starts as a copy of the trace's. With no `path`, it takes the first free name from
+   PATH.snap`number` on. */
+bool output_create_snapshot(struct output *output, const char *path, unsigned number,
+                            struct text *error);
+
 /* Programs close descriptors that they do not own, and reuse the numbers. Returns one that is
    still the trace, reopened if need be, or minus the error. */
 long output_descriptor(struct output *output);

@@ -20,8 +20,6 @@
 enum {
     DISK_RESERVE = 256 << 20,
     DISK_STEP = 4 << 20,
-    /* Enough to know the counter's rate to about 0.1% if the process is killed at once. */
-    FIRST_CALIBRATION_NS = 50000,
 };
 
 struct free_buffer {
@@ -31,13 +29,17 @@ struct free_buffer {
 
 uint32_t writer_traces;
 
+static const char zeros[MACHINE_LARGEST_PAGE];
+
 /* Under LOCK_WRITER. */
 static struct {
     struct output output;
     struct sled_trace_header *header; /* mapped, so that even a full disk cannot hide an ending */
     bool writable;
     uint64_t size;
-    uint64_t max_size;
+    uint64_t max_size; /* less what snapshots have taken */
+    uint64_t min_ticks;
+    unsigned snapshots;
     uint64_t next_disk_check;
     uint64_t next_clock_point;
     struct free_buffer *free_buffers[32]; /* by the logarithm of their size */
@@ -85,15 +87,15 @@ static bool fail_with(long error)
                 error);
 }
 
-static bool disk_has_room(long file)
+static bool disk_has_room(long file, size_t size)
 {
     struct statfs disk = {0};
 
-    if (writer.size < writer.next_disk_check)
+    if (writer.size + size < writer.next_disk_check)
         return true;
     writer.next_disk_check = writer.size + DISK_STEP;
     if (SYSTEM(fstatfs, file, &disk) == 0 && disk.f_blocks &&
-        disk.f_bavail * (uint64_t)disk.f_bsize < DISK_RESERVE)
+        disk.f_bavail * (uint64_t)disk.f_bsize < DISK_RESERVE + size)
         return false;
     /* Writing into blocks that are already allocated is a fifth faster. */
     if (writer.size >= 2 * DISK_STEP && disk.f_type == EXT4_SUPER_MAGIC)
@@ -120,21 +122,30 @@ static long write_parts(long file, struct iovec parts[2], uint64_t offset)
     return 0;
 }
 
-static bool append(const void *head, size_t head_size, const void *body, size_t body_size)
+/* Returns the descriptor, or -1 if the trace has ended. */
+static long make_room(size_t size)
 {
-    struct iovec parts[2] = {{(void *)head, head_size}, {(void *)body, body_size}};
-
     if (!writer.writable)
-        return false;
-    if (head_size + body_size > writer.max_size - writer.size)
-        return fail(SLED_ENDING_MAX_SIZE, 0);
+        return -1;
 
     const long file = output_descriptor(&writer.output);
 
+    if (size > writer.max_size - writer.size)
+        fail(SLED_ENDING_MAX_SIZE, 0);
+    else if (file < 0)
+        fail_with(file);
+    else if (!disk_has_room(file, size))
+        fail(SLED_ENDING_DISK_FULL, 0);
+    return writer.writable ? file : -1;
+}
+
+static bool append(const void *head, size_t head_size, const void *body, size_t body_size)
+{
+    struct iovec parts[2] = {{(void *)head, head_size}, {(void *)body, body_size}};
+    const long file = make_room(head_size + body_size);
+
     if (file < 0)
-        return fail_with(file);
-    if (!disk_has_room(file))
-        return fail(SLED_ENDING_DISK_FULL, 0);
+        return false;
 
     const signal_mask pending = signals_pending();
     const long error = write_parts(file, parts, writer.size);
@@ -201,7 +212,8 @@ static bool map_file(void *address, size_t size, uint64_t offset, long *result)
     return *result >= 0 || fail_with(*result);
 }
 
-static bool begin(const struct options *options, struct sled_clock_point start, uint64_t realtime)
+static bool begin(const struct options *options, enum sled_trace_mode mode,
+                  struct sled_clock_point start, uint64_t realtime)
 {
     const struct sled_trace_header header = {
         .magic = SLED_TRACE_MAGIC,
@@ -211,7 +223,7 @@ static bool begin(const struct options *options, struct sled_clock_point start, 
         .parent_pid = (uint32_t)SYSTEM(getppid),
         .machine = MACHINE_ELF,
         .clock = (uint8_t)clock_kind,
-        .mode = options->mode == MODE_ITT ? SLED_TRACE_MODE_ITT : SLED_TRACE_MODE_TRACE,
+        .mode = (uint8_t)(options->mode == MODE_ITT ? SLED_TRACE_MODE_ITT : mode),
         .start_ticks = start.ticks,
         .start_realtime_ns = realtime,
     };
@@ -227,13 +239,13 @@ static bool begin(const struct options *options, struct sled_clock_point start, 
        the lock ends with this process, whatever its children inherit. */
     SYSTEM(madvise, mapping, page_size, MADV_DONTFORK);
     output_close(&writer.output);
-    do
-        now = clock_point();
-    while (now.monotonic_ns - start.monotonic_ns < FIRST_CALIBRATION_NS);
+    now = clock_calibrate(start);
+    writer.min_ticks = writer.header->min_ticks =
+        mode == SLED_TRACE_MODE_PROFILE ? 0 : clock_ns_to_ticks(options->min_time);
     return append_clock_point(start) && append_clock_point(now);
 }
 
-bool writer_open(const struct options *options, bool forked)
+bool writer_open(const struct options *options, enum sled_trace_mode mode, bool forked)
 {
     const struct sled_clock_point start = clock_point();
     const uint64_t realtime = clock_read(CLOCK_REALTIME);
@@ -242,14 +254,14 @@ bool writer_open(const struct options *options, bool forked)
 
     lock(LOCK_WRITER);
     writer_traces++;
-    writer.size = writer.next_disk_check = 0;
+    writer.size = writer.next_disk_check = writer.snapshots = 0;
     writer.max_size = options->max_size;
     memset(writer.free_buffers, 0, sizeof writer.free_buffers);
     writer.writable = output_create(&writer.output, options->output, forked, &error);
     if (!writer.writable)
         message("%s. Running untraced.", line);
 
-    const bool opened = writer.writable && begin(options, start, realtime);
+    const bool opened = writer.writable && begin(options, mode, start, realtime);
 
     if (opened)
         VERBOSE("tracing to %s", output_short_path(&writer.output));
@@ -264,23 +276,140 @@ void writer_disown(void)
     output_close(&writer.output);
 }
 
-/* Written out now, so that a full disk is an error here and not a SIGBUS later. */
-static uint64_t append_buffer(struct sled_chunk *window, size_t size)
+static bool pad_to_page(void)
 {
     size_t padding = round_up(writer.size, page_size) - writer.size;
 
-    if (!writer.writable)
+    if (!padding)
+        return writer.writable;
+    padding += padding < sizeof(struct sled_chunk) ? page_size : 0;
+
+    const struct sled_chunk head = sled_chunk_head(SLED_CHUNK_PADDING, (uint32_t)padding, 0);
+
+    return append(&head, sizeof head, zeros, padding - sizeof head);
+}
+
+/* Written out now, so that a full disk is an error here and not a SIGBUS later. */
+static uint64_t append_buffer(struct sled_chunk *window, size_t size)
+{
+    if (!pad_to_page())
         return 0;
-    if (padding) {
-        padding += padding < sizeof *window ? page_size : 0;
-
-        const struct sled_chunk head = sled_chunk_head(SLED_CHUNK_PADDING, (uint32_t)padding, 0);
-
-        if (!append(&head, sizeof head, window, padding - sizeof head))
-            return 0;
-    }
     *window = sled_chunk_head(SLED_CHUNK_BUFFER, (uint32_t)size, 0);
     return append(window, size, NULL, 0) ? writer.size - size : 0;
+}
+
+static bool append_zeros(size_t size)
+{
+    const long file = make_room(size);
+    const signal_mask pending = signals_pending();
+    const long error = file < 0 ? 0 : SYSTEM(fallocate, file, 0, writer.size, size);
+
+    signals_discard_after_write(error, pending);
+    if (!error && file >= 0)
+        writer.size += size;
+    /* Not every file system can allocate ahead; and any other failure will show again here. */
+    for (; error && size && writer.writable; size -= page_size)
+        append(zeros, page_size, NULL, 0);
+    return writer.writable;
+}
+
+void *writer_add_region(size_t size, uint64_t *offset)
+{
+    long mapping = 0;
+
+    lock(LOCK_WRITER);
+
+    const bool added =
+        pad_to_page() && append_zeros(size) && map_file(NULL, size, writer.size - size, &mapping);
+
+    *offset = writer.size - size;
+    unlock(LOCK_WRITER);
+    return added ? (void *)mapping : NULL;
+}
+
+bool writer_map_over(void *window, size_t size, uint64_t offset)
+{
+    long mapping = 0;
+
+    lock(LOCK_WRITER);
+
+    const bool mapped = writer.writable && map_file(window, size, offset, &mapping);
+
+    unlock(LOCK_WRITER);
+    return mapped;
+}
+
+uint64_t writer_size(void)
+{
+    return __atomic_load_n(&writer.size, __ATOMIC_ACQUIRE);
+}
+
+uint64_t writer_min_ticks(void)
+{
+    return writer.min_ticks;
+}
+
+void writer_count_lost(int64_t events)
+{
+    lock(LOCK_WRITER);
+    if (writer.header)
+        writer.header->lost_events += (uint64_t)events;
+    unlock(LOCK_WRITER);
+}
+
+const void *writer_map_for_reading(size_t size)
+{
+    lock(LOCK_WRITER);
+
+    long result = writer.writable ? output_descriptor(&writer.output) : -EBADF;
+
+    if (result >= 0)
+        result = SYSTEM(mmap, NULL, size, PROT_READ, MAP_SHARED, result, 0);
+    unlock(LOCK_WRITER);
+    return result < 0 ? NULL : (const void *)result;
+}
+
+static bool take_allowance(size_t size, struct output *trace, unsigned *number)
+{
+    lock(LOCK_WRITER);
+
+    const bool fits = size <= writer.max_size - writer.size;
+
+    writer.max_size -= fits ? size : 0;
+    *trace = writer.output;
+    if (fits && number)
+        *number = ++writer.snapshots;
+    unlock(LOCK_WRITER);
+    return fits;
+}
+
+int writer_save_beside(struct output *output, const char *path, const void *bytes, size_t size,
+                       struct text *problem)
+{
+    struct iovec parts[2] = {{(void *)bytes, size}, {NULL, 0}};
+    struct statfs disk = {0};
+    unsigned number = 0;
+
+    if (!take_allowance(size, output, path ? NULL : &number)) {
+        text_format(problem, "it would pass max_size; raise that");
+        return EFBIG;
+    }
+    if (!output_create_snapshot(output, path, number, problem))
+        return EIO;
+
+    const signal_mask pending = signals_pending();
+    const bool full = SYSTEM(fstatfs, output->descriptor, &disk) == 0 && disk.f_blocks &&
+                      disk.f_bavail * (uint64_t)disk.f_bsize < DISK_RESERVE + size;
+    const long error = full ? -ENOSPC : write_parts(output->descriptor, parts, 0);
+
+    if (error) {
+        signals_discard_after_write(error, pending);
+        text_format(problem, "cannot write %s: %s", output_short_path(output),
+                    full ? "under 256M of disk would be left" : system_error(error));
+        SYSTEM(unlinkat, AT_FDCWD, output->path, 0);
+    }
+    output_close(output);
+    return (int)-error;
 }
 
 uint64_t writer_take_buffer(struct sled_chunk *window, size_t size)

@@ -6,7 +6,9 @@
 #include "core/options.h"
 #include "format/trace.h"
 
-bool writer_open(const struct options *options, bool forked);
+struct output;
+
+bool writer_open(const struct options *options, enum sled_trace_mode mode, bool forked);
 
 /* Lets go of a trace that a forked child has inherited, leaving the file alone. */
 void writer_disown(void);
@@ -26,6 +28,21 @@ bool writer_append(enum sled_chunk_kind kind, const void *body, size_t size);
    anonymous zeros. Returns its offset in the file, or 0. */
 uint64_t writer_take_buffer(struct sled_chunk *window, size_t size);
 void writer_return_buffer(uint64_t offset, size_t size);
+
+/* Adds `size` zero bytes to the file, a whole number of pages, and maps them; or returns NULL. */
+void *writer_add_region(size_t size, uint64_t *offset);
+bool writer_map_over(void *window, size_t size, uint64_t offset);
+
+uint64_t writer_size(void);
+uint64_t writer_min_ticks(void);
+void writer_count_lost(int64_t events);
+
+/* For snapshots. Neither ends the trace if it fails. The first maps the file's first `size` bytes,
+   or returns NULL. The second writes a new file, at `path` or else as the next PATH.snapN, within
+   the trace's limits; it returns 0, or an error number and says why in `problem`. */
+const void *writer_map_for_reading(size_t size);
+int writer_save_beside(struct output *output, const char *path, const void *bytes, size_t size,
+                       struct text *problem);
 
 /* Adds a clock point if one is due. */
 bool writer_keep_time(uint64_t ticks);

@@ -167,7 +167,7 @@
 .endm
 
 /* Defines a struct trampolines from a set of routes for each enum registers. */
-.macro TRAMPOLINES name, general, narrow, all
+.macro TRAMPOLINES name, general, narrow, all, watched
     .section .data.rel.ro, "aw"
     .p2align 3
     .globl \name
@@ -176,6 +176,7 @@
     ADDRESSES \general
     ADDRESSES \narrow
     ADDRESSES \all
+    ADDRESSES \watched
 .endm
 
     .section .note.GNU-stack, "", @progbits

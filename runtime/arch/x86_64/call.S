@@ -1,6 +1,8 @@
 /* Calls on another stack, and calls that keep all processor state. */
 #include "assembly.inc"
 
+#include <sys/syscall.h>
+
 FUNCTION context_call_on_stack
     ENTER_FRAME
     mov %rdx, %rsp
@@ -10,6 +12,26 @@ FUNCTION context_call_on_stack
     LEAVE_FRAME
     ret
 END context_call_on_stack
+
+/* CLONE_VM, FS, FILES, SIGHAND, THREAD, SYSVSEM, PARENT_SETTID and CHILD_CLEARTID. */
+#define THREAD_FLAGS 0x350f00
+
+FUNCTION context_spawn
+    mov %rdi, %r9
+    mov %rdx, %r10
+    mov $THREAD_FLAGS, %edi
+    mov $SYS_clone, %eax
+    syscall
+    test %rax, %rax
+    jz 1f
+    ret
+1:  .cfi_undefined %rip
+    xor %edi, %edi
+    call *%r9
+    xor %edi, %edi
+    mov $SYS_exit, %eax
+    syscall
+END context_spawn
 
 FUNCTION context_call_preserving
     ENTER_FRAME

@@ -11,9 +11,9 @@
 HOT_ROUTES itt_general, CALL_FOREIGN
 HOT_ROUTES itt_narrow, CALL_NARROW
 ROUTES itt_wide, CALL_WIDE, itt_on_sled
-TRAMPOLINES itt_trampolines, itt_general, itt_narrow, itt_wide
+TRAMPOLINES itt_trampolines, itt_general, itt_narrow, itt_wide, itt_wide
 
-ROUTES user_general, CALL_FOREIGN, user_on_fields
-ROUTES user_narrow, CALL_NARROW, user_on_fields
-ROUTES user_wide, CALL_WIDE, user_on_sled
-TRAMPOLINES user_trampolines, user_general, user_narrow, user_wide
+ROUTES foreign_general, CALL_FOREIGN, foreign_on_fields
+ROUTES foreign_narrow, CALL_NARROW, foreign_on_fields
+ROUTES foreign_wide, CALL_WIDE, foreign_on_sled
+TRAMPOLINES foreign_trampolines, foreign_general, foreign_narrow, foreign_wide, foreign_wide

@@ -152,7 +152,7 @@ step_out:
     EXIT \clock, return, RETURN_PUSHED, RETURN_SP
     EXIT \clock, exit, EXIT_PUSHED, EXIT_SP
     LANDING \clock
-    TRAMPOLINES trace_\clock\()_trampolines, trace_\clock, trace_\clock, trace_\clock
+    TRAMPOLINES trace_\clock\()_trampolines, trace_\clock, trace_\clock, trace_\clock, trace_slow
 .endr
 
 ROUTES trace_slow, CALL_GENERAL, trace_slow_path

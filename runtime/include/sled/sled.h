@@ -78,6 +78,10 @@ SLED_API int sled_start(const char *options);
 /* Restores the sleds and completes the trace. Does nothing if tracing has not started. */
 SLED_API int sled_stop(void);
 
+/* With mode=flight: saves the threads' latest calls at `path`, or if that is NULL as the next
+   PATH.snapN, and returns once that is done. Other threads run on. ENOTSUP in any other mode. */
+SLED_API int sled_snapshot(const char *path);
+
 /* Starts tracing into `handler`, with nothing patched yet; NULL stops it. Each entry gets exactly
    one end, on the same thread. The handler may change any register, and its own calls are not
    reported. */
@@ -309,6 +313,7 @@ static SLED_INLINE void sled_end_scope(const int *told)
 #define sled_start(options) SLED_RESULT(SLED_UNUSED(options), -1)
 #define sled_stop() SLED_RESULT((void)0, 0)
 #define sled_set_handler(handler, data) SLED_RESULT(SLED_UNUSED2(handler, data), -1)
+#define sled_snapshot(path) sled_start(path)
 #define sled_patch(globs) sled_start(globs)
 #define sled_unpatch(globs) sled_start(globs)
 #define sled_patch_id(id) sled_start(id)

@@ -1,0 +1,29 @@
+/* Weighs tracing's cost against the program's own processor time. With a budget it unpatches the
+   most frequent functions until the cost fits; without one it only remembers them, for a hint. Call
+   in a job, with no lock held. */
+#ifndef SLED_HANDLERS_BUDGET_H
+#define SLED_HANDLERS_BUDGET_H
+
+#include "core/options.h"
+
+/* A thread's account since its last review. */
+struct meter {
+    uint64_t processor_ns;
+    uint64_t cost_ticks;
+};
+
+/* Under LOCK_CONTROL, as a session or a forked child begins. */
+void budget_start(void);
+
+/* What one event costs at the least: twice a reading of the clock. */
+extern uint64_t budget_event_ticks;
+
+/* `entries` are the functions that the thread has lately called. */
+void budget_review(struct meter *meter, const uint32_t *entries, size_t count);
+
+/* Patches again what was dropped, if it is time to see whether the program has changed phase. */
+void budget_retry(uint64_t ticks);
+
+void budget_print_hint(void);
+
+#endif

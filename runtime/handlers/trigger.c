@@ -1,0 +1,203 @@
+/* The thread that finds a slow call must not wait for the snapshot, so a thread is started for
+   that, and ends once it is saved. It is a bare one that libc never knows of: it can be started
+   from any sled, takes the program's present credentials, and cannot keep the process alive. */
+#include "handlers/trigger.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/process.h"
+#include "handlers/thread.h"
+#include "handlers/trace.h"
+#include "record/snapshot.h"
+#include "record/writer.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+
+enum {
+    SAVER_STACK_SIZE = 128 << 10,
+    QUEUE_SIZE = 64,
+};
+
+struct urgent_request {
+    const char *path;
+    char *saved_path;
+    int error;
+};
+
+/* Under LOCK_STORE. */
+static struct {
+    struct snapshot_request queue[QUEUE_SIZE];
+    uint64_t accepted;
+    uint64_t taken;
+    bool refused;
+    bool running;
+    unsigned char *stack;
+} saver;
+
+static bool armed;
+
+static void save_queue(void *unused)
+{
+    (void)unused;
+    lock(LOCK_STORE);
+    while (saver.taken < saver.accepted) {
+        const struct snapshot_request request = saver.queue[saver.taken++ % QUEUE_SIZE];
+
+        unlock(LOCK_STORE);
+        snapshot_save(&request, NULL);
+        lock(LOCK_STORE);
+    }
+    saver.running = false;
+    unlock(LOCK_STORE);
+    session_leave();
+}
+
+void trigger_finish(void)
+{
+    for (uint32_t tid; (tid = __atomic_load_n(&process.saver, __ATOMIC_ACQUIRE));)
+        SYSTEM(futex, &process.saver, FUTEX_WAIT, tid, NULL);
+}
+
+static void start_saver(void)
+{
+    if (!session_enter())
+        return;
+    /* The last one may not quite have left the stack. */
+    trigger_finish();
+    if (!saver.stack)
+        saver.stack = memory_map(SAVER_STACK_SIZE);
+    /* With no thread to be had, a stall is better than no snapshot. */
+    if (!saver.stack ||
+        context_spawn(save_queue, saver.stack + SAVER_STACK_SIZE, &process.saver) < 0)
+        save_queue(NULL);
+}
+
+static void enqueue(const struct snapshot_request *request)
+{
+    /* A child of vfork would take the saver with it as it execs. */
+    if (SYSTEM(getpid) != process.pid)
+        return;
+    lock(LOCK_STORE);
+
+    const bool full = saver.accepted >= session.options.max_snapshots,
+               newly_full = full && !saver.refused;
+    const bool accepted = !full && saver.accepted - saver.taken < QUEUE_SIZE;
+    const bool starts = accepted && !saver.running;
+
+    saver.refused |= full;
+    saver.running |= accepted;
+    if (accepted)
+        saver.queue[saver.accepted++ % QUEUE_SIZE] = *request;
+    unlock(LOCK_STORE);
+    if (newly_full)
+        message("max_snapshots=%lu is reached, so no more are saved unless asked for; recording "
+                "goes on",
+                session.options.max_snapshots);
+    else if (!accepted && !full)
+        message("a snapshot was skipped, since %u are waiting to be saved; raise the time in slow=",
+                (unsigned)QUEUE_SIZE);
+    if (starts)
+        start_saver();
+}
+
+void trigger_call_ended(const struct log *log, const struct frame *frame, uint64_t time)
+{
+    const uint32_t id = frame_function(frame);
+    const unsigned slow = *function_role(id) >> ROLE_SLOW_SHIFT;
+
+    if (!slow || log->muted ||
+        clock_ticks_to_ns(time - frame->stamp) <= session.selection.slow_ns[slow - 1])
+        return;
+
+    const struct name *name =
+        *function_state(id) & FUNCTION_UNLOADED ? NULL : module_function_name(id);
+
+    enqueue(&(const struct snapshot_request){
+        .trigger = {time, frame->stamp, SLED_TRIGGER_SLOW, log->thread.thread, id, 0},
+        .ring = log->offset,
+        .subject = name ? name->text : "a call",
+        .announce = !session.options.quiet,
+    });
+}
+
+static bool enter_flight(void)
+{
+    const struct handler *handler = session_enter();
+
+    if (handler == &trace_handler && session.options.mode == MODE_FLIGHT)
+        return true;
+    if (handler)
+        session_leave();
+    return false;
+}
+
+static void signal_job(struct thread *thread, void *unused)
+{
+    (void)thread, (void)unused;
+    if (!enter_flight())
+        return;
+    enqueue(
+        &(const struct snapshot_request){.trigger = {clock_ticks(), .reason = SLED_TRIGGER_SIGNAL},
+                                         .announce = !session.options.quiet});
+    session_leave();
+}
+
+/* It stays after the session, so that a late signal does not kill the program. */
+static void on_signal(int number)
+{
+    (void)number;
+    thread_run(signal_job, NULL);
+}
+
+void trigger_arm(const struct options *options)
+{
+    const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_ONSTACK};
+    struct sigaction present = {0};
+
+    saver.accepted = saver.taken = 0;
+    saver.refused = saver.running = false;
+    if (!options->signal || options->mode != MODE_FLIGHT || !process.generation)
+        return;
+    sigaction(options->signal, NULL, &present);
+    armed = present.sa_handler == SIG_DFL || present.sa_handler == on_signal;
+    if (armed)
+        sigaction(options->signal, &action, NULL);
+    else
+        message("the program already handles or ignores the signal in signal=, so it will save no "
+                "snapshot; choose another, such as RTMIN+4");
+}
+
+void trigger_report_conflict(const struct options *options)
+{
+    struct sigaction present = {0};
+
+    if (options->signal && options->mode == MODE_FLIGHT && armed &&
+        sigaction(options->signal, NULL, &present) == 0 && present.sa_handler != on_signal)
+        message("the program took over the signal in signal=, so from then on it saved no "
+                "snapshot; choose another, such as RTMIN+4");
+}
+
+static void urgent_job(struct thread *thread, void *argument)
+{
+    struct urgent_request *urgent = argument;
+
+    (void)thread;
+    urgent->error = ENOTSUP;
+    if (!enter_flight())
+        return;
+    urgent->error = snapshot_save(
+        &(const struct snapshot_request){.trigger = {clock_ticks(), .reason = SLED_TRIGGER_REQUEST},
+                                         .path = urgent->path},
+        urgent->saved_path);
+    session_leave();
+}
+
+int trigger_now(const char *path, char *saved_path)
+{
+    struct urgent_request urgent = {path, saved_path, ENOMEM};
+
+    thread_run(urgent_job, &urgent);
+    return urgent.error;
+}

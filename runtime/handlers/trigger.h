@@ -1,0 +1,25 @@
+/* What makes a flight recording save a snapshot. */
+#ifndef SLED_HANDLERS_TRIGGER_H
+#define SLED_HANDLERS_TRIGGER_H
+
+#include "core/options.h"
+#include "record/log.h"
+#include "stack/stack.h"
+
+/* Under LOCK_CONTROL, as a trace begins. */
+void trigger_arm(const struct options *options);
+
+/* As tracing ends: says if the program has since taken the signal for itself. */
+void trigger_report_conflict(const struct options *options);
+
+/* In the recorder's slow path: a call has ended, which may have been a slow one. */
+void trigger_call_ended(const struct log *log, const struct frame *frame, uint64_t time);
+
+/* Waits for snapshots that are still being saved. */
+void trigger_finish(void);
+
+/* From ordinary code: saves one now. Returns 0 or an error number, as snapshot_save; or ENOTSUP,
+   quietly, if there is no flight recording. */
+int trigger_now(const char *path, char *saved_path);
+
+#endif

@@ -1,0 +1,61 @@
+/* A tree of call paths, whose figures live in PROFILE chunks of the trace file. One thread uses a
+   tree at a time. */
+#ifndef SLED_RECORD_CALL_TREE_H
+#define SLED_RECORD_CALL_TREE_H
+
+#include "format/profile.h"
+
+struct octave {
+    struct octave *next;
+    struct sled_profile_octave *record;
+};
+
+struct node {
+    struct node *next; /* in its bucket */
+    const struct node *parent;
+    struct node *last_callee;
+    uint32_t function;
+    struct sled_profile_node *record;
+    struct octave *octaves; /* the latest used comes first */
+};
+
+struct open_call {
+    struct node *node;
+    uint64_t start;
+    uint64_t charged; /* its node's total has its time up to here */
+    bool inherited;
+};
+
+struct call_tree {
+    struct call_tree *next;
+    struct call_tree *next_free;
+    struct node top;
+    struct node other_paths;
+    struct sled_profile_node top_record; /* takes the time outside any call */
+    unsigned char *room;                 /* in its latest chunk */
+    size_t room_left;
+    unsigned char *private_room;
+    size_t private_room_left;
+
+    struct open_call *calls; /* calls[0] is the top */
+    uint32_t depth;
+    uint32_t capacity;
+    uint64_t time; /* of the last event */
+
+    struct node *buckets[1 << 14];
+};
+
+/* Lets go of every tree; then allows `limit` bytes for new paths. */
+void call_trees_reset(uint64_t limit);
+
+/* These return NULL once the trace has ended. */
+struct call_tree *call_tree_take(void);
+struct node *call_tree_callee(struct call_tree *tree, struct node *parent, uint32_t function);
+struct sled_profile_octave *call_tree_octave(struct call_tree *tree, struct node *node,
+                                             unsigned octave);
+struct open_call *call_tree_deepen(struct call_tree *tree);
+
+/* For the next thread, which adds to its figures. */
+void call_tree_give_back(struct call_tree *tree);
+
+#endif
