@@ -8,6 +8,7 @@
 #define HOT_FLOOR 24
 #define HOT_KEY 32
 #define HOT_LIMIT 36
+#define HOT_HIDDEN 40
 
 /* At most how far the fast path's stack pointer is below the function's. */
 #define HOT_STACK_USE 64
@@ -36,8 +37,9 @@ struct hot {
     uintptr_t floor; /* for the fast path's own stack pointer */
     uint32_t key;    /* the clock's high half, exclusive-or the gate */
     uint32_t limit;  /* the offset of the last frame that fits */
+    uint32_t hidden; /* the offset from which callees are left out, or UINT32_MAX */
+    bool busy;       /* in thread_run */
     struct thread *thread;
-    bool busy; /* in thread_run */
 };
 
 /* The loader keeps little initial-exec storage for a library that is opened late. */
@@ -45,7 +47,9 @@ _Static_assert(sizeof(struct hot) < 64, "struct hot must stay small");
 _Static_assert(offsetof(struct hot, events) == HOT_EVENTS &&
                    offsetof(struct hot, frames) == HOT_FRAMES &&
                    offsetof(struct hot, floor) == HOT_FLOOR &&
-                   offsetof(struct hot, key) == HOT_KEY && offsetof(struct hot, limit) == HOT_LIMIT,
+                   offsetof(struct hot, key) == HOT_KEY &&
+                   offsetof(struct hot, limit) == HOT_LIMIT &&
+                   offsetof(struct hot, hidden) == HOT_HIDDEN,
                "assembly knows struct hot");
 _Static_assert(offsetof(struct frame, return_address) == FRAME_RETURN_ADDRESS &&
                    offsetof(struct frame, tag) == FRAME_TAG &&

@@ -13,7 +13,6 @@ struct thread {
     struct thread_tasks tasks;
     struct log log;
     struct meter meter;
-    uint32_t gate;       /* process.gate when the recorder's fast path was last opened */
     uint32_t session;    /* the serial of the session that its shadow belongs to */
     uint32_t generation; /* process.generation when it was last seen */
     signal_mask mask;    /* the program's, during thread_run */

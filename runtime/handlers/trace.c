@@ -45,17 +45,17 @@ static bool take_over(struct thread *thread, uint64_t time)
     return record_switch(log, stack, stack->depth, time) && record_pause(thread, time);
 }
 
-/* Every entry from this depth on goes past the fast path. */
-static uint32_t visible_depth(const struct stack *stack)
+/* As session_hides, for functions that are not watched. */
+static uint32_t hidden_offset(const struct stack *stack)
 {
     if (session.options.under && !stack->depth)
         return 0;
-    return session.options.depth && session.options.depth < stack->capacity
-               ? (uint32_t)session.options.depth
-               : stack->capacity;
+    return session.options.depth && session.options.depth <= stack->capacity
+               ? (uint32_t)session.options.depth * FRAME_SIZE
+               : UINT32_MAX;
 }
 
-static void hand_back(struct thread *thread, uint32_t gate)
+static void hand_back(const struct thread *thread, uint32_t gate)
 {
     const struct log *log = &thread->log;
     const struct stack *stack = thread->shadow.current;
@@ -67,8 +67,8 @@ static void hand_back(struct thread *thread, uint32_t gate)
     hot.events = log->window->events;
     hot.frames = stack->frames;
     hot.floor = stack_floor(stack) - HOT_STACK_USE;
-    hot.limit = visible_depth(stack) * FRAME_SIZE;
-    thread->gate = gate;
+    hot.hidden = hidden_offset(stack);
+    hot.limit = hot.hidden < UINT32_MAX ? hot.hidden : stack->capacity * FRAME_SIZE;
     hot.key = log->epoch ^ gate;
 }
 
@@ -154,25 +154,10 @@ void trace_write(trace_writer *write, const void *argument)
     thread_run(write_job, &(struct request){write, argument});
 }
 
-/* Whether the hit is plainly of a call that `under` or `depth` leave out. This changes nothing, so
-   it need not block signals; it trusts the hint as the fast path does. */
-static bool is_hidden(const struct hit *hit)
-{
-    const uint64_t hint = __atomic_load_n(&hot.hint, __ATOMIC_ACQUIRE);
-    const struct frame *frames = __atomic_load_n(&hot.frames, __ATOMIC_ACQUIRE);
-    const uint32_t depth = (uint32_t)(hint >> 32) / FRAME_SIZE;
-
-    return hot.events[(uint16_t)hint] == (uint32_t)hint && hot.thread->gate == process.gate &&
-           session_hides(depth, hit_function(hit)) && hit->sp >= hot.floor + HOT_STACK_USE &&
-           hit->sp + frames[depth].gap <= frames[depth].sp &&
-           (hit_kind(hit) != SLED_EVENT_ENTRY ||
-            target_return_is_intact(frames[depth].sp, frames[depth].return_address));
-}
-
 void trace_slow_path(struct hit *hit)
 {
     /* A thread that has made no traced call cannot have skipped one. */
-    if ((hit_kind(hit) != SLED_EVENT_NONE || hot.thread) && !(session_narrows() && is_hidden(hit)))
+    if (hit_kind(hit) != SLED_EVENT_NONE || hot.thread)
         trace_write(write_hit, hit);
 }
 

@@ -1,51 +1,115 @@
-/* Tasks that begin in one function and end in another, among the other kinds of annotation. */
-#include <pthread.h>
+/* Scenarios for narrowing and the budget. */
+#include "scenario.h"
+
+#include <setjmp.h>
 #include <sled/sled.h>
+#include <time.h>
 
-#define KEPT __attribute__((noipa))
-
-KEPT static void open_phase(void)
+UNTRACED static long now_ms(void)
 {
-    SLED_TASK_BEGIN("phase");
-    sled_frame_begin(NULL);
-    __asm__ volatile("");
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-KEPT static void close_phase(void)
+TRACED int tiny(int x)
 {
-    sled_frame_end(NULL);
-    SLED_TASK_END();
-    __asm__ volatile("");
+    return x + 1;
 }
 
-KEPT static void step(int round)
+TRACED int other_tiny(int x)
 {
-    SLED_COUNTER("round", round);
+    return x + 2;
 }
 
-static void *worker(void *unused)
+TRACED int parse(int x)
 {
-    SLED_TASK_BEGIN("forgotten");
-    SLED_TASK_BEGIN("forgotten too");
-    return unused;
+    return tiny(x) + tiny(x);
 }
 
-int main(void)
-{
-    pthread_t thread;
+static jmp_buf target;
 
-    for (int round = 0; round < 3; round++) {
-        open_phase();
-        step(round);
-        close_phase();
+TRACED void query(int fails)
+{
+    parse(0);
+    if (fails)
+        longjmp(target, 1);
+    NOT_A_TAIL_CALL();
+}
+
+SCENARIO void subsystems(void)
+{
+    for (volatile int i = 0; i < 20000; i++) {
+        parse(1);
+        if (!setjmp(target))
+            query(i % 10000 == 0);
     }
-    if (pthread_create(&thread, NULL, worker, NULL) != 0 || pthread_join(thread, NULL) != 0)
-        return 1;
-    SLED_MARKER("joined");
-    sled_metadata_double(NULL, SLED_SCOPE_MARKER, sled_string_create("ratio"), 0.25);
-    sled_pause();
-    step(3);
-    sled_resume();
-    sled_unpatch("step");
-    return 0;
+}
+
+TRACED void nap(void)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 250000000}, NULL);
+    NOT_A_TAIL_CALL();
+}
+
+TRACED void maybe_nap(int naps)
+{
+    tiny(0);
+    if (naps)
+        nap();
+    NOT_A_TAIL_CALL();
+}
+
+SCENARIO void rarely_slow(void)
+{
+    for (int i = 0; i < 200000; i++)
+        maybe_nap(i == 7 || i == 150000);
+}
+
+/* Its own work dwarfs the cost of tracing it, but not that of tracing its callee. */
+TRACED void request(int (*callee)(int))
+{
+    for (int i = 0; i < 50000; i++)
+        callee(i);
+}
+
+TRACED int named(int x)
+{
+    return x + 3;
+}
+
+SCENARIO void two_phases(void)
+{
+    for (int i = 0; i < 50; i++)
+        request(tiny);
+    for (int i = 0; i < 50; i++)
+        request(other_tiny);
+    request(named);
+    NOT_A_TAIL_CALL();
+}
+
+UNTRACED static int is_patched(const void *address)
+{
+    struct sled_function_info info = {.size = sizeof info};
+
+    return sled_describe_function(sled_function_at(address), &info) == 0 && info.patched;
+}
+
+SCENARIO void cools(void)
+{
+    const long start = now_ms();
+
+    while (is_patched(tiny))
+        request(tiny);
+    while (!is_patched(tiny) && now_ms() < start + 60000)
+        nap();
+    parse(1);
+    NOT_A_TAIL_CALL();
+}
+
+SCENARIO void hot(void)
+{
+    for (int i = 0; i < 400; i++)
+        request(tiny);
 }

@@ -29,11 +29,15 @@
     .endr
 .endm
 
-.macro FINISH pushed, slow
+.macro DONE pushed
     .cfi_remember_state
     RESTORE
     RETURN_PAST \pushed
     .cfi_restore_state
+.endm
+
+.macro FINISH pushed, slow
+    DONE \pushed
 9:  RESTORE
     jmp \slow
 .endm
@@ -58,11 +62,19 @@
     ja 9f
 .endm
 
-.macro CHECK_TOP_FUNCTION
-    mov TAG, %eax
-    xor FRAME_TAG(%rdx), %eax
-    test $0x80000000 | SLED_EVENT_VALUE_MASK, %eax
-    jnz 9f
+.macro CHECK_TOP_INTACT
+    mov FRAME_SP(%rdx), %rax
+    mov (%rax), %rax
+    cmp FRAME_RETURN_ADDRESS(%rdx), %rax
+    jne 9f
+.endm
+
+/* Checks that `under` or `depth` leave out every call below the top frame. */
+.macro CHECK_HIDDEN
+    mov %rsi, %rax
+    shr $32, %rax
+    cmp %fs:HOT_HIDDEN(%rcx), %eax
+    jb 9f
 .endm
 
 .macro READ_counter
@@ -105,13 +117,10 @@ step_out:
     FUNCTION trace_\clock\()_entry, ENTRY_PUSHED
     BEGIN
     cmp %fs:HOT_LIMIT(%rcx), %edx
-    jae 9f
+    jae 8f
     FIND_SLOT
     CHECK_BELOW_TOP ENTRY_SP
-    mov FRAME_SP(%rdx), %rax
-    mov (%rax), %rax
-    cmp FRAME_RETURN_ADDRESS(%rdx), %rax
-    jne 9f
+    CHECK_TOP_INTACT
     lea SAVED+ENTRY_SP(%rsp), %rax
     mov %rax, FRAME_SIZE+FRAME_SP(%rdx)
     mov (%rax), %rax
@@ -121,6 +130,11 @@ step_out:
     mov GAP, %eax
     mov %eax, FRAME_SIZE+FRAME_GAP(%rdx)
     APPEND \clock, step_in
+    DONE ENTRY_PUSHED
+8:  CHECK_HIDDEN
+    FIND_SLOT
+    CHECK_BELOW_TOP ENTRY_SP
+    CHECK_TOP_INTACT
     FINISH ENTRY_PUSHED, trace_slow_entry
     END trace_\clock\()_entry
 .endm
@@ -129,11 +143,17 @@ step_out:
     FUNCTION trace_\clock\()_\route, \pushed
     BEGIN
     FIND_SLOT
-    CHECK_TOP_FUNCTION
     lea SAVED+\sp(%rsp), %rax
     cmp FRAME_SP(%rdx), %rax
-    jne 9f
+    jne 8f
+    mov TAG, %eax
+    xor FRAME_TAG(%rdx), %eax
+    test $0x80000000 | SLED_EVENT_VALUE_MASK, %eax
+    jnz 8f
     APPEND \clock, step_out
+    DONE \pushed
+8:  CHECK_HIDDEN
+    CHECK_BELOW_TOP \sp
     FINISH \pushed, trace_slow_\route
     END trace_\clock\()_\route
 .endm
