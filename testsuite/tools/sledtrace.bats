@@ -103,12 +103,12 @@ ending 1 50 0
 events 2 1 0 0  in 2 60 out 2 90
 TRACE
   assert_prints tree --calls --format=csv trace.sled <<'CSV'
-pid,tid,fiber,depth,function,start_ns,total_ns,self_ns,marks
-100,100,0,2,g,20,10,10,unwound
-100,100,0,1,f,10,20,10,unwound
-100,100,0,1,h,40,5,5,unpatched
-100,100,0,0,main,0,90,65,unfinished
-100,101,0,0,f,60,30,30,
+pid,tid,fiber,depth,function,start_ns,total_ns,self_ns,marks,argument
+100,100,0,2,g,20,10,10,unwound,
+100,100,0,1,f,10,20,10,unwound,
+100,100,0,1,h,40,5,5,unpatched,
+100,100,0,0,main,0,90,65,unfinished,
+100,101,0,0,f,60,30,30,,
 CSV
   assert_notices
 }

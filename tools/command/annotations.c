@@ -2,9 +2,15 @@
 #include "command/command.h"
 #include "report/report.h"
 
+static void report(struct traces *traces, enum table_format format, FILE *output)
+{
+    traces_refuse_profiles(traces, "annotations");
+    report_annotations(traces, format, output);
+}
+
 static int run(int argc, char **argv)
 {
-    return command_run_table(&annotations_command, report_annotations, argc, argv);
+    return command_run_table(&annotations_command, report, argc, argv);
 }
 
 const struct command annotations_command = {

@@ -7,7 +7,7 @@
 static const struct format {
     const char *name;
     void (*write)(struct traces *traces, const struct export_options *options, FILE *output);
-    bool has_weight;
+    bool has_weight; /* it adds calls up, so it can read a profile */
     const char *summary;
 } formats[] = {
     {"chrome", export_chrome, false, "every call on a timeline, for Perfetto and speedscope"},
@@ -88,6 +88,8 @@ static int run(int argc, char **argv)
         cli_fail("%s: is a trace, which the export would destroy; give -o another name",
                  request.path);
     command_open_traces(&traces, argc, argv);
+    if (!request.format->has_weight)
+        traces_refuse_profiles(&traces, "a timeline");
 
     FILE *output = cli_open_output(request.path);
 

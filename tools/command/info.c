@@ -74,7 +74,8 @@ const struct command info_command = {
     "the process, its modules and threads, and how the trace ended",
     "Usage: sledtrace info [OPTION...] TRACE...\n"
     "Describes each trace: its process, modules, threads, events, losses and ending, the\n"
-    "annotations of each domain, and JIT methods.\n"
+    "annotations of each domain, JIT methods, what the budget dropped, and for a flight recording\n"
+    "its trigger and how far back each thread reaches.\n"
     "\n"
     "  --format=text|json\n"
     "  --check        print only what is wrong, and exit with 1 unless every trace is whole\n"

@@ -17,7 +17,8 @@ const struct command report_command = {
     "calls, total and self time, and percentiles for each function",
     "Usage: sledtrace report [OPTION...] TRACE...\n"
     "Lists the functions and tasks that ran, by total time. Total time includes callees and self\n"
-    "time does not; min to max are the total times of single calls.\n"
+    "time does not; min to max are the total times of single calls. Percentiles are\n"
+    "within 1%, or for a profile within 2.5%.\n"
     "\n"
     "  --format=text|csv|json\n"
     "\n"

@@ -2,6 +2,7 @@
 #include "export/export.h"
 
 #include "export/names.h"
+#include "lib/call_marks.h"
 #include "lib/call_tree.h"
 #include "lib/cli.h"
 #include "lib/text.h"
@@ -30,16 +31,16 @@ static void write_frame(FILE *output, const char *name)
     free(copy);
 }
 
-static void set_frame(struct path *path, uint32_t depth, const char *name)
+static void set_frame(struct path *path, uint32_t depth, const char *name, const char *suffix)
 {
-    const size_t length = strlen(name);
+    const size_t length = strlen(name) + strlen(suffix);
 
     ARRAY_RESERVE(&path->ends, depth + 1);
     path->text.count = depth ? path->ends.items[depth - 1] : 0;
     if (depth)
         *ARRAY_PUSH(&path->text) = ';';
     ARRAY_RESERVE(&path->text, path->text.count + length + 1);
-    memcpy(path->text.items + path->text.count, name, length + 1);
+    snprintf(path->text.items + path->text.count, length + 1, "%s%s", name, suffix);
     path->ends.items[depth] = path->text.count + length;
 }
 
@@ -57,7 +58,8 @@ void export_folded(struct traces *traces, const struct export_options *options, 
         const struct call_node *node = &tree.nodes.items[i];
         const uint64_t weight = options->weight == WEIGHT_CALLS ? node->calls : node->self;
 
-        set_frame(&path, node->depth, export_name(&names, node->function));
+        set_frame(&path, node->depth, export_name(&names, node->function),
+                  function_suffix(&traces->functions, node->function));
         if (weight)
             fprintf(output, "%s %" PRIu64 "\n", path.text.items, weight);
         cli_check_output(output);

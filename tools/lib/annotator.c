@@ -261,8 +261,11 @@ static bool play_pause(struct annotator *annotator, const struct annotated *at,
         annotator->paused_at = at->now;
         tell(annotator, ANNOTATION_PAUSE, about(at, FUNCTION_UNKNOWN));
     } else if (!at->payload[0] && (annotator->is_paused || !annotator->trace->pauses)) {
-        /* A trace can begin in a pause. */
-        annotator->paused_at = MAX(annotator->paused_at, time_of(annotator, 0));
+        /* A trace can begin in a pause; a flight recording cannot tell since when. */
+        const bool is_late = !annotator->is_paused && trace_is_flight(annotator->trace);
+        const uint64_t start = is_late ? at->own_track->thread->first_ns : time_of(annotator, 0);
+
+        annotator->paused_at = MAX(annotator->paused_at, start);
         end_pause(annotator, ANNOTATION_RESUME, at->own_track, at->now);
     }
     return true;

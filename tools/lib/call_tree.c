@@ -61,18 +61,20 @@ static uint32_t add_node(struct builder *builder, uint32_t parent, uint32_t func
     return (uint32_t)tree->nodes.count - 1;
 }
 
-static uint32_t find_node(struct builder *builder, uint32_t parent, const struct call *call)
+static uint32_t find_node(struct builder *builder, uint32_t parent, uint32_t function)
 {
-    struct known_function *known = &builder->known[call->function];
+    struct known_function *known = &builder->known[function];
 
     if (!known->namesake)
-        known->namesake = find_namesake(builder, call->function);
+        known->namesake = find_namesake(builder, function);
 
     uint32_t node = keymap_get(&builder->children, keymap_pair(parent, known->namesake));
 
     if (!node)
-        node = add_node(builder, parent, call->function);
-    builder->tree->nodes.items[node].marks |= function_marks(builder->functions, call->function);
+        node = add_node(builder, parent, function);
+    if (builder->functions->all.items[function].dropped)
+        builder->tree->nodes.items[node].function = function;
+    builder->tree->nodes.items[node].marks |= function_marks(builder->functions, function);
     return node;
 }
 
@@ -85,7 +87,7 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
 
     (void)track;
     if (!*latest || builder->tree->nodes.items[*latest].parent != parent)
-        *latest = find_node(builder, parent, call);
+        *latest = find_node(builder, parent, call->function);
     call->tag = *latest;
 }
 
@@ -98,6 +100,19 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     node->total += call->total;
     node->self += call->self;
     node->marks |= call_marks(call);
+}
+
+static uint32_t add_path(struct call_sink *sink, const struct call_path *path)
+{
+    struct builder *builder = (struct builder *)sink;
+    const uint32_t index = find_node(builder, path->caller, path->function);
+    struct call_node *node = &builder->tree->nodes.items[index];
+
+    node->calls += path->calls;
+    node->total += path->total;
+    node->self += path->self;
+    node->marks |= path_marks(path);
+    return index;
 }
 
 struct rank {
@@ -135,7 +150,7 @@ static void link_children(struct call_tree *tree)
 void call_tree_build(struct call_tree *tree, struct traces *traces, uint32_t most_tasks)
 {
     struct builder builder = {
-        .sink = {.enter = enter, .leave = leave},
+        .sink = {.enter = enter, .leave = leave, .add_path = add_path},
         .most_tasks = most_tasks,
         .tree = tree,
         .functions = &traces->functions,

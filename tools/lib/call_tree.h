@@ -7,8 +7,8 @@
 
 /* Nodes refer to each other by index. 0 is the root, which is no call, and also means "none". */
 struct call_node {
-    uint32_t function;
-    uint32_t depth; /* from 0 for the root's children */
+    uint32_t function; /* of several of one name, one that was dropped, if any was */
+    uint32_t depth;    /* from 0 for the root's children */
     uint32_t parent, first_child, next_sibling;
     uint32_t marks; /* see call_marks.h */
     uint32_t tasks; /* how many end its path, with no call between them */

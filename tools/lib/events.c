@@ -2,6 +2,7 @@
    that shrinks cannot raise SIGBUS. */
 #include "lib/events.h"
 
+#include "format/min_time.h"
 #include "lib/buffer_check.h"
 #include "lib/memory.h"
 
@@ -19,12 +20,13 @@ static bool is_head_of(const struct sled_events_head *head, const struct trace_c
 }
 
 /* A running thread may have emptied its buffer before or while it was read. */
-static bool is_still_there(const struct trace *trace, const struct trace_chunk *chunk)
+static bool is_still_there(const struct trace *trace, const struct trace_chunk *chunk,
+                           const uint64_t *words)
 {
-    struct sled_events_head head = {0};
+    uint64_t heads[HEAD_WORDS] = {0};
 
-    trace_read(trace, chunk->offset + sizeof(struct sled_chunk), &head, sizeof head);
-    return is_head_of(&head, chunk);
+    trace_read(trace, chunk->offset, heads, sizeof heads);
+    return memcmp(heads, words, sizeof heads) == 0;
 }
 
 static bool is_sound_buffer(const struct trace *trace, const struct trace_chunk *chunk,
@@ -34,41 +36,62 @@ static bool is_sound_buffer(const struct trace *trace, const struct trace_chunk 
     const uint64_t *empty = buffer_find_end(words + HEAD_WORDS, end);
     uint64_t slot_now = 0;
 
-    if (!empty || !buffer_has_strays(empty, end))
+    /* After a slot's events come older ones. */
+    if (!empty || chunk->kind == SLED_CHUNK_SLOT || chunk->copy || !buffer_has_strays(empty, end))
         return empty != NULL;
     /* A running thread may have filled that slot, and later ones, while they were read. */
     trace_read(trace, chunk->offset + (size_t)(empty - words) * 8, &slot_now, sizeof slot_now);
     return slot_now != *empty;
 }
 
+static bool is_sound(const struct trace *trace, const struct trace_chunk *chunk,
+                     const uint64_t *words)
+{
+    struct sled_chunk outer;
+
+    if (chunk->kind != SLED_CHUNK_EVENTS)
+        return is_sound_buffer(trace, chunk, words) &&
+               (chunk->copy || is_still_there(trace, chunk, words));
+    memcpy(&outer, words, sizeof outer);
+    return outer.body_check ==
+           sled_chunk_body_check(words + CHUNK_HEAD_WORDS, chunk->size / 8 - CHUNK_HEAD_WORDS);
+}
+
+/* The runtime applies min_time only as it saves a buffer. */
+static bool needs_min_time(const struct trace *trace, const struct trace_chunk *chunk)
+{
+    return chunk->kind == SLED_CHUNK_BUFFER && trace->header.min_ticks;
+}
+
 static bool load(struct events *events, const struct trace_chunk *chunk)
 {
     struct events_room *room = events->room;
-    struct sled_chunk outer;
     struct sled_events_head head;
 
-    if (chunk->offset + chunk->size > events->trace->size && !chunk->is_buffer)
+    if (chunk->offset + chunk->size > events->trace->size && chunk->kind == SLED_CHUNK_EVENTS)
         return false;
     if (room->size < chunk->size) {
         free(room->words);
         room->words = memory_allocate(chunk->size / 8, sizeof *room->words);
         room->size = chunk->size;
     }
-    if (trace_read(events->trace, chunk->offset, room->words, chunk->size) < chunk->size)
+    if (chunk->copy)
+        memcpy(room->words, chunk->copy, chunk->size);
+    else if (trace_read(events->trace, chunk->offset, room->words, chunk->size) < chunk->size)
         return false;
-    memcpy(&outer, room->words, sizeof outer);
     memcpy(&head, room->words + CHUNK_HEAD_WORDS, sizeof head);
-    if (!is_head_of(&head, chunk) ||
-        !(chunk->is_buffer
-              ? is_sound_buffer(events->trace, chunk, room->words) &&
-                    is_still_there(events->trace, chunk)
-              : outer.body_check == sled_chunk_body_check(room->words + CHUNK_HEAD_WORDS,
-                                                          chunk->size / 8 - CHUNK_HEAD_WORDS)))
+    if (!is_head_of(&head, chunk) || !is_sound(events->trace, chunk, room->words))
         return false;
+
+    uint64_t *first = room->words + HEAD_WORDS;
+    size_t count = chunk->size / 8 - HEAD_WORDS;
+
+    if (needs_min_time(events->trace, chunk))
+        count = sled_drop_short_calls(first, count, events->trace->header.min_ticks, first).count;
     events->chunk = chunk;
     events->head = head;
-    events->next = room->words + HEAD_WORDS;
-    events->end = room->words + chunk->size / 8;
+    events->next = first;
+    events->end = first + count;
     events->is_aside = false;
     return true;
 }
@@ -95,7 +118,10 @@ static bool load_any_copy(struct events *events)
 static enum events_step next_chunk(struct events *events)
 {
     struct trace *trace = events->trace;
-    const uint64_t expected = events->head.sequence + 1;
+    const bool starts_late =
+        !events->chunks_used && events->thread->chunk_count && trace_keeps_latest(trace);
+    const uint64_t expected =
+        starts_late ? events->thread->chunks[0].sequence : events->head.sequence + 1;
     uint64_t unsound = 0;
 
     while (events->chunks_used < events->thread->chunk_count) {
@@ -127,6 +153,10 @@ enum events_step events_advance(struct events *events)
         return EVENTS_END_EARLY;
     if (!resume_at)
         return next_chunk(events);
+    /* Exits that have come since would take away entries that have been played. */
+    if (events->trace->running && !events->chunk->copy &&
+        needs_min_time(events->trace, events->chunk))
+        return EVENTS_END_EARLY;
     if (load(events, events->chunk)) {
         events->next = events->room->words + resume_at;
         return EVENTS_MORE;
@@ -205,6 +235,16 @@ uint64_t events_first_ticks(const struct events *events)
     struct events ahead = *events;
 
     return take_ticks(&ahead);
+}
+
+uint64_t events_start_ticks(const struct events *events)
+{
+    const uint64_t *first = events->next;
+
+    if (events->end - first > 3 && event_is_extended(*first, SLED_EXTENDED_OPEN) &&
+        sled_event_payload_words(*first) >= 3)
+        return first[3];
+    return events_first_ticks(events);
 }
 
 uint64_t events_last_ticks(const struct events *events)

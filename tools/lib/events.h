@@ -37,6 +37,11 @@ enum events_step {
     EVENTS_END_EARLY, /* the thread of a running process has moved on since the scan */
 };
 
+static inline bool event_is_extended(uint64_t event, enum sled_extended_type type)
+{
+    return sled_event_kind(event) == SLED_EVENT_EXTENDED && sled_extended_type_of(event) == type;
+}
+
 static inline bool event_has_time(uint64_t event)
 {
     const enum sled_extended_type type = sled_extended_type_of(event);
@@ -59,6 +64,9 @@ void events_free(struct events *events);
 
 /* The full timestamp of the first event at hand, or 0. */
 uint64_t events_first_ticks(const struct events *events);
+
+/* The same, or if they begin by stating open calls, the time from which those count. */
+uint64_t events_start_ticks(const struct events *events);
 
 /* The latest timestamp in the last sound chunk that has one, or 0. Call before events_advance. */
 uint64_t events_last_ticks(const struct events *events);

@@ -19,6 +19,7 @@ void functions_init(struct functions *functions)
     *functions = (struct functions){0};
     *ARRAY_PUSH(&functions->binaries) = (struct binary){.path = ""};
     *ARRAY_PUSH(&functions->all) = (struct function){.linker_name = "", .name = "[unknown]"};
+    *ARRAY_PUSH(&functions->all) = (struct function){.linker_name = "", .name = "[other paths]"};
 }
 
 void functions_free(struct functions *functions)

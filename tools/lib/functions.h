@@ -10,6 +10,9 @@
 /* The function at index 0 stands for calls whose entries are missing from the trace. */
 #define FUNCTION_UNKNOWN 0
 
+/* This one stands for the callers that a full profile had no room for. */
+#define FUNCTION_OTHER_PATHS 1
+
 /* A program or shared library. */
 struct binary {
     const char *path;
@@ -36,6 +39,7 @@ struct function {
     uint32_t domain; /* for an annotation, the function that has its domain's name */
     enum function_kind kind;
     bool partial; /* it was unpatched for a part of the run */
+    bool dropped; /* the same, and by the budget */
 };
 
 struct functions {

@@ -9,6 +9,9 @@
 
 #define OCTAVE (1U << HISTOGRAM_BITS)
 
+/* More than any run can reach, and few enough to take a percentage of. */
+#define MOST_VALUES (UINT64_C(1) << 56)
+
 /* Covers `least` to `most`, in whole doublings so that it is seldom done again. */
 static void cover(struct histogram *histogram, uint64_t least, uint64_t most)
 {
@@ -44,6 +47,20 @@ void histogram_add_slowly(struct histogram *histogram, uint64_t value)
         histogram->cells[histogram_bucket(value) - histogram->first_bucket]++;
     }
     histogram->count++;
+}
+
+void histogram_add_many(struct histogram *histogram, uint64_t value, uint64_t count)
+{
+    count = MIN(count, MOST_VALUES - MIN(histogram->count, MOST_VALUES));
+    while (count) {
+        histogram_add(histogram, value);
+        count--;
+        if (histogram->buckets) {
+            histogram->cells[histogram_bucket(value) - histogram->first_bucket] += count;
+            histogram->count += count;
+            return;
+        }
+    }
 }
 
 static uint64_t middle_of(uint32_t bucket)

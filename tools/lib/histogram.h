@@ -36,6 +36,8 @@ static inline void histogram_add(struct histogram *histogram, uint64_t value)
     }
 }
 
+void histogram_add_many(struct histogram *histogram, uint64_t value, uint64_t count);
+
 /* The least value that `percent` of the values are at or below, or 0 if there are none. */
 uint64_t histogram_percentile(struct histogram *histogram, unsigned percent);
 void histogram_free(struct histogram *histogram);

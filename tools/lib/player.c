@@ -1,6 +1,8 @@
 /* What each kind of event does to a stack. An event that does not fit is never forced to. */
 #include "lib/player.h"
 
+#include "lib/patchings.h"
+
 #include <inttypes.h>
 #include <sys/param.h>
 
@@ -48,7 +50,7 @@ static bool leave(struct player *player, uint32_t id, enum call_ending ending)
     if (!stack_depth(stack))
         return damaged(player, "return from a call that is not open");
 
-    const uint32_t innermost = stack_innermost_id(stack);
+    const uint32_t innermost = stack_innermost_call(stack)->id;
 
     if (innermost != id && innermost != STACK_UNKNOWN_ID)
         return damaged(player, "return from a call that is not the innermost");
@@ -56,34 +58,88 @@ static bool leave(struct player *player, uint32_t id, enum call_ending ending)
     return true;
 }
 
+/* Closes up to `count` innermost calls whose exits went unseen, each at the time of its function's
+   unpatching, between `earliest` and `latest`. Returns how many it closed. */
+static uint64_t close_unpatched(struct player *player, uint64_t count, bool only_dropped,
+                                uint64_t earliest, uint64_t latest)
+{
+    const struct trace *trace = player->events.trace;
+    struct stack *stack = &player->seat->stack;
+    uint64_t closed = 0;
+
+    for (; trace->patchings.count && closed < count && stack_depth(stack); closed++) {
+        const struct frame *frame = stack_innermost_call(stack);
+        const struct sled_trace_patching *patching = patchings_find(
+            trace, frame->id, player->origin_ns + frame->call.start, player->origin_ns + latest);
+
+        if (!patching || (only_dropped && !patching->by_budget))
+            break;
+
+        const uint64_t unpatched = trace_ns(trace, patching->ticks) - player->origin_ns;
+
+        earliest = MAX(earliest, unpatched);
+        stack_unwind(stack, 1, CALL_UNPATCHED, earliest);
+    }
+    return closed;
+}
+
+void player_close_dropped(struct player *player, uint64_t end)
+{
+    if (player->seat == &player->own)
+        close_unpatched(player, UINT64_MAX, true, player->now, end);
+}
+
+/* A call that the budget dropped looks unwound if its function has been patched again since. */
 static bool unwind(struct player *player, uint32_t count, enum call_ending ending)
 {
-    if (count > stack_depth(&player->seat->stack))
+    struct stack *stack = &player->seat->stack;
+
+    if (count > stack_depth(stack))
         return damaged(player, "close more calls than are open");
-    stack_unwind(&player->seat->stack, count, ending, player->now);
+
+    const uint64_t closed =
+        close_unpatched(player, count, ending == CALL_UNWOUND, stack->parked_at, player->now);
+
+    stack_unwind(stack, count - closed, ending, player->now);
     return true;
 }
 
-static bool is_extended(uint64_t event, enum sled_extended_type type)
-{
-    return sled_event_kind(event) == SLED_EVENT_EXTENDED && sled_extended_type_of(event) == type;
-}
-
-/* Calls are closed by unpatching, or by a MUTE that follows at once and takes tasks too. */
+/* Calls are closed by unpatching, by leaving a fiber that is not followed, or by a MUTE that
+   follows at once and takes tasks too. */
 static bool close_calls(struct player *player, uint32_t count)
 {
     const struct events *events = &player->events;
     struct stack *stack = &player->seat->stack;
 
-    if (events->next == events->end || !is_extended(*events->next, SLED_EXTENDED_MUTE) ||
+    if (events->next == events->end || !event_is_extended(*events->next, SLED_EXTENDED_MUTE) ||
         count > stack_depth(stack))
-        return unwind(player, count, CALL_UNPATCHED);
+        return unwind(player, count,
+                      trace_keeps_latest(events->trace) ? CALL_SUSPENDED : CALL_UNPATCHED);
+    close_unpatched(player, count, true, stack->parked_at, player->now);
     stack_close_all(stack, CALL_PAUSED, player->now);
+    return true;
+}
+
+static bool set_argument(struct player *player, uint64_t argument)
+{
+    const struct stack *stack = &player->seat->stack;
+
+    if (!stack_depth(stack))
+        return damaged(player, "hold the argument of no call");
+
+    struct call *call = &stack_innermost_call(stack)->call;
+
+    call->has_argument = call->function != FUNCTION_UNKNOWN;
+    call->argument = argument;
     return true;
 }
 
 static bool annotate(struct player *player, uint64_t event, const uint64_t *payload)
 {
+    /* A profile has kept none of the earlier ones. */
+    if (trace_is_profile(player->events.trace))
+        return true;
+
     const struct annotated at = {event,
                                  payload,
                                  player->now,
@@ -116,7 +172,8 @@ static bool inherit(struct player *player, const uint64_t *payload)
     player_advance(player, payload[2]);
     if (payload[1] > depth)
         stack_push_unknown(stack, payload[1] - depth, player->now);
-    enter(player, (uint32_t)payload[0], CALL_INHERITED);
+    enter(player, (uint32_t)payload[0],
+          CALL_INHERITED | (trace_is_profile(player->events.trace) ? CALL_PROFILED : 0));
     return true;
 }
 
@@ -138,17 +195,20 @@ static bool play_extended(struct player *player, uint64_t event)
     if (type == SLED_EXTENDED_THREAD_END && !stack_depth(&player->own.stack))
         stack_close_all(&player->own.stack, CALL_UNFINISHED,
                         player->seat == &player->own ? player->now : player->own.stack.parked_at);
-    if (type != SLED_EXTENDED_LOSS)
+    if (type != SLED_EXTENDED_LOSS && type != SLED_EXTENDED_ARGUMENT)
         return annotate(player, event, payload);
     if (!words)
         return damaged(player, "hold too short an event");
+    if (type == SLED_EXTENDED_ARGUMENT)
+        return set_argument(player, payload[0]);
     events->trace->lost_events += MIN(payload[0], UINT64_MAX - events->trace->lost_events);
     return payload[0] == 0;
 }
 
 static bool is_preamble(uint64_t event)
 {
-    return sled_event_kind(event) == SLED_EVENT_EPOCH || is_extended(event, SLED_EXTENDED_OPEN);
+    return sled_event_kind(event) == SLED_EVENT_EPOCH ||
+           event_is_extended(event, SLED_EXTENDED_OPEN);
 }
 
 /* Plays the OPEN events that lead a chunk, since they name calls that its depth counts. */
@@ -172,8 +232,8 @@ static void enter_chunk(struct player *player)
 {
     struct stack *stack = &player->seat->stack;
     const uint64_t depth = player->events.head.depth;
-    const bool sure = player->events.head.sequence > 1 && !player->unsure &&
-                      stack_depth(stack) != STACK_ANY_DEPTH;
+    const bool sure = player->events.head.sequence > player->thread->chunks[0].sequence &&
+                      !player->unsure && stack_depth(stack) != STACK_ANY_DEPTH;
 
     player->at_head = player->undescribed = false;
     if (stack_depth(stack) == depth && !player->unsure)

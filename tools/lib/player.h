@@ -43,6 +43,9 @@ enum player_stop {
 /* Moves the player's time on to `ticks`, unless it is past them. */
 void player_advance(struct player *player, uint64_t ticks);
 
+/* At the end of its events: closes the calls that the budget dropped before `end`. */
+void player_close_dropped(struct player *player, uint64_t end);
+
 /* Plays the events at hand. The player must have its seat. */
 enum player_stop player_play(struct player *player);
 

@@ -4,6 +4,7 @@
 
 #include "lib/memory.h"
 #include "lib/player.h"
+#include "lib/profile.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -130,9 +131,20 @@ static void pass_gap(struct replay *replay, struct player *player, uint64_t tick
     replay->gaps_end = MAX(replay->gaps_end, player->now);
 }
 
+/* Until when the calls that are open at a thread's last event are known to have been open. A
+   snapshot copies one thread after another while they run, but all of them after its trigger. */
+static uint64_t known_until(const struct replay *replay)
+{
+    const struct trace *trace = replay->trace;
+
+    if (!trace->trigger.reason)
+        return replay->end;
+    return MIN(replay->end, trace_ns(trace, trace->trigger.ticks) - replay->annotator.origin_ns);
+}
+
 static void close_stack(const struct replay *replay, struct stack *stack, uint64_t now)
 {
-    const uint64_t end = MAX(MAX(now, stack->parked_at), replay->end);
+    const uint64_t end = MAX(MAX(now, stack->parked_at), known_until(replay));
 
     stack_resume(stack, end);
     stack_close_all(stack, CALL_UNFINISHED, end);
@@ -148,6 +160,7 @@ static void finish(struct replay *replay, struct player *player, enum events_ste
     if (step == EVENTS_END_EARLY && player->seat)
         stack_close_all(&player->seat->stack, CALL_UNFINISHED, player->now);
     replay->end = MAX(replay->end, player->now);
+    player_close_dropped(player, MAX(player->now, known_until(replay)));
     close_stack(replay, &player->own.stack, player->now);
     events_free(&player->events);
 }
@@ -155,6 +168,7 @@ static void finish(struct replay *replay, struct player *player, enum events_ste
 /* Returns false at the end of the thread. */
 static bool fetch_events(struct replay *replay, struct player *player)
 {
+    const bool is_first = !player->events.chunk;
     const enum events_step step = events_advance(&player->events);
     const struct sled_events_head *head = &player->events.head;
 
@@ -168,8 +182,12 @@ static bool fetch_events(struct replay *replay, struct player *player)
     }
     if (step == EVENTS_AFTER_GAP)
         pass_gap(replay, player, events_first_ticks(&player->events));
-    else if (head->sequence == 1 && head->stack)
+    else if (is_first && trace_keeps_latest(replay->trace))
+        player_advance(player, events_start_ticks(&player->events));
+    else if (is_first && head->stack)
         player_advance(player, events_first_ticks(&player->events));
+    if (is_first)
+        player->thread->first_ns = player->now;
     player->epoch = head->epoch;
     player->stack = head->stack;
     player->at_head = true;
@@ -220,7 +238,8 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
 {
     struct trace *trace = replay->trace;
     const uint64_t start = trace->header.start_ticks;
-    uint64_t last = MAX(start, trace->header.end_ticks);
+    uint64_t last =
+        MAX(start, trace->trigger.reason ? trace->trigger.ticks : trace->header.end_ticks);
 
     replay->players = memory_allocate(trace->threads.count, sizeof *replay->players);
     replay->waiting = memory_allocate(trace->threads.count, sizeof(struct player *));
@@ -256,6 +275,9 @@ void replay_trace(struct trace *trace, struct stack_context *context, uint64_t o
         .annotator = {.trace = trace, .sink = context->sink, .origin_ns = origin_ns}};
 
     trace_wake(trace);
+    /* Paths before buffers: a buffer that is still there afterwards is not yet in the paths. */
+    if (trace_is_profile(trace))
+        profile_replay(trace, context->sink);
     add_players(&replay, origin_ns);
     while (replay.waiting_count)
         take_turn(&replay, take_earliest(&replay));
@@ -266,7 +288,12 @@ void replay_trace(struct trace *trace, struct stack_context *context, uint64_t o
     }
     trace_rest(trace);
     trace->end_ns = origin_ns + replay.end;
-    if (trace->lost_events)
+    if (trace->lost_events && trace_is_profile(trace))
+        notice(&trace->notices, TRACE_INCOMPLETE,
+               "the profile ended in the middle of an update, so up to %" PRIu64
+               " events are missing from it",
+               trace->lost_events);
+    else if (trace->lost_events)
         notice(&trace->notices, TRACE_INCOMPLETE, "%" PRIu64 " events were lost while tracing",
                trace->lost_events);
     if (context->has_cut)

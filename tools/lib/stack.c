@@ -49,13 +49,13 @@ uint64_t stack_depth(const struct stack *stack)
     return stack->count - stack->tasks.count + (stack->hidden ? stack->hidden - 1 : 0);
 }
 
-uint32_t stack_innermost_id(const struct stack *stack)
+struct frame *stack_innermost_call(const struct stack *stack)
 {
-    const struct frame *frame = stack->top;
+    struct frame *frame = stack->top;
 
     while (frame->id == STACK_TASK_ID)
         frame--;
-    return frame->id;
+    return frame;
 }
 
 static void push_task(struct stack *stack, uint32_t function, uint32_t domain, uint8_t origin,
@@ -95,8 +95,13 @@ static void lift(struct stack *stack, uint64_t now)
     const uint32_t domain = pop_any(stack, CALL_MOVED, now);
 
     *ARRAY_PUSH(&stack->context->lifted) =
-        (struct lifted){frame->id, frame->call.function, domain,
-                        frame->call.origin | CALL_CONTINUED, call_duration(&frame->call)};
+        (struct lifted){frame->id,
+                        frame->call.function,
+                        domain,
+                        frame->call.origin | CALL_CONTINUED,
+                        frame->call.has_argument,
+                        frame->call.has_argument ? frame->call.argument : 0,
+                        call_duration(&frame->call)};
 }
 
 static void put_back_lifted(struct stack *stack, uint64_t now)
@@ -111,6 +116,8 @@ static void put_back_lifted(struct stack *stack, uint64_t now)
             push_task(stack, lifted->function, lifted->domain, lifted->origin, now);
         else
             stack_push(stack, lifted->id, lifted->function, lifted->origin, now);
+        stack->top->call.has_argument = lifted->has_argument;
+        stack->top->call.argument = lifted->argument;
         stack->top->call.earlier = lifted->duration;
     }
 }

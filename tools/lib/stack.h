@@ -31,6 +31,8 @@ struct open_task {
 struct lifted {
     uint32_t id, function, domain;
     uint8_t origin;
+    bool has_argument;
+    uint64_t argument;
     uint64_t duration;
 };
 
@@ -85,7 +87,7 @@ stack_push(struct stack *stack, uint32_t id, uint32_t function, uint8_t origin, 
     frame->call.depth = (uint32_t)stack->count++;
     frame->call.origin = origin;
     frame->call.start = now;
-    frame->call.recursive = false;
+    frame->call.recursive = frame->call.has_argument = false;
     if (!(openers->first_track | openers->others))
         openers->first_track = stack->track.number;
     else
@@ -125,8 +127,8 @@ uint64_t stack_depth(const struct stack *stack);
 /* Opens one frame for `count` unknown calls. The stack must have no such frame yet. */
 void stack_push_unknown(struct stack *stack, uint64_t count, uint64_t now);
 
-/* The id of the innermost call, of which there must be one. */
-uint32_t stack_innermost_id(const struct stack *stack);
+/* The innermost call, of which there must be one. */
+struct frame *stack_innermost_call(const struct stack *stack);
 
 /* Closes the innermost `count` calls, of which there must be so many. Tasks go on. */
 void stack_unwind(struct stack *stack, uint64_t count, enum call_ending ending, uint64_t now);

@@ -87,6 +87,9 @@ static const char *format_cell(char buffer[TABLE_CELL_SIZE], enum table_type typ
                  cell.number % 100, format == TABLE_TEXT ? "%" : "");
         return buffer;
     case TABLE_TIME:
+        if (cell.number == TABLE_NO_TIME)
+            return (const char *const[]){
+                [TABLE_TEXT] = "-", [TABLE_CSV] = "", [TABLE_JSON] = "null"}[format];
         if (format == TABLE_TEXT)
             return table_format_time(buffer, cell.number);
         break;

@@ -28,6 +28,9 @@ enum table_type {
     TABLE_VALUE,   /* only for CSV and JSON */
 };
 
+/* A time that is not known: "-" in text, nothing in CSV, and null in JSON. */
+#define TABLE_NO_TIME UINT64_MAX
+
 struct table_column {
     const char *key;     /* in CSV and JSON; NULL leaves the column out of them */
     const char *heading; /* in text; NULL leaves the column out of it */

@@ -2,6 +2,7 @@
 #include "lib/trace.h"
 
 #include "lib/cli.h"
+#include "lib/patchings.h"
 #include "lib/trace_scan.h"
 
 #include <errno.h>
@@ -126,6 +127,11 @@ uint64_t trace_ns(const struct trace *trace, uint64_t ticks)
     return timebase_ns(&trace->timebase, MAX(ticks, trace->header.start_ticks));
 }
 
+uint64_t trace_duration_ns(const struct trace *trace, uint64_t ticks)
+{
+    return timebase_line_ns(&(struct timebase_line){.rate = trace->timebase.overall_rate}, ticks);
+}
+
 const char *trace_ending(const struct trace *trace)
 {
     static const char *const endings[] = {
@@ -137,6 +143,7 @@ const char *trace_ending(const struct trace *trace)
         [SLED_ENDING_DISK_FULL] = "tracing stopped early because the disk was nearly full",
         [SLED_ENDING_WRITE_FAILED] = "tracing stopped early because the trace could not be written",
         [SLED_ENDING_NO_MEMORY] = "tracing stopped early for lack of memory",
+        [SLED_ENDING_SNAPSHOT] = "a snapshot was saved, and recording went on",
     };
 
     if (trace->running)
@@ -150,7 +157,11 @@ static void judge_ending(struct trace *trace)
 {
     const struct sled_trace_header *header = &trace->header;
 
-    if (header->ending != SLED_ENDING_EXIT && header->ending != SLED_ENDING_STOPPED)
+    if (trace_is_flight(trace))
+        notice(&trace->notices, TRACE_WHOLE,
+               "a flight recording holds only the latest stretch of each thread");
+    if (header->ending != SLED_ENDING_EXIT && header->ending != SLED_ENDING_STOPPED &&
+        header->ending != SLED_ENDING_SNAPSHOT)
         notice(&trace->notices,
                header->ending == SLED_ENDING_NONE ? TRACE_UNENDED : TRACE_INCOMPLETE, "%s",
                trace_ending(trace));
@@ -182,10 +193,12 @@ void trace_open(struct trace *trace, const char *path, struct functions *functio
     trace->device = status.st_dev;
     trace->inode = status.st_ino;
     trace->running = held && trace->header.ending == SLED_ENDING_NONE;
-    trace->lost_events = trace->header.lost_events;
+    /* A profile counts events as lost for as long as it is adding them. */
+    trace->lost_events = trace->running && trace_is_profile(trace) ? 0 : trace->header.lost_events;
     judge_ending(trace);
     trace_scan(trace, functions);
     finish_clock(trace);
+    patchings_finish(trace, functions);
     jit_finish(&trace->jit);
 }
 
@@ -195,7 +208,11 @@ void trace_close(struct trace *trace)
     free(trace->strings);
     free(trace->modules.items);
     free(trace->threads.items);
+    for (size_t i = 0; i < trace->chunks.count; i++)
+        free(trace->chunks.items[i].copy);
     free(trace->chunks.items);
+    free(trace->profile_chunks.items);
+    free(trace->patchings.items);
     free(trace->timebase.points.items);
     free(trace->low_ids);
     keymap_free(&trace->high_ids);

@@ -8,19 +8,21 @@
 #include "lib/notices.h"
 #include "lib/timebase.h"
 
-/* Where an EVENTS or BUFFER chunk lies. */
+/* Where an EVENTS, BUFFER, SLOT or PROFILE chunk lies. */
 struct trace_chunk {
     uint64_t offset;
     uint64_t sequence;
     uint32_t thread;
     uint32_t size;
-    bool is_buffer;
+    uint16_t kind;
+    uint64_t *copy; /* of a ring that is still turning: the chunk as the scan found it */
 };
 
 struct trace_thread {
     struct sled_trace_thread id;      /* its tid is 0 if the trace does not describe it */
-    const struct trace_chunk *chunks; /* by sequence; a copy comes before its buffer */
+    const struct trace_chunk *chunks; /* by sequence; then EVENTS, BUFFER, SLOT */
     size_t chunk_count;
+    uint64_t first_ns;      /* where its events begin, on the calls' clock; found by a replay */
     uint64_t events, calls; /* counted by a replay */
     uint64_t moves;         /* the same: how often a call or task went on under a new parent */
 };
@@ -68,6 +70,9 @@ struct trace {
     ARRAY(struct trace_module) modules; /* by first id */
     ARRAY(struct trace_thread) threads; /* by number */
     ARRAY(struct trace_chunk) chunks;
+    ARRAY(struct trace_chunk) profile_chunks;
+    ARRAY(struct sled_trace_patching) patchings; /* by id, then time */
+    struct sled_trace_trigger trigger;           /* its reason is 0 if there is none */
     struct timebase timebase;
 
     /* From function ids to indexes in struct functions. */
@@ -83,9 +88,26 @@ struct trace {
     struct notices notices;
     uint64_t start_ns;
     uint64_t end_ns;      /* found by a replay */
-    uint64_t lost_events; /* complete after a replay, as are the next three */
+    uint64_t lost_events; /* complete after a replay, as are the rest */
     uint64_t pauses, paused_ns, ignored_threads;
+    uint64_t profiled_calls; /* besides those of its threads */
 };
+
+static inline bool trace_is_flight(const struct trace *trace)
+{
+    return trace->header.mode == SLED_TRACE_MODE_FLIGHT;
+}
+
+static inline bool trace_is_profile(const struct trace *trace)
+{
+    return trace->header.mode == SLED_TRACE_MODE_PROFILE;
+}
+
+/* Whether its threads' events may start late, with chunks that each state the open calls. */
+static inline bool trace_keeps_latest(const struct trace *trace)
+{
+    return trace_is_flight(trace) || trace_is_profile(trace);
+}
 
 /* Ends the tool with a message if `path` is no trace. Damage further in becomes notices. */
 void trace_open(struct trace *trace, const char *path, struct functions *functions);
@@ -112,6 +134,9 @@ const struct trace_label *trace_label(const struct trace *trace, uint64_t id);
 
 /* CLOCK_MONOTONIC at `ticks`, or at the trace's start if that is later. */
 uint64_t trace_ns(const struct trace *trace, uint64_t ticks);
+
+/* A length of time, at the clock's overall rate. */
+uint64_t trace_duration_ns(const struct trace *trace, uint64_t ticks);
 
 /* How the trace ended, as a phrase. */
 const char *trace_ending(const struct trace *trace);

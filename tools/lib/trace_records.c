@@ -173,20 +173,24 @@ static bool add_patching(struct trace_records *records, const char *body, size_t
 
     for (size_t at = 0; at + sizeof patching <= size; at += sizeof patching) {
         memcpy(&patching, body + at, sizeof patching);
-
-        const uint32_t index = trace_function(records->trace, patching.id);
-
-        if (index == FUNCTION_UNKNOWN)
+        if (trace_function(records->trace, patching.id) == FUNCTION_UNKNOWN)
             return false;
-        if (keymap_get(&records->partial, index))
-            continue;
-        keymap_put(&records->partial, index, 1);
-        records->functions->all.items[index].partial = true;
-        notice(&records->trace->notices, TRACE_INCOMPLETE,
-               "%s was unpatched for part of the run, so its figures are partial",
-               function_name(records->functions, index));
+        *ARRAY_PUSH(&records->trace->patchings) = patching;
     }
     return size % sizeof patching == 0;
+}
+
+static bool add_trigger(struct trace_records *records, const char *body, size_t size)
+{
+    struct sled_trace_trigger trigger;
+
+    if (size < sizeof trigger)
+        return false;
+    memcpy(&trigger, body, sizeof trigger);
+    if (trigger.begin_ticks > trigger.ticks)
+        return false;
+    records->trace->trigger = trigger;
+    return true;
 }
 
 static bool add_label(struct trace_records *records, const char *body, size_t size)
@@ -237,6 +241,7 @@ static const struct decoder {
     [SLED_CHUNK_PATCHING] = {ROUND_REST, add_patching},
     [SLED_CHUNK_LABEL] = {ROUND_REST, add_label},
     [SLED_CHUNK_JIT] = {ROUND_REST, add_jit},
+    [SLED_CHUNK_TRIGGER] = {ROUND_REST, add_trigger},
 };
 
 enum records_round trace_records_round(uint16_t kind)

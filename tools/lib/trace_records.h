@@ -10,7 +10,6 @@ struct trace_records {
     struct trace *trace;
     struct functions *functions;
     struct keymap threads; /* from a thread's number to its index, plus 1 */
-    struct keymap partial; /* the ids that PATCHING chunks name */
 };
 
 /* Chunks refer only to chunks of earlier rounds, wherever those lie in the file. */

@@ -6,12 +6,18 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 struct found_record {
     uint64_t offset;
     struct sled_chunk head;
+};
+
+struct chunk_start {
+    struct sled_chunk head;
+    struct sled_events_head events;
 };
 
 struct scan {
@@ -74,18 +80,37 @@ static uint64_t pass_gap(struct trace *trace, uint64_t offset)
     return offset;
 }
 
-static void add_events(struct trace *trace, uint64_t offset, const struct sled_chunk *head,
-                       const struct sled_events_head *events)
+/* A ring that is still turning would be overwritten before its replay. Returns NULL if the chunk
+   was rewritten even during the copy. */
+static uint64_t *copy_part(const struct trace *trace, uint64_t offset,
+                           const struct chunk_start *start)
 {
-    const bool is_buffer = head->kind == SLED_CHUNK_BUFFER;
-    const bool has_room = head->size >= sizeof *head + sizeof *events;
+    uint64_t *words = memory_resize(NULL, start->head.size / 8, sizeof *words);
+    struct chunk_start after = {0};
 
-    if (has_room && events->sequence)
-        *ARRAY_PUSH(&trace->chunks) =
-            (struct trace_chunk){offset, events->sequence, events->thread, head->size, is_buffer};
-    else if (!has_room || (!is_buffer && !may_be_only_begun(trace, offset + head->size)))
+    if (trace_read(trace, offset, words, start->head.size) == start->head.size)
+        trace_read(trace, offset, &after, sizeof after);
+    if (memcmp(&after, start, sizeof after) == 0)
+        return words;
+    free(words);
+    return NULL;
+}
+
+static void add_events(struct trace *trace, uint64_t offset, const struct chunk_start *start)
+{
+    struct trace_chunk chunk = {offset,           start->events.sequence, start->events.thread,
+                                start->head.size, start->head.kind,       NULL};
+    const bool has_room = chunk.size >= sizeof *start;
+
+    if (!has_room || (!chunk.sequence && chunk.kind == SLED_CHUNK_EVENTS &&
+                      !may_be_only_begun(trace, offset + chunk.size)))
         notice(&trace->notices, TRACE_DAMAGED, "the events at byte %" PRIu64 " are of no thread",
                offset);
+    if (!has_room || !chunk.sequence)
+        return;
+    if (trace->running && trace_is_flight(trace) && !(chunk.copy = copy_part(trace, offset, start)))
+        return;
+    *ARRAY_PUSH(&trace->chunks) = chunk;
 }
 
 static void find_chunks(struct scan *scan)
@@ -93,18 +118,19 @@ static void find_chunks(struct scan *scan)
     struct trace *trace = scan->trace;
 
     for (uint64_t offset = trace->header.size; offset + sizeof(struct sled_chunk) <= trace->size;) {
-        struct {
-            struct sled_chunk head;
-            struct sled_events_head events;
-        } start = {0};
+        struct chunk_start start = {0};
 
         trace_read(trace, offset, &start, sizeof start);
         if (!is_chunk_head(&start.head)) {
             offset = pass_gap(trace, offset);
             continue;
         }
-        if (start.head.kind == SLED_CHUNK_EVENTS || start.head.kind == SLED_CHUNK_BUFFER)
-            add_events(trace, offset, &start.head, &start.events);
+        if (start.head.kind == SLED_CHUNK_EVENTS || start.head.kind == SLED_CHUNK_BUFFER ||
+            start.head.kind == SLED_CHUNK_SLOT)
+            add_events(trace, offset, &start);
+        else if (start.head.kind == SLED_CHUNK_PROFILE)
+            *ARRAY_PUSH(&trace->profile_chunks) = (struct trace_chunk){
+                .offset = offset, .size = start.head.size, .kind = start.head.kind};
         else if (trace_records_round(start.head.kind) != ROUND_NEVER)
             *ARRAY_PUSH(&scan->records) = (struct found_record){offset, start.head};
         offset += start.head.size;
@@ -141,8 +167,8 @@ static int in_replay_order(const void *left, const void *right)
         return a->thread < b->thread ? -1 : 1;
     if (a->sequence != b->sequence)
         return a->sequence < b->sequence ? -1 : 1;
-    if (a->is_buffer != b->is_buffer)
-        return a->is_buffer ? 1 : -1;
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
@@ -151,6 +177,30 @@ static int by_number(const void *left, const void *right)
     const struct trace_thread *a = left, *b = right;
 
     return (a->id.thread > b->id.thread) - (a->id.thread < b->id.thread);
+}
+
+/* Slots that were saved after the buffer was copied do not follow on from that copy. */
+static void end_at_buffer(struct trace_thread *thread)
+{
+    for (size_t i = thread->chunk_count; i-- > 0;) {
+        if (thread->chunks[i].kind == SLED_CHUNK_BUFFER) {
+            thread->chunk_count = i + 1;
+            return;
+        }
+    }
+}
+
+static void keep_last_run(const struct trace *trace, struct trace_thread *thread)
+{
+    if (trace->running)
+        end_at_buffer(thread);
+
+    size_t first = thread->chunk_count - 1;
+
+    while (first && thread->chunks[first].sequence - thread->chunks[first - 1].sequence <= 1)
+        first--;
+    thread->chunks += first;
+    thread->chunk_count -= first;
 }
 
 static void give_threads_their_chunks(struct trace_records *records)
@@ -166,6 +216,9 @@ static void give_threads_their_chunks(struct trace_records *records)
         if (!thread->chunk_count++)
             thread->chunks = &trace->chunks.items[i];
     }
+    for (size_t i = 0; i < trace->threads.count; i++)
+        if (trace_keeps_latest(trace) && trace->threads.items[i].chunk_count)
+            keep_last_run(trace, &trace->threads.items[i]);
     if (trace->threads.count)
         qsort(trace->threads.items, trace->threads.count, sizeof *trace->threads.items, by_number);
 }
@@ -184,6 +237,5 @@ void trace_scan(struct trace *trace, struct functions *functions)
     }
     give_threads_their_chunks(&records);
     keymap_free(&records.threads);
-    keymap_free(&records.partial);
     free(scan.records.items);
 }

@@ -1,6 +1,7 @@
 /* Opens several traces, lines them up in time, and replays them into one sink. */
 #include "lib/traces.h"
 
+#include "lib/cli.h"
 #include "lib/replay.h"
 
 #include <stdlib.h>
@@ -36,6 +37,15 @@ void traces_open(struct traces *traces, char *const *paths, size_t count)
     }
 }
 
+void traces_refuse_profiles(const struct traces *traces, const char *what)
+{
+    for (size_t i = 0; i < traces->count; i++)
+        if (trace_is_profile(&traces->all[i]))
+            cli_fail("%s: is a profile, which has only totals; for %s, record with mode=trace or "
+                     "mode=flight",
+                     traces->all[i].path, what);
+}
+
 static void state_notices(struct traces *traces)
 {
     for (size_t i = 0; i < traces->count; i++)
@@ -44,6 +54,9 @@ static void state_notices(struct traces *traces)
 
 void traces_replay(struct traces *traces, struct call_sink *sink)
 {
+    if ((sink->enter || sink->leave) && !sink->add_path)
+        traces_refuse_profiles(traces, "single calls");
+
     struct stack_context context = {
         .sink = sink,
         .openers = memory_allocate(traces->functions.all.count, sizeof *context.openers),

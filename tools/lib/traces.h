@@ -15,6 +15,9 @@ struct traces {
 /* A file that is named twice is taken once. */
 void traces_open(struct traces *traces, char *const *paths, size_t count);
 
+/* Ends the tool with a message if one of them is a profile. `what` is what it lacks. */
+void traces_refuse_profiles(const struct traces *traces, const char *what);
+
 /* Hands every call to `sink`, trace by trace, and states on standard error whatever is missing
    from them. Call it once. */
 void traces_replay(struct traces *traces, struct call_sink *sink);

@@ -27,8 +27,13 @@ struct listing {
 static void write_line(struct listing *listing, const struct call *call, bool starts, bool ends)
 {
     const uint64_t time = starts ? call->start : call->end;
+    char argument[ARGUMENT_TEXT_SIZE], suffix[ARGUMENT_TEXT_SIZE + 16];
+
+    snprintf(suffix, sizeof suffix, "%s%s%s", call->has_argument ? "  arg=" : "",
+             argument_text(argument, call), ends ? "" : " {");
+
     char *label = label_make(call->depth, starts ? "" : "} ",
-                             function_name(listing->functions, call->function), ends ? "" : " {",
+                             function_name(listing->functions, call->function), suffix,
                              ends ? call_marks(call) : 0);
     char seconds[TABLE_CELL_SIZE], total[TABLE_CELL_SIZE];
 
@@ -71,8 +76,10 @@ static void enter_text(struct call_sink *sink, struct track *track, struct call 
 {
     struct listing *listing = (struct listing *)sink;
 
-    (void)caller;
     show_track(listing, track);
+    /* The held call is the caller, which by now has its argument. */
+    if (listing->is_holding && caller)
+        listing->held = *caller;
     release_held(listing);
     listing->held = *call;
     listing->is_holding = true;
@@ -92,13 +99,13 @@ static const struct table_column columns[] = {
     {"fiber", NULL, TABLE_NUMBER},    {"depth", NULL, TABLE_NUMBER},
     {"function", NULL, TABLE_STRING}, {"start_ns", NULL, TABLE_TIME},
     {"total_ns", NULL, TABLE_TIME},   {"self_ns", NULL, TABLE_TIME},
-    {"marks", NULL, TABLE_STRING},
+    {"marks", NULL, TABLE_STRING},    {"argument", NULL, TABLE_STRING},
 };
 
 static void leave_row(struct call_sink *sink, struct track *track, const struct call *call)
 {
     struct listing *listing = (struct listing *)sink;
-    char words[MARKS_TEXT_SIZE];
+    char words[MARKS_TEXT_SIZE], argument[ARGUMENT_TEXT_SIZE];
     const union table_cell cells[] = {
         {.number = track->trace->header.pid},
         {.number = track->thread->id.tid},
@@ -109,6 +116,7 @@ static void leave_row(struct call_sink *sink, struct track *track, const struct 
         {.number = call->total},
         {.number = call->self},
         {.string = marks_text(words, call_marks(call))},
+        {.string = argument_text(argument, call)},
     };
 
     table_row(listing->table, cells);
@@ -120,6 +128,7 @@ void report_calls(struct traces *traces, enum table_format format, FILE *output)
                               .functions = &traces->functions,
                               .output = output};
 
+    traces_refuse_profiles(traces, "single calls");
     if (format != TABLE_TEXT) {
         listing.sink = (struct call_sink){.leave = leave_row};
         listing.table = table_start(output, format, columns, SLED_COUNT(columns));

@@ -11,7 +11,7 @@
 
 struct row {
     struct histogram durations;
-    uint64_t total, self;
+    uint64_t calls, total, self;
     uint32_t marks;
     uint32_t function;
 };
@@ -42,12 +42,32 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     row->total += call->recursive ? 0 : call->total;
     row->self += call->self;
     if (call->ending == CALL_RETURNED && !call->origin) {
+        row->calls++;
         histogram_add(&row->durations, call->total);
         return;
     }
     row->marks |= call_marks(call) & ~(uint32_t)MARK_CONTINUED;
-    if (!(call->origin & CALL_INHERITED) && call->ending != CALL_MOVED)
+    row->calls += !(call->origin & CALL_INHERITED) && call->ending != CALL_MOVED;
+    if (call_has_duration(call))
         histogram_add(&row->durations, call_duration(call));
+}
+
+static uint32_t add_path(struct call_sink *sink, const struct call_path *path)
+{
+    struct row *row = &((struct tally *)sink)->rows[path->function];
+
+    if (path->function == FUNCTION_OTHER_PATHS)
+        return 0;
+    row->calls += path->calls;
+    row->total += path->recursive ? 0 : path->total;
+    row->self += path->self;
+    row->marks |= path_marks(path);
+    return 0;
+}
+
+static void add_durations(struct call_sink *sink, uint32_t function, uint64_t ns, uint64_t count)
+{
+    histogram_add_many(&((struct tally *)sink)->rows[function].durations, ns, count);
 }
 
 /* Spans run beside calls, so they have no self time. An event with no end is only an instant. */
@@ -61,6 +81,7 @@ static void annotate(struct call_sink *sink, const struct annotation *annotation
 
     if (annotation->kind != ANNOTATION_END && annotation->kind != ANNOTATION_SPAN && !is_unfinished)
         return;
+    row->calls++;
     row->total += annotation->end - annotation->start;
     row->marks |= is_unfinished ? 1U << CALL_UNFINISHED : 0;
     histogram_add(&row->durations, annotation->end - annotation->start);
@@ -81,13 +102,19 @@ static size_t rank_rows(struct row *rows, size_t functions)
     size_t count = 0;
 
     for (uint32_t i = 0; i < functions; i++) {
-        if (rows[i].durations.count || rows[i].total) {
+        if (rows[i].calls || rows[i].durations.count || rows[i].total) {
             rows[count] = rows[i];
             rows[count++].function = i;
         }
     }
     qsort(rows, count, sizeof *rows, longest_first);
     return count;
+}
+
+/* A function can have calls but no durations, if none of them was seen from end to end. */
+static union table_cell duration_cell(const struct row *row, uint64_t ns)
+{
+    return (union table_cell){.number = row->calls && !row->durations.count ? TABLE_NO_TIME : ns};
 }
 
 static void write_row(struct table *table, enum table_format format, struct functions *functions,
@@ -101,17 +128,19 @@ static void write_row(struct table *table, enum table_format format, struct func
     const char *domain = function_domain(functions, row->function);
     char *suffix = kind ? memory_format("  (%s in %s)", function_kind_name(kind), domain) : NULL;
     char *label = format == TABLE_TEXT ? label_make(0, "", name, kind ? suffix : "", marks) : NULL;
+    char *key = memory_format("%s%s", name,
+                              format == TABLE_CSV ? function_suffix(functions, row->function) : "");
     char words[MARKS_TEXT_SIZE];
     const union table_cell cells[] = {
-        {.string = name},
-        {.number = row->durations.count},
+        {.string = key},
+        {.number = row->calls},
         {.number = row->total},
         {.number = row->self},
-        {.number = row->durations.least},
-        {.number = histogram_percentile(&row->durations, 50)},
-        {.number = histogram_percentile(&row->durations, 90)},
-        {.number = histogram_percentile(&row->durations, 99)},
-        {.number = row->durations.most},
+        duration_cell(row, row->durations.least),
+        duration_cell(row, histogram_percentile(&row->durations, 50)),
+        duration_cell(row, histogram_percentile(&row->durations, 90)),
+        duration_cell(row, histogram_percentile(&row->durations, 99)),
+        duration_cell(row, row->durations.most),
         {.string = label},
         {.string = functions->binaries.items[binary].path},
         {.string = marks_text(words, marks)},
@@ -120,6 +149,7 @@ static void write_row(struct table *table, enum table_format format, struct func
     };
 
     table_row(table, cells);
+    free(key);
     free(label);
     free(suffix);
 }
@@ -127,7 +157,10 @@ static void write_row(struct table *table, enum table_format format, struct func
 size_t report_functions(struct traces *traces, enum table_format format, size_t limit, FILE *output)
 {
     struct functions *functions = &traces->functions;
-    struct tally tally = {{.leave = leave, .annotate = annotate},
+    struct tally tally = {{.leave = leave,
+                           .annotate = annotate,
+                           .add_path = add_path,
+                           .add_durations = add_durations},
                           memory_allocate(functions->all.count, sizeof *tally.rows),
                           functions};
 

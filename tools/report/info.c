@@ -12,6 +12,7 @@
 struct page {
     FILE *output;
     enum table_format format;
+    struct traces *traces;
 };
 
 /* Text shows a key with no unit, since its values carry their own. */
@@ -83,15 +84,44 @@ static void write_date(const struct page *page, const char *key, uint64_t realti
 
 static const char *mode_name(uint8_t mode)
 {
-    static const char *const names[] = {
-        [SLED_TRACE_MODE_TRACE] = "trace", [SLED_TRACE_MODE_ITT] = "itt"};
+    static const char *const names[] = {[SLED_TRACE_MODE_TRACE] = "trace",
+                                        [SLED_TRACE_MODE_ITT] = "itt",
+                                        [SLED_TRACE_MODE_FLIGHT] = "flight",
+                                        [SLED_TRACE_MODE_PROFILE] = "profile"};
 
     return mode < SLED_COUNT(names) && names[mode] ? names[mode] : "unknown";
 }
 
+static uint32_t tid_of(const struct trace *trace, uint32_t thread)
+{
+    for (size_t i = 0; i < trace->threads.count; i++)
+        if (trace->threads.items[i].id.thread == thread)
+            return trace->threads.items[i].id.tid;
+    return 0;
+}
+
+static void write_trigger(const struct page *page, const struct trace *trace)
+{
+    static const char *const reasons[] = {[SLED_TRIGGER_SLOW] = "slow call",
+                                          [SLED_TRIGGER_SIGNAL] = "signal",
+                                          [SLED_TRIGGER_REQUEST] = "request"};
+    const struct sled_trace_trigger *trigger = &trace->trigger;
+    const uint64_t ns = trace_ns(trace, trigger->ticks);
+
+    write_string(page, "trigger",
+                 trigger->reason < SLED_COUNT(reasons) ? reasons[trigger->reason] : "unknown");
+    write_time(page, "triggered_ns", ns - page->traces->origin_ns);
+    if (trigger->reason != SLED_TRIGGER_SLOW)
+        return;
+    write_string(page, "slow_call",
+                 function_name(&page->traces->functions, trace_function(trace, trigger->function)));
+    write_number(page, "slow_tid", tid_of(trace, trigger->thread));
+    write_time(page, "slow_time_ns", ns - trace_ns(trace, trigger->begin_ticks));
+}
+
 static void write_process(const struct page *page, const struct trace *trace)
 {
-    uint64_t events = 0, calls = 0;
+    uint64_t events = 0, calls = trace->profiled_calls;
 
     for (size_t i = 0; i < trace->threads.count; i++) {
         events += trace->threads.items[i].events;
@@ -105,12 +135,15 @@ static void write_process(const struct page *page, const struct trace *trace)
     write_command(page, trace);
     write_string(page, "options", trace->options);
     write_string(page, "mode", mode_name(trace->header.mode));
+    if (trace->header.min_ticks)
+        write_time(page, "min_time_ns", trace_duration_ns(trace, trace->header.min_ticks));
     write_string(page, "clock",
                  trace->header.clock == SLED_CLOCK_MONOTONIC ? "monotonic" : "counter");
     write_date(page, "started", trace->header.start_realtime_ns);
     write_time(page, "duration_ns", trace->end_ns - trace->start_ns);
     write_number(page, "calls", calls);
-    write_number(page, "events", events);
+    if (!trace_is_profile(trace))
+        write_number(page, "events", events);
     write_number(page, "lost_events", trace->lost_events);
     if (page->format == TABLE_JSON || trace->pauses) {
         write_number(page, "pauses", trace->pauses);
@@ -118,6 +151,8 @@ static void write_process(const struct page *page, const struct trace *trace)
     }
     if (page->format == TABLE_JSON || trace->ignored_threads)
         write_number(page, "ignored", trace->ignored_threads);
+    if (trace->trigger.reason)
+        write_trigger(page, trace);
     write_string(page, "ending", trace_ending(trace));
     write_string(page, "state", trace_state_name(notices_state(&trace->notices)));
 }
@@ -149,25 +184,75 @@ static void write_modules(const struct page *page, const struct trace *trace,
     table_finish(table);
 }
 
+static struct table_column column_if(bool shown, struct table_column column)
+{
+    return shown ? column : (struct table_column){NULL, NULL, column.type};
+}
+
+/* A profile has no counts by thread, and a flight recording lacks threads that ended long ago. */
 static void write_threads(const struct page *page, const struct trace *trace)
 {
-    static const struct table_column columns[] = {
+    const bool counts = !trace_is_profile(trace), flight = trace_is_flight(trace);
+    const struct table_column columns[] = {
         {"tid", "tid", TABLE_NUMBER},
-        {"calls", "calls", TABLE_NUMBER},
-        {"events", "events", TABLE_NUMBER},
+        column_if(counts, (struct table_column){"calls", "calls", TABLE_NUMBER}),
+        column_if(counts, (struct table_column){"events", "events", TABLE_NUMBER}),
+        column_if(flight, (struct table_column){"reach_ns", "reaches back", TABLE_TIME}),
         {"name", "thread", TABLE_STRING},
     };
     struct table *table = table_start(page->output, page->format, columns, SLED_COUNT(columns));
+    const uint64_t end = trace->end_ns - page->traces->origin_ns;
 
     for (size_t i = 0; i < trace->threads.count; i++) {
         const struct trace_thread *thread = &trace->threads.items[i];
 
-        if (thread->id.tid || thread->events)
+        if ((thread->id.tid && !flight) || thread->events)
             table_row(table, (const union table_cell[]){
                                  {.number = thread->id.tid},
                                  {.number = thread->calls},
                                  {.number = thread->events},
+                                 {.number = end - thread->first_ns},
                                  {.string = thread->id.name},
+                             });
+    }
+    table_finish(table);
+}
+
+static bool is_drop(const struct sled_trace_patching *patching)
+{
+    return patching->by_budget && !patching->patched;
+}
+
+static bool has_drops(const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->patchings.count; i++)
+        if (is_drop(&trace->patchings.items[i]))
+            return true;
+    return false;
+}
+
+/* A row for each time that the budget dropped a function. */
+static void write_drops(const struct page *page, const struct trace *trace)
+{
+    static const struct table_column columns[] = {
+        {"dropped_ns", "dropped", TABLE_TIME},
+        {"restored_ns", "restored", TABLE_TIME},
+        {"function", "function", TABLE_STRING},
+    };
+    struct table *table = table_start(page->output, page->format, columns, SLED_COUNT(columns));
+    const uint64_t origin = page->traces->origin_ns;
+
+    for (size_t i = 0; i < trace->patchings.count; i++) {
+        const struct sled_trace_patching *drop = &trace->patchings.items[i], *next = drop + 1;
+        const bool restored = i + 1 < trace->patchings.count && next->id == drop->id;
+        const uint32_t function = trace_function(trace, drop->id);
+
+        if (is_drop(drop))
+            table_row(table, (const union table_cell[]){
+                                 {.number = trace_ns(trace, drop->ticks) - origin},
+                                 {.number = restored ? trace_ns(trace, next->ticks) - origin
+                                                     : TABLE_NO_TIME},
+                                 {.string = function_name(&page->traces->functions, function)},
                              });
     }
     table_finish(table);
@@ -191,7 +276,7 @@ static void pass_annotation(struct call_sink *sink, const struct annotation *ann
 
 void report_info(struct traces *traces, enum table_format format, FILE *output)
 {
-    const struct page page = {output, format};
+    const struct page page = {output, format, traces};
     const bool json = format == TABLE_JSON;
 
     traces_replay(traces, &(struct call_sink){.annotate = pass_annotation});
@@ -209,7 +294,9 @@ void report_info(struct traces *traces, enum table_format format, FILE *output)
         }
         if (begin_table(&page, "threads", trace->threads.count))
             write_threads(&page, trace);
-        if (begin_table(&page, "domains", trace->domains.count))
+        if (has_drops(trace) && begin_table(&page, "dropped", 1))
+            write_drops(&page, trace);
+        if (!trace_is_profile(trace) && begin_table(&page, "domains", trace->domains.count))
             info_write_domains(output, format, trace, &traces->functions);
         if (begin_table(&page, "jit_methods", trace->jit.changes.count))
             info_write_methods(output, format, trace, traces->origin_ns);

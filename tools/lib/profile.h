@@ -1,0 +1,10 @@
+/* Reads the call paths of a profile. */
+#ifndef SLED_TOOLS_PROFILE_H
+#define SLED_TOOLS_PROFILE_H
+
+#include "lib/calls.h"
+
+/* Hands the paths and their durations to the sink. Adds to the trace's notices and counts. */
+void profile_replay(struct trace *trace, struct call_sink *sink);
+
+#endif
