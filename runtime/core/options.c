@@ -12,8 +12,6 @@ enum {
     LONGEST_QUOTED = 80,
 };
 
-#define LARGEST_BUFFER (4ULL << 30)
-
 struct option;
 typedef bool parser(const struct option *option, const char *value, void *field,
                     struct text *error);
@@ -64,7 +62,7 @@ static bool parse_buffer(const struct option *option, const char *value, void *f
 {
     if (!parse_size(option, value, field, error))
         return false;
-    if (*(const uint64_t *)field <= LARGEST_BUFFER)
+    if (*(const uint64_t *)field <= OPTIONS_LARGEST_BUFFER)
         return true;
     text_format(error, "give at most 4G.");
     return false;
@@ -168,11 +166,12 @@ static const struct option table[] = {
     {"max_size", parse_size, FIELD(max_size), NULL, "SIZE", "1G", ACTIVITY_RECORDS,
      "stop tracing when a process's trace is this large"},
     {"children", parse_choice, FIELD(children), CHOICES("all", "fork", "none"), "all|fork|none",
-     "all", ACTIVITY_PATCHES, "which descendants are traced"},
+     "all", 0, "which descendants are traced"},
     {"clock", parse_choice, FIELD(clock), CHOICES("auto", "monotonic"), "auto|monotonic", "auto",
      ACTIVITY_RECORDS, "the processor's counter where it is sound, or always CLOCK_MONOTONIC"},
     {"perf", parse_choice, FIELD(perf), CHOICES("", "map", "jitdump"), "map|jitdump", NULL, 0,
      "also describe JIT code to Linux perf"},
+    {"control", parse_boolean, FIELD(control), NULL, "1", NULL, 0, "accept sledctl"},
     {"quiet", parse_boolean, FIELD(quiet), NULL, "1", NULL, 0,
      "do not say at exit where the trace is"},
     {"verbose", parse_boolean, FIELD(verbose), NULL, "1", NULL, 0,

@@ -7,6 +7,7 @@
 
 #include <stdint.h>
 
+#define OPTIONS_LARGEST_BUFFER (4ULL << 30)
 #define OPTIONS_DEFAULT_OUTPUT "{name}.{time}.{pid}.sled"
 
 enum {
@@ -72,6 +73,7 @@ struct options {
     unsigned children; /* enum children */
     unsigned clock;    /* enum clock_choice */
     unsigned perf;     /* enum perf_format */
+    bool control;
     bool quiet;
     bool verbose;
     bool help;

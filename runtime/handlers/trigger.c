@@ -29,9 +29,11 @@ struct urgent_request {
 /* Under LOCK_STORE. */
 static struct {
     struct snapshot_request queue[QUEUE_SIZE];
+    uint64_t admitted;
     uint64_t accepted;
     uint64_t taken;
     bool refused;
+    bool overflowed;
     bool running;
     unsigned char *stack;
 } saver;
@@ -47,6 +49,8 @@ static void save_queue(void *unused)
 
         unlock(LOCK_STORE);
         snapshot_save(&request, NULL);
+        if (request.hold)
+            ring_let_go(request.hold);
         lock(LOCK_STORE);
     }
     saver.running = false;
@@ -74,30 +78,46 @@ static void start_saver(void)
         save_queue(NULL);
 }
 
-static void enqueue(const struct snapshot_request *request)
+/* Says why not, the first time. */
+static bool admit(void)
 {
-    /* A child of vfork would take the saver with it as it execs. */
-    if (SYSTEM(getpid) != process.pid)
-        return;
     lock(LOCK_STORE);
 
-    const bool full = saver.accepted >= session.options.max_snapshots,
-               newly_full = full && !saver.refused;
-    const bool accepted = !full && saver.accepted - saver.taken < QUEUE_SIZE;
-    const bool starts = accepted && !saver.running;
+    const bool full = saver.admitted >= session.options.max_snapshots;
+    const bool overflows = !full && saver.admitted - saver.taken >= QUEUE_SIZE;
+    const bool is_news = full ? !saver.refused : overflows && !saver.overflowed;
 
     saver.refused |= full;
-    saver.running |= accepted;
-    if (accepted)
-        saver.queue[saver.accepted++ % QUEUE_SIZE] = *request;
+    saver.overflowed |= overflows;
+    saver.admitted += !full && !overflows;
     unlock(LOCK_STORE);
-    if (newly_full)
-        message("max_snapshots=%lu is reached, so no more are saved unless asked for; recording "
-                "goes on",
-                session.options.max_snapshots);
-    else if (!accepted && !full)
-        message("a snapshot was skipped, since %u are waiting to be saved; raise the time in slow=",
+    if (is_news && full)
+        message(
+            "max_snapshots=%lu is reached, so slow= and signal= save no more; recording goes on",
+            session.options.max_snapshots);
+    else if (is_news)
+        message("snapshots are skipped while %u are waiting to be saved; raise the time in slow=",
                 (unsigned)QUEUE_SIZE);
+    return !full && !overflows;
+}
+
+/* `log` is the slow call's, or NULL. */
+static void enqueue(struct snapshot_request *request, const struct log *log)
+{
+    /* A child of vfork would take the saver with it as it execs. */
+    if (SYSTEM(getpid) != process.pid || !admit())
+        return;
+    if (log && !(request->hold = ring_hold(log, request->trigger.begin_ticks))) {
+        message("no snapshot was saved: out of memory");
+        return;
+    }
+    lock(LOCK_STORE);
+
+    const bool starts = !saver.running;
+
+    saver.running = true;
+    saver.queue[saver.accepted++ % QUEUE_SIZE] = *request;
+    unlock(LOCK_STORE);
     if (starts)
         start_saver();
 }
@@ -114,12 +134,13 @@ void trigger_call_ended(const struct log *log, const struct frame *frame, uint64
     const struct name *name =
         *function_state(id) & FUNCTION_UNLOADED ? NULL : module_function_name(id);
 
-    enqueue(&(const struct snapshot_request){
+    struct snapshot_request request = {
         .trigger = {time, frame->stamp, SLED_TRIGGER_SLOW, log->thread.thread, id, 0},
-        .ring = log->offset,
         .subject = name ? name->text : "a call",
         .announce = !session.options.quiet,
-    });
+    };
+
+    enqueue(&request, log);
 }
 
 static bool enter_flight(void)
@@ -138,9 +159,9 @@ static void signal_job(struct thread *thread, void *unused)
     (void)thread, (void)unused;
     if (!enter_flight())
         return;
-    enqueue(
-        &(const struct snapshot_request){.trigger = {clock_ticks(), .reason = SLED_TRIGGER_SIGNAL},
-                                         .announce = !session.options.quiet});
+    enqueue(&(struct snapshot_request){.trigger = {clock_ticks(), .reason = SLED_TRIGGER_SIGNAL},
+                                       .announce = !session.options.quiet},
+            NULL);
     session_leave();
 }
 
@@ -156,8 +177,8 @@ void trigger_arm(const struct options *options)
     const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_ONSTACK};
     struct sigaction present = {0};
 
-    saver.accepted = saver.taken = 0;
-    saver.refused = saver.running = false;
+    saver.admitted = saver.accepted = saver.taken = 0;
+    saver.refused = saver.overflowed = saver.running = false;
     if (!options->signal || options->mode != MODE_FLIGHT || !process.generation)
         return;
     sigaction(options->signal, NULL, &present);

@@ -1,15 +1,23 @@
 /* mode=flight: a thread's full buffers are copied round a ring of slots, which follows its buffer
    in the file. So the file is at all times a record of the latest calls, whatever ends the process.
    A thread that ends leaves its ring to the next, and its calls stay there until overwritten. */
-#include "record/store.h"
+#include "record/ring_store.h"
 
 #include "base/memory.h"
 #include "base/process.h"
+#include "record/store.h"
 #include "record/writer.h"
+
+#include <string.h>
 
 enum {
     FEWEST_PARTS = 8,
     SMALLEST_PART = 8 << 10, /* so that the longest event fits after all that is carried over */
+};
+
+struct milestone {
+    uint64_t sequence;
+    uint64_t time;
 };
 
 struct ring {
@@ -18,6 +26,10 @@ struct ring {
     unsigned char *parts; /* the buffer, then the slots */
     uint64_t offset;
     size_t slot; /* the next to be written, from 1 */
+    struct ring_hold *holds;
+    /* The latest buffer whose sequence has each number of trailing zeros. They lie ever further
+       back, and so tell roughly how much a call of any length has recorded. */
+    struct milestone milestones[32];
 };
 
 /* The lists are under LOCK_STORE. */
@@ -32,6 +44,8 @@ static void reset(const struct options *options)
 {
     for (struct ring *next; rings.all; rings.all = next) {
         next = rings.all->next;
+        while (rings.all->holds)
+            ring_let_go(rings.all->holds);
         memory_unmap(rings.all->parts, rings.part_size * rings.part_count);
         memory_free(rings.all, sizeof *rings.all);
     }
@@ -86,9 +100,68 @@ static bool provide(struct log *log)
     unlock(LOCK_STORE);
     if (!log->ring && !(log->ring = make_ring()))
         return false;
+    memset(log->ring->milestones, 0, sizeof log->ring->milestones);
     log->size = (uint32_t)rings.part_size;
     log->offset = log->ring->offset;
     return writer_map_over(log->window, log->size, log->offset);
+}
+
+struct ring_hold *ring_hold(const struct log *log, uint64_t begin)
+{
+    struct ring *ring = log->ring;
+    uint64_t first = 1;
+
+    for (const struct milestone *at = ring->milestones;
+         at < ring->milestones + SLED_COUNT(ring->milestones); at++)
+        if (at->time <= begin && at->sequence > first && at->sequence <= log->sequence)
+            first = at->sequence;
+
+    const uint64_t span = log->sequence - first + 1;
+    const size_t size = sizeof(struct ring_hold) +
+                        (span < rings.part_count ? span : rings.part_count) * rings.part_size;
+    struct ring_hold *hold = memory_map(size);
+
+    if (!hold)
+        return NULL;
+    *hold = (struct ring_hold){.ring = ring,
+                               .offset = ring->offset,
+                               .thread = log->thread.thread,
+                               .first = first,
+                               .last = log->sequence,
+                               .part_size = rings.part_size,
+                               .slots = rings.part_count - 1,
+                               .size = size};
+    lock(LOCK_STORE);
+    hold->next = ring->holds;
+    __atomic_store_n(&ring->holds, hold, __ATOMIC_RELEASE);
+    unlock(LOCK_STORE);
+    return hold;
+}
+
+void ring_let_go(struct ring_hold *hold)
+{
+    struct ring_hold **link = &hold->ring->holds;
+
+    lock(LOCK_STORE);
+    while (*link != hold)
+        link = &(*link)->next;
+    __atomic_store_n(link, hold->next, __ATOMIC_RELEASE);
+    unlock(LOCK_STORE);
+    memory_unmap(hold, hold->size);
+}
+
+static void set_aside(const struct ring *ring, const struct buffer *slot)
+{
+    lock(LOCK_STORE);
+    for (struct ring_hold *hold = ring->holds; hold; hold = hold->next) {
+        if (slot->head.thread == hold->thread && slot->head.sequence >= hold->first &&
+            slot->head.sequence <= hold->last &&
+            sizeof *hold + (hold->count + 1) * hold->part_size <= hold->size) {
+            memcpy(ring_held_part(hold, hold->count), slot, hold->part_size);
+            __atomic_store_n(&hold->count, hold->count + 1, __ATOMIC_RELEASE);
+        }
+    }
+    unlock(LOCK_STORE);
 }
 
 static bool save(struct log *log, const struct batch *batch)
@@ -96,10 +169,16 @@ static bool save(struct log *log, const struct batch *batch)
     struct ring *ring = log->ring;
     struct buffer *slot = part_of(ring, ring->slot);
 
+    /* A slot that only gains events loses none. */
+    if (__atomic_load_n(&ring->holds, __ATOMIC_ACQUIRE) &&
+        (slot->head.thread != batch->head->thread || slot->head.sequence != batch->head->sequence))
+        set_aside(ring, slot);
     buffer_withdraw(slot);
     machine_copy_words(slot->events, (const uint64_t *)(batch->head + 1), batch->count);
     slot->events[batch->count] = 0;
     buffer_publish(slot, *batch->head);
+    ring->milestones[__builtin_ctzll(batch->head->sequence | 1U << 31)] =
+        (struct milestone){batch->head->sequence, ring_part_start(batch->head, slot->events[0])};
     if (batch->final && ++ring->slot == rings.part_count)
         ring->slot = 1;
     return true;

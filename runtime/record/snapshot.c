@@ -1,6 +1,6 @@
 /* A snapshot is the trace file with each ring's parts copied out as ordinary chunks. A part is
    taken only if it was not rewritten during the copy. Its thread may be overwriting the oldest
-   ones, so the triggering thread's ring goes first, oldest part first. */
+   ones, so those go first. */
 #include "record/snapshot.h"
 
 #include "base/clock.h"
@@ -30,11 +30,10 @@ struct copy {
     size_t size;
     const struct snapshot_request *request;
     uint64_t min_ticks;
-    /* Of the triggering thread: how far back the copy reaches, and whether it has its first events.
-     */
-    uint64_t earliest;
-    bool has_beginning;
-    uint64_t ring_size;
+    /* The slow call's thread's chunks, by sequence, from a ring's length before the call's end to
+       as far after it. */
+    struct buffer **taken;
+    size_t taken_count;
 };
 
 static void add_chunk(struct copy *copy, enum sled_chunk_kind kind, const void *body, size_t size)
@@ -93,16 +92,15 @@ static long read_part(struct copy *copy, const struct buffer *part)
 
 static void keep_part(struct copy *copy, size_t count)
 {
-    const struct buffer *staged = (const struct buffer *)(copy->bytes + copy->size);
+    struct buffer *staged = (struct buffer *)(copy->bytes + copy->size);
+    const struct ring_hold *hold = copy->request->hold;
 
-    if (staged->head.thread == copy->request->trigger.thread && count) {
-        const bool by_epoch = sled_event_kind(staged->events[0]) == SLED_EVENT_EPOCH;
-        const uint64_t first =
-            by_epoch ? staged->events[0] << 32
-                     : (uint64_t)staged->head.epoch << 32 | (uint32_t)staged->events[0];
+    if (hold && staged->head.thread == hold->thread) {
+        const uint64_t index = staged->head.sequence + hold->slots - hold->last;
 
-        copy->earliest = first < copy->earliest ? first : copy->earliest;
-        copy->has_beginning |= staged->head.sequence == 1;
+        if (index >= copy->taken_count || copy->taken[index])
+            return;
+        copy->taken[index] = staged;
     }
     add_chunk(copy, SLED_CHUNK_EVENTS, &staged->head,
               sizeof staged->head + count * sizeof *staged->events);
@@ -124,40 +122,60 @@ static size_t count_slots(const struct copy *copy, const struct buffer *buffer)
     return count;
 }
 
+/* From 0. Sequences cannot tell, since a ring may have served several threads. */
+static size_t latest_slot(const struct buffer *buffer, size_t slots)
+{
+    uint64_t latest = 0;
+    size_t found = slots - 1;
+
+    for (size_t i = 0; i < slots; i++) {
+        const struct buffer *slot = part_after(buffer, i + 1);
+        const uint64_t start = ring_part_start(&slot->head, slot->events[0]);
+
+        if (slot->head.sequence && start >= latest) {
+            latest = start;
+            found = i;
+        }
+    }
+    return found;
+}
+
 static void copy_ring(struct copy *copy, const struct buffer *buffer)
 {
     struct buffer *staged = (struct buffer *)(copy->bytes + copy->size);
     const size_t slots = count_slots(copy, buffer);
-    const uint32_t version = buffer->chunk.body_check;
-    struct sled_events_head newest = {0};
-    size_t oldest = 0;
     long count = read_part(copy, buffer);
 
-    /* A buffer is withdrawn for a moment as it turns over, and for good when its thread ends. */
+    /* While a buffer is withdrawn, the slots have all of its events. */
     for (int attempt = 1; count < 0 && attempt < BUFFER_ATTEMPTS &&
-                          (attempt < 4 || buffer->chunk.body_check != version);
-         attempt++) {
-        SYSTEM(sched_yield);
+                          __atomic_load_n(&buffer->head.sequence, __ATOMIC_ACQUIRE);
+         attempt++)
         count = read_part(copy, buffer);
-    }
-    if (count >= 0) {
-        newest = staged->head;
+
+    const size_t latest = latest_slot(buffer, slots);
+    struct sled_events_head end = count < 0 ? part_after(buffer, latest + 1)->head : staged->head;
+
+    if (count < 0)
+        end.sequence++;
+    else
         keep_part(copy, sled_drop_short_calls(staged->events, (size_t)count, copy->min_ticks,
                                               staged->events)
                             .count);
-    }
-    for (size_t i = 0; i < slots; i++)
-        if (part_after(buffer, i + 1)->head.sequence <
-            part_after(buffer, oldest + 1)->head.sequence)
-            oldest = i;
-    for (size_t i = 0; i < slots; i++) {
+    for (size_t i = 1; i <= slots; i++) {
         staged = (struct buffer *)(copy->bytes + copy->size);
-        count = read_part(copy, part_after(buffer, (oldest + i) % slots + 1));
+        count = read_part(copy, part_after(buffer, (latest + i) % slots + 1));
         if (count >= 0 &&
-            (staged->head.thread != newest.thread || staged->head.sequence < newest.sequence))
+            (staged->head.thread != end.thread || staged->head.sequence < end.sequence))
             keep_part(copy, (size_t)count);
     }
-    copy->ring_size = slots * buffer->chunk.size;
+}
+
+/* A part is set aside before its slot is overwritten, so one or the other is seen. */
+static void copy_held_ring(struct copy *copy, struct ring_hold *hold)
+{
+    copy_ring(copy, (const struct buffer *)(copy->source + hold->offset));
+    for (size_t i = 0; i < __atomic_load_n(&hold->count, __ATOMIC_ACQUIRE); i++)
+        keep_part(copy, (size_t)read_part(copy, ring_held_part(hold, i)));
 }
 
 /* From `offset` on. Rings are left out if `rings` is false. */
@@ -166,7 +184,7 @@ static void copy_chunks(struct copy *copy, size_t offset, bool rings)
     for (const struct sled_chunk *chunk; (chunk = chunk_from(copy, &offset));
          offset += chunk->size) {
         if (chunk->kind == SLED_CHUNK_BUFFER) {
-            if (rings && offset != copy->request->ring)
+            if (rings && !(copy->request->hold && offset == copy->request->hold->offset))
                 copy_ring(copy, (const struct buffer *)chunk);
         } else if (chunk->kind != SLED_CHUNK_SLOT && chunk->kind != SLED_CHUNK_PADDING) {
             memcpy(copy->bytes + copy->size, chunk, chunk->size);
@@ -183,8 +201,8 @@ static void copy_file(struct copy *copy, size_t mapped_size)
     copy->min_ticks =
         ((const struct sled_trace_header *)memcpy(copy->bytes, copy->source, copy->size))
             ->min_ticks;
-    if (copy->request->ring)
-        copy_ring(copy, (const struct buffer *)(copy->source + copy->request->ring));
+    if (copy->request->hold)
+        copy_held_ring(copy, copy->request->hold);
     copy_chunks(copy, sizeof(struct sled_trace_header), true);
 
     /* Names that were written meanwhile. */
@@ -194,25 +212,43 @@ static void copy_file(struct copy *copy, size_t mapped_size)
     copy_chunks(copy, first_size, false);
 }
 
-static void describe_shortfall(const struct copy *copy, struct text *note)
+/* Readers take a thread's last run of chunks, which must be the one with the slow call. Returns
+   whether that run holds the call's start. */
+static bool keep_slow_run(const struct copy *copy)
 {
-    const struct sled_trace_trigger *trigger = &copy->request->trigger;
+    size_t first = copy->request->hold->slots, end = first;
 
-    if (trigger->reason != SLED_TRIGGER_SLOW || copy->has_beginning ||
-        copy->earliest <= trigger->begin_ticks)
-        return;
+    while (end < copy->taken_count && copy->taken[end])
+        end++;
+    if (end == first)
+        return false;
+    for (; end < copy->taken_count; end++)
+        if (copy->taken[end])
+            copy->taken[end]->chunk =
+                sled_chunk_head(SLED_CHUNK_PADDING, copy->taken[end]->chunk.size, 0);
+    while (first && copy->taken[first - 1])
+        first--;
 
-    const uint64_t held = copy->earliest < trigger->ticks ? trigger->ticks - copy->earliest : 1;
-    const uint64_t times = (trigger->ticks - trigger->begin_ticks) / held + 1;
-    uint64_t enough = 64 << 10;
+    const struct buffer *part = copy->taken[first];
 
-    while (enough < 2 * copy->ring_size * (times < 1024 ? times : 1024))
+    return part->head.sequence <= copy->request->hold->first ||
+           ring_part_start(&part->head, part->events[0]) <= copy->request->trigger.begin_ticks;
+}
+
+static void describe_shortfall(const struct ring_hold *hold, struct text *note)
+{
+    const uint64_t recorded = (hold->last - hold->first + 1) * hold->part_size;
+    uint64_t enough = hold->part_size;
+
+    while (enough < recorded + recorded / 4 || enough <= hold->slots * hold->part_size)
         enough *= 2;
-    text_format(
-        note,
-        "the ring was too small to hold the start of the slow call; at its last rate, buffer=");
-    value_format_size(note, enough);
-    text_format(note, " would do, or trace less with budget= or min_time=");
+    text_format(note, "the ring was too small to hold the start of the slow call; ");
+    if (enough <= OPTIONS_LARGEST_BUFFER) {
+        text_format(note, "buffer=");
+        value_format_size(note, enough);
+        text_format(note, " would do, or ");
+    }
+    text_format(note, "trace less with budget= or min_time=");
 }
 
 static void complete(struct copy *copy, const struct text *note)
@@ -253,7 +289,8 @@ static int save(struct copy *copy, size_t mapped_size, char *saved_path)
     struct output output = {.descriptor = -1};
 
     copy_file(copy, mapped_size);
-    describe_shortfall(copy, &note);
+    if (copy->request->hold && !keep_slow_run(copy))
+        describe_shortfall(copy->request->hold, &note);
     complete(copy, &note);
 
     const int error =
@@ -270,17 +307,22 @@ static int save(struct copy *copy, size_t mapped_size, char *saved_path)
 
 int snapshot_save(const struct snapshot_request *request, char *saved_path)
 {
-    struct copy copy = {.request = request, .source_size = writer_size(), .earliest = UINT64_MAX};
+    struct copy copy = {.request = request,
+                        .source_size = writer_size(),
+                        .taken_count = request->hold ? 2 * request->hold->slots + 1 : 0};
     /* Room for the file to grow meanwhile. Pages that are not used cost nothing. */
     const size_t mapped_size = round_up(copy.source_size + (64 << 20), page_size);
+    const size_t room = mapped_size + EXTRA_ROOM + (request->hold ? request->hold->size : 0);
+    const size_t size = room + copy.taken_count * sizeof(struct buffer *);
     int error = ENOMEM;
 
     copy.source = writer_map_for_reading(mapped_size);
-    copy.bytes = copy.source ? memory_map(mapped_size + EXTRA_ROOM) : NULL;
+    copy.bytes = copy.source ? memory_map(size) : NULL;
     if (copy.bytes) {
+        copy.taken = (struct buffer **)(copy.bytes + room);
         SYSTEM(madvise, copy.bytes, mapped_size, MADV_HUGEPAGE);
         error = save(&copy, mapped_size, saved_path);
-        memory_unmap(copy.bytes, mapped_size + EXTRA_ROOM);
+        memory_unmap(copy.bytes, size);
     } else {
         message("no snapshot was saved: out of memory, or the trace cannot be opened");
     }

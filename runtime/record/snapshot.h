@@ -3,13 +3,13 @@
 #ifndef SLED_RECORD_SNAPSHOT_H
 #define SLED_RECORD_SNAPSHOT_H
 
-#include "format/trace.h"
+#include "record/ring_store.h"
 
 struct snapshot_request {
     struct sled_trace_trigger trigger;
-    uint64_t ring;       /* the offset of the triggering thread's, or 0 */
-    const char *path;    /* NULL for the next of PATH.snap1, PATH.snap2, … */
-    const char *subject; /* the slow function's name, or NULL */
+    struct ring_hold *hold; /* on the slow call, or NULL */
+    const char *path;       /* NULL for the next of PATH.snap1, PATH.snap2, … */
+    const char *subject;    /* the slow function's name, or NULL */
     bool announce;
 };
 

@@ -40,6 +40,7 @@ static struct {
     uint64_t max_size; /* less what snapshots have taken */
     uint64_t min_ticks;
     unsigned snapshots;
+    unsigned saved_snapshots; /* with or without a number */
     uint64_t next_disk_check;
     uint64_t next_clock_point;
     struct free_buffer *free_buffers[32]; /* by the logarithm of their size */
@@ -66,7 +67,10 @@ static bool fail(enum sled_trace_ending ending, long error)
     const char *outcome = writer.header ? "Tracing stops here." : "Running untraced.";
 
     if (ending == SLED_ENDING_MAX_SIZE)
-        message("%s has reached max_size; raise it, or trace less with only= or skip=. %s", path,
+        message("%s has reached max_size; raise it, or %s. %s", path,
+                writer.header && writer.header->mode == SLED_TRACE_MODE_FLIGHT
+                    ? "lower buffer=, which each thread takes"
+                    : "trace less with only= or skip=",
                 outcome);
     else if (!error)
         message("%s: under 256M of disk is left; free some, or choose another output. %s", path,
@@ -254,7 +258,7 @@ bool writer_open(const struct options *options, enum sled_trace_mode mode, bool 
 
     lock(LOCK_WRITER);
     writer_traces++;
-    writer.size = writer.next_disk_check = writer.snapshots = 0;
+    writer.size = writer.next_disk_check = writer.snapshots = writer.saved_snapshots = 0;
     writer.max_size = options->max_size;
     memset(writer.free_buffers, 0, sizeof writer.free_buffers);
     writer.writable = output_create(&writer.output, options->output, forked, &error);
@@ -409,7 +413,16 @@ int writer_save_beside(struct output *output, const char *path, const void *byte
         SYSTEM(unlinkat, AT_FDCWD, output->path, 0);
     }
     output_close(output);
+    __atomic_add_fetch(&writer.saved_snapshots, !error, __ATOMIC_RELAXED);
     return (int)-error;
+}
+
+unsigned writer_describe(char *path)
+{
+    lock(LOCK_WRITER);
+    memcpy(path, writer.output.path, sizeof writer.output.path);
+    unlock(LOCK_WRITER);
+    return __atomic_load_n(&writer.saved_snapshots, __ATOMIC_RELAXED);
 }
 
 uint64_t writer_take_buffer(struct sled_chunk *window, size_t size)
