@@ -40,7 +40,7 @@ include plugin/module.mk runtime/module.mk tools/module.mk testsuite/module.mk d
 	.ci/module.mk
 include testsuite/fuzz/module.mk
 
-PROGRAMS := sledmap sledtrace
+PROGRAMS := sledctl sledmap sledtrace
 LIBRARIES := libsled.so.1 libsled.a libsled-static.o libsled-collector.so
 HEADERS := $(wildcard runtime/include/sled/*)
 

@@ -3,6 +3,7 @@
 
 #include "api/jit.h"
 #include "api/listeners.h"
+#include "api/remote.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/message.h"
@@ -106,7 +107,7 @@ static int start_in_mode(struct options *options)
 }
 
 /* Returns whether they ask for a session. */
-static bool heed(const struct options *options)
+static bool heed(struct options *options)
 {
     message_verbose = options->verbose;
     if (options->help)
@@ -114,6 +115,11 @@ static bool heed(const struct options *options)
     jit_heed(options);
     if (options->children != CHILDREN_ALL)
         spare_other_programs();
+    if (options->control)
+        remote_listen(options->children != CHILDREN_NONE);
+    if (options->control && options->mode == MODE_UNSET &&
+        !options_ask_for(options, ACTIVITY_TAKES_SNAPSHOTS))
+        options->mode = MODE_OFF;
     if (options->mode == MODE_OFF)
         options_report_ignored(options, 0, "with mode=off");
     return options->mode != MODE_OFF && !options_only_ask_for_help(options);

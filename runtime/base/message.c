@@ -11,6 +11,23 @@ bool message_verbose;
 
 static struct stat standard_error;
 
+/* By the thread's id, since not every thread that speaks has thread-local storage. */
+static long diverted_thread;
+static struct text *diversion;
+
+void message_divert(struct text *lines)
+{
+    diversion = lines;
+    __atomic_store_n(&diverted_thread, lines ? SYSTEM(gettid) : 0, __ATOMIC_RELAXED);
+}
+
+bool message_is_diverted(void)
+{
+    const long thread = __atomic_load_n(&diverted_thread, __ATOMIC_RELAXED);
+
+    return thread && thread == SYSTEM(gettid);
+}
+
 void message_init(void)
 {
     SYSTEM(fstat, STDERR_FILENO, &standard_error);
@@ -28,9 +45,11 @@ void message(const char *format, ...)
 {
     char line[1024];
     struct text text = text_in(line, sizeof line);
+    const bool diverted = message_is_diverted();
     va_list arguments;
 
-    text_format(&text, "sled: ");
+    if (!diverted)
+        text_format(&text, "sled: ");
     va_start(arguments, format);
     text_format_list(&text, format, arguments);
     va_end(arguments);
@@ -39,6 +58,10 @@ void message(const char *format, ...)
         if ((unsigned char)line[i] < ' ' || line[i] == '\x7f')
             line[i] = '?';
     line[text.length] = '\n';
+    if (diverted) {
+        text_add(diversion, line, text.length + 1);
+        return;
+    }
 
     const signal_mask mask = signals_block();
     const signal_mask pending = signals_pending();

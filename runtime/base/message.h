@@ -2,7 +2,7 @@
 #ifndef SLED_BASE_MESSAGE_H
 #define SLED_BASE_MESSAGE_H
 
-#include <stdbool.h>
+#include "base/text.h"
 
 extern bool message_verbose;
 
@@ -12,6 +12,11 @@ void message_init(void);
 
 /* One line, after "sled: ". Formats as text_format does. */
 __attribute__((format(printf, 1, 2))) void message(const char *format, ...);
+
+/* Until called with NULL, this thread's lines are added to `lines` instead, with no prefix. For one
+   thread at a time. */
+void message_divert(struct text *lines);
+bool message_is_diverted(void);
 
 #define VERBOSE(...) (message_verbose ? message(__VA_ARGS__) : (void)0)
 

@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <sys/auxv.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 size_t page_size;
 
@@ -72,4 +74,21 @@ long system_read_file(const char *path, char *text, size_t size)
     }
     text[length > 0 ? length : 0] = '\0';
     return length;
+}
+
+long system_raise_descriptor(long file)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    SYSTEM(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+
+    const rlim_t end = limit.rlim_cur < 1024 ? limit.rlim_cur : 1024;
+    long high = SYSTEM(fcntl, file, F_DUPFD_CLOEXEC, end - end / 8);
+
+    /* The program would print into it. */
+    if (high < 0 && file <= STDERR_FILENO)
+        high = SYSTEM(fcntl, file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (high >= 0)
+        SYSTEM(close, file);
+    return high >= 0 ? high : file;
 }

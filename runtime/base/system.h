@@ -32,6 +32,10 @@ bool system_readable(uintptr_t address);
 /* Reads a small file into a NUL-terminated `text`. Returns its length, or minus the error. */
 long system_read_file(const char *path, char *text, size_t size);
 
+/* Moves a descriptor out of the way of the numbers that the program expects, and of select's limit.
+   Returns its new number, or the old one if there is no room. */
+long system_raise_descriptor(long file);
+
 static inline uintptr_t round_down(uintptr_t value, uintptr_t unit)
 {
     return value & ~(unit - 1);

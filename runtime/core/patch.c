@@ -71,9 +71,11 @@ static long protect_range(uintptr_t low, uintptr_t high, int protection)
 static long protect(const struct module *module, int extra)
 {
     const struct image *image = &module->image;
-    long error = protect_range(stub_address(module, 0), stub_address(module, module->sled_count),
-                               PROT_READ | PROT_EXEC | extra);
+    long error = 0;
 
+    if (module->slots)
+        error = protect_range(stub_address(module, 0), stub_address(module, module->sled_count),
+                              PROT_READ | PROT_EXEC | extra);
     for (size_t i = 0; i < image->segment_count && !(error && extra); i++) {
         const ElfW(Phdr) *segment = &image->segments[i];
         const uintptr_t start = image->bias + segment->p_vaddr, end = start + segment->p_memsz;
@@ -84,6 +86,14 @@ static long protect(const struct module *module, int extra)
             error = protect_range(
                 low, high, PROT_READ | PROT_EXEC | (segment->p_flags & PF_W ? PROT_WRITE : extra));
     }
+    return error;
+}
+
+long patch_probe(const struct module *module)
+{
+    const long error = protect(module, PROT_WRITE);
+
+    protect(module, 0);
     return error;
 }
 

@@ -15,4 +15,7 @@ struct patch_result {
 /* Call under LOCK_CONTROL. Safe while other threads run the code. */
 struct patch_result patch_module(struct module *module, const struct trampolines *trampolines);
 
+/* Likewise. Returns 0 if the module's code could be made writable, or minus the error. */
+long patch_probe(const struct module *module);
+
 #endif

@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -174,24 +173,6 @@ static long create(struct output *output, const char *folder, const char *patter
     return -EAGAIN;
 }
 
-/* Out of the way of the numbers that the program expects, and of select's limit. */
-static void keep(struct output *output, long file)
-{
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-
-    SYSTEM(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
-
-    const rlim_t end = limit.rlim_cur < 1024 ? limit.rlim_cur : 1024;
-    long high = SYSTEM(fcntl, file, F_DUPFD_CLOEXEC, end - end / 8);
-
-    /* The program would print into the trace. */
-    if (high < 0 && file <= STDERR_FILENO)
-        high = SYSTEM(fcntl, file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (high >= 0)
-        SYSTEM(close, file);
-    output->descriptor = (int)(high >= 0 ? high : file);
-}
-
 /* Kept for forked children, which open their traces from a sled, where libc is out of bounds. */
 static char temporary_folder[PATH_MAX];
 
@@ -290,7 +271,7 @@ long output_descriptor(struct output *output)
         SYSTEM(close, file);
         return -ESTALE;
     }
-    keep(output, file);
+    output->descriptor = (int)system_raise_descriptor(file);
     return output->descriptor;
 }
 
@@ -305,6 +286,9 @@ const char *output_short_path(const struct output *output)
 {
     const size_t length = strlen(output->folder);
 
+    /* sledctl's user is in another folder. */
+    if (message_is_diverted())
+        return output->path;
     return strncmp(output->path, output->folder, length) == 0 && output->path[length] == '/'
                ? output->path + length + 1
                : output->path;

@@ -33,6 +33,9 @@ void writer_return_buffer(uint64_t offset, size_t size);
 void *writer_add_region(size_t size, uint64_t *offset);
 bool writer_map_over(void *window, size_t size, uint64_t offset);
 
+/* Copies the trace's absolute path into PATH_MAX bytes. Returns how many snapshots it has had. */
+unsigned writer_describe(char *path);
+
 uint64_t writer_size(void);
 uint64_t writer_min_ticks(void);
 void writer_count_lost(int64_t events);

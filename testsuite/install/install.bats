@@ -2,7 +2,8 @@
 
 load ../lib/sled
 
-INSTALLED='bin/sledmap
+INSTALLED='bin/sledctl
+bin/sledmap
 bin/sledtrace
 include/sled/disabled.hpp
 include/sled/jit.h

@@ -28,18 +28,12 @@ struct request {
     char **command;
 };
 
-/* The runtime knows no escapes: a value is protected by the kind of quote that it does not hold. */
 static void add_setting(struct request *request, const char *key, size_t key_length,
                         const char *value)
 {
-    const char *quote = value[strspn(value, LETTERS "./*?-")] == '\0' ? ""
-                        : strchr(value, '\'')                         ? "\""
-                                                                      : "'";
+    const char *quote = cli_option_quote(key, key_length, value);
     char *old = request->settings;
 
-    if (strchr(value, '\'') && strchr(value, '"'))
-        cli_usage_error("%.*s: a value cannot hold both kinds of quote: %s", (int)key_length, key,
-                        value);
     request->settings =
         memory_format("%s%.*s=%s%s%s ", old ? old : "", (int)key_length, key, quote, value, quote);
     free(old);

@@ -1,0 +1,10 @@
+/* control=1: the thread that answers sledctl. */
+#ifndef SLED_API_REMOTE_H
+#define SLED_API_REMOTE_H
+
+#include <stdbool.h>
+
+/* As ordinary code. The first call starts it for the life of the process, or says why it cannot. */
+void remote_listen(bool in_forked_children);
+
+#endif

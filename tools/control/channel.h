@@ -1,0 +1,38 @@
+/* Finds a process's control socket, and talks to it. */
+#ifndef SLED_TOOLS_CHANNEL_H
+#define SLED_TOOLS_CHANNEL_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "format/control.h"
+
+struct channel {
+    pid_t pid;
+    int socket;
+    char *name;
+    char *folder;          /* the listening thread's, in /proc */
+    bool sees_other_files; /* it has another mount namespace, or another root */
+};
+
+/* Its strings last until the next reply. */
+struct reply {
+    enum sled_control_result result;
+    const char *path;
+    const char *report;
+    const char *messages;
+};
+
+enum channel_status {
+    CHANNEL_READY,
+    CHANNEL_ABSENT, /* the process does not listen, or has ended */
+    CHANNEL_FAILED, /* after a message */
+};
+
+/* Close the channel whatever this returns. */
+enum channel_status channel_open(struct channel *channel, pid_t pid);
+enum channel_status channel_ask(const struct channel *channel, enum sled_control_command command,
+                                const char *text, struct reply *reply);
+void channel_close(struct channel *channel);
+
+#endif
