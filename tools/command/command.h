@@ -15,7 +15,7 @@ struct command {
 };
 
 extern const struct command record_command, info_command, report_command, tree_command,
-    annotations_command, export_command;
+    slowest_command, annotations_command, export_command;
 
 /* For the options that have no letter. */
 enum {

@@ -1,0 +1,132 @@
+/* The command line of `sledtrace slowest`. */
+#include "report/slowest.h"
+#include "command/command.h"
+#include "format/glob.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    OPTION_TOP = OPTION_OWN,
+    OPTION_PATHS,
+    DEFAULT_TOP = 3,
+    MOST_TOP = 10000,
+    DEFAULT_PATHS = 5,
+};
+
+struct request {
+    enum table_format format;
+    size_t top, paths;
+    const char *globs;
+};
+
+static bool matches(struct functions *functions, uint32_t index, struct sled_glob glob)
+{
+    const struct function *function = &functions->all.items[index];
+    const char *name = function_name(functions, index);
+    const struct sled_glob_subject subject = {
+        *function->linker_name ? function->linker_name : name,
+        strcmp(name, function->linker_name) == 0 ? NULL : name,
+        functions->binaries.items[function->binary].path,
+    };
+
+    return function->kind <= FUNCTION_TASK && sled_glob_matches(glob, &subject);
+}
+
+/* An item for each function. The caller frees it. */
+static bool *choose(struct functions *functions, const char *globs)
+{
+    bool *chosen = memory_allocate(functions->all.count, sizeof *chosen);
+    bool any = false;
+
+    for (struct sled_glob glob; sled_glob_next(&globs, &glob);) {
+        bool matched = false;
+
+        for (uint32_t i = FUNCTION_OTHER_PATHS + 1; i < functions->all.count; i++)
+            if (matches(functions, i, glob))
+                chosen[i] = matched = any = true;
+        if (!matched)
+            cli_warn("'%.*s' matches no function or task; one that was inlined has no sleds, and "
+                     "'sledtrace report' lists those that ran",
+                     (int)glob.length, glob.text);
+    }
+    if (!any)
+        exit(CLI_FAILURE);
+    return chosen;
+}
+
+static struct request read_request(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"top", required_argument, NULL, OPTION_TOP},
+        {"paths", required_argument, NULL, OPTION_PATHS},
+        {"format", required_argument, NULL, OPTION_FORMAT},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    static const char *const formats[] = {"text", "json"};
+    struct request request = {TABLE_TEXT, DEFAULT_TOP, DEFAULT_PATHS, NULL};
+    struct sled_glob first;
+
+    for (int option; (option = cli_next_option(argc, argv, "h", options)) != -1;) {
+        if (option == OPTION_TOP)
+            request.top = cli_number("--top", optarg, 1, MOST_TOP);
+        else if (option == OPTION_PATHS)
+            request.paths = cli_number("--paths", optarg, 1, UINT32_MAX);
+        else if (option == OPTION_FORMAT)
+            request.format = cli_choice("format", optarg, formats, SLED_COUNT(formats))
+                                 ? TABLE_JSON
+                                 : TABLE_TEXT;
+        else
+            command_help(&slowest_command);
+    }
+
+    const char *globs = argc - optind < 2 ? "" : argv[optind++];
+
+    request.globs = globs;
+    if (!sled_glob_next(&globs, &first))
+        cli_usage_error("name a function and a trace, as in 'sledtrace slowest parse app.sled'");
+    return request;
+}
+
+static int run(int argc, char **argv)
+{
+    const struct request request = read_request(argc, argv);
+    struct traces traces;
+    struct slowest slowest;
+
+    command_open_traces(&traces, argc, argv);
+    traces_refuse_profiles(&traces, "single calls");
+
+    bool *chosen = choose(&traces.functions, request.globs);
+
+    slowest_find(&slowest, &traces, chosen, request.top);
+    free(chosen);
+    if (!slowest.calls.count)
+        cli_fail("no call of '%s' was recorded; 'sledtrace report' lists the functions that ran",
+                 request.globs);
+    slowest_write(&slowest, &traces.functions, request.format, request.paths, stdout);
+    slowest_free(&slowest);
+    traces_close(&traces);
+    cli_finish_output(stdout);
+    return CLI_SUCCESS;
+}
+
+const struct command slowest_command = {
+    "slowest",
+    "the slowest calls of a function, and where each lost its time",
+    "Usage: sledtrace slowest [OPTION...] GLOB[,GLOB...] TRACE...\n"
+    "Lists the slowest calls of the matching functions and tasks. Under each are the call paths\n"
+    "where it spent more self time than is typical, which is the median over the function's "
+    "calls.\n"
+    "A matching call inside another, as in recursion, counts as a part of the outer one.\n"
+    "\n"
+    "  --top=N              how many calls; default 3\n"
+    "  --paths=N            how many paths for each; default 5\n"
+    "  --format=text|json\n"
+    "\n"
+    "Examples:\n"
+    "  sledtrace slowest handle_request server.sled.snap*\n"
+    "  sledtrace slowest --top=20 --format=json 'parse_*' app.sled\n",
+    run,
+};

@@ -1,0 +1,202 @@
+/* Writes the slowest calls as text or JSON. */
+#include "report/slowest.h"
+
+#include "lib/call_marks.h"
+#include "lib/cli.h"
+#include "lib/text.h"
+#include "report/label.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* Text shows only the two ends of a longer path. */
+#define END_LENGTH ((size_t)6)
+
+struct writer {
+    const struct slowest *slowest;
+    struct functions *functions;
+    size_t most_parts;
+    FILE *output;
+    ARRAY(const char *) names; /* of one path, the innermost first */
+};
+
+static void list_names(struct writer *writer, uint32_t path)
+{
+    const struct slow_path *paths = writer->slowest->paths.items;
+
+    for (writer->names.count = 0; path; path = paths[path].parent)
+        *ARRAY_PUSH(&writer->names) = function_name(writer->functions, paths[path].function);
+}
+
+/* "main > parse > next". The caller frees it. */
+static char *path_text(struct writer *writer, uint32_t path)
+{
+    list_names(writer, path);
+
+    size_t left = writer->names.count - 1;
+    const size_t last_of_start = left > 2 * END_LENGTH ? left + 1 - END_LENGTH : 0;
+    char *text = memory_copy_string(writer->names.items[left]);
+
+    while (left) {
+        char *before = text;
+
+        if (left == last_of_start) {
+            text = memory_format("%s > (%zu more)", before, left - END_LENGTH);
+            left = END_LENGTH;
+        } else {
+            text = memory_format("%s > %s", before, writer->names.items[--left]);
+        }
+        free(before);
+    }
+    return text;
+}
+
+static void write_text_parts(struct writer *writer, const struct slow_call *slow)
+{
+    const bool compares = !slow->is_alone;
+    const struct table_column columns[] = {
+        {NULL, compares ? "excess" : NULL, TABLE_TIME},    {NULL, "self", TABLE_TIME},
+        {NULL, compares ? "typical" : NULL, TABLE_TIME},   {NULL, "calls", TABLE_NUMBER},
+        {NULL, compares ? "typical" : NULL, TABLE_NUMBER}, {NULL, "path", TABLE_STRING},
+    };
+    struct table *table = table_start(writer->output, TABLE_TEXT, columns, SLED_COUNT(columns));
+
+    for (size_t i = 0; i < MIN(slow->parts.count, writer->most_parts); i++) {
+        const struct slow_part *part = &slow->parts.items[i];
+        char *path = path_text(writer, part->path);
+        char *label = label_make(0, "", path, "", part->marks);
+        const union table_cell cells[] = {
+            {.number = part->self - part->typical_self},
+            {.number = part->self},
+            {.number = part->typical_self},
+            {.number = part->calls},
+            {.number = part->typical_calls},
+            {.string = label},
+        };
+
+        table_row(table, cells);
+        free(label);
+        free(path);
+    }
+    table_finish(table);
+}
+
+static void write_text_heading(struct writer *writer, const struct slow_call *slow, size_t rank)
+{
+    FILE *output = writer->output;
+    char time[TABLE_CELL_SIZE], words[MARKS_TEXT_SIZE], argument[ARGUMENT_TEXT_SIZE];
+
+    fprintf(output, "%zu. ", rank);
+    text_write_terminal(output, function_name(writer->functions, slow->call.function));
+    fprintf(output, " took %s%s", slow->is_whole ? "" : "at least ",
+            table_format_time(time, slow->call.total));
+    if (slow->call.has_argument)
+        fprintf(output, ", with argument %s", argument_text(argument, &slow->call));
+    if (slow->marks)
+        fprintf(output, "  [%s]", marks_text(words, slow->marks));
+    fprintf(output, "\nat %s s in process %" PRIu32 ", thread %" PRIu32 " (",
+            table_format_seconds(time, slow->call.start), slow->trace->header.pid,
+            slow->thread->id.tid);
+    text_write_terminal(output, slow->thread->id.name);
+    fputs("), in ", output);
+    text_write_terminal(output, slow->trace->path);
+    if (slow->is_alone)
+        fputs("\nno other whole call to compare it with, so this is where all its time went\n",
+              output);
+    else
+        fprintf(output, "\na typical call takes %s (the median of %" PRIu64 ")\n",
+                table_format_time(time, slow->median), slow->peers);
+}
+
+static void write_text(struct writer *writer, const struct slow_call *slow, size_t rank)
+{
+    if (rank > 1)
+        fputc('\n', writer->output);
+    write_text_heading(writer, slow, rank);
+    if (slow->parts.count)
+        write_text_parts(writer, slow);
+    else if (!slow->is_alone)
+        fputs("it spent no more than that on any path\n", writer->output);
+    if (slow->parts.count > writer->most_parts)
+        fprintf(writer->output, "and %zu more; see --paths\n",
+                slow->parts.count - writer->most_parts);
+}
+
+static void write_json_number(FILE *output, const char *key, bool is_known, uint64_t number)
+{
+    if (is_known)
+        fprintf(output, ", \"%s\": %" PRIu64, key, number);
+    else
+        fprintf(output, ", \"%s\": null", key);
+}
+
+static void write_json_string(FILE *output, const char *key, const char *text)
+{
+    fprintf(output, ", \"%s\": ", key);
+    text_write_json(output, text);
+}
+
+static void write_json_part(struct writer *writer, const struct slow_part *part, bool compares)
+{
+    FILE *output = writer->output;
+    char words[MARKS_TEXT_SIZE];
+
+    list_names(writer, part->path);
+    fputs("\n    {\"path\": [", output);
+    for (size_t left = writer->names.count; left--;) {
+        text_write_json(output, writer->names.items[left]);
+        fputs(left ? ", " : "]", output);
+    }
+    write_json_number(output, "excess_ns", compares, part->self - part->typical_self);
+    write_json_number(output, "self_ns", true, part->self);
+    write_json_number(output, "typical_self_ns", compares, part->typical_self);
+    write_json_number(output, "calls", true, part->calls);
+    write_json_number(output, "typical_calls", compares, part->typical_calls);
+    write_json_string(output, "marks", marks_text(words, part->marks));
+    fputc('}', output);
+}
+
+static void write_json(struct writer *writer, const struct slow_call *slow, size_t rank)
+{
+    FILE *output = writer->output;
+    char words[MARKS_TEXT_SIZE], argument[ARGUMENT_TEXT_SIZE];
+
+    fputs(rank > 1 ? ",\n  {\"function\": " : "[\n  {\"function\": ", output);
+    text_write_json(output, function_name(writer->functions, slow->call.function));
+    if (slow->call.has_argument)
+        write_json_string(output, "argument", argument_text(argument, &slow->call));
+    else
+        fputs(", \"argument\": null", output);
+    write_json_string(output, "trace", slow->trace->path);
+    write_json_number(output, "pid", true, slow->trace->header.pid);
+    write_json_number(output, "tid", true, slow->thread->id.tid);
+    write_json_string(output, "thread", slow->thread->id.name);
+    write_json_number(output, "start_ns", true, slow->call.start);
+    write_json_number(output, "total_ns", true, slow->call.total);
+    write_json_number(output, "typical_ns", !slow->is_alone, slow->median);
+    write_json_number(output, "whole_calls", true, slow->peers);
+    write_json_string(output, "marks", marks_text(words, slow->marks));
+    fputs(", \"paths\": [", output);
+    for (size_t i = 0; i < MIN(slow->parts.count, writer->most_parts); i++) {
+        fputs(i ? "," : "", output);
+        write_json_part(writer, &slow->parts.items[i], !slow->is_alone);
+    }
+    fputc(']', output);
+    write_json_number(output, "more_paths", true,
+                      slow->parts.count - MIN(slow->parts.count, writer->most_parts));
+    fputs(rank == writer->slowest->calls.count ? "}\n]\n" : "}", output);
+}
+
+void slowest_write(const struct slowest *slowest, struct functions *functions,
+                   enum table_format format, size_t most_parts, FILE *output)
+{
+    struct writer writer = {
+        .slowest = slowest, .functions = functions, .most_parts = most_parts, .output = output};
+
+    for (size_t i = 0; i < slowest->calls.count; i++) {
+        (format == TABLE_TEXT ? write_text : write_json)(&writer, &slowest->calls.items[i], i + 1);
+        cli_check_output(output);
+    }
+    free(writer.names.items);
+}
