@@ -10,6 +10,7 @@ from pathlib import Path
 import annotations
 import calls
 import compile_time
+import production
 import startup
 import unpatched
 from harness import CC, BenchError, Figure, run
@@ -20,6 +21,7 @@ GROUPS: dict[str, Callable[[], Iterator[Figure]]] = {
     "compile": compile_time.figures,
     "startup": startup.figures,
     "annotations": annotations.figures,
+    "production": production.figures,
 }
 
 
