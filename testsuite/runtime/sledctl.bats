@@ -1,5 +1,5 @@
 # control=1 and sledctl, on a server that does what it is told and nothing else.
-# shellcheck disable=SC2154 # run sets stderr
+# shellcheck disable=SC2030,SC2031,SC2154 # each test has its own JOB; run sets stderr
 
 load ../lib/sled
 
@@ -140,6 +140,30 @@ trace      $HERE/home/f.sled"
   assert_handled now.sled 2
 }
 
+@test "tasks go to an outside collector between start and stop" {
+  under_collector serve control=1
+  work
+  assert_equal "$(sledctl "$PID" start)" ''
+  work
+  assert_contains "$(sledctl "$PID" status)" 'mode       itt'
+  sledctl "$PID" stop
+  work
+  finish
+  assert_collected <<<$'handle 1\nhandle;parse 2'
+}
+
+@test "a static program and its workers listen too" {
+  build programs/controlled.c -static -pthread -lsled
+  serve control=1 "$HERE/app"
+  worker=$(tell f)
+  sledctl "$PID" start output=t.sled
+  work
+  sledctl "$PID" stop
+  finish
+  assert_handled t.sled 1
+  assert_handled "t.sled.$worker" 2
+}
+
 @test "mistakes are told to sledctl's user, and change nothing" {
   serve control=1
   assert_fails 1 "$PID: unknown option 'ouput'; did you mean 'output'? Running untraced." \
@@ -181,7 +205,7 @@ trace      $HERE/home/f.sled"
 
 @test "status says why patching is impossible" {
   serve control=1
-  [ "$(tell m)" = 0 ] || skip 'this kernel has no MemoryDenyWriteExecute'
+  [ "$(tell m)" = 0 ] || lacking 'Linux 6.3, for PR_SET_MDWE'
   why="impossible: the code cannot be made writable (permission denied); lift the policy that forbids it, such as MemoryDenyWriteExecute or SELinux's execmod"
   assert_equal "$(sledctl "$PID" status | tail -1)" "patching   $why"
   assert_fails 1 "$PID: patching is $why" sledctl "$PID" start
@@ -230,6 +254,17 @@ trace      $HERE/home/f.sled"
   assert_idle sledctl
   work
   assert_equal "$(comm -13 <(echo "$before") <(ls "/proc/$PID/fd") | awk '$1 < 100')" ''
+  finish
+}
+
+@test "a stopped process is given up on, and does not obey later" {
+  serve control=1
+  kill -STOP "$PID"
+  while grep -q '^State:.[^T]' /proc/"$PID"/task/*/status; do sleep 0.01; done
+  assert_fails 1 "$PID: no answer, so nothing was done; it may be stopped, or busy with another command" \
+    sledctl "$PID" start
+  kill -CONT "$PID"
+  assert_idle sledctl
   finish
 }
 
