@@ -3,6 +3,7 @@
 #include "record/store.h"
 
 #include "base/system.h"
+#include "core/function.h"
 #include "record/call_tree.h"
 #include "record/writer.h"
 
@@ -28,10 +29,13 @@ static inline struct open_call *enter(struct call_tree *tree, struct open_call *
                                       uint32_t function, uint64_t time, bool inherited)
 {
     struct node *node = caller->node->last_callee;
+    bool repeated = false;
 
-    if (UNLIKELY(!node || node->function != function) &&
-        !(node = call_tree_callee(tree, caller->node, function)))
-        return NULL;
+    if (UNLIKELY(!node || node->function != function)) {
+        if (!(node = call_tree_callee(tree, caller->node, function)))
+            return NULL;
+        repeated = node != caller->node->last_callee && call_tree_repeats(tree, caller, node);
+    }
     if (UNLIKELY(caller + 1 == tree->calls + tree->capacity)) {
         const uint32_t depth = tree->capacity - 1;
 
@@ -40,7 +44,7 @@ static inline struct open_call *enter(struct call_tree *tree, struct open_call *
         caller = tree->calls + depth;
     }
     node->record->calls += !inherited;
-    caller[1] = (struct open_call){node, time, time, inherited};
+    caller[1] = (struct open_call){node, time, time, inherited, repeated};
     return caller + 1;
 }
 
@@ -52,7 +56,8 @@ static inline struct open_call *leave(struct call_tree *tree, struct open_call *
     const unsigned octave = sled_profile_octave_of(ticks);
     struct sled_profile_octave *part = call->node->octaves ? call->node->octaves->record : NULL;
 
-    record->total += time - call->charged;
+    if (LIKELY(!call->repeated))
+        record->total += time - call->charged;
     if (UNLIKELY(call->inherited || !whole))
         return call - 1;
     if ((!part || part->octave != octave) && !(part = call_tree_octave(tree, call->node, octave)))
@@ -65,14 +70,38 @@ static inline struct open_call *leave(struct call_tree *tree, struct open_call *
     return call - 1;
 }
 
+static bool is_dropped(const struct call_tree *tree, const struct open_call *call)
+{
+    return call > tree->calls && *function_role(call->node->function) & ROLE_DROPPED;
+}
+
+/* Calls that lost their exits may have ended long ago, so the `elapsed` ticks since the previous
+   event go to their caller, as those of any unpatched function do. Only a pause or a change of
+   stack closes other calls, and then all of them. */
+static struct open_call *close_calls(struct call_tree *tree, struct open_call *call, uint32_t count,
+                                     uint64_t time, uint64_t elapsed)
+{
+    const bool closes_all = count == call - tree->calls;
+
+    call->node->record->self -= elapsed;
+    for (; count && (!closes_all || is_dropped(tree, call)); count--)
+        call = leave(tree, call, time - elapsed, false);
+    call->node->record->self += elapsed;
+    for (; count; count--)
+        call = leave(tree, call, time, false);
+    return call;
+}
+
 static struct open_call *add_rare_event(struct call_tree *tree, struct open_call *call,
-                                        const uint64_t *event, uint64_t time)
+                                        const uint64_t *event, uint64_t time, uint64_t elapsed)
 {
     const unsigned kind = sled_event_kind(*event);
 
-    if (kind == SLED_EVENT_UNWIND || kind == SLED_EVENT_CLOSE)
+    if (kind == SLED_EVENT_CLOSE)
+        call = close_calls(tree, call, sled_event_value(*event), time, elapsed);
+    else if (kind == SLED_EVENT_UNWIND)
         for (uint32_t left = sled_event_value(*event); left && call; left--)
-            call = leave(tree, call, time, kind == SLED_EVENT_UNWIND);
+            call = leave(tree, call, time, true);
     else if (kind == SLED_EVENT_EXTENDED && sled_extended_type_of(*event) == SLED_EXTENDED_OPEN &&
              event[2] == (uint64_t)(call - tree->calls))
         call = enter(tree, call, (uint32_t)event[1], time, true);
@@ -93,14 +122,17 @@ static bool add_batch(struct call_tree *tree, const struct batch *batch)
             epoch = *event << 32;
             continue;
         }
-        call->node->record->self += time - last;
+
+        const uint64_t elapsed = time - last;
+
+        call->node->record->self += elapsed;
         last = time;
         if (kind == SLED_EVENT_ENTRY) {
             call = enter(tree, call, sled_event_value(*event), time, false);
         } else if (LIKELY(kind == SLED_EVENT_EXIT || kind == SLED_EVENT_TAIL)) {
             call = leave(tree, call, time, true);
         } else {
-            call = add_rare_event(tree, call, event, time);
+            call = add_rare_event(tree, call, event, time, elapsed);
             event += sled_event_payload_words(*event);
         }
     }
@@ -108,9 +140,13 @@ static bool add_batch(struct call_tree *tree, const struct batch *batch)
         return false;
     tree->depth = (uint32_t)(call - tree->calls);
     tree->time = batch->time > last ? batch->time : last;
+    for (; is_dropped(tree, call); call--) {
+        call->node->record->total += last - call->charged;
+        call->charged = tree->time;
+    }
     call->node->record->self += tree->time - last;
     for (; call > tree->calls; call--) {
-        call->node->record->total += tree->time - call->charged;
+        call->node->record->total += call->repeated ? 0 : tree->time - call->charged;
         call->charged = tree->time;
     }
     return true;
