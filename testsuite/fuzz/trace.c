@@ -124,6 +124,9 @@ static void write_use(struct traces *traces, enum use use, size_t variant, FILE 
     const enum table_format format = (enum table_format)(variant % TABLE_FORMATS);
     const struct export_options options = {.weight = variant % 2 ? WEIGHT_CALLS : WEIGHT_TIME};
 
+    /* The other uses refuse a profile. */
+    if (trace_is_profile(traces->all) && use >= USE_CALLS)
+        use = use == USE_FOLDED ? use : USE_REPORT;
     if (use == USE_INFO)
         report_info(traces, format == TABLE_JSON ? TABLE_JSON : TABLE_TEXT, output);
     else if (use == USE_REPORT)

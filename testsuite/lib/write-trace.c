@@ -1,5 +1,6 @@
 /* Writes a trace from a script on standard input, for tests that need exact times or exact damage.
    The script is words; `commands` lists what they may be. A text runs to the end of its line. */
+#include "format/profile.h"
 #include "format/trace.h"
 
 #include <stdio.h>
@@ -182,6 +183,67 @@ static void add_patching(unsigned kind)
     put(&patching, sizeof patching);
 }
 
+static void add_budget_change(unsigned patched)
+{
+    struct sled_trace_patching change = {
+        .id = small(), .patched = (uint16_t)patched, .by_budget = 1};
+
+    change.ticks = number();
+    begin_chunk(SLED_CHUNK_PATCHING);
+    put(&change, sizeof change);
+}
+
+static void set_mode(unsigned mode)
+{
+    header.mode = (uint8_t)mode;
+}
+
+static void set_min_time(unsigned unused)
+{
+    (void)unused;
+    header.min_ticks = number();
+}
+
+static void add_trigger(unsigned kind)
+{
+    struct sled_trace_trigger trigger = {.reason = small()};
+
+    trigger.thread = small();
+    trigger.function = small();
+    trigger.begin_ticks = number();
+    trigger.ticks = number();
+    begin_chunk((uint16_t)kind);
+    put(&trigger, sizeof trigger);
+}
+
+static void begin_profile_record(uint32_t kind, uint32_t node)
+{
+    if (body_kind != SLED_CHUNK_PROFILE)
+        begin_chunk(SLED_CHUNK_PROFILE);
+    put((const uint32_t[]){kind, node}, 8);
+}
+
+static void add_node(unsigned kind)
+{
+    begin_profile_record(kind, small());
+    for (int i = 0; i < 2; i++)
+        put(&(const uint32_t){small()}, 4);
+    for (int i = 0; i < 5; i++)
+        put_word(number());
+}
+
+static void add_octave(unsigned kind)
+{
+    begin_profile_record(kind, small());
+
+    const uint64_t ticks = number(), count = number();
+    const unsigned octave = sled_profile_octave_of(ticks);
+
+    put_word(octave);
+    for (unsigned i = 0; i < SLED_PROFILE_BUCKETS; i++)
+        put_word(i == sled_profile_bucket_of(ticks, octave) ? count : 0);
+}
+
 static void add_chunk(unsigned unused)
 {
     (void)unused;
@@ -327,6 +389,17 @@ static const struct {
     {"loss", add_extended, SLED_EXTENDED_LOSS}, /* COUNT */
     {"word", add_word, 0},                      /* VALUE */
     {"tear", tear, 0},                          /* WORDS of this chunk's body that get written */
+
+    {"flight", set_mode, SLED_TRACE_MODE_FLIGHT},
+    {"profile", set_mode, SLED_TRACE_MODE_PROFILE},
+    {"min_time", set_min_time, 0},                      /* TICKS */
+    {"slot", add_events, SLED_CHUNK_SLOT},              /* as events */
+    {"argument", add_extended, SLED_EXTENDED_ARGUMENT}, /* VALUE */
+    {"trigger", add_trigger, SLED_CHUNK_TRIGGER},       /* REASON THREAD ID BEGIN_TICKS TICKS */
+    {"drop", add_budget_change, 0},                     /* ID TICKS */
+    {"restore", add_budget_change, 1},                  /* the same */
+    {"node", add_node, SLED_PROFILE_NODE},     /* NUMBER PARENT ID CALLS TOTAL SELF MIN MAX */
+    {"took", add_octave, SLED_PROFILE_OCTAVE}, /* NODE TICKS COUNT */
 
     {"label", add_label, SLED_CHUNK_LABEL}, /* ID DOMAIN TEXT */
     {"jit", add_jit, SLED_CHUNK_JIT},       /* TICKS CHANGE ID PARENT ADDRESS SIZE LINES NAME */

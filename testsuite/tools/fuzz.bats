@@ -92,8 +92,19 @@ events 1 1 0 0  in 1 0 begin 2 10 in 2 20 begin 5 25 end 1 30 out 2 40 marker 41
   pause 50 1 close 1 51 mute 51 1 unmute 60 open 1 0 60 pause 61 0
 events 2 1 0 0  begin 2 5 numbers 46 3 6 9 1 1 8 stop 48 1 1 9 exit 49
 TRACE
+  write flight <<'TRACE'
+flight min_time 3 drop 3 35 restore 3 80
+slot 1 7 0 1  open 1 0 10 in 2 20 argument 5 in 3 30 close 1 40
+buffer 1 8 0 2  open 1 0 50 open 2 1 50 in 4 51 out 4 52 close 2 60 open 4 0 60
+trigger 1 1 2 20 70 ending 7 90 0
+TRACE
+  write profile <<'TRACE'
+profile node 1 0 1 1 90 40 -1 0 node 2 1 2 300 50 50 1 9 took 2 9 300 node 3 0xffffffff 2 1 5 5 5 5
+buffer 1 4 0 1  open 1 0 90 in 2 95 out 2 99
+TRACE
   (cd .. && build programs/longjmp.c && trace)
   head -c 1024 ../trace.sled >real
   fuzz trace 4000 4096 report_info report_functions report_tree report_calls export_chrome \
-    export_folded pass_gap report_annotations chrome_annotate stack_end_task spans_close
+    export_folded pass_gap report_annotations chrome_annotate stack_end_task spans_close \
+    profile_replay patchings_find
 }
