@@ -359,3 +359,18 @@ trace      $HERE/home/f.sled"
   assert_handled "$(sledctl "$JOB" stop)" 1
   finish
 }
+
+@test "in a user namespace where all users look alike, nobody gets in" {
+  unshare --user true || lacking 'user namespaces'
+  serve control=1 unshare --user "$APP"
+  assert_fails 1 "$PID: permission denied; run sledctl as the process's own user, or as root" \
+    sledctl "$PID" start
+  finish
+}
+
+@test "of many starts at once, one wins and all are answered" {
+  serve control=1
+  assert_equal "$(seq 20 | xargs -P 20 -I N sledctl "$PID" start output=t.sled quiet=1 2>&1 | sort | uniq -c | xargs)" \
+    "1 $HERE/t.sled 19 sledctl: $PID: tracing has already started; stop it first"
+  finish
+}
