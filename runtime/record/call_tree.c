@@ -184,7 +184,31 @@ struct node *call_tree_callee(struct call_tree *tree, struct node *parent, uint3
     }
     if (!node)
         node = add_node(tree, bucket_of(tree, owner, function), owner, function);
-    return parent->last_callee = node;
+    if (owner == parent)
+        parent->last_callee = node;
+    return node;
+}
+
+bool call_tree_repeats(struct call_tree *tree, const struct open_call *caller, struct node *node)
+{
+    const uint32_t depth = (uint32_t)(caller - tree->calls);
+
+    if (node->parent != &tree->other_paths)
+        return false;
+    if (caller->node->parent != &tree->other_paths)
+        tree->anchor = caller->node;
+    if (node->anchor != tree->anchor) {
+        const struct node *at = node->anchor = tree->anchor;
+
+        while (at && at->function != node->function)
+            at = at->parent;
+        node->on_anchor_path = at != NULL;
+    }
+    if (node->on_anchor_path ||
+        (node->outermost <= depth && tree->calls[node->outermost].node == node))
+        return true;
+    node->outermost = depth + 1;
+    return false;
 }
 
 struct sled_profile_octave *call_tree_octave(struct call_tree *tree, struct node *node,

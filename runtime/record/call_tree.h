@@ -17,6 +17,11 @@ struct node {
     uint32_t function;
     struct sled_profile_node *record;
     struct octave *octaves; /* the latest used comes first */
+
+    /* For a node that stands for other paths. */
+    uint32_t outermost;        /* the depth at which it was last entered other than by recursion */
+    bool on_anchor_path;       /* its function is `anchor`'s, or a caller's */
+    const struct node *anchor; /* as the tree's, when that was last found out */
 };
 
 struct open_call {
@@ -24,6 +29,7 @@ struct open_call {
     uint64_t start;
     uint64_t charged; /* its node's total has its time up to here */
     bool inherited;
+    bool repeated; /* as call_tree_repeats says, so it adds nothing to the total */
 };
 
 struct call_tree {
@@ -31,6 +37,7 @@ struct call_tree {
     struct call_tree *next_free;
     struct node top;
     struct node other_paths;
+    const struct node *anchor;           /* the innermost open call that has a path of its own */
     struct sled_profile_node top_record; /* takes the time outside any call */
     unsigned char *room;                 /* in its latest chunk */
     size_t room_left;
@@ -54,6 +61,10 @@ struct node *call_tree_callee(struct call_tree *tree, struct node *parent, uint3
 struct sled_profile_octave *call_tree_octave(struct call_tree *tree, struct node *node,
                                              unsigned octave);
 struct open_call *call_tree_deepen(struct call_tree *tree);
+
+/* Whether `node` stands for other paths, and its function is already open. A reader finds recursion
+   by the path, and cannot for these. */
+bool call_tree_repeats(struct call_tree *tree, const struct open_call *caller, struct node *node);
 
 /* For the next thread, which adds to its figures. */
 void call_tree_give_back(struct call_tree *tree);
