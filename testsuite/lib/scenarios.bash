@@ -12,9 +12,10 @@ setup() {
 # in_every_mode CHECK ARGUMENT…: runs ./app in each mode, and then `CHECK MODE` with what it printed
 # in ./printed and its call paths in ./paths.
 in_every_mode() {
-  local clock
-  for clock in auto monotonic; do
-    trace clock=$clock -- "${@:2}" >printed
+  local recorder
+  for recorder in "${RECORDERS[@]}"; do
+    echo "with $recorder"
+    trace "$recorder" -- "${@:2}" >printed
     sledtrace info --check trace.sled >/dev/null
     call_paths >paths
     "$1" trace

@@ -142,14 +142,19 @@ reported_calls() {
     sed -E '1d; s/^"?(.*[^"])"?,([0-9]+)(,[0-9]*){7}$/\1 \2/' | grep -E "^($1) [0-9]+$" | LC_ALL=C sort
 }
 
+# Each way that the recorder can run, as an option for `trace`. The default ring holds about 250,000
+# calls.
+RECORDERS=(clock=auto clock=monotonic mode=flight mode=profile)
+
 # assert_paths_in_every_mode [ARGUMENT…] <<PATHS: ./app makes these calls, and prints what it does
-# unpatched, for the recorder on either clock and for a hostile collector.
+# unpatched, for each of RECORDERS and for a hostile collector.
 assert_paths_in_every_mode() {
-  local paths unpatched traced clock
+  local paths unpatched traced recorder
   paths=$(cat)
   unpatched=$(./app "$@")
-  for clock in auto monotonic; do
-    traced=$(trace clock=$clock -- "$@")
+  for recorder in "${RECORDERS[@]}"; do
+    echo "with $recorder"
+    traced=$(trace "$recorder" -- "$@")
     assert_equal "$traced" "$unpatched"
     assert_call_paths <<<"$paths"
     sledtrace info --check trace.sled >/dev/null

@@ -7,36 +7,44 @@ setup_file() {
   build_once programs/crashes.c
 }
 
-# assert_death STATUS ARGUMENT…
+# assert_death CHECK STATUS ARGUMENT…: runs CHECK on the trace of each mode.
 assert_death() {
-  run "-$1" ./app "${@:2}"
-  run "-$1" collect -- "${@:2}"
-  run "-$1" trace -- "${@:2}"
-  assert_equal "$(info state)" unended
+  local mode
+  run "-$2" ./app "${@:3}"
+  run "-$2" collect -- "${@:3}"
+  for mode in trace flight profile; do
+    run "-$2" trace mode=$mode -- "${@:3}"
+    assert_equal "$(info state)" unended
+    "$1"
+  done
 }
 
 @test "_exit, abort, SIGSEGV and SIGKILL keep their status, and lose no call" {
+  check() { assert_call_paths <<<$'main 1\nmain;work 5000\nmain;die 1'; }
   for death in "3 _exit" "134 abort" "139 fault" "137 kill"; do
-    assert_death "${death% *}" "${death#* }"
-    assert_call_paths <<<$'main 1\nmain;work 5000\nmain;die 1'
+    assert_death check "${death% *}" "${death#* }"
   done
 }
 
 @test "the program's own handler for SIGSEGV runs, and is traced" {
-  assert_death 41 fault handled
-  assert_call_paths <<<$'main 1\nmain;work 5000\nmain;die 1\nmain;die;on_fault 1\nmain;die;on_fault;last_words 1'
+  check() {
+    assert_call_paths <<<$'main 1\nmain;work 5000\nmain;die 1\nmain;die;on_fault 1\nmain;die;on_fault;last_words 1'
+  }
+  assert_death check 41 fault handled
 }
 
 @test "a stack overflow leaves the calls that led to it" {
-  assert_death 139 overflow
-  descents=$(reported_calls descend)
-  # Frames of 16 bytes on a stack of 256K, whose top holds the environment.
-  ((${descents#* } > 12000 && ${descents#* } < 16384))
+  check() {
+    descents=$(reported_calls descend)
+    # Frames of 16 bytes on a stack of 256K, whose top holds the environment.
+    ((${descents#* } > 12000 && ${descents#* } < 16384))
+  }
+  assert_death check 139 overflow
 }
 
 @test "a stack overflow reaches the program's handler, on its alternate stack" {
-  assert_death 41 overflow handled
-  assert_equal "$(reported_calls 'work|on_fault|last_words')" $'last_words 1\non_fault 1\nwork 5000'
+  check() { assert_equal "$(reported_calls 'work|on_fault|last_words')" $'last_words 1\non_fault 1\nwork 5000'; }
+  assert_death check 41 overflow handled
 }
 
 @test "it does so wherever in the runtime it strikes" {

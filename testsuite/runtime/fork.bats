@@ -26,11 +26,14 @@ assert_reports() {
   assert_equal "$(by_process collected collected.*)" "$(printf '%s\n' "$@" | LC_ALL=C sort)"
 }
 
-# assert_processes CHILDREN HOW LINE…: in both modes.
+# assert_processes CHILDREN HOW LINE…: in every mode.
 assert_processes() {
-  rm -f trace.sled*
-  trace children="$1" -- "$2"
-  assert_traces "${@:3}"
+  local mode
+  for mode in profile flight trace; do
+    rm -f trace.sled*
+    trace mode=$mode children="$1" -- "$2"
+    assert_traces "${@:3}"
+  done
   collect children="$1" -- "$2"
   assert_reports "${@:3}"
 }

@@ -20,8 +20,8 @@ all_are_there() {
 }
 
 recorder_keeps_all() {
-  for clock in "$@"; do
-    trace clock="$clock" -- stepped >printed
+  for recorder in "$@"; do
+    trace "$recorder" -- stepped >printed
     sledtrace info --check trace.sled >/dev/null
     call_paths >paths
     all_are_there
@@ -49,12 +49,12 @@ collector_keeps_all() {
 
 @test "calls from a handler that has no sleds run under the call that it interrupted" {
   MANNER=hidden in_every_mode all_are_there timed
-  MANNER=hidden recorder_keeps_all auto
+  MANNER=hidden recorder_keeps_all clock=auto
 }
 
 @test "a signal at each instruction of the recorder in turn loses nothing, on either stack" {
-  MANNER=plain recorder_keeps_all auto monotonic
-  MANNER=alternate recorder_keeps_all auto
+  MANNER=plain recorder_keeps_all "${RECORDERS[@]}"
+  MANNER=alternate recorder_keeps_all clock=auto
 }
 
 # The steps grow with the square of the path's length, and a collector's is long.
@@ -71,10 +71,10 @@ collector_keeps_all() {
 }
 
 @test "a handler that fills the buffer, at each instruction in turn, loses nothing" {
-  MANNER=fill recorder_keeps_all auto
+  MANNER=fill recorder_keeps_all clock=auto 'mode=flight buffer=128M' mode=profile
 }
 
 @test "a handler that jumps out of the recorder, at each instruction in turn, loses nothing" {
-  MANNER=jump recorder_keeps_all auto monotonic
-  MANNER='jump alternate' recorder_keeps_all auto
+  MANNER=jump recorder_keeps_all "${RECORDERS[@]}"
+  MANNER='jump alternate' recorder_keeps_all clock=auto
 }
