@@ -9,6 +9,7 @@
 #include "record/writer.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     FEWEST_PARTS = 8,
@@ -78,6 +79,8 @@ static struct ring *make_ring(void)
         memory_free(ring, sizeof *ring);
         return NULL;
     }
+    /* Reading ahead would stall the thread to fill the whole ring with zeros. */
+    SYSTEM(madvise, ring->parts, rings.part_size * rings.part_count, MADV_RANDOM);
     for (size_t i = rings.part_count; i--;)
         part_of(ring, i)->chunk =
             sled_chunk_head(i ? SLED_CHUNK_SLOT : SLED_CHUNK_BUFFER, (uint32_t)rings.part_size, 0);
@@ -103,7 +106,10 @@ static bool provide(struct log *log)
     memset(log->ring->milestones, 0, sizeof log->ring->milestones);
     log->size = (uint32_t)rings.part_size;
     log->offset = log->ring->offset;
-    return writer_map_over(log->window, log->size, log->offset);
+    if (!writer_map_over(log->window, log->size, log->offset))
+        return false;
+    SYSTEM(madvise, log->window, log->size, MADV_RANDOM);
+    return true;
 }
 
 struct ring_hold *ring_hold(const struct log *log, uint64_t begin)
