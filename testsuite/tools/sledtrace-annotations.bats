@@ -208,7 +208,7 @@ TRACE
 }
 
 @test "a real program's annotations are reported, and speedscope nests its tasks among its calls" {
-  build programs/phases.c -lsled -pthread
+  build programs/annotated_phases.c -lsled -pthread
   trace
   assert_paths <<'PATHS'
 main 1
