@@ -193,8 +193,8 @@ void profile_replay(struct trace *trace, struct call_sink *sink)
     if (profile.nodes.items[NODE_OTHER_PATHS].first_child) {
         link_node(&profile, NODE_OTHER_PATHS, NODE_TOP);
         notice(&trace->notices, TRACE_INCOMPLETE,
-               "the profile was full, so later paths are under [other paths], where a total can "
-               "count recursion twice; trace less with only=, skip= or depth=");
+               "the profile was full, so later paths are under [other paths]; "
+               "trace less with only=, skip= or depth=");
     }
     if (trace->labels.count)
         notice(&trace->notices, TRACE_WHOLE,
