@@ -217,8 +217,9 @@ static void urgent_job(struct thread *thread, void *argument)
 
 int trigger_now(const char *path, char *saved_path)
 {
-    struct urgent_request urgent = {path, saved_path, ENOMEM};
+    struct urgent_request urgent = {.path = path, .error = ENOMEM};
 
+    urgent.saved_path = saved_path;
     thread_run(urgent_job, &urgent);
     return urgent.error;
 }

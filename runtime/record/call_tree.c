@@ -105,7 +105,8 @@ struct open_call *call_tree_deepen(struct call_tree *tree)
 
     if (!calls)
         return NULL;
-    memcpy(calls, tree->calls, tree->capacity * sizeof *calls);
+    if (tree->calls)
+        memcpy(calls, tree->calls, tree->capacity * sizeof *calls);
     memory_free(tree->calls, tree->capacity * sizeof *calls);
     tree->capacity = capacity;
     return tree->calls = calls;

@@ -34,6 +34,9 @@ struct copy {
        as far after it. */
     struct buffer **taken;
     size_t taken_count;
+    /* The buffers that were copied while still being filled. */
+    const struct buffer **unfinished;
+    size_t unfinished_count;
 };
 
 static void add_chunk(struct copy *copy, enum sled_chunk_kind kind, const void *body, size_t size)
@@ -90,20 +93,32 @@ static long read_part(struct copy *copy, const struct buffer *part)
                : -1;
 }
 
-static void keep_part(struct copy *copy, size_t count)
+/* After a pause a thread may go on in another ring, past events that the copy does not have. */
+static bool follows_unfinished(const struct copy *copy, const struct sled_events_head *head)
+{
+    for (size_t i = copy->unfinished_count; i--;)
+        if (copy->unfinished[i]->head.thread == head->thread)
+            return head->sequence >= copy->unfinished[i]->head.sequence;
+    return false;
+}
+
+static bool keep_part(struct copy *copy, size_t count)
 {
     struct buffer *staged = (struct buffer *)(copy->bytes + copy->size);
     const struct ring_hold *hold = copy->request->hold;
 
+    if (follows_unfinished(copy, &staged->head))
+        return false;
     if (hold && staged->head.thread == hold->thread) {
         const uint64_t index = staged->head.sequence + hold->slots - hold->last;
 
         if (index >= copy->taken_count || copy->taken[index])
-            return;
+            return false;
         copy->taken[index] = staged;
     }
     add_chunk(copy, SLED_CHUNK_EVENTS, &staged->head,
               sizeof staged->head + count * sizeof *staged->events);
+    return true;
 }
 
 static const struct buffer *part_after(const struct buffer *buffer, size_t index)
@@ -153,19 +168,18 @@ static void copy_ring(struct copy *copy, const struct buffer *buffer)
         count = read_part(copy, buffer);
 
     const size_t latest = latest_slot(buffer, slots);
-    struct sled_events_head end = count < 0 ? part_after(buffer, latest + 1)->head : staged->head;
+    const struct sled_events_head last = part_after(buffer, latest + 1)->head;
+    const bool withdrawn = count < 0;
 
-    if (count < 0)
-        end.sequence++;
-    else
-        keep_part(copy, sled_drop_short_calls(staged->events, (size_t)count, copy->min_ticks,
-                                              staged->events)
-                            .count);
+    if (!withdrawn && keep_part(copy, sled_drop_short_calls(staged->events, (size_t)count,
+                                                            copy->min_ticks, staged->events)
+                                          .count))
+        copy->unfinished[copy->unfinished_count++] = staged;
     for (size_t i = 1; i <= slots; i++) {
         staged = (struct buffer *)(copy->bytes + copy->size);
         count = read_part(copy, part_after(buffer, (latest + i) % slots + 1));
-        if (count >= 0 &&
-            (staged->head.thread != end.thread || staged->head.sequence < end.sequence))
+        if (count >= 0 && !(withdrawn && staged->head.thread == last.thread &&
+                            staged->head.sequence > last.sequence))
             keep_part(copy, (size_t)count);
     }
 }
@@ -313,13 +327,15 @@ int snapshot_save(const struct snapshot_request *request, char *saved_path)
     /* Room for the file to grow meanwhile. Pages that are not used cost nothing. */
     const size_t mapped_size = round_up(copy.source_size + (64 << 20), page_size);
     const size_t room = mapped_size + EXTRA_ROOM + (request->hold ? request->hold->size : 0);
-    const size_t size = room + copy.taken_count * sizeof(struct buffer *);
+    const size_t most_rings = copy.source_size / page_size;
+    const size_t size = room + (copy.taken_count + most_rings) * sizeof(struct buffer *);
     int error = ENOMEM;
 
     copy.source = writer_map_for_reading(mapped_size);
     copy.bytes = copy.source ? memory_map(size) : NULL;
     if (copy.bytes) {
         copy.taken = (struct buffer **)(copy.bytes + room);
+        copy.unfinished = (const struct buffer **)copy.taken + copy.taken_count;
         SYSTEM(madvise, copy.bytes, mapped_size, MADV_HUGEPAGE);
         error = save(&copy, mapped_size, saved_path);
         memory_unmap(copy.bytes, size);
