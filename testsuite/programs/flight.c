@@ -34,7 +34,8 @@ TRACED static void filler(void)
 TRACED static void on_signal(int number)
 {
     (void)number;
-    puts("handled");
+    if (write(STDOUT_FILENO, "handled\n", 8) != 8)
+        abort();
 }
 
 UNTRACED static void before_runtime(int argc, char **argv)
@@ -124,6 +125,44 @@ SCENARIO void busy(void)
     finished = true;
     for (long i = 0; i < 2; i++)
         pthread_join(threads[i], NULL);
+}
+
+UNTRACED static void *interrupt(void *unused)
+{
+    while (!finished) {
+        sled_pause();
+        usleep(100);
+        sled_resume();
+        usleep(100);
+    }
+    return unused;
+}
+
+SCENARIO void busy_with_pauses(void)
+{
+    pthread_t thread;
+
+    pthread_create(&thread, NULL, interrupt, NULL);
+    busy();
+    pthread_join(thread, NULL);
+}
+
+TRACED static void descend(long levels)
+{
+    if (levels > 1)
+        descend(levels - 1);
+    else
+        for (long i = 0; i < 100000; i++)
+            step(i);
+    if (levels == 1)
+        raise(SIGKILL);
+    NOT_A_TAIL_CALL();
+}
+
+SCENARIO void deep(void)
+{
+    descend(count);
+    NOT_A_TAIL_CALL();
 }
 
 SCENARIO void relay(void)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # However a program dies, it dies as it would untraced, and its trace reads to the last call.
+# shellcheck disable=SC2317 # assert_death calls each test's check
 
 load processes
 

@@ -49,7 +49,7 @@ assert_latest_steps() {
 }
 
 @test "sled_snapshot saves beside the trace or where it is told, and destroys nothing" {
-  export COUNT=20000 THEN=ask
+  local -x COUNT=20000 THEN=ask
   assert_equal "$(fly buffer=64K args=step -- steps)" $'0\ndone'
   assert_latest_steps trace.sled.snap1
   trace mode=flight -- steps
@@ -65,11 +65,10 @@ assert_latest_steps() {
 }
 
 @test "snapshots taken among busy threads and ending ones are all sound" {
-  export COUNT
-  COUNT=$(sized 25 300)
+  snapshots=$(sized 15 300)
   for options in buffer=64K buffer=512K 'buffer=64K min_time=1ns'; do
-    fly "$options" -- busy
-    for ((number = 1; number <= COUNT; number++)); do
+    COUNT=$snapshots fly "$options" -- busy
+    for ((number = 1; number <= snapshots; number++)); do
       sledtrace info --check trace.sled.snap$number >/dev/null
       call_paths trace.sled.snap$number >paths
       assert_equal "$(grep -vE '^(main(;busy)?|brief(;step)?|spin(;pair(;filler)?)?) ' paths)" ''
@@ -78,6 +77,19 @@ assert_latest_steps() {
       awk '/pair /{ pairs = $2 } /filler /{ fillers = $2 } END { exit !(pairs && (fillers - 2 * pairs) ^ 2 <= 16) }' paths
     done
   done
+}
+
+@test "so are those taken while pauses make the threads change rings" {
+  COUNT=$(sized 20 300) fly buffer=256K -- busy_with_pauses
+  sledtrace info --check trace.sled* >/dev/null
+}
+
+@test "a window knows 511 calls that began before it, and shows any others as unknown" {
+  for depth in 509 510; do
+    COUNT=$depth run -137 fly buffer=512K -- deep
+    call_paths >>paths
+  done
+  assert_equal "$(sed -E 's/(descend;){509}/509;/; s/ [0-9]+$//' paths)" $'main;deep;509;step\nmain;deep;509;[unknown];step'
 }
 
 @test "snapshots count towards max_size, and one that would pass it does not end the recording" {

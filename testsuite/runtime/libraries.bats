@@ -32,13 +32,14 @@ merged() {
 }
 
 @test "libraries found by \$ORIGIN keep their names when many threads open and close them" {
-  for mode in trace collect; do
+  for mode in trace 'trace mode=flight' 'trace mode=profile' collect; do
+    # shellcheck disable=SC2086 # a command and its option
     run -0 --separate-stderr $mode -- 40 8 one.so '$ORIGIN/lib/two.so'
     assert_equal "$output" $((40 * 8 * 2 * 7))
+    assert_equal "$(call_paths | merged)" "$(paths_of 320)"
+    sledtrace info --check trace.sled
   done
-  assert_equal "$(call_paths | merged)" "$(paths_of 320)"
   assert_equal "$(collected | merged)" "$(paths_of 320)"
-  sledtrace info --check trace.sled
 }
 
 @test "another library at the same address has its own names, with build ids or none" {

@@ -70,6 +70,15 @@ known_tasks() {
   assert_call_paths < <(cat collected.*)
 }
 
+@test "a flight recording and a profile have the trace's count for every call path of Duktape" {
+  trace -- "$SCRIPT"
+  call_paths >paths
+  for recorder in 'mode=flight buffer=64M' mode=profile; do
+    assert_equal "$(trace "$recorder" -- "$SCRIPT")" "$OUTPUT"
+    assert_call_paths <paths
+  done
+}
+
 @test "the collector gets the same calls from Sled as from Intel's client" {
   compile_on_intel_client intel programs/intel_tasks.c
   for style in new old; do

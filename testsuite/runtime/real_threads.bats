@@ -67,8 +67,10 @@ calls_by_thread() {
 }
 
 @test "calls made while an exception passes, and after it, have the right parents" {
-  trace 'only=main,bank::*'
-  assert_call_paths <<<"$KNOWN_PATHS"
+  for mode in trace flight profile; do
+    assert_equal "$(trace mode=$mode 'only=main,bank::*')" "$OUTPUT"
+    assert_call_paths <<<"$KNOWN_PATHS"
+  done
   collect 'only=main,bank::*'
   assert_collected <<<"$KNOWN_PATHS"
 }

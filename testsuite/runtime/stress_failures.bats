@@ -45,6 +45,11 @@ read_collect() {
   [ -s said ] || whole=("$(collected)")
 }
 
+flight() { trace mode=flight buffer=64K "$@"; }
+profile() { trace mode=profile "$@"; }
+read_flight() { read_trace; }
+read_profile() { read_trace; }
+
 # sweep MODE SPAN STRIDE
 sweep() {
   local from reference
@@ -72,6 +77,13 @@ sweep() {
 
 @test "the recorder survives everything failing from any point" {
   sweep trace 1000000 "$(sized 7 1)"
+}
+
+@test "so do a flight recording and a profile" {
+  for mode in flight profile; do
+    sweep $mode 0 "$(sized 11 1)"
+    sweep $mode 1000000 "$(sized 23 1)"
+  done
 }
 
 @test "a collector gets every call or the user gets a message, whatever fails" {

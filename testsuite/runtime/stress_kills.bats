@@ -3,30 +3,55 @@
 
 load processes
 
-# assert_counted FUNCTION COUNT: the last call may have begun without counting itself.
+setup_file() {
+  build_once programs/doomed.c -lrt
+}
+
+# assert_counted FUNCTION COUNT: the last call may have begun without counting itself. `least` says
+# how many the trace must hold.
 assert_counted() {
   local calls
   calls=$(sed -n "s/^$1 //p" reported)
-  ((${calls:-0} == $2 || ${calls:-0} == $2 + 1)) || fail "$1 ran $2 times, but the trace has $calls"
+  ((${calls:-0} >= $(least "$2") && ${calls:-0} <= $2 + 1)) || fail "$1 ran $2 times, but the trace has $calls"
 }
 
-@test "after SIGKILL at random moments every trace reads, with no call lost or doubled" {
-  build programs/doomed.c -pthread -lrt
-  kills=$(sized 40 500) busy=0
-  for ((kill = 0; kill < kills; kill++)); do
+# assert_kills KILLS WORST-STATE [OPTION…]
+assert_kills() {
+  local kill seed left right busy=0
+  for ((kill = 0; kill < $1 || (busy == 0 && kill < 2 * $1); kill++)); do
     seed=$((${SLED_SEED:-1} * 1000 + kill))
     echo "seed $seed"
     rm -f trace.sled
-    run -137 trace -- $seed
+    run -137 trace "${@:3}" -- $seed
     read -r left right < <(od -An -td8 counts)
     : >reported
     if [ -s trace.sled ]; then
-      sledtrace info --check --allow=unended trace.sled 2>said || fail "$(cat said)"
-      reported_calls 'left|right' >reported 2>/dev/null
+      sledtrace info --check --allow="$2" trace.sled 2>said || fail "$(cat said)"
+      reported_calls 'left|right' >reported 2>said
     fi
     assert_counted left "$left"
     assert_counted right "$right"
     busy=$((busy + (left > 0)))
   done
   ((busy > 0))
+}
+
+@test "after SIGKILL at random moments every trace reads, with no call lost or doubled" {
+  least() { echo "$1"; }
+  assert_kills "$(sized 40 500)" unended
+}
+
+@test "so does a flight recording, as far back as its rings reach" {
+  # Seven eighths of the ring, at 16 bytes a call, less the parts' heads.
+  least() { echo $(($1 < 3500 ? $1 : 3500)); }
+  assert_kills "$(sized 25 500)" unended mode=flight buffer=64K
+}
+
+@test "so does a profile, or it says how many events it was adding" {
+  least() {
+    local missing
+    missing=$(sed -n 's/.*middle of an update, so up to \([0-9]*\) events.*/\1/p' said 2>/dev/null)
+    echo $(($1 - (${missing:-0} + 1) / 2))
+  }
+  assert_kills "$(sized 20 500)" incomplete mode=profile
 }
