@@ -190,6 +190,17 @@ void annotate_ignore_thread(void)
 
 static bool write_pause(struct log *log, uint64_t time, const void *paused)
 {
+    static uint32_t noted; /* the trace that was last told */
+
+    /* A profile keeps no events, so this one would pass unseen. */
+    if (session.options.mode == MODE_PROFILE &&
+        __atomic_exchange_n(&noted, log->trace, __ATOMIC_RELAXED) != log->trace) {
+        static const _Alignas(uint64_t) char note[64] =
+            "the program paused tracing, and calls made then are left out";
+
+        if (!writer_append(SLED_CHUNK_NOTE, note, sizeof note))
+            return false;
+    }
     return log_extended(log, SLED_EXTENDED_PAUSE, paused, 1, time);
 }
 

@@ -141,7 +141,7 @@ static bool add_batch(struct call_tree *tree, const struct batch *batch)
     tree->depth = (uint32_t)(call - tree->calls);
     tree->time = batch->time > last ? batch->time : last;
     for (; is_dropped(tree, call); call--) {
-        call->node->record->total += last - call->charged;
+        call->node->record->total += call->repeated ? 0 : last - call->charged;
         call->charged = tree->time;
     }
     call->node->record->self += tree->time - last;
