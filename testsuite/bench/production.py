@@ -16,6 +16,7 @@ from harness import BENCH, BUILD, CC, CLANG, ENVIRONMENT, SLEDTRACE, TESTSUITE, 
 from harness import Command, Figure, Rounds, count_instructions, in_parallel, remove, require, run
 
 CALL_ROUNDS = 9
+WATCHED_CALLS = 100_000  # these are slower
 PROGRAM_ROUNDS = 5
 LEAST_SECONDS = 1.1  # of processor time, for a plain run of a whole program
 SHORT_RUN, LONG_RUN = 1_000_000, 100_000_000  # calls; the short run fills the ring too
@@ -88,11 +89,13 @@ def xray_flight() -> float:
 
 
 def call_figures() -> Iterator[Figure]:
-    for options, least in (FLIGHT, 100_000), (WATCHED, 50_000), (PROFILE, calls.CALLS):
-        call_loop(options)
-        require(least <= recorded_calls().get("tiny", 0) <= calls.CALLS, f"{options}: lacks calls")
+    checks = [(FLIGHT, calls.CALLS, 100_000), (WATCHED, WATCHED_CALLS, WATCHED_CALLS // 2),
+              (PROFILE, calls.CALLS, calls.CALLS)]
+    for options, made, least in checks:
+        call_loop(options, made)
+        require(least <= recorded_calls().get("tiny", 0) <= made, f"{options}: lacks calls")
     rounds = Rounds(CALL_ROUNDS, {
-        "watched": lambda: call_loop(WATCHED)[0],
+        "watched": lambda: call_loop(WATCHED, WATCHED_CALLS)[0],
         "flight": lambda: call_loop(FLIGHT)[0],
         "floor": partial(calls.floor, 1),
         "profile": lambda: call_loop(PROFILE)[0],

@@ -25,8 +25,11 @@ static void list_names(struct writer *writer, uint32_t path)
 {
     const struct slow_path *paths = writer->slowest->paths.items;
 
-    for (writer->names.count = 0; path; path = paths[path].parent)
+    writer->names.count = 0;
+    do {
         *ARRAY_PUSH(&writer->names) = function_name(writer->functions, paths[path].function);
+        path = paths[path].parent;
+    } while (path);
 }
 
 /* "main > parse > next". The caller frees it. */
