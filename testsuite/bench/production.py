@@ -28,7 +28,7 @@ FLIGHT = f"slow=never_called@1s {OUTPUT}"
 WATCHED = f"slow=tiny@10s {OUTPUT}"
 PROFILE = f"mode=profile {OUTPUT}"
 BUDGET = f"mode=flight budget=5% {OUTPUT}"
-BUILDS = {"gcc": [], "sled": WITH_SLED}
+BUILDS: dict[str, list[str]] = {"gcc": [], "sled": WITH_SLED}
 
 # Takes the build and SLED_OPTIONS. Returns processor seconds, and what the work came to.
 Workload = Callable[[str, str], tuple[float, str]]
