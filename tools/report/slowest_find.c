@@ -10,6 +10,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* How far two snapshots of one process may disagree on a time. */
+#define SKEW_NS 2000
+
 /* Over the whole calls that took a path. Only a path of one function has `totals`. */
 struct spread {
     struct histogram calls, self, totals;
@@ -110,23 +113,26 @@ static void add_to_part(struct open_call *open, const struct call *call, uint32_
     part->marks |= marks;
 }
 
-static uint64_t middle_of(const struct call *call)
+/* Each snapshot has its own small error in time, so a call is known again by its middle. A call
+   that was cut off may be too brief even for that. */
+static bool lies_within(const struct slow_call *slow, uint64_t start, uint64_t end)
 {
-    return call->start + (call->end - call->start) / 2;
+    const uint64_t middle = slow->call.start + (slow->call.end - slow->call.start) / 2;
+    const uint64_t slack = slow->is_whole ? 0 : SKEW_NS;
+
+    return start <= middle + slack && middle <= end + slack;
 }
 
-/* Snapshots of one process overlap, and each has its own small error in time. So a call is known
-   again by its middle. */
+/* Snapshots of one process overlap. */
 static bool was_seen(struct finder *finder, const struct slow_call *slow)
 {
     const uint64_t key = keymap_pair(slow->trace->header.pid, slow->thread->id.tid);
-    const uint64_t middle = middle_of(&slow->call);
     uint32_t latest = keymap_get(&finder->latest_stretches, key);
 
     for (uint32_t at = latest; at; at = finder->stretches.items[at - 1].previous) {
         const struct stretch *other = &finder->stretches.items[at - 1];
 
-        if (other->trace != slow->trace && other->start <= middle && middle <= other->end)
+        if (other->trace != slow->trace && lies_within(slow, other->start, other->end))
             return true;
     }
     if (!slow->is_whole)
@@ -148,11 +154,10 @@ static bool was_seen(struct finder *finder, const struct slow_call *slow)
 static bool is_same_call(const struct slow_call *a, const struct slow_call *b)
 {
     const struct call *longer = a->call.total > b->call.total ? &a->call : &b->call;
-    const uint64_t middle = middle_of(longer == &a->call ? &b->call : &a->call);
 
     return !a->is_whole && a->trace != b->trace && a->trace->header.pid == b->trace->header.pid &&
            a->thread->id.tid == b->thread->id.tid && a->call.function == b->call.function &&
-           longer->start <= middle && middle <= longer->end;
+           lies_within(longer == &a->call ? b : a, longer->start, longer->end);
 }
 
 /* The place that a call may take: its other copy's, a new one, or the quickest call's. */
