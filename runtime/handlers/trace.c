@@ -115,10 +115,13 @@ static bool write_hit(struct log *log, uint64_t time, const void *argument)
 {
     const struct hit *hit = argument;
     struct thread *thread = hot.thread;
-    struct repair repair;
+    struct repair repair = {0};
 
     (void)log;
-    if (!shadow_repair(&thread->shadow, hit, thread->mask, &repair)) {
+    /* Watched calls and full buffers come here with nothing to repair, and a search costs dearly.
+     */
+    if (!stack_expects(thread->shadow.current, hit) &&
+        !shadow_repair(&thread->shadow, hit, thread->mask, &repair)) {
         writer_out_of_memory();
         return false;
     }
