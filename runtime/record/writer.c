@@ -5,20 +5,16 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/process.h"
-#include "base/signals.h"
 #include "core/value.h"
+#include "record/disk.h"
 #include "record/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/statfs.h>
-#include <sys/uio.h>
 
 enum {
-    DISK_RESERVE = 256 << 20,
     DISK_STEP = 4 << 20,
 };
 
@@ -93,37 +89,14 @@ static bool fail_with(long error)
 
 static bool disk_has_room(long file, size_t size)
 {
-    struct statfs disk = {0};
-
     if (writer.size + size < writer.next_disk_check)
         return true;
     writer.next_disk_check = writer.size + DISK_STEP;
-    if (SYSTEM(fstatfs, file, &disk) == 0 && disk.f_blocks &&
-        disk.f_bavail * (uint64_t)disk.f_bsize < DISK_RESERVE + size)
+    if (disk_is_low(file, size))
         return false;
-    /* Writing into blocks that are already allocated is a fifth faster. */
-    if (writer.size >= 2 * DISK_STEP && disk.f_type == EXT4_SUPER_MAGIC)
-        SYSTEM(fallocate, file, FALLOC_FL_KEEP_SIZE, writer.size, DISK_STEP + DISK_STEP / 8);
+    if (writer.size >= 2 * DISK_STEP)
+        disk_prepare(file, writer.size, DISK_STEP + DISK_STEP / 8);
     return true;
-}
-
-static long write_parts(long file, struct iovec parts[2], uint64_t offset)
-{
-    while (parts[0].iov_len || parts[1].iov_len) {
-        const long written = SYSTEM(pwritev, file, parts, 2, offset, 0);
-
-        if (written <= 0 && written != -EINTR)
-            return written ? written : -EIO;
-        for (size_t left = written > 0 ? (size_t)written : 0, i = 0; i < 2; i++) {
-            const size_t taken = left < parts[i].iov_len ? left : parts[i].iov_len;
-
-            parts[i].iov_base = (char *)parts[i].iov_base + taken;
-            parts[i].iov_len -= taken;
-            left -= taken;
-            offset += taken;
-        }
-    }
-    return 0;
 }
 
 /* Returns the descriptor, or -1 if the trace has ended. */
@@ -151,11 +124,9 @@ static bool append(const void *head, size_t head_size, const void *body, size_t 
     if (file < 0)
         return false;
 
-    const signal_mask pending = signals_pending();
-    const long error = write_parts(file, parts, writer.size);
+    const long error = disk_write(file, parts, writer.size);
 
     if (error) {
-        signals_discard_after_write(error, pending);
         SYSTEM(ftruncate, file, writer.size);
         return fail_with(error);
     }
@@ -305,10 +276,8 @@ static uint64_t append_buffer(struct sled_chunk *window, size_t size)
 static bool append_zeros(size_t size)
 {
     const long file = make_room(size);
-    const signal_mask pending = signals_pending();
-    const long error = file < 0 ? 0 : SYSTEM(fallocate, file, 0, writer.size, size);
+    const long error = file < 0 ? 0 : disk_extend(file, writer.size, size);
 
-    signals_discard_after_write(error, pending);
     if (!error && file >= 0)
         writer.size += size;
     /* Not every file system can allocate ahead; and any other failure will show again here. */
@@ -391,7 +360,6 @@ int writer_save_beside(struct output *output, const char *path, const void *byte
                        struct text *problem)
 {
     struct iovec parts[2] = {{(void *)bytes, size}, {NULL, 0}};
-    struct statfs disk = {0};
     unsigned number = 0;
 
     if (!take_allowance(size, output, path ? NULL : &number)) {
@@ -401,13 +369,10 @@ int writer_save_beside(struct output *output, const char *path, const void *byte
     if (!output_create_snapshot(output, path, number, problem))
         return EIO;
 
-    const signal_mask pending = signals_pending();
-    const bool full = SYSTEM(fstatfs, output->descriptor, &disk) == 0 && disk.f_blocks &&
-                      disk.f_bavail * (uint64_t)disk.f_bsize < DISK_RESERVE + size;
-    const long error = full ? -ENOSPC : write_parts(output->descriptor, parts, 0);
+    const bool full = disk_is_low(output->descriptor, size);
+    const long error = full ? -ENOSPC : disk_write(output->descriptor, parts, 0);
 
     if (error) {
-        signals_discard_after_write(error, pending);
         text_format(problem, "cannot write %s: %s", output_short_path(output),
                     full ? "under 256M of disk would be left" : system_error(error));
         SYSTEM(unlinkat, AT_FDCWD, output->path, 0);

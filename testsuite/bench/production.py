@@ -106,10 +106,12 @@ def call_figures() -> Iterator[Figure]:
     yield Figure("Call in flight mode, trigger armed, against two `rdtsc`",
                  rounds.ratio("flight", "floor"), 1.25, "{:.2f}×",
                  f"Sled {ns['flight']}, or {ns['watched']} for the watched function; "
-                 f"two `rdtsc` {ns['floor']}; XRay's flight recorder {ns['xray']}")
+                 f"two `rdtsc` {ns['floor']}; XRay's flight recorder {ns['xray']}; "
+                 f"{rounds.quietest('flight', 'floor')}")
     yield Figure("Call in profile mode, against two `rdtsc`",
                  rounds.ratio("profile", "floor"), 1.6, "{:.2f}×",
-                 f"Sled {ns['profile']}; uftrace {ns['uftrace']}")
+                 f"Sled {ns['profile']}; uftrace {ns['uftrace']}; "
+                 f"{rounds.quietest('profile', 'floor')}")
 
 
 def growth_figure(mode: str, options: str) -> Figure:

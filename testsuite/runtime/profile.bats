@@ -76,3 +76,16 @@ assert_sum() {
     ((small > 0 && large - small < 512 && $(stat -c %s trace.sled) - size < 1024))
   done
 }
+
+@test "a profile that was paused says so" {
+  cat >paused.c <<'C'
+#include "traced.h"
+#include <sled/sled.h>
+TRACED void unseen(void) {}
+int main(void) { sled_pause(); unseen(); sled_resume(); return 0; }
+C
+  build paused.c -lsled
+  trace mode=profile
+  assert_equal "$(reported_calls 'main|unseen')" "main 1"
+  assert_contains "$(sledtrace report trace.sled 2>&1)" "the program paused tracing"
+}
