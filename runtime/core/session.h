@@ -60,11 +60,12 @@ static inline bool session_is_paused(void)
 }
 
 /* Whether `under` or `depth` leave out a call to `id`, made with `depth` recorded calls open. Such
-   a call gets no frame. */
+   a call gets no frame. One that `slow` watches is never left out. */
 static inline bool session_hides(uint32_t depth, uint32_t id)
 {
-    return (session.options.depth && depth >= session.options.depth) ||
-           (!depth && session.options.under && !(*function_role(id) & ROLE_UNDER));
+    return ((session.options.depth && depth >= session.options.depth) ||
+            (!depth && session.options.under && !(*function_role(id) & ROLE_UNDER))) &&
+           !(*function_role(id) >> ROLE_SLOW_SHIFT);
 }
 
 static inline bool session_narrows(void)

@@ -17,6 +17,7 @@ enum {
     LEAST_KEPT_SHARE = 16,
     FEWEST_CALLS = 4,
     COUNT_CLASSES = 64,
+    LONGEST_EXCESS_NS = 100000000,
     HINT_PERCENT = 40,
     HINT_LEAST_NS = 200000000,
     HINT_NAMES = 3,
@@ -27,10 +28,12 @@ enum {
 
 uint64_t budget_event_ticks;
 
-/* Under LOCK_CONTROL, but for the first two. */
+/* Under LOCK_CONTROL, but for the first four. */
 static struct {
     int64_t credit_ns;
     uint64_t cost_ns;
+    uint64_t excess_ns; /* the cost of the latest reviews, while each was far over the budget */
+    bool excess_reported;
     uint64_t start_processor_ns;
     uint64_t retry_ticks; /* UINT64_MAX while nothing is dropped */
     uint64_t retry_wait_ns;
@@ -52,7 +55,8 @@ void budget_start(void)
     }
     budget_event_ticks = 2 * least / 16;
     budget.credit_ns = FIRST_CREDIT_NS;
-    budget.cost_ns = 0;
+    budget.cost_ns = budget.excess_ns = 0;
+    budget.excess_reported = false;
     budget.start_processor_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID);
     budget.retry_wait_ns = FIRST_RETRY_NS;
     if (process.generation)
@@ -118,13 +122,28 @@ static void enforce(const uint32_t *entries, size_t count, uint64_t cost_ns, uin
     unlock(LOCK_CONTROL);
 }
 
+/* Watched functions and annotations cannot be dropped, and dropping all else for their sake would
+   leave a snapshot nothing to show. So if they keep the cost far over the budget, say so. */
+static void note_excess(uint64_t cost_ns, uint64_t own_ns)
+{
+    if (cost_ns / 2 <= own_ns * session.options.budget / MILLION)
+        __atomic_store_n(&budget.excess_ns, 0, __ATOMIC_RELAXED);
+    else if (__atomic_add_fetch(&budget.excess_ns, cost_ns, __ATOMIC_RELAXED) > LONGEST_EXCESS_NS &&
+             !__atomic_exchange_n(&budget.excess_reported, true, __ATOMIC_RELAXED))
+        message("the budget cannot be met: it does not drop annotations, nor functions named in "
+                "slow, args or under; "
+                "use those only for what is called less often");
+}
+
 void budget_review(struct meter *meter, const uint32_t *entries, size_t count)
 {
     const uint64_t cost_ns = clock_ticks_to_ns(meter->cost_ticks) + 1;
 
-    meter->cost_ticks = 0;
+    const uint64_t watched_ns = clock_ticks_to_ns(meter->watched_ticks);
+
+    meter->cost_ticks = meter->watched_ticks = 0;
     if (!session.options.budget) {
-        __atomic_add_fetch(&budget.cost_ns, cost_ns, __ATOMIC_RELAXED);
+        __atomic_add_fetch(&budget.cost_ns, cost_ns + watched_ns, __ATOMIC_RELAXED);
         for (size_t i = 0; i < count; i++)
             __atomic_add_fetch(function_tally(entries[i]), 1, __ATOMIC_RELAXED);
         return;
@@ -140,6 +159,7 @@ void budget_review(struct meter *meter, const uint32_t *entries, size_t count)
         &budget.credit_ns, (int64_t)allowed_ns - (int64_t)cost_ns, __ATOMIC_RELAXED);
 
     meter->processor_ns = now;
+    note_excess(cost_ns + watched_ns, own > watched_ns ? own - watched_ns : 0);
     if (credit > most || credit < 0)
         __atomic_store_n(&budget.credit_ns, credit < 0 ? 0 : most, __ATOMIC_RELAXED);
     if (credit < 0 && cost_ns > allowed_ns) {

@@ -10,6 +10,7 @@
 struct meter {
     uint64_t processor_ns;
     uint64_t cost_ticks;
+    uint64_t watched_ticks; /* spent on functions that the budget must not drop */
 };
 
 /* Under LOCK_CONTROL, as a session or a forked child begins. */

@@ -131,7 +131,7 @@ void thread_join_session(struct thread *thread, uint32_t serial)
         return;
     thread->session = serial;
     thread->meter =
-        (struct meter){session.options.budget ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0, 0};
+        (struct meter){session.options.budget ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0, 0, 0};
     hot.hint = HOT_SHUT;
     /* Its depth may be behind the fast path's, but it is to be dropped in any case. */
     thread->shadow.current->superseded = thread->shadow.current->id != 0;

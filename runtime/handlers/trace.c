@@ -159,9 +159,13 @@ void trace_write(trace_writer *write, const void *argument)
 
 void trace_slow_path(struct hit *hit)
 {
+    const uint64_t start = *function_role(hit_function(hit)) & ROLE_WATCHED ? clock_ticks() : 0;
+
     /* A thread that has made no traced call cannot have skipped one. */
     if (hit_kind(hit) != SLED_EVENT_NONE || hot.thread)
         trace_write(write_hit, hit);
+    if (start && hot.thread)
+        hot.thread->meter.watched_ticks += clock_ticks() - start;
 }
 
 static uint32_t open_function(uint32_t depth)

@@ -130,6 +130,10 @@ void trigger_call_ended(const struct log *log, const struct frame *frame, uint64
     if (!slow || log->muted ||
         clock_ticks_to_ns(time - frame->stamp) <= session.selection.slow_ns[slow - 1])
         return;
+    /* In a recursion the outermost call is slow too, and its snapshot will hold this one. */
+    for (const struct frame *outer = frame - 1; outer->tag; outer--)
+        if (frame_function(outer) == id)
+            return;
 
     const struct name *name =
         *function_state(id) & FUNCTION_UNLOADED ? NULL : module_function_name(id);

@@ -73,24 +73,44 @@ static bool add_pattern(struct text *path, const char *pattern)
     return has_pid;
 }
 
+static long rename_unless_taken(const char *from, const char *to)
+{
+    long result = SYSTEM(renameat2, AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+
+    if (result == -EINVAL || result == -ENOSYS) {
+        result = SYSTEM(linkat, AT_FDCWD, from, AT_FDCWD, to, 0);
+        if (result == 0)
+            result = SYSTEM(unlinkat, AT_FDCWD, from, 0);
+    }
+    return result;
+}
+
+/* Renames PATH, or with a `snapshot` number PATH.snapN, to the same after PATH.old`age`. */
+static long move_to_age(const char *path, unsigned age, unsigned snapshot)
+{
+    char from_bytes[PATH_MAX], to_bytes[PATH_MAX];
+    struct text from = text_in(from_bytes, sizeof from_bytes),
+                to = text_in(to_bytes, sizeof to_bytes);
+
+    text_format(&from, "%s", path);
+    text_format(&to, "%s.old%u", path, age);
+    if (snapshot) {
+        text_format(&from, ".snap%u", snapshot);
+        text_format(&to, ".snap%u", snapshot);
+    }
+    return to.overflowed ? -ENAMETOOLONG : rename_unless_taken(from_bytes, to_bytes);
+}
+
 long output_move_aside(const char *path)
 {
-    char older[PATH_MAX];
+    unsigned age = 0;
     long result = -EEXIST;
 
-    for (unsigned number = 1; result == -EEXIST; number++) {
-        struct text text = text_in(older, sizeof older);
-
-        text_format(&text, "%s.old%u", path, number);
-        if (text.overflowed)
-            return -ENAMETOOLONG;
-        result = SYSTEM(renameat2, AT_FDCWD, path, AT_FDCWD, older, RENAME_NOREPLACE);
-        if (result == -EINVAL || result == -ENOSYS) {
-            result = SYSTEM(linkat, AT_FDCWD, path, AT_FDCWD, older, 0);
-            if (result == 0)
-                result = SYSTEM(unlinkat, AT_FDCWD, path, 0);
-        }
-    }
+    while (result == -EEXIST)
+        result = move_to_age(path, ++age, 0);
+    /* Its snapshots go with it, so that they are not taken for the next run's. */
+    for (unsigned snapshot = 1; result == 0 && move_to_age(path, age, snapshot) == 0;)
+        snapshot++;
     return result;
 }
 

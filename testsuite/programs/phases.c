@@ -113,3 +113,23 @@ SCENARIO void hot(void)
     for (int i = 0; i < 400; i++)
         request(tiny);
 }
+
+SCENARIO void many_tiny(void)
+{
+    for (int i = 0; i < 12; i++)
+        request(tiny);
+}
+
+TRACED void descend(int levels)
+{
+    if (levels)
+        descend(levels - 1);
+    else
+        nap();
+    NOT_A_TAIL_CALL();
+}
+
+SCENARIO void stalls_deep(void)
+{
+    descend(20);
+}

@@ -53,7 +53,7 @@ assert_latest_steps() {
   assert_equal "$(fly buffer=64K args=step -- steps)" $'0\ndone'
   assert_latest_steps trace.sled.snap1
   trace mode=flight -- steps
-  assert_files trace.sled trace.sled.old1 trace.sled.snap1 trace.sled.snap2
+  assert_files trace.sled trace.sled.old1 trace.sled.old1.snap1 trace.sled.snap1
   assert_equal "$(SNAPSHOT=mine fly buffer=64K args=step -- steps)" $'0\ndone'
   assert_latest_steps mine
   echo precious >notes

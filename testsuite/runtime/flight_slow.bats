@@ -94,9 +94,9 @@ longest() {
 @test "sled_stop waits for a snapshot that is being saved" {
   COUNT=100000 run -0 ./app restarts
   assert_equal "$output" 'done'
-  for number in {1..5}; do
-    sledtrace info --check "trace.sled.snap$number"
-    assert_equal "$(reported_calls 'handle|step' "trace.sled.snap$number")" $'handle 1\nstep 100000'
+  for snapshot in trace.sled{.old{1..4},}.snap1; do
+    sledtrace info --check "$snapshot"
+    assert_equal "$(reported_calls 'handle|step' "$snapshot")" $'handle 1\nstep 100000'
   done
 }
 

@@ -91,3 +91,26 @@ PATHS
   SLED_OPTIONS='mode=flight output=trace.sled' run -0 --separate-stderr ./app nap
   [[ $stderr != *"tracing took"* ]]
 }
+
+@test "depth and under do not hide a function that slow watches" {
+  for option in depth=1 under=parse; do
+    trace mode=flight $option slow=nap@100ms -- nap
+    assert_equal "$(reported_calls nap trace.sled.snap1)" "nap 1"
+  done
+  # The first run's snapshot has moved aside with its trace.
+  assert_equal "$(echo trace.sled*)" "trace.sled trace.sled.old1 trace.sled.old1.snap1 trace.sled.snap1"
+  assert_contains "$(sledtrace report trace.sled trace.sled.snap1 2>&1)" "windows of one recording"
+}
+
+@test "one stall under a recursion saves one snapshot" {
+  trace mode=flight slow=descend@100ms -- stalls_deep
+  assert_equal "$(echo trace.sled.snap*)" trace.sled.snap1
+  assert_equal "$(reported_calls descend trace.sled.snap1)" "descend 21"
+}
+
+@test "a budget that what was named makes impossible says so, once" {
+  run -0 --separate-stderr trace mode=flight budget=5% args=tiny -- many_tiny
+  assert_equal "$(grep -c 'the budget cannot be met' <<<"$stderr")" 1
+  run -0 --separate-stderr trace mode=flight budget=5% -- many_tiny
+  assert_equal "$stderr" ""
+}

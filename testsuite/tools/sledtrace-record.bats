@@ -100,3 +100,9 @@ reported() {
   run -1 sledtrace record mode=itt -- true
   assert_contains "$output" 'only once it annotates or makes an ITT call'
 }
+
+@test "an option of the flight recorder chooses that mode" {
+  build programs/calls.c
+  sledtrace record -o trace.sled buffer=64K -- ./app
+  assert_equal "$(sledtrace info --format=json trace.sled | jq -r '.. | .mode? // empty')" flight
+}

@@ -60,6 +60,10 @@ static bool take_setting(struct request *request, const char *word)
 
     if (!length || word[length] != '=')
         return false;
+    if (!request->mode &&
+        (strncmp(word, "slow=", length + 1) == 0 || strncmp(word, "signal=", length + 1) == 0 ||
+         strncmp(word, "buffer=", length + 1) == 0))
+        request->mode = "flight";
     if (strncmp(word, "mode=", length + 1) == 0)
         request->mode = word + length + 1;
     else if (strncmp(word, "output=", length + 1) == 0)
@@ -78,6 +82,8 @@ static void add_mode_and_output(struct request *request)
     char *folder = request->output[0] == '/' ? NULL : getcwd(NULL, 0);
     char *path = memory_format("%s%s%s", folder ? folder : "", folder ? "/" : "", request->output);
 
+    if (!request->mode)
+        request->mode = "trace";
     add_setting(request, "mode", strlen("mode"), request->mode);
     if (strcmp(request->mode, "off") != 0)
         add_setting(request, "output", strlen("output"), path);
@@ -88,7 +94,7 @@ static void add_mode_and_output(struct request *request)
 
 static struct request parse_request(int argc, char **argv)
 {
-    struct request request = {.mode = "trace"};
+    struct request request = {0};
 
     for (;;) {
         const int option = cli_next_option(argc, argv, "+ho:", options);

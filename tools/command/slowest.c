@@ -97,6 +97,7 @@ static int run(int argc, char **argv)
 
     command_open_traces(&traces, argc, argv);
     traces_refuse_profiles(&traces, "single calls");
+    traces.may_overlap = true;
 
     bool *chosen = choose(&traces.functions, request.globs);
 

@@ -52,6 +52,24 @@ static void state_notices(struct traces *traces)
         notices_print(&traces->all[i].notices, traces->all[i].path, traces->least_stated);
 }
 
+/* Snapshots of one recording can hold the same calls. */
+static void warn_of_overlap(const struct traces *traces)
+{
+    for (size_t i = 0; i < traces->count; i++) {
+        const struct trace *later = &traces->all[i];
+
+        for (size_t j = 0; j < i && later->header.mode == SLED_TRACE_MODE_FLIGHT; j++) {
+            if (traces->all[j].header.pid == later->header.pid &&
+                traces->all[j].header.start_ticks == later->header.start_ticks) {
+                cli_warn("%s and %s are windows of one recording, so a call that both hold counts "
+                         "twice; give one at a time",
+                         traces->all[j].path, later->path);
+                return;
+            }
+        }
+    }
+}
+
 void traces_replay(struct traces *traces, struct call_sink *sink)
 {
     if ((sink->enter || sink->leave) && !sink->add_path)
@@ -64,6 +82,8 @@ void traces_replay(struct traces *traces, struct call_sink *sink)
 
     /* What is known comes first, in case the output's reader leaves early. */
     state_notices(traces);
+    if (!traces->may_overlap)
+        warn_of_overlap(traces);
     for (size_t i = 0; i < traces->count; i++)
         replay_trace(&traces->all[i], &context, traces->origin_ns);
     state_notices(traces);

@@ -10,6 +10,7 @@ struct traces {
     struct functions functions;    /* complete once the traces are open */
     uint64_t origin_ns;            /* CLOCK_MONOTONIC when the earliest began */
     enum trace_state least_stated; /* raise it to keep lesser notices off standard error */
+    bool may_overlap;              /* set it if the sink counts once what several snapshots hold */
 };
 
 /* A file that is named twice is taken once. */
