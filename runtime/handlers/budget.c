@@ -93,8 +93,10 @@ static bool shed(const uint32_t *entries, size_t count, size_t kept)
     for (size_t i = 0; i < count; i++) {
         if (may_drop(entries[i]))
             calls[class_of(*function_tally(entries[i]))]++;
-        /* Calls from before an earlier drop will not come again. */
-        left -= !(*function_state(entries[i]) & FUNCTION_ENTRY_WANTED);
+        /* Calls from before an earlier drop will not come again, and the rest must not pay for
+           those that are watched. */
+        left -= !(*function_state(entries[i]) & FUNCTION_ENTRY_WANTED) ||
+                *function_role(entries[i]) & ROLE_WATCHED;
     }
     while (lowest && left > kept)
         left -= calls[--lowest];

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "handlers/trace_stack.h"
+#include "handlers/trace_watched.h"
 #include "handlers/trigger.h"
 #include "jit/records.h"
 #include "record/describe.h"
@@ -159,7 +160,12 @@ void trace_write(trace_writer *write, const void *argument)
 
 void trace_slow_path(struct hit *hit)
 {
-    const uint64_t start = *function_role(hit_function(hit)) & ROLE_WATCHED ? clock_ticks() : 0;
+    const bool watched = *function_role(hit_function(hit)) & ROLE_WATCHED;
+
+    if (watched && trace_watched_hit(hit))
+        return;
+
+    const uint64_t start = watched ? clock_ticks() : 0;
 
     /* A thread that has made no traced call cannot have skipped one. */
     if (hit_kind(hit) != SLED_EVENT_NONE || hot.thread)

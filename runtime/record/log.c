@@ -65,6 +65,9 @@ void log_catch_up(struct log *log, struct log_position hint)
             at->depth++;
         else if (kind == SLED_EVENT_EXIT || kind == SLED_EVENT_TAIL)
             at->depth--;
+        else
+            at->index =
+                (uint16_t)(at->index + sled_event_payload_words(log->window->events[at->index]));
     }
 }
 

@@ -116,7 +116,7 @@ SCENARIO void hot(void)
 
 SCENARIO void many_tiny(void)
 {
-    for (int i = 0; i < 12; i++)
+    for (int i = 0; i < 100; i++)
         request(tiny);
 }
 

@@ -106,3 +106,28 @@ longest() {
   assert_equal "$(reported_calls 'handle|step' trace.sled.snap1)" $'handle 1\nstep 100000'
   assert_call_paths trace.sled.[0-9]*.snap1 <<<$'main;forks;handle 1\nmain;forks;handle;step 100000'
 }
+
+@test "watched calls keep their arguments under a storm of signals whose handler makes some too" {
+  cat >storm.c <<'C'
+#include "traced.h"
+#include <signal.h>
+#include <stdio.h>
+#include <sys/time.h>
+static volatile long signals;
+TRACED long inner(long x) { return x + 1; }
+TRACED long outer(long x) { return x + 1; }
+TRACED void handler(int number) { inner(77); signals++; }
+int main(void) {
+  signal(SIGALRM, handler);
+  setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
+  for (long i = 0; i < 200000; i++) outer(i);
+  signal(SIGALRM, SIG_IGN);
+  printf("%ld\n", signals);
+}
+C
+  build storm.c
+  signals=$(trace args=inner,outer)
+  sledtrace info --check trace.sled
+  assert_equal "$(arguments outer trace.sled | cksum)" "$(seq 0 199999 | cksum)"
+  assert_equal "$(arguments inner trace.sled | grep -c '^77$')" "$signals"
+}
