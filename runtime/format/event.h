@@ -11,7 +11,9 @@
 #define SLED_EVENT_NONE 0   /* whatever its other bits: the events of a buffer end here */
 #define SLED_EVENT_ENTRY 1  /* value: function id */
 #define SLED_EVENT_EXIT 2   /* value: the id of the innermost open call, which returns */
-#define SLED_EVENT_TAIL 3   /* as EXIT, but it leaves by a tail call */
+/* As EXIT, for a call that ended in a jump: its callee has returned, or it was one turn of a cycle
+   of jumps. In version 1 this came at the jump, so the call's time left out its callee's. */
+#define SLED_EVENT_TAIL 3
 #define SLED_EVENT_UNWIND 4 /* value: how many innermost calls were left without returning */
 #define SLED_EVENT_CLOSE 5  /* value: how many innermost calls lost their exits to unpatching */
 /* value: the stack that the thread now runs on. 0 is its own; others are fibers, numbered across
@@ -23,7 +25,10 @@
 #define SLED_EVENT_TASK_BEGIN 8 /* value: label */
 /* value: a domain's label. Ends its innermost task; if it has none, that began before recording. */
 #define SLED_EVENT_TASK_END 9
-/* 10 to 14 are free for one-word events. A reader skips those that it does not know. */
+/* As TAIL, but the jump led to untraced code, so the end was not seen. The call ended at some time
+   between the previous event and this one. */
+#define SLED_EVENT_LAPSE 10
+/* 11 to 14 are free for one-word events. A reader skips those that it does not know. */
 #define SLED_EVENT_EXTENDED 15 /* value: type << 16 | number of payload words that follow */
 
 #ifndef __ASSEMBLER__
@@ -99,6 +104,12 @@ static inline uint64_t sled_event(unsigned kind, uint32_t value, uint64_t time)
 static inline unsigned sled_event_kind(uint64_t event)
 {
     return (unsigned)(event >> (32 + SLED_EVENT_VALUE_BITS));
+}
+
+/* Whether an event of this kind ends the one call that its value names. */
+static inline bool sled_kind_ends_call(unsigned kind)
+{
+    return kind == SLED_EVENT_EXIT || kind == SLED_EVENT_TAIL || kind == SLED_EVENT_LAPSE;
 }
 
 static inline uint32_t sled_event_value(uint64_t event)

@@ -63,8 +63,7 @@ static inline struct sled_kept sled_drop_short_calls(const uint64_t *events, siz
         const uint64_t event = events[at];
         const unsigned kind = sled_event_kind(event);
 
-        if ((kind == SLED_EVENT_EXIT || kind == SLED_EVENT_TAIL) &&
-            sled_drop_entry(&result, kept, event, min_ticks))
+        if (sled_kind_ends_call(kind) && sled_drop_entry(&result, kept, event, min_ticks))
             continue;
         if (event >> 32 == stall >> 32 && count - at >= SLED_STALL_WORDS) {
             sled_keep_stall(&result, kept, events + at);

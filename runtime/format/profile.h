@@ -9,6 +9,7 @@
 enum sled_profile_kind {
     SLED_PROFILE_NODE = 1,
     SLED_PROFILE_OCTAVE,
+    SLED_PROFILE_LAPSES,
 };
 
 /* As a parent: the profile was full, so the node stands for all new paths to its function. */
@@ -39,6 +40,15 @@ struct sled_profile_octave {
     uint64_t counts[SLED_PROFILE_BUCKETS];
 };
 SLED_ASSERT_SIZE(struct sled_profile_octave, 528);
+
+/* Those of an earlier node's calls whose ends were not seen, as in a LAPSE event. */
+struct sled_profile_lapses {
+    uint32_t kind;
+    uint32_t node;
+    uint64_t calls;
+    uint64_t ticks; /* at most so much of the node's total and self time was really its caller's */
+};
+SLED_ASSERT_SIZE(struct sled_profile_lapses, 24);
 
 /* Octave 0 has a bucket for each of 0 to 63 ticks, octave 1 for 64 to 127, and from there each
    doubles. */

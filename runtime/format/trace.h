@@ -164,7 +164,7 @@ struct sled_trace_trigger {
     uint32_t reason;      /* enum sled_trigger_reason */
     uint32_t thread;
     uint32_t function;
-    uint32_t reserved;
+    uint32_t lapsed; /* 1 if the call's end was not seen, and `ticks` is the latest it can have been */
 };
 SLED_ASSERT_SIZE(struct sled_trace_trigger, 32);
 
