@@ -10,7 +10,9 @@
 #include "format/event.h"
 
 #define SLED_TRACE_MAGIC "\x89SLED\r\n\x1a"
-#define SLED_TRACE_VERSION 1
+#define SLED_TRACE_VERSION 2
+#define SLED_TRACE_OLDEST_VERSION 1 /* it differs only in when a TAIL event comes */
+#define SLED_TRACE_KNOWN_FEATURES UINT64_C(0)
 #define SLED_CHUNK_MAGIC 0x4b4843d5U
 #define SLED_CHUNK_MAX_SIZE (32U << 20)
 
@@ -61,7 +63,8 @@ struct sled_trace_header {
     char boot[16];        /* the start of the kernel's boot_id, with a NUL; empty if unknown */
     uint64_t stalls;      /* these two sum the STALL events that were added to a profile */
     uint64_t stall_ticks;
-    uint64_t reserved;
+    uint64_t
+        features; /* bits for what a reader cannot skip: it refuses one that it does not know */
 };
 SLED_ASSERT_SIZE(struct sled_trace_header, 128);
 
@@ -164,7 +167,8 @@ struct sled_trace_trigger {
     uint32_t reason;      /* enum sled_trigger_reason */
     uint32_t thread;
     uint32_t function;
-    uint32_t lapsed; /* 1 if the call's end was not seen, and `ticks` is the latest it can have been */
+    uint32_t
+        lapsed; /* 1 if the call's end was not seen, and `ticks` is the latest it can have been */
 };
 SLED_ASSERT_SIZE(struct sled_trace_trigger, 32);
 

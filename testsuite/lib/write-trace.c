@@ -198,6 +198,13 @@ static void set_mode(unsigned mode)
     header.mode = (uint8_t)mode;
 }
 
+static void set_format(unsigned unused)
+{
+    (void)unused;
+    header.version = small();
+    header.features = number();
+}
+
 static void set_min_time(unsigned unused)
 {
     (void)unused;
@@ -248,6 +255,13 @@ static void add_octave(unsigned kind)
     put_word(octave);
     for (unsigned i = 0; i < SLED_PROFILE_BUCKETS; i++)
         put_word(i == sled_profile_bucket_of(ticks, octave) ? count : 0);
+}
+
+static void add_lapses(unsigned kind)
+{
+    begin_profile_record(kind, small());
+    put_word(number());
+    put_word(number());
 }
 
 static void add_chunk(unsigned unused)
@@ -383,9 +397,10 @@ static const struct {
     {"chunk", add_chunk, 0},                          /* KIND, where 0 is for bare words */
     {"events", add_events, SLED_CHUNK_EVENTS},        /* THREAD SEQUENCE STACK DEPTH */
     {"buffer", add_events, SLED_CHUNK_BUFFER},        /* the same */
-    {"in", add_event, SLED_EVENT_ENTRY},              /* VALUE TICKS, as are the next seven */
+    {"in", add_event, SLED_EVENT_ENTRY},              /* VALUE TICKS, as are the next eight */
     {"out", add_event, SLED_EVENT_EXIT},
     {"tail", add_event, SLED_EVENT_TAIL},
+    {"lapse", add_event, SLED_EVENT_LAPSE},
     {"unwind", add_event, SLED_EVENT_UNWIND},
     {"close", add_event, SLED_EVENT_CLOSE},
     {"switch", add_event, SLED_EVENT_SWITCH},
@@ -395,6 +410,7 @@ static const struct {
     {"word", add_word, 0},                      /* VALUE */
     {"tear", tear, 0},                          /* WORDS of this chunk's body that get written */
 
+    {"format", set_format, 0}, /* VERSION FEATURES */
     {"flight", set_mode, SLED_TRACE_MODE_FLIGHT},
     {"profile", set_mode, SLED_TRACE_MODE_PROFILE},
     {"min_time", set_min_time, 0},                      /* TICKS */
@@ -404,8 +420,9 @@ static const struct {
     {"trigger", add_trigger, SLED_CHUNK_TRIGGER},       /* REASON THREAD ID BEGIN_TICKS TICKS */
     {"drop", add_budget_change, 0},                     /* ID TICKS */
     {"restore", add_budget_change, 1},                  /* the same */
-    {"node", add_node, SLED_PROFILE_NODE},     /* NUMBER PARENT ID CALLS TOTAL SELF MIN MAX */
-    {"took", add_octave, SLED_PROFILE_OCTAVE}, /* NODE TICKS COUNT */
+    {"node", add_node, SLED_PROFILE_NODE},       /* NUMBER PARENT ID CALLS TOTAL SELF MIN MAX */
+    {"took", add_octave, SLED_PROFILE_OCTAVE},   /* NODE TICKS COUNT */
+    {"lapses", add_lapses, SLED_PROFILE_LAPSES}, /* NODE CALLS TICKS */
 
     {"label", add_label, SLED_CHUNK_LABEL}, /* ID DOMAIN TEXT */
     {"jit", add_jit, SLED_CHUNK_JIT},       /* TICKS CHANGE ID PARENT ADDRESS SIZE LINES NAME */

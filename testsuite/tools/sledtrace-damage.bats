@@ -188,6 +188,6 @@ pipe|is not a regular file; a trace is not read in order, so save it as one
 empty|is empty, not a Sled trace
 text|not a Sled trace; make one with 'sledtrace record -- COMMAND'
 short|cut off at byte 50, inside its header
-newer|has trace format 9, but this sledtrace reads format 1; use the sledtrace of the Sled that wrote it
+newer|has trace format 9, but this sledtrace reads formats 1 to 2; use the sledtrace of the Sled that wrote it
 CASES
 }

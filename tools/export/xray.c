@@ -100,7 +100,10 @@ static void take_edge(struct edge_sink *sink, const struct edge *edge)
     } else {
         close_moving(xray);
         if (edge->is_end)
-            close_call(xray, edge->ending == CALL_TAIL ? XRAY_TAIL : XRAY_EXIT, edge->time);
+            close_call(xray,
+                       edge->ending == CALL_TAIL || edge->ending == CALL_LAPSED ? XRAY_TAIL
+                                                                                : XRAY_EXIT,
+                       edge->time);
         else
             open_call(xray, edge);
     }

@@ -17,6 +17,7 @@ const char *marks_text(char buffer[MARKS_TEXT_SIZE], uint32_t marks)
         {1 << CALL_SUSPENDED, "suspended"}, {1 << CALL_UNFINISHED, "unfinished"},
         {1 << CALL_PAUSED, "paused"},       {1 << CALL_CUT, "cut short"},
         {1 << CALL_LOST, "end lost"},       {MARK_PARTIAL, "partial"},
+        {1 << CALL_LAPSED, "at most"},
     };
     char *end = buffer;
 

@@ -30,7 +30,8 @@ static inline uint32_t call_marks(const struct call *call)
 
 static inline uint32_t path_marks(const struct call_path *path)
 {
-    return !path->calls && path->function > FUNCTION_OTHER_PATHS ? MARK_INHERITED : 0;
+    return (!path->calls && path->function > FUNCTION_OTHER_PATHS ? MARK_INHERITED : 0) |
+           (path->lapses ? 1U << CALL_LAPSED : 0);
 }
 
 /* For formats that have no place for marks: what follows the function's name. */

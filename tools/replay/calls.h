@@ -17,6 +17,7 @@ struct track {
 enum call_ending {
     CALL_RETURNED,
     CALL_TAIL,       /* it left by a tail call */
+    CALL_LAPSED,     /* it jumped to untraced code, and is timed up to its thread's next event */
     CALL_UNWOUND,    /* by longjmp, an exception or the end of its thread */
     CALL_UNPATCHED,  /* its exit was unpatched before it returned; it is timed up to then */
     CALL_SUSPENDED,  /* its fiber was left, in a mode that does not follow fibers */
@@ -80,6 +81,7 @@ struct call_path {
     uint32_t caller; /* what add_path returned for it, or 0 at the top */
     bool recursive;
     uint64_t calls, total, self;
+    uint64_t lapses, excess; /* its CALL_LAPSED calls, and by how much they may be too long */
 };
 
 struct annotation;

@@ -282,6 +282,8 @@ static bool play_event(struct player *player, uint64_t event)
         return leave(player, value, CALL_RETURNED);
     case SLED_EVENT_TAIL:
         return leave(player, value, CALL_TAIL);
+    case SLED_EVENT_LAPSE:
+        return leave(player, value, CALL_LAPSED);
     case SLED_EVENT_UNWIND:
         return unwind(player, value, CALL_UNWOUND);
     case SLED_EVENT_CLOSE:

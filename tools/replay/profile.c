@@ -116,6 +116,21 @@ static bool add_octave(struct profile *profile, const char *bytes)
     return true;
 }
 
+static bool add_lapses(struct profile *profile, const char *bytes)
+{
+    struct sled_profile_lapses record;
+
+    memcpy(&record, bytes, sizeof record);
+
+    const uint32_t index = keymap_get(&profile->by_number, record.node);
+
+    if (!index)
+        return false;
+    profile->nodes.items[index].path.lapses += record.calls;
+    profile->nodes.items[index].path.excess += trace_duration_ns(profile->trace, record.ticks);
+    return true;
+}
+
 /* A kind is written last, so one record without it may follow the others, but no more. */
 static bool has_strays(const char *rest, size_t size)
 {
@@ -127,6 +142,8 @@ static bool has_strays(const char *rest, size_t size)
 
 static size_t record_size(uint32_t kind)
 {
+    if (kind == SLED_PROFILE_LAPSES)
+        return sizeof(struct sled_profile_lapses);
     return kind == SLED_PROFILE_NODE ? sizeof(struct sled_profile_node)
                                      : sizeof(struct sled_profile_octave);
 }
@@ -155,12 +172,14 @@ static bool add_records(struct profile *profile, const char *body, size_t size)
         if (!kind)
             return sound && !has_strays(body + at, size - at);
 
-        const bool is_node = kind == SLED_PROFILE_NODE;
         const size_t length = record_size(kind);
 
-        if (kind > SLED_PROFILE_OCTAVE || length > size - at)
+        if (kind > SLED_PROFILE_LAPSES || length > size - at)
             return false;
-        sound &= (is_node ? add_node : add_octave)(profile, body + at);
+        if (kind == SLED_PROFILE_NODE)
+            sound &= add_node(profile, body + at);
+        else
+            sound &= (kind == SLED_PROFILE_OCTAVE ? add_octave : add_lapses)(profile, body + at);
         at += length;
     }
     return sound;

@@ -230,8 +230,7 @@ static void end_call(struct finder *finder, struct track *track, const struct ca
     }
     slow.marks = (call_marks(&slow.call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
                  function_marks(finder->functions, slow.call.function);
-    slow.is_whole = !slow.call.origin &&
-                    (ending == CALL_RETURNED || ending == CALL_TAIL || ending == CALL_UNWOUND);
+    slow.is_whole = !slow.call.origin && ending <= CALL_UNWOUND;
     if (!trace_is_flight(track->trace) || !was_seen(finder, &slow)) {
         if (slow.is_whole)
             add_to_spreads(finder, &slow.call, open);

@@ -31,7 +31,7 @@ const uint64_t *buffer_find_end(const uint64_t *events, const uint64_t *end)
 
         if (kind == SLED_EVENT_ENTRY)
             open[depth++] = value;
-        else if (kind == SLED_EVENT_EXIT || kind == SLED_EVENT_TAIL)
+        else if (sled_kind_ends_call(kind))
             nests = depth == 0 || open[--depth] == value;
         else if (kind == SLED_EVENT_UNWIND || kind == SLED_EVENT_CLOSE)
             depth -= MIN(depth, value);

@@ -117,10 +117,15 @@ static void read_header(struct trace *trace)
         cli_fail("%s: not a Sled trace; make one with 'sledtrace record -- COMMAND'", trace->path);
     if (size < sizeof *header)
         cli_fail("%s: cut off at byte %zu, inside its header", trace->path, size);
-    if (header->version != SLED_TRACE_VERSION)
-        cli_fail("%s: has trace format %" PRIu32 ", but this sledtrace reads format %d; use the "
+    if (header->version < SLED_TRACE_OLDEST_VERSION || header->version > SLED_TRACE_VERSION)
+        cli_fail("%s: has trace format %" PRIu32
+                 ", but this sledtrace reads formats %d to %d; use the "
                  "sledtrace of the Sled that wrote it",
-                 trace->path, header->version, SLED_TRACE_VERSION);
+                 trace->path, header->version, SLED_TRACE_OLDEST_VERSION, SLED_TRACE_VERSION);
+    if (header->features & ~SLED_TRACE_KNOWN_FEATURES)
+        cli_fail("%s: needs features that this sledtrace lacks (bits 0x%" PRIx64 "); use the "
+                 "sledtrace of the Sled that wrote it",
+                 trace->path, header->features & ~SLED_TRACE_KNOWN_FEATURES);
     if (header->size < sizeof *header || header->size % 8 || header->size > SLED_CHUNK_MAX_SIZE)
         cli_fail("%s: damaged: its header cannot be %" PRIu32 " bytes long", trace->path,
                  header->size);
