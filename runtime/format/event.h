@@ -28,7 +28,10 @@
 /* As TAIL, but the jump led to untraced code, so the end was not seen. The call ended at some time
    between the previous event and this one. */
 #define SLED_EVENT_LAPSE 10
-/* 11 to 14 are free for one-word events. A reader skips those that it does not know. */
+/* value: the id of the innermost call, which jumps to another function and stays open. Unless its
+   callee's ENTRY comes next, it may end unseen at any time from here on. */
+#define SLED_EVENT_JUMP 11
+/* 12 to 14 are free for one-word events. A reader skips those that it does not know. */
 #define SLED_EVENT_EXTENDED 15 /* value: type << 16 | number of payload words that follow */
 
 #ifndef __ASSEMBLER__

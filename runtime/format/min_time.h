@@ -34,9 +34,9 @@ static inline void sled_keep_stall(struct sled_kept *result, uint64_t *kept, con
     kept[result->count - 1] = (uint32_t)count;
 }
 
-/* Drops the entry that `leaving` ends, if that is unsettled and too recent. */
-static inline bool sled_drop_entry(struct sled_kept *result, uint64_t *kept, uint64_t leaving,
-                                   uint64_t min_ticks)
+/* If the entry that `leaving` ends is unsettled and too recent: how far from the end it is. */
+static inline size_t sled_short_entry_words(const struct sled_kept *result, const uint64_t *kept,
+                                            uint64_t leaving, uint64_t min_ticks)
 {
     const uint64_t *const end = kept + result->count;
     const bool stalled = result->unsettled && sled_ends_in_stall(end);
@@ -44,12 +44,31 @@ static inline bool sled_drop_entry(struct sled_kept *result, uint64_t *kept, uin
 
     if (result->unsettled < words || (uint32_t)leaving - (uint32_t)kept[result->count - words] >=
                                          min_ticks + (stalled ? end[-2] : 0))
-        return false;
+        return 0;
+    return words;
+}
+
+static inline bool sled_drop_entry(struct sled_kept *result, uint64_t *kept, uint64_t leaving,
+                                   uint64_t min_ticks)
+{
+    const uint64_t *const end = kept + result->count;
+    const size_t words = sled_short_entry_words(result, kept, leaving, min_ticks);
+
     result->count -= words;
     result->unsettled -= words;
-    if (stalled)
+    if (words > 1)
         sled_keep_stall(result, kept, end - SLED_STALL_WORDS);
-    return true;
+    return words != 0;
+}
+
+/* A JUMP matters only where it bounds an end that was not seen: if nothing follows it, or if a
+   LAPSE does, of a call that stays. */
+static inline bool sled_jump_matters(const struct sled_kept *result, const uint64_t *kept,
+                                     uint64_t next, uint64_t min_ticks)
+{
+    return sled_event_kind(next) == SLED_EVENT_NONE ||
+           (sled_event_kind(next) == SLED_EVENT_LAPSE &&
+            !sled_short_entry_words(result, kept, next, min_ticks));
 }
 
 /* `kept` may be `events`. It stops at the first empty slot. */
@@ -64,6 +83,9 @@ static inline struct sled_kept sled_drop_short_calls(const uint64_t *events, siz
         const unsigned kind = sled_event_kind(event);
 
         if (sled_kind_ends_call(kind) && sled_drop_entry(&result, kept, event, min_ticks))
+            continue;
+        if (kind == SLED_EVENT_JUMP &&
+            !sled_jump_matters(&result, kept, at + 1 < count ? events[at + 1] : 0, min_ticks))
             continue;
         if (event >> 32 == stall >> 32 && count - at >= SLED_STALL_WORDS) {
             sled_keep_stall(&result, kept, events + at);
