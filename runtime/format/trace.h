@@ -55,16 +55,18 @@ struct sled_trace_header {
     uint32_t ending;  /* enum sled_trace_ending */
     uint64_t start_ticks;
     uint64_t start_realtime_ns;
-    uint64_t end_ticks;   /* 0 while there is no ending */
-    uint64_t end_size;    /* the file was at least this long at the ending */
+    uint64_t end_ticks; /* 0 while there is no ending */
+    union {
+        uint64_t end_size; /* the file was at least this long at the ending */
+        uint64_t alive_ns; /* with no ending: a CLOCK_MONOTONIC at which the writer lived, or 0 */
+    };
     uint64_t lost_events; /* dropped, or being added to a profile */
     uint64_t min_ticks;   /* min_time, or 0: a reader applies format/min_time.h to BUFFER chunks */
     uint64_t call_ticks;  /* the writer's estimate of what tracing adds to a call, or 0 */
     char boot[16];        /* the start of the kernel's boot_id, with a NUL; empty if unknown */
     uint64_t stalls;      /* these two sum the STALL events that were added to a profile */
     uint64_t stall_ticks;
-    uint64_t
-        features; /* bits for what a reader cannot skip: it refuses one that it does not know */
+    uint64_t features; /* a reader refuses a trace with a bit that it does not know */
 };
 SLED_ASSERT_SIZE(struct sled_trace_header, 128);
 

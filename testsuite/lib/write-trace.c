@@ -205,6 +205,12 @@ static void set_format(unsigned unused)
     header.features = number();
 }
 
+static void set_alive(unsigned unused)
+{
+    (void)unused;
+    header.alive_ns = number();
+}
+
 static void set_min_time(unsigned unused)
 {
     (void)unused;
@@ -217,15 +223,15 @@ static void set_cost(unsigned unused)
     header.call_ticks = number();
 }
 
-static void add_trigger(unsigned kind)
+static void add_trigger(unsigned lapsed)
 {
-    struct sled_trace_trigger trigger = {.reason = small()};
+    struct sled_trace_trigger trigger = {.reason = small(), .lapsed = lapsed};
 
     trigger.thread = small();
     trigger.function = small();
     trigger.begin_ticks = number();
     trigger.ticks = number();
-    begin_chunk((uint16_t)kind);
+    begin_chunk(SLED_CHUNK_TRIGGER);
     put(&trigger, sizeof trigger);
 }
 
@@ -397,9 +403,10 @@ static const struct {
     {"chunk", add_chunk, 0},                          /* KIND, where 0 is for bare words */
     {"events", add_events, SLED_CHUNK_EVENTS},        /* THREAD SEQUENCE STACK DEPTH */
     {"buffer", add_events, SLED_CHUNK_BUFFER},        /* the same */
-    {"in", add_event, SLED_EVENT_ENTRY},              /* VALUE TICKS, as are the next eight */
+    {"in", add_event, SLED_EVENT_ENTRY},              /* VALUE TICKS, as are the next nine */
     {"out", add_event, SLED_EVENT_EXIT},
     {"tail", add_event, SLED_EVENT_TAIL},
+    {"jump", add_event, SLED_EVENT_JUMP},
     {"lapse", add_event, SLED_EVENT_LAPSE},
     {"unwind", add_event, SLED_EVENT_UNWIND},
     {"close", add_event, SLED_EVENT_CLOSE},
@@ -411,13 +418,15 @@ static const struct {
     {"tear", tear, 0},                          /* WORDS of this chunk's body that get written */
 
     {"format", set_format, 0}, /* VERSION FEATURES */
+    {"alive", set_alive, 0},   /* NS */
     {"flight", set_mode, SLED_TRACE_MODE_FLIGHT},
     {"profile", set_mode, SLED_TRACE_MODE_PROFILE},
     {"min_time", set_min_time, 0},                      /* TICKS */
     {"cost", set_cost, 0},                              /* TICKS */
     {"slot", add_events, SLED_CHUNK_SLOT},              /* as events */
     {"argument", add_extended, SLED_EXTENDED_ARGUMENT}, /* VALUE */
-    {"trigger", add_trigger, SLED_CHUNK_TRIGGER},       /* REASON THREAD ID BEGIN_TICKS TICKS */
+    {"trigger", add_trigger, 0},                        /* REASON THREAD ID BEGIN_TICKS TICKS */
+    {"lapsed_trigger", add_trigger, 1},                 /* the same */
     {"drop", add_budget_change, 0},                     /* ID TICKS */
     {"restore", add_budget_change, 1},                  /* the same */
     {"node", add_node, SLED_PROFILE_NODE},       /* NUMBER PARENT ID CALLS TOTAL SELF MIN MAX */

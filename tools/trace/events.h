@@ -49,7 +49,7 @@ static inline bool event_has_time(uint64_t event)
     if (sled_event_kind(event) == SLED_EVENT_EXTENDED)
         return type == SLED_EXTENDED_STALL ||
                (type >= SLED_EXTENDED_MARKER && type <= SLED_EXTENDED_THREAD_END);
-    return sled_event_kind(event) <= SLED_EVENT_LAPSE && sled_event_kind(event) != SLED_EVENT_EPOCH;
+    return sled_event_kind(event) <= SLED_EVENT_JUMP && sled_event_kind(event) != SLED_EVENT_EPOCH;
 }
 
 /* Call when the events at hand are used up. */

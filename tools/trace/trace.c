@@ -191,7 +191,7 @@ static void judge_ending(struct trace *trace)
         notice(&trace->notices,
                header->ending == SLED_ENDING_NONE ? TRACE_UNENDED : TRACE_INCOMPLETE, "%s",
                trace_ending(trace));
-    if (trace->size < header->end_size)
+    if (header->ending != SLED_ENDING_NONE && trace->size < header->end_size)
         notice(&trace->notices, TRACE_DAMAGED,
                "cut off at byte %" PRIu64 " of %" PRIu64 "; copy the file again", trace->size,
                header->end_size);
