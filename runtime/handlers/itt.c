@@ -6,8 +6,6 @@
 #include "handlers/foreign.h"
 #include "itt/client.h"
 
-#include <stdlib.h>
-
 struct naming {
     uint32_t id;
     struct name *name;
@@ -185,19 +183,32 @@ static void process_exits(void)
     foreign_process_exits();
 }
 
+/* Other threads may yet end, with tasks open, and the collector's domain is about to be freed. */
+static void collector_closes(void)
+{
+    static struct itt_domain disabled;
+
+    process_exits();
+    __atomic_store_n(&domain, &disabled, __ATOMIC_RELEASE);
+}
+
 static void make_domain(void *unused)
 {
     struct domain *sled = label_domain(name_intern("sled", 4));
 
     (void)unused;
     domain = sled && itt.task_begin && itt.task_end ? itt_domain(sled) : NULL;
-    /* Exit handlers run in reverse, so this comes before the collector's. */
-    if (domain && itt_collector_cleans_up_at_exit())
-        atexit(process_exits);
+    if (domain)
+        itt_before_closing(collector_closes);
 }
 
 bool itt_handler_connect(void)
 {
+    if (itt_is_closed()) {
+        message("the process is exiting, and the collector %s has closed. Running untraced.",
+                itt_collector_path());
+        return false;
+    }
     if (!domain)
         context_call_preserving(make_domain, NULL);
     if (domain)

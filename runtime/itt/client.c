@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "format/text.h"
+#include "itt/exit_watch.h"
+#include "itt/loader_lock.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -49,6 +51,8 @@ static struct itt_api api[] = {
 static const char *library_path;
 static char collector_path[PATH_MAX];
 static enum itt_link link_state;
+static bool closed;
+static void (*farewell)(void);
 
 static struct itt_global global = {
     .magic = {0xed, 0xab, 0xab, 0xec, 0x0d, 0xee, 0xda, 0x30},
@@ -161,6 +165,24 @@ static void bind_by_name(void)
         itt.thread_ignore = (itt_function *)loader_symbol(global.library, "__itt_thr_ignore");
 }
 
+static void close_link(void)
+{
+    void (*last_words)(void) = __atomic_exchange_n(&farewell, NULL, __ATOMIC_ACQ_REL);
+
+    if (last_words)
+        last_words();
+    __atomic_store_n(&closed, true, __ATOMIC_RELEASE);
+}
+
+/* Any function of the collector's, or NULL if it has none. */
+static const void *bound_function(void)
+{
+    for (const struct itt_api *entry = api; entry->name; entry++)
+        if (*entry->function != entry->fallback)
+            return (const void *)*entry->function;
+    return NULL;
+}
+
 static void shake_hands(void)
 {
     void (*initialise)(struct itt_global *, int) =
@@ -173,9 +195,11 @@ static void shake_hands(void)
         bind_by_name();
     global.api_initialised = 1;
     pthread_atfork(NULL, NULL, itt_forked);
+    exit_watch(WATCHED_COLLECTOR, initialise ? (const void *)initialise : bound_function(),
+               close_link);
 }
 
-static void connect_job(void *outcome)
+static void load(const char *outcome)
 {
     const char *error = NULL;
     enum itt_link state = ITT_LINK_CONNECTED;
@@ -184,7 +208,7 @@ static void connect_job(void *outcome)
     if (!global.library) {
         message("cannot load the collector in " ITT_COLLECTOR_VARIABLE
                 ": %s; unset it to use Sled's own recorder. %s",
-                error, (const char *)outcome);
+                error, outcome);
         state = ITT_LINK_NONE;
     } else if (loader_symbol(global.library, ITT_OWN_COLLECTOR_MARK)) {
         state = ITT_LINK_OWN;
@@ -194,25 +218,42 @@ static void connect_job(void *outcome)
     __atomic_store_n(&link_state, state, __ATOMIC_RELEASE);
 }
 
-void itt_connect(const char *outcome)
+static void connect_once(void *outcome)
 {
     static bool connecting; /* its constructors may annotate */
-    const int error_number = errno;
 
     itt_lock();
     if (link_state == ITT_LINK_NAMED && !connecting) {
         connecting = true;
-        /* They may also change the floating-point modes, as -ffast-math's do. */
-        context_call_preserving(connect_job, (void *)outcome);
+        load(outcome);
         connecting = false;
     }
     itt_unlock();
+}
+
+static void connect_job(void *outcome)
+{
+    loader_lock_run(connect_once, outcome);
+}
+
+void itt_connect(const char *outcome)
+{
+    const int error_number = errno;
+
+    /* Its constructors may change the floating-point modes, as -ffast-math's do. */
+    if (itt_link() == ITT_LINK_NAMED)
+        context_call_preserving(connect_job, (void *)outcome);
     errno = error_number;
 }
 
-bool itt_collector_cleans_up_at_exit(void)
+bool itt_is_closed(void)
 {
-    return loader_mentions(global.library, "__cxa_atexit");
+    return __atomic_load_n(&closed, __ATOMIC_ACQUIRE);
+}
+
+void itt_before_closing(void (*last_words)(void))
+{
+    __atomic_store_n(&farewell, last_words, __ATOMIC_RELEASE);
 }
 
 struct itt_domain *itt_domain(struct domain *domain)

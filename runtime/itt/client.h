@@ -54,8 +54,12 @@ void itt_look_again(void);
 /* Loads a collector that is NAMED. If that fails it says so, ending with `outcome`. */
 void itt_connect(const char *outcome);
 
-/* Whether the collector has static C++ objects or other exit handlers, after which it is unsafe. */
-bool itt_collector_cleans_up_at_exit(void);
+/* Whether the collector has begun to clean up at exit. From then on it must not be called, nor its
+   handles read. */
+bool itt_is_closed(void);
+
+/* Has `last_words` run just before that, on the thread that exits. */
+void itt_before_closing(void (*last_words)(void));
 
 /* These ask the collector once for each name, since it may search a list. */
 struct itt_domain *itt_domain(struct domain *domain);

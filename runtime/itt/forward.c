@@ -83,6 +83,8 @@ size_t annotation_value_size(const struct annotation *annotation)
 
 void itt_forward(const struct annotation *annotation)
 {
+    if (itt_is_closed())
+        return;
     switch (annotation->kind) {
     case ANNOTATION_STRING:
         itt_string_handle(annotation->name);

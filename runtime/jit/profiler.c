@@ -4,7 +4,9 @@
 #include "base/loader.h"
 #include "base/message.h"
 #include "format/text.h"
-#include "itt/client.h"
+#include "itt/exit_watch.h"
+#include "itt/loader_lock.h"
+#include "itt/protocol.h"
 #include "jit/protocol.h"
 
 #include <stdlib.h>
@@ -38,19 +40,28 @@ static struct profiler open_profiler(const char *path)
     return profiler;
 }
 
-static void settle(const struct profiler *profiler)
+static void close_profiler(void)
 {
-    static bool begun; /* Initialize may itself register code */
+    __atomic_store_n(&notify, NULL, __ATOMIC_RELEASE);
+}
 
-    if (begun)
+static void settle(void *path)
+{
+    static bool begun; /* its constructors and Initialize may themselves register code */
+
+    if (__atomic_exchange_n(&begun, true, __ATOMIC_ACQ_REL))
         return;
-    begun = true;
-    own = profiler->own;
-    if (profiler->problem)
+
+    const struct profiler profiler = open_profiler(path);
+
+    own = profiler.own;
+    if (profiler.problem) {
         message("cannot load the profiler in " JIT_PROFILER_VARIABLE ": %s; correct or unset it",
-                profiler->problem);
-    else if (!own && profiler->initialise && profiler->initialise() == JIT_PROFILING_ON)
-        __atomic_store_n(&notify, profiler->notify, __ATOMIC_RELEASE);
+                profiler.problem);
+    } else if (!own && profiler.initialise && profiler.initialise() == JIT_PROFILING_ON) {
+        __atomic_store_n(&notify, profiler.notify, __ATOMIC_RELEASE);
+        exit_watch(WATCHED_PROFILER, (const void *)profiler.notify, close_profiler);
+    }
     __atomic_store_n(&settled, true, __ATOMIC_RELEASE);
 }
 
@@ -59,17 +70,10 @@ bool profiler_connect(void)
     if (__atomic_load_n(&settled, __ATOMIC_ACQUIRE))
         return own;
 
-    const char *path = secure_getenv(JIT_PROFILER_VARIABLE);
+    char *path = secure_getenv(JIT_PROFILER_VARIABLE);
 
-    if (!path || !*path)
-        return false;
-
-    /* Not under the mutex: a constructor that registers code holds the loader's lock. */
-    const struct profiler profiler = open_profiler(path);
-
-    itt_lock();
-    settle(&profiler);
-    itt_unlock();
+    if (path && *path)
+        loader_lock_run(settle, path);
     return own;
 }
 
