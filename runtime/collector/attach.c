@@ -43,8 +43,8 @@ itt_function *sled_private_itt_find(const char *name)
     return find(name);
 }
 
-/* Of the client's block, only the table and the lists of domains and strings may be used: it is
-   shorter in old clients. */
+/* Of the client's block, only the version, the table and the lists of domains and strings may be
+   used: it is shorter in old clients. */
 void sled_private_itt_attach(struct itt_global *client, int groups)
 {
     const int chosen = itt_groups_from_environment();

@@ -13,6 +13,10 @@
 
 #define NO_NAME "(unnamed)"
 
+/* Clients up to this build make their domains disabled, for the collector to enable. In later ones,
+   a domain that is disabled was disabled by the program. */
+#define LAST_BUILD_WITH_DISABLED_DOMAINS 20111111
+
 static struct name *name_of(const char *text)
 {
     return name_intern(text, strlen(text));
@@ -68,7 +72,8 @@ void handles_adopt(struct itt_global *client)
     for (struct itt_domain *handle = client->domains; handle; handle = handle->next) {
         struct domain *domain = domain_resolve(handle);
 
-        handle->flags = 1;
+        if (client->version_build <= LAST_BUILD_WITH_DISABLED_DOMAINS)
+            handle->flags = 1;
         if (domain)
             PUBLISH(&domain->served, handle);
     }

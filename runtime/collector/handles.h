@@ -12,7 +12,7 @@
     __atomic_compare_exchange_n(slot, &(__typeof__(*(slot))){NULL}, handle, false, \
                                 __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
 
-/* Takes over the handles that the client has made so far, and enables its domains. */
+/* Takes over the handles that the client has made so far. */
 void handles_adopt(struct itt_global *client);
 
 /* Ends the trace, which says why. */

@@ -36,14 +36,15 @@ static void add_numbers(struct metadata metadata, enum itt_value_type type, size
     annotate_metadata(&metadata);
 }
 
-/* A length of -1 stands for all up to the NUL. */
+/* A length of 0 or -1 stands for all up to the NUL. */
 static void add_text(struct metadata metadata, const char *text, size_t length)
 {
     if (!text)
         return;
     metadata.type = SLED_VALUE_TEXT;
     metadata.values = text;
-    metadata.count = strnlen(text, length < ANNOTATION_MAX_BYTES ? length : ANNOTATION_MAX_BYTES);
+    metadata.count =
+        strnlen(text, length && length < ANNOTATION_MAX_BYTES ? length : ANNOTATION_MAX_BYTES);
     annotate_metadata(&metadata);
 }
 

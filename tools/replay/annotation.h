@@ -9,7 +9,7 @@ enum annotation_kind {
     ANNOTATION_BEGIN, /* of a task or a span; its function's kind says which */
     ANNOTATION_END,
     ANNOTATION_SPAN, /* a whole one, told afterwards */
-    /* A span is still open at the end, or is an event that starts again. */
+    /* A span is still open at the end, or is an event that many later starts have buried. */
     ANNOTATION_NO_END,
     ANNOTATION_MARKER,
     ANNOTATION_COUNTER,

@@ -11,6 +11,9 @@
 
 #define METADATA_HEAD_WORDS 5
 
+/* At least this many open starts of one event on one thread are kept for their ends. */
+#define DEEPEST_EVENT 16384U
+
 static uint64_t time_of(const struct annotator *annotator, uint64_t ticks)
 {
     return trace_ns(annotator->trace, ticks) - annotator->origin_ns;
@@ -159,8 +162,8 @@ static bool play_metadata(struct annotator *annotator, const struct annotated *a
     return true;
 }
 
-static void end_span(struct annotator *annotator, struct span *span, enum annotation_kind kind,
-                     struct track *track, uint64_t now)
+static void tell_end(struct annotator *annotator, const struct span *span,
+                     enum annotation_kind kind, struct track *track, uint64_t now)
 {
     tell(annotator, kind,
          (struct annotation){.time = now,
@@ -170,57 +173,107 @@ static void end_span(struct annotator *annotator, struct span *span, enum annota
                              .end = MAX(now, span->start),
                              .first_track = span->track,
                              .span = span->number});
+}
+
+static void end_span(struct annotator *annotator, struct span *span, enum annotation_kind kind,
+                     struct track *track, uint64_t now)
+{
+    tell_end(annotator, span, kind, track, now);
     spans_close(&annotator->spans, span);
 }
 
-static void begin_span(struct annotator *annotator, const struct annotated *at,
-                       const struct span_key *key, struct annotation annotation)
+/* An event that marks instants is never ended, and must not fill the memory. */
+static void forget_oldest_starts(struct annotator *annotator, struct span *span, uint64_t now)
 {
-    const bool is_frame = key->kind == SLED_SPAN_FRAME;
-    const struct span_key displaced = {is_frame ? 0 : key->key, key->kind, key->domain,
-                                       key->thread};
-    struct span *open = spans_find(&annotator->spans, &displaced);
+    for (uint32_t depth = DEEPEST_EVENT - 1; depth > 0; depth--, span = span->hidden)
+        span->depth = depth;
+    for (span->depth = 0; span->hidden; spans_close_hidden(&annotator->spans, span))
+        tell_end(annotator, span->hidden, ANNOTATION_NO_END, span->track, now);
+    annotator->has_forgotten_starts = true;
+}
 
-    if (open && key->kind != SLED_SPAN_TASK)
-        end_span(annotator, open, is_frame ? ANNOTATION_END : ANNOTATION_NO_END, at->own_track,
-                 at->now);
-    spans_open(&annotator->spans, &(struct span){*key, annotation.function, annotation.span,
-                                                 at->now, .track = at->own_track});
+/* Events nest, each on its own thread. A domain has one frame at a time, whatever its id. */
+static struct span_key key_of_span(const struct annotated *at, const struct trace_label *label)
+{
+    const uint32_t kind = (uint32_t)at->payload[1];
+
+    return (struct span_key){kind == SLED_SPAN_FRAME ? 0 : at->payload[2], kind, label->domain,
+                             kind == SLED_SPAN_EVENT ? at->own_track->number : 0};
+}
+
+static struct annotation count_span(struct annotator *annotator, const struct annotated *at,
+                                    const struct trace_label *label)
+{
+    const uint32_t kind = (uint32_t)at->payload[1];
+    struct annotation annotation = about(at, label->function + kind);
+
+    count(annotator, label, (enum domain_count)(COUNT_TASKS + kind));
+    annotation.span = ++annotator->span_count;
+    return annotation;
+}
+
+static void play_span_begin(struct annotator *annotator, const struct annotated *at,
+                            const struct trace_label *label)
+{
+    const struct span_key key = key_of_span(at, label);
+    const uint64_t frame_id = key.kind == SLED_SPAN_FRAME ? at->payload[2] : 0;
+    struct span *open = spans_find(&annotator->spans, &key);
+
+    if (open && frame_id && open->frame_id == frame_id)
+        return;
+    if (open && key.kind == SLED_SPAN_FRAME)
+        end_span(annotator, open, ANNOTATION_END, at->own_track, at->now);
+    else if (open && key.kind == SLED_SPAN_EVENT && open->depth >= 2 * DEEPEST_EVENT)
+        forget_oldest_starts(annotator, open, at->now);
+
+    const struct annotation annotation = count_span(annotator, at, label);
+
+    spans_open(&annotator->spans, &(struct span){key, annotation.function, annotation.span,
+                                                 frame_id, at->now, .track = at->own_track});
     tell(annotator, ANNOTATION_BEGIN, annotation);
+}
+
+static void play_span_end(struct annotator *annotator, const struct annotated *at,
+                          const struct trace_label *label)
+{
+    const struct span_key key = key_of_span(at, label);
+    const uint64_t frame_id = key.kind == SLED_SPAN_FRAME ? at->payload[2] : 0;
+    struct span *span = spans_find(&annotator->spans, &key);
+
+    if (span && (!frame_id || span->frame_id == frame_id)) {
+        end_span(annotator, span, ANNOTATION_END, at->own_track, at->now);
+        return;
+    }
+    count(annotator, label, COUNT_STRAY_ENDS);
+    annotator->missed_starts |= key.kind == SLED_SPAN_EVENT && annotator->has_forgotten_starts;
+}
+
+static void play_whole_span(struct annotator *annotator, const struct annotated *at,
+                            const struct trace_label *label)
+{
+    struct annotation annotation = count_span(annotator, at, label);
+
+    annotation.start = time_of(annotator, at->payload[3]);
+    annotation.end = time_of(annotator, MAX(at->payload[3], at->payload[4]));
+    annotation.first_track = at->own_track;
+    tell(annotator, ANNOTATION_SPAN, annotation);
 }
 
 static bool play_span(struct annotator *annotator, const struct annotated *at,
                       const struct trace_label *label)
 {
     const enum sled_extended_type type = sled_extended_type_of(at->event);
-    const uint32_t kind = (uint32_t)at->payload[1];
-    const struct span_key key = {at->payload[2], kind, label->domain,
-                                 kind == SLED_SPAN_EVENT ? at->own_track->number : 0};
-    struct annotation annotation = about(at, label->function + kind);
 
     if (!is_within(at->payload[1], SLED_SPAN_FRAME))
         return false;
     if (!annotator->sink->annotate)
         return true;
-    if (type == SLED_EXTENDED_SPAN_END) {
-        struct span *span = spans_find(&annotator->spans, &key);
-
-        if (span)
-            end_span(annotator, span, ANNOTATION_END, at->own_track, at->now);
-        else
-            count(annotator, label, COUNT_STRAY_ENDS);
-        return true;
-    }
-    count(annotator, label, (enum domain_count)(COUNT_TASKS + kind));
-    annotation.span = ++annotator->span_count;
-    if (type == SLED_EXTENDED_SPAN_BEGIN) {
-        begin_span(annotator, at, &key, annotation);
-        return true;
-    }
-    annotation.start = time_of(annotator, at->payload[3]);
-    annotation.end = time_of(annotator, MAX(at->payload[3], at->payload[4]));
-    annotation.first_track = at->own_track;
-    tell(annotator, ANNOTATION_SPAN, annotation);
+    if (type == SLED_EXTENDED_SPAN_BEGIN)
+        play_span_begin(annotator, at, label);
+    else if (type == SLED_EXTENDED_SPAN_END)
+        play_span_end(annotator, at, label);
+    else
+        play_whole_span(annotator, at, label);
     return true;
 }
 
@@ -343,6 +396,10 @@ static void state_omissions(const struct annotator *annotator)
                trace->pauses == 1 ? "" : "s", table_format_time(time, trace->paused_ns));
     else if (annotator->has_muted)
         notice(&trace->notices, TRACE_WHOLE, "the program paused tracing");
+    if (annotator->missed_starts)
+        notice(&trace->notices, TRACE_WHOLE,
+               "an event was nested more than %u deep, so its outermost starts show as instants",
+               DEEPEST_EVENT);
     if (trace->ignored_threads)
         notice(&trace->notices, TRACE_WHOLE, "the program had %" PRIu64 " thread%s ignored",
                trace->ignored_threads, trace->ignored_threads == 1 ? "" : "s");

@@ -15,6 +15,7 @@ struct annotator {
     uint64_t span_count;
     size_t jit_told;
     bool is_paused, has_muted;
+    bool has_forgotten_starts, missed_starts;
     uint64_t paused_at;
     ARRAY(char) text;
 };

@@ -22,6 +22,7 @@ void spans_open(struct spans *spans, const struct span *span)
     if (!latest)
         cli_fail("out of memory");
     copy->hidden = *latest == copy ? NULL : *latest;
+    copy->depth = copy->hidden ? copy->hidden->depth + 1 : 0;
     *latest = copy;
     copy->older = spans->newest;
     copy->newer = NULL;
@@ -37,14 +38,27 @@ struct span *spans_find(const struct spans *spans, const struct span_key *key)
     return latest ? *latest : NULL;
 }
 
+static void unlist(struct spans *spans, struct span *span)
+{
+    if (span->older)
+        span->older->newer = span->newer;
+    *(span->newer ? &span->newer->older : &spans->newest) = span->older;
+    free(span);
+}
+
 void spans_close(struct spans *spans, struct span *span)
 {
     if (span->hidden)
         *(struct span **)tfind(span, &spans->by_key, by_key) = span->hidden;
     else
         tdelete(span, &spans->by_key, by_key);
-    if (span->older)
-        span->older->newer = span->newer;
-    *(span->newer ? &span->newer->older : &spans->newest) = span->older;
-    free(span);
+    unlist(spans, span);
+}
+
+void spans_close_hidden(struct spans *spans, struct span *span)
+{
+    struct span *hidden = span->hidden;
+
+    span->hidden = hidden->hidden;
+    unlist(spans, hidden);
 }

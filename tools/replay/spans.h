@@ -16,9 +16,11 @@ struct span {
     struct span_key key;
     uint32_t function;
     uint64_t number;
+    uint64_t frame_id; /* 0 for none */
     uint64_t start;
     struct track *track;
     struct span *hidden; /* the one before it with the same key */
+    uint32_t depth;      /* how many it hides */
     struct span *older, *newer;
 };
 
@@ -35,5 +37,8 @@ struct span *spans_find(const struct spans *spans, const struct span_key *key);
 
 /* Frees `span`, which must be the latest with its key. */
 void spans_close(struct spans *spans, struct span *span);
+
+/* Frees the span that `span` hides, and leaves depths to the caller. */
+void spans_close_hidden(struct spans *spans, struct span *span);
 
 #endif
