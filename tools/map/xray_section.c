@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "map/elf.h"
+#include "map/xray_relocations.h"
 
 struct entry {
     uint64_t address;
@@ -67,10 +68,21 @@ static struct map_function *function_at(struct reader *reader, const struct sect
     return last;
 }
 
+/* A map that was copied out of its program has no code, so any address but 0 will do. */
+static const struct section *code_at(const struct reader *reader, uint64_t address,
+                                     struct section *absent)
+{
+    if (reader->code.count > 0 || reader->is_object)
+        return map_elf_code(reader, address, 1);
+    *absent = (struct section){.address = address, .bytes = ""};
+    return address ? absent : NULL;
+}
+
 static bool add_entry(struct reader *reader, struct entry entry)
 {
-    const struct section *start = map_elf_code(reader, entry.function, 1);
-    const struct section *code = map_elf_code(reader, entry.address, 1);
+    struct section absent[2];
+    const struct section *start = code_at(reader, entry.function, &absent[0]);
+    const struct section *code = code_at(reader, entry.address, &absent[1]);
 
     if (!start || !code || entry.kind >= MAP_XRAY_KINDS)
         return false;
@@ -79,7 +91,7 @@ static bool add_entry(struct reader *reader, struct entry entry)
         map_elf_add_sled(reader->map, code, entry.address, code->address + code->size);
 
     sled->kind = entry.kind;
-    sled->encoding = encoding_of(reader->machine, sled->kind);
+    sled->encoding = code->size ? encoding_of(reader->machine, sled->kind) : NULL;
     sled->always = entry.always != 0;
     sled->version = entry.version;
     function->sled_count++;
@@ -91,10 +103,15 @@ void map_read_xray_section(struct reader *reader, const struct section *entries)
 {
     size_t offset = 0;
 
+    if (!reader->is_object)
+        xray_relocate_as_loaded(reader, entries);
     while (entries->size - offset >= sizeof(struct entry) &&
            add_entry(reader, entry_at(entries, offset)))
         offset += sizeof(struct entry);
-    if (offset < entries->size)
+    if (offset == 0 && reader->code.count == 0 && !reader->is_object)
+        PROBLEM(reader, "its " XRAY_MAP_SECTION " is damaged, or was copied without the "
+                        "relocations that fill it in; give the program or library itself");
+    else if (offset < entries->size)
         PROBLEM(reader,
                 "damaged: a bad entry at offset 0x%zx of section %zu (" XRAY_MAP_SECTION
                 "); the %" PRIu64 " bytes from there on are not read",

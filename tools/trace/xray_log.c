@@ -17,13 +17,16 @@
 /* Ids below this are looked up in an array. */
 #define LOW_ID_LIMIT (1U << 20)
 
+/* The bits of an id above these number the shared library; the program is 0. */
+#define FUNCTION_ID_BITS 24
+
 struct scan {
     struct trace *trace;
     struct functions *functions;
     const struct map *map;
     uint64_t thread_key; /* of the latest record */
     uint64_t unsound, first_unsound;
-    size_t nameless;
+    size_t nameless, of_libraries;
 };
 
 bool xray_cursor_advance(struct xray_cursor *cursor)
@@ -45,15 +48,25 @@ static _Noreturn void refuse_map(const struct scan *scan, uint32_t id, uint64_t 
              scan->trace->path, scan->map->path, id, offset, fault);
 }
 
+static bool is_of_library(uint32_t id)
+{
+    return id >> FUNCTION_ID_BITS && id % (1U << FUNCTION_ID_BITS);
+}
+
 static void add_function(struct scan *scan, uint32_t id, uint64_t offset)
 {
     struct trace *trace = scan->trace;
     const struct map_function *function = xray_maps_function(scan->map, id);
     char number[sizeof "#4294967295"];
 
+    snprintf(number, sizeof number, "#%" PRIu32, id);
+    if (!function && is_of_library(id)) {
+        scan->of_libraries++;
+        keymap_put(&trace->high_ids, id, functions_add(scan->functions, 0, 0, number));
+        return;
+    }
     if (!function)
         refuse_map(scan, id, offset, "is not in it");
-    snprintf(number, sizeof number, "#%" PRIu32, id);
     scan->nameless += !function->name[0];
     trace->modules.items->patched++;
 
@@ -79,6 +92,8 @@ static void check_kind(struct scan *scan, const struct xray_record *record, uint
 
     const struct map_function *function = xray_maps_function(scan->map, record->id);
 
+    if (!function) /* a library's */
+        return;
     for (size_t i = 0; i < function->sled_count; i++)
         if (map_sleds(scan->map, function)[i].kind == kind)
             return;
@@ -209,6 +224,11 @@ static void state_findings(const struct scan *scan)
                scan->map->path, scan->nameless,
                scan->map->has_code ? "give a copy that is not stripped"
                                    : "llvm-xray extract writes them with --symbolize");
+    if (scan->of_libraries)
+        notice(&trace->notices, TRACE_WHOLE,
+               "functions of -fxray-shared libraries show as #ID, since a log does not say which "
+               "library is which: %zu; ID modulo 16777216 is for sledmap --id on the library",
+               scan->of_libraries);
     if (scan->unsound)
         notice(&trace->notices, TRACE_DAMAGED,
                "records that are neither calls nor arguments are left out: %" PRIu64
