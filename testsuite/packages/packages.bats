@@ -122,10 +122,11 @@ assert_nothing_left() {
 @test "the Debian packages work, the runtime's alone too, and purging leaves nothing" {
   need dpkg-shlibdeps
   local dpkg=(sandbox env PATH=/usr/sbin:/usr/bin:/sbin:/bin dpkg --log=/dev/null --no-triggers)
-  make_source deb
+  DEBFULLNAME='A Tester' DEBEMAIL=tester@example.org make_source deb
   mv source/build/*.deb .
   rm -r source
   [[ $(dpkg-deb -f sled-runtime_*.deb Depends) =~ ^libc6\ \([^,]*$ ]]
+  assert_equal "$(dpkg-deb -f sled_*.deb Maintainer)" 'A Tester <tester@example.org>'
   assert_contains "$(dpkg-deb -f sled_*.deb Depends)" "gcc-$(gcc -dumpversion) (= "
 
   "${dpkg[@]}" --install sled-runtime_*.deb sled_*.deb

@@ -31,6 +31,7 @@ dist: ## make the source tarball, in build/
 DEB := $(BUILD)/deb
 deb: ## make the Debian packages sled-runtime and sled, in build/
 	$(if $(TARGET),$(error packages are built on the architecture that they are for; leave out TARGET))
+	@tools/package/maintainer >/dev/null
 	@rm -rf $(DEB)
 	@$(MAKE) --no-print-directory install DESTDIR=$(abspath $(DEB))/sled prefix=/usr \
 		libdir=/usr/lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH)
