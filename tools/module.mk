@@ -3,7 +3,7 @@
 TOOLS_MAINS := $(wildcard tools/*.c)
 TOOLS_SOURCES := $(TOOLS_MAINS) $(wildcard tools/*/*.c)
 TOOLS_FLAGS = $(C_FLAGS) -Itools
-TOOLS_LIBS := -ldw -lelf -lyaml -liberty -lm
+TOOLS_LIBS := -ldw -lelf -lyaml -lzstd -liberty -lm
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(TOOLS_MAINS))
 
 tools_objects = $(patsubst %.c,$(BUILD)/obj/tools/%.o,$(1))

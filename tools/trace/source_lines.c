@@ -2,6 +2,8 @@
 #include "trace/source_lines.h"
 
 #include "elf/debug_file.h"
+#include "elf/debug_start.h"
+#include "elf/debug_zstd.h"
 #include "lib/cli.h"
 
 #include <dwarf.h>
@@ -18,7 +20,9 @@ struct range {
 struct module_lines {
     bool sought, has_warned;
     Elf *elf;
+    struct debug_expansion expansion;
     Dwarf *dwarf;
+    struct debug_starts starts;
     ARRAY(struct range) ranges;
 };
 
@@ -45,6 +49,11 @@ static bool has_units(Elf *elf)
 
     dwarf_end(dwarf);
     return found;
+}
+
+static bool may_have_lines(Elf *elf)
+{
+    return debug_is_compressed(elf) || has_units(elf);
 }
 
 static int by_start(const void *left, const void *right)
@@ -82,15 +91,21 @@ static void open_module(struct module_lines *module, const struct binary *binary
                         struct debug_places places)
 {
     const struct debug_search search = {binary->path, binary->build_id, binary->build_id_size,
-                                        places, has_units};
+                                        places, may_have_lines};
     const char *problem = NULL;
 
     module->sought = true;
     if (binary->build_id_size)
         module->elf = debug_file_search(&search, &problem);
-    module->has_warned = !module->elf;
-    if (module->elf && (module->dwarf = dwarf_begin_elf(module->elf, DWARF_C_READ, NULL)))
+    if (module->elf && debug_expand_zstd(module->elf, &module->expansion) && has_units(module->elf))
+        module->dwarf = dwarf_begin_elf(module->elf, DWARF_C_READ, NULL);
+    module->has_warned = !module->dwarf;
+    if (module->dwarf)
         list_ranges(module);
+    else if (module->elf)
+        cli_warn("%s: no lines: its debug information is damaged, or compressed with neither zlib "
+                 "nor zstd; link it again with -Wl,--compress-debug-sections=none",
+                 binary->path);
     else if (binary->is_yaml_map)
         cli_warn("%s: no lines: a YAML map has none; give --map the program itself", binary->path);
     else if (!binary->build_id_size)
@@ -124,7 +139,6 @@ struct source_line source_lines_find(struct source_lines *lines, uint32_t index)
     const struct function *function = &lines->functions->all.items[index];
     const struct binary *binary = &lines->functions->binaries.items[function->binary];
     struct module_lines *module = &lines->modules[function->binary];
-    int number = 0;
 
     if (!function->binary)
         return (struct source_line){"", 0};
@@ -135,11 +149,13 @@ struct source_line source_lines_find(struct source_lines *lines, uint32_t index)
                               ? bsearch(&function->address, module->ranges.items,
                                         module->ranges.count, sizeof *range, against_range)
                               : NULL;
-    Dwarf_Line *line = range ? dwarf_getsrc_die(&range->unit, function->address) : NULL;
-    const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
+    const struct debug_place place =
+        range ? debug_start_find(&module->starts, &range->unit, function->address)
+              : (struct debug_place){NULL, 0};
 
-    if (file && dwarf_lineno(line, &number) == 0 && number > 0)
-        return (struct source_line){keep_file(lines, &range->unit, file), (uint32_t)number};
+    if (place.file && place.line > 0)
+        return (struct source_line){keep_file(lines, &range->unit, place.file),
+                                    (uint32_t)place.line};
     if (!module->has_warned)
         cli_warn("%s: some functions have no lines; compile their files with -g", binary->path);
     module->has_warned = true;
@@ -151,6 +167,8 @@ void source_lines_close(struct source_lines *lines)
     for (size_t i = 0; i < lines->functions->binaries.count; i++) {
         dwarf_end(lines->modules[i].dwarf);
         elf_end(lines->modules[i].elf);
+        debug_expansion_free(&lines->modules[i].expansion);
+        debug_starts_free(&lines->modules[i].starts);
         free(lines->modules[i].ranges.items);
     }
     string_pool_free(&lines->files);
