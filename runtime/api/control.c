@@ -2,6 +2,8 @@
 #include "api/listeners.h"
 #include "api/startup.h"
 #include "base/message.h"
+#include "base/process.h"
+#include "core/select.h"
 #include "handlers/thread.h"
 #include "handlers/trigger.h"
 #include "handlers/user.h"
@@ -72,6 +74,27 @@ static void change_job(struct thread *thread, void *change)
     session_change(change);
 }
 
+struct miss {
+    const char *caller;
+    const char *globs;
+};
+
+static void report_miss_job(struct thread *thread, void *argument)
+{
+    const struct miss *miss = argument;
+    const char *globs = miss->globs;
+    struct sled_glob first;
+    char bytes[512];
+    struct text why = text_in(bytes, sizeof bytes);
+
+    (void)thread;
+    sled_glob_next(&globs, &first);
+    lock(LOCK_CONTROL);
+    select_explain_unmatched(first, &why);
+    unlock(LOCK_CONTROL);
+    message("%s: '%s' matched no function%s", miss->caller, miss->globs, bytes);
+}
+
 static long apply(const char *caller, struct change change)
 {
     startup_initialise();
@@ -82,8 +105,7 @@ static long apply(const char *caller, struct change change)
     else if (!change.error && !change.matched && !change.globs)
         message("%s: no loaded function has the id %u", caller, change.id);
     else if (!change.error && !change.matched)
-        message("%s: '%s' matched no function; an inlined function has no sleds", caller,
-                change.globs);
+        thread_run(report_miss_job, &(struct miss){caller, change.globs});
     if (result_of(change.error ? change.error : change.matched || change.globs ? 0 : ENOENT) != 0)
         return -1;
     return (long)change.matched;

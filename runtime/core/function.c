@@ -9,6 +9,12 @@
 int demangle_by_callback(const char *name, void (*sink)(const char *, size_t, void *),
                          void *state) __asm__("__gcclibcxx_demangle_callback");
 
+#ifdef SLED_HAS_LIBIBERTY
+/* Before GCC 13, that demangler does not know C++20's modules. The system's libiberty may. */
+int cplus_demangle_v3_callback(const char *name, int options,
+                               void (*sink)(const char *, size_t, void *), void *state);
+#endif
+
 struct function_page *function_pages[(SLED_EVENT_VALUE_MASK + 1) / FUNCTIONS_PER_PAGE];
 
 bool function_place(uint32_t id, const struct sled_record *record)
@@ -37,5 +43,14 @@ bool function_demangle(const char *linker_name, char *name, size_t size)
 
     struct text text = text_in(name, size);
 
-    return demangle_by_callback(linker_name, add_piece, &text) == 0 && !text.overflowed;
+    if (demangle_by_callback(linker_name, add_piece, &text) == 0)
+        return !text.overflowed;
+#ifdef SLED_HAS_LIBIBERTY
+    const int with_parameters = 3; /* DMGL_PARAMS | DMGL_ANSI */
+
+    text = text_in(name, size);
+    if (cplus_demangle_v3_callback(linker_name, with_parameters, add_piece, &text))
+        return !text.overflowed;
+#endif
+    return false;
 }

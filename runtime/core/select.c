@@ -2,7 +2,7 @@
 #include "core/select.h"
 
 #include "base/memory.h"
-#include "format/glob.h"
+#include "format/nearest.h"
 
 static bool list_init(struct glob_list *list, const char *key, const char *globs)
 {
@@ -46,10 +46,10 @@ bool selection_init(struct selection *selection, const struct options *options)
     return true;
 }
 
-static struct sled_glob_subject subject_of(const struct module *module, uint32_t id)
+/* Valid until the next call. */
+static struct sled_glob_subject subject_of(const struct module *module, const char *name)
 {
     static char demangled[64 << 10];
-    const char *name = function_decode(id).name;
 
     return (struct sled_glob_subject){
         name, function_demangle(name, demangled, sizeof demangled) ? demangled : NULL,
@@ -58,11 +58,16 @@ static struct sled_glob_subject subject_of(const struct module *module, uint32_t
 
 bool select_matches(const char *globs, const struct module *module, uint32_t id)
 {
-    const struct sled_glob_subject subject = subject_of(module, id);
+    const struct sled_function function = function_decode(id);
 
-    for (struct sled_glob glob; sled_glob_next(&globs, &glob);)
-        if (sled_glob_matches(glob, &subject))
-            return true;
+    for (const char *name = function.name; name; name = sled_function_next_name(&function, name)) {
+        const struct sled_glob_subject subject = subject_of(module, name);
+        const char *list = globs;
+
+        for (struct sled_glob glob; sled_glob_next(&list, &glob);)
+            if (sled_glob_matches(glob, &subject))
+                return true;
+    }
     return false;
 }
 
@@ -84,22 +89,30 @@ static size_t list_matches(struct glob_list *list, const struct sled_glob_subjec
     return first;
 }
 
-/* A function that has a role is wanted even if `only` leaves it out. */
+/* A function that has a role is wanted even if `only` leaves it out. Each name of a body finds it.
+ */
 static bool is_chosen(struct selection *selection, const struct module *module, uint32_t id)
 {
-    const struct sled_glob_subject subject = subject_of(module, id);
-    const size_t slow = list_matches(&selection->slow, &subject);
-    const uint8_t role =
-        (uint8_t)((list_matches(&selection->under, &subject) ? ROLE_UNDER : 0) |
-                  (list_matches(&selection->args, &subject) || slow ? ROLE_ARGUMENT : 0) |
-                  slow << ROLE_SLOW_SHIFT);
-    const bool wanted = !selection->only.count || list_matches(&selection->only, &subject) || role;
+    const struct sled_function function = function_decode(id);
+    bool wanted = !selection->only.count, skipped = false;
+    size_t slow = 0, role = 0;
 
-    if (!*subject.linker_name)
+    for (const char *name = function.name; name; name = sled_function_next_name(&function, name)) {
+        const struct sled_glob_subject subject = subject_of(module, name);
+        const size_t item = list_matches(&selection->slow, &subject);
+
+        if (item && (!slow || item < slow))
+            slow = item;
+        role |= list_matches(&selection->under, &subject) ? ROLE_UNDER : 0;
+        role |= list_matches(&selection->args, &subject) || item ? ROLE_ARGUMENT : 0;
+        wanted |= list_matches(&selection->only, &subject) != 0;
+        skipped |= list_matches(&selection->skip, &subject) != 0;
+    }
+    if (!*function.name)
         selection->saw_nameless = true;
     if (role)
-        *function_role(id) = role;
-    return !list_matches(&selection->skip, &subject) && wanted;
+        *function_role(id) = (uint8_t)(role | slow << ROLE_SLOW_SHIFT);
+    return !skipped && (wanted || role);
 }
 
 size_t selection_apply(struct selection *selection, const struct module *module)
@@ -121,32 +134,72 @@ size_t selection_apply(struct selection *selection, const struct module *module)
     return count;
 }
 
-static void report_list(const struct glob_list *list, bool saw_nameless,
-                        void (*report)(const char *line))
+static void offer_names(struct sled_nearest *nearest, const struct module *module, uint32_t id)
+{
+    const struct sled_function function = function_decode(id);
+
+    for (const char *name = function.name; name; name = sled_function_next_name(&function, name)) {
+        const struct sled_glob_subject subject = subject_of(module, name);
+
+        sled_nearest_offer(nearest, &subject);
+    }
+}
+
+void select_explain_unmatched(struct sled_glob glob, struct text *text)
+{
+    struct sled_nearest nearest = {.glob = glob};
+
+    for (const struct module *module = modules; module; module = module->next)
+        for (uint32_t id = module->first_id; module->loaded && id < module_end_id(module); id++)
+            offer_names(&nearest, module, id);
+    if (*nearest.name)
+        text_format(text, " (did you mean '%s'?)", nearest.name);
+    text_format(text, "; an inlined function has no sleds");
+}
+
+static void report_list(const struct selection *selection, const struct glob_list *list,
+                        bool may_yet_match, void (*report)(const char *line))
 {
     const char *globs = list->globs;
     struct sled_glob glob;
 
     for (size_t i = 0; i < list->count && sled_glob_next(&globs, &glob); i++) {
-        char line[512];
+        char line[768];
         struct text text = text_in(line, sizeof line);
 
         if (list->matched[i])
             continue;
-        text_format(&text,
-                    "%s=%.*s matched no function; an inlined function has no sleds%s. sledmap "
-                    "lists those that do",
-                    list->key, glob.length > 200 ? 200 : (int)glob.length, glob.text,
-                    saw_nameless ? ", and one built with names=no has no name" : "");
+        text_format(&text, "%s=%.*s %s", list->key, glob.length > 200 ? 200 : (int)glob.length,
+                    glob.text,
+                    may_yet_match ? "matches no function so far" : "matched no function");
+        if (list->timed)
+            take_time(&glob);
+        select_explain_unmatched(glob, &text);
+        text_format(&text, "%s. %s",
+                    selection->saw_nameless ? ", and one built with names=no has no name" : "",
+                    may_yet_match ? "It can still match in a library that is opened later"
+                                  : "sledmap lists those that do");
         report(line);
     }
 }
 
+static void report_lists(const struct selection *selection, bool may_yet_match,
+                         void (*report)(const char *line))
+{
+    const struct glob_list *const lists[] = {&selection->only, &selection->skip, &selection->under,
+                                             &selection->args, &selection->slow};
+
+    for (size_t i = 0; i < SLED_COUNT(lists); i++)
+        report_list(selection, lists[i], may_yet_match, report);
+}
+
 void selection_report_unmatched(const struct selection *selection, void (*report)(const char *line))
 {
-    report_list(&selection->only, selection->saw_nameless, report);
-    report_list(&selection->skip, selection->saw_nameless, report);
-    report_list(&selection->under, selection->saw_nameless, report);
-    report_list(&selection->args, selection->saw_nameless, report);
-    report_list(&selection->slow, selection->saw_nameless, report);
+    report_lists(selection, false, report);
+}
+
+void selection_report_unmatched_so_far(const struct selection *selection,
+                                       void (*report)(const char *line))
+{
+    report_lists(selection, true, report);
 }

@@ -4,6 +4,8 @@
 
 #include "core/module.h"
 #include "core/options.h"
+#include "format/glob.h"
+#include "format/text.h"
 
 /* The globs of one option, and which of them have matched. */
 struct glob_list {
@@ -33,7 +35,14 @@ bool select_matches(const char *globs, const struct module *module, uint32_t id)
  * are. */
 size_t selection_apply(struct selection *selection, const struct module *module);
 
-/* Passes `report` one line for each glob that has matched nothing. */
+/* Adds what follows "matched no function": the nearest name, if one is near, and the usual cause.
+   This and the two below demangle every name, so call them from a job of thread_run. */
+void select_explain_unmatched(struct sled_glob glob, struct text *text);
+
+/* Pass `report` one line for each glob that has matched nothing: while the session goes on, and at
+   its end. */
+void selection_report_unmatched_so_far(const struct selection *selection,
+                                       void (*report)(const char *line));
 void selection_report_unmatched(const struct selection *selection,
                                 void (*report)(const char *line));
 

@@ -1,6 +1,11 @@
 /* Matches globs. A demangled name is read once, as text with optional parts, while a set holds
-   every place in the glob that the text so far can reach; so nothing is tried twice. */
+   every place in the glob that the text so far can reach; so nothing is tried twice.
+
+   What the compiler adds to a function's own name is read only for a glob that asks for it, by
+   having its punctuation. Otherwise std::* would match whatever returns a std::string. */
 #include "format/glob.h"
+
+#include "format/demangled.h"
 
 enum {
     WORD_BITS = 64,
@@ -9,204 +14,59 @@ enum {
     LONGEST_GLOB = SET_WORDS * WORD_BITS - 1,
 };
 
-/* The end of `prefix` in `text`, or NULL. */
-static const char *after(const char *text, const char *prefix)
+/* An ellipsis, which the tools print where they shorten a name, stands for a star. */
+static char glob_byte(struct sled_glob glob, size_t place)
 {
-    for (; *prefix; prefix++, text++)
-        if (*text != *prefix)
-            return NULL;
-    return text;
+    const char byte = glob.text[place];
+    const size_t into = byte == '\x80' ? 1 : byte == '\xa6' ? 2 : 0;
+
+    if (!(byte & 0x80) || place < into || place - into + 3 > glob.length)
+        return byte;
+    return (char)(after(glob.text + place - into, "\xe2\x80\xa6") ? '*' : byte);
 }
 
-static const char *after_any(const char *text, const char *const *prefixes)
+static bool glob_has(struct sled_glob glob, const char *part)
 {
-    const char *end = NULL;
-
-    for (; *prefixes && !end; prefixes++)
-        end = after(text, *prefixes);
-    return end;
-}
-
-static bool is_continuation(char byte)
-{
-    return (byte & 0xc0) == 0x80;
-}
-
-static bool is_word_byte(char byte)
-{
-    return ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || (byte >= '0' && byte <= '9') ||
-           byte == '_' || byte == '$' || (byte & 0x80);
-}
-
-static bool is_space(char byte)
-{
-    return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
-
-/* The syntax of demangled names. */
-
-static bool is_operator(const char *token)
-{
-    const char *end = after(token, "operator");
-
-    return end && !is_word_byte(*end);
-}
-
-/* A token is a word, an operator's name with any brackets that it holds, or one byte. */
-static const char *token_end(const char *text)
-{
-    static const char *const symbols[] = {"<=>", "<<", ">>", "->", "()", "<", ">", NULL};
-    const char *end = text;
-
-    while (is_word_byte(*end))
-        end++;
-    if (end == text)
-        return text + 1;
-    if (!is_operator(text))
-        return end;
-    if (end[0] == ',' && (end[1] == '(' || end[1] == '<' || end[1] == ',' || end[1] == '\0'))
-        return end + 1;
-    const char *symbol_end = after_any(end, symbols);
-
-    return symbol_end ? symbol_end : end;
-}
-
-/* The end of the brackets that open at `text`; NULL if none open there, or they never close. */
-static const char *brackets_end(const char *text, char open, char close)
-{
-    size_t depth = 0;
-
-    if (*text != open)
-        return NULL;
-    for (; *text; text++) {
-        depth += *text == open;
-        if (*text == close && --depth == 0)
-            return text + 1;
-    }
-    return NULL;
-}
-
-/* The same for <>, which inside or just after parentheses belong to an expression. */
-static const char *template_arguments_end(const char *text)
-{
-    size_t depth = 0;
-    size_t parentheses = 0;
-    char previous = '\0';
-
-    if (*text != '<')
-        return NULL;
-    for (; *text; previous = *text, text = token_end(text)) {
-        if (*text == '(')
-            parentheses++;
-        else if (*text == ')' && parentheses-- == 0)
-            return NULL;
-        else if (parentheses > 0 || text[1] == '=')
-            continue;
-        else if (*text == '<' && previous != ')' && previous != '<')
-            depth++;
-        else if (*text == '>' && --depth == 0)
-            return text + 1;
-    }
-    return NULL;
-}
-
-/* The end of the template arguments or ABI tag at `text`, or NULL. */
-static const char *decoration_end(const char *text)
-{
-    if (after(text, "[abi:"))
-        return brackets_end(text, '[', ']');
-    /* The demangler writes `operator< <int>`. */
-    return template_arguments_end(after(text, " <") ? text + 1 : text);
-}
-
-static const char *piece_end(const char *text)
-{
-    const char *end = decoration_end(text);
-
-    if (!end)
-        end = brackets_end(text, '(', ')');
-    if (!end)
-        end = brackets_end(text, '{', '}');
-    return end ? end : token_end(text);
-}
-
-static const char *qualifiers_end(const char *text)
-{
-    static const char *const qualifiers[] = {" const", " volatile", " restrict", " &&", " &", NULL};
-
-    for (const char *end; (end = after_any(text, qualifiers));)
-        text = end;
-    return text;
-}
-
-/* The end of the parameters and qualifiers at `text`, or NULL. */
-static const char *signature_end(const char *text)
-{
-    const char *end = after(text, "(anonymous namespace)") ? NULL : brackets_end(text, '(', ')');
-
-    if (!end)
-        return NULL;
-    end = qualifiers_end(end);
-    return *end == '\0' || *end == ')' || after(end, "::") || after(end, " [clone ") ? end : NULL;
-}
-
-/* Where the scopes and the name lie: after any return type, and before the parameters. */
-struct name {
-    const char *start;
-    const char *end;
-};
-
-/* The name of a function that returns a pointer to a function or an array is inside parentheses:
-   void (*name<int>(int))(char). */
-static bool opens_declarator(const char *text, char previous)
-{
-    return *text == '(' && (previous == ' ' || previous == '*' || previous == '&') &&
-           !after(text, "(anonymous namespace)");
-}
-
-static struct name find_name(const char *text)
-{
-    const char *start = text;
-    bool in_operator = false; /* whose name can hold a whole type */
-    char previous = '\0';
-
-    while (*text && !after(text, " [clone ")) {
-        const bool enters = !in_operator && opens_declarator(text, previous);
-        const char *signature = enters ? NULL : signature_end(text);
-        const char *next = signature ? signature : piece_end(text);
-
-        if (signature && !after(signature, "::"))
-            break;
-        if (after(text, "decltype ("))
-            next = piece_end(next + 1);
-        else if (enters)
-            next = text + 1;
-        in_operator = !signature && (in_operator || is_operator(text));
-        if (!in_operator && (enters || *text == ' ' || *text == '*' || *text == '&'))
-            start = next;
-        previous = next[-1];
-        text = next;
-    }
-    return (struct name){start, text};
+    return contains(glob.text, glob.text + glob.length, part);
 }
 
 /* Matching text that has optional parts. */
 
+/* What people, and the tools, write in place of the demangler's words. */
+static const struct shorthand {
+    const char *whole;
+    const char *brief;
+} shorthands[] = {
+    {"std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >",
+     "std::string"},
+    {ANONYMOUS_NAMESPACE, "{anon}"},
+    {ANONYMOUS_NAMESPACE "::", ""},
+    {"::__cxx11::", "::"},
+    {"::__1::", "::"},
+};
+
 struct places {
     uint64_t words[SET_WORDS];
+};
+
+/* Places that count as reached once the text has been read up to `end`. */
+struct shortcut {
+    const char *end;
+    struct places places;
 };
 
 struct matcher {
     struct sled_glob glob;
     size_t words; /* how many the glob's places need */
     struct places places;
+    struct shortcut shortcuts[SLED_COUNT(shorthands) + 1]; /* the last is past a tag */
 };
 
 static void add_place(struct matcher *matcher, size_t place)
 {
     do
         matcher->places.words[place / WORD_BITS] |= (uint64_t)1 << place % WORD_BITS;
-    while (place < matcher->glob.length && matcher->glob.text[place++] == '*');
+    while (place < matcher->glob.length && glob_byte(matcher->glob, place++) == '*');
 }
 
 static void add_places(struct matcher *matcher, const struct places *places)
@@ -223,7 +83,7 @@ static void advance(struct matcher *matcher, size_t place, char byte)
         add_place(matcher, place);
     if (place == matcher->glob.length)
         return;
-    if (glob[place] == '*')
+    if (glob_byte(matcher->glob, place) == '*')
         add_place(matcher, place);
     else if (glob[place] == '?' ? !is_continuation(byte) : glob[place] == byte)
         add_place(matcher, place + 1);
@@ -242,11 +102,47 @@ static void read_byte(struct matcher *matcher, char byte, bool optional)
     }
 }
 
+static void open_shortcut(struct matcher *matcher, size_t index, const char *end, const char *brief)
+{
+    if (!end)
+        return;
+
+    const struct places here = matcher->places;
+
+    for (; *brief; brief++)
+        read_byte(matcher, *brief, false);
+    matcher->shortcuts[index] = (struct shortcut){end, matcher->places};
+    matcher->places = here;
+}
+
 static void read_text(struct matcher *matcher, const char *text, const char *end)
 {
-    /* People leave out the spaces of `a, b` and `> >`. */
-    for (char previous = '\0'; text < end; previous = *text++)
+    for (char previous = '\0'; text < end; previous = *text++) {
+        for (size_t i = 0; i < SLED_COUNT(shorthands); i++)
+            open_shortcut(matcher, i, after(text, shorthands[i].whole), shorthands[i].brief);
+        open_shortcut(matcher, SLED_COUNT(shorthands), tag_end(text), "");
+        /* People leave out the spaces of `a, b` and `> >`. */
         read_byte(matcher, *text, *text == ' ' && (previous == ',' || text[1] == '>'));
+        for (size_t i = 0; i < SLED_COUNT(matcher->shortcuts); i++)
+            if (matcher->shortcuts[i].end == text + 1)
+                add_places(matcher, &matcher->shortcuts[i].places);
+    }
+}
+
+static void drop_places(struct matcher *matcher, size_t from, size_t to)
+{
+    for (size_t place = from; place < to; place++)
+        matcher->places.words[place / WORD_BITS] &= ~((uint64_t)1 << place % WORD_BITS);
+}
+
+/* Keeps the places after which the glob has one of these two bytes. */
+static void require_ahead(struct matcher *matcher, char open, char close)
+{
+    size_t end = matcher->glob.length;
+
+    while (end > 0 && matcher->glob.text[end - 1] != open && matcher->glob.text[end - 1] != close)
+        end--;
+    drop_places(matcher, end, matcher->glob.length + 1);
 }
 
 static void read_optional(struct matcher *matcher, const char *text, const char *end)
@@ -277,8 +173,34 @@ static void read_signature(struct matcher *matcher, const char *text, const char
     const struct places without = matcher->places;
     const char *qualifiers = piece_end(text);
 
+    require_ahead(matcher, '(', ')');
     read_types(matcher, text, qualifiers);
     read_optional(matcher, qualifiers, end);
+    add_places(matcher, &without);
+}
+
+static void read_decoration(struct matcher *matcher, const char *text, const char *end)
+{
+    const struct places without = matcher->places;
+
+    if (*text == '@')
+        require_ahead(matcher, '@', '@');
+    else if (*text == '[')
+        require_ahead(matcher, '[', ']');
+    else
+        require_ahead(matcher, '<', '>');
+    read_text(matcher, text, end);
+    add_places(matcher, &without);
+}
+
+/* Else *name* would match all that such a namespace holds. */
+static void read_anonymous_namespace(struct matcher *matcher, const char *text, const char *end)
+{
+    const struct places without = matcher->places;
+
+    if (!glob_has(matcher->glob, "anonymous") && !glob_has(matcher->glob, "{anon}"))
+        require_ahead(matcher, '(', ')');
+    read_text(matcher, text, end);
     add_places(matcher, &without);
 }
 
@@ -291,6 +213,11 @@ static void read_name(struct matcher *matcher, struct name name)
         if ((next = signature_end(text))) {
             read_signature(matcher, text, next);
             in_operator = false;
+        } else if ((next = decoration_end(text))) {
+            read_decoration(matcher, text, next);
+        } else if (!in_operator && (next = after(text, ANONYMOUS_NAMESPACE "::"))) {
+            read_anonymous_namespace(matcher, text, next);
+            add_places(matcher, &before_scopes);
         } else if (!in_operator && (next = after(text, "::"))) {
             read_text(matcher, text, next);
             add_places(matcher, &before_scopes);
@@ -302,7 +229,28 @@ static void read_name(struct matcher *matcher, struct name name)
     }
 }
 
-/* The parameters, the rest of the return type, and each clone suffix. */
+/* The place of the glob's first space outside brackets, or else its end. */
+static size_t first_space(struct sled_glob glob)
+{
+    size_t place = 0;
+
+    for (long depth = 0; place < glob.length && (depth > 0 || glob.text[place] != ' '); place++)
+        depth += (glob.text[place] == '<' || glob.text[place] == '(') -
+                 (glob.text[place] == '>' || glob.text[place] == ')');
+    return place;
+}
+
+/* The return type, or words such as "virtual thunk to". A space in the glob sets it apart. */
+static void read_beginning(struct matcher *matcher, const char *text, const char *end)
+{
+    add_place(matcher, 0);
+    read_types(matcher, text, end);
+    if (!glob_has(matcher->glob, "thunk") || !contains(text, end, "thunk to "))
+        drop_places(matcher, 0, first_space(matcher->glob) + 1);
+    add_place(matcher, 0);
+}
+
+/* The parameters, the rest of the return type or the constraints, and each clone suffix. */
 static void read_ending(struct matcher *matcher, const char *text)
 {
     const char *next = signature_end(text);
@@ -312,9 +260,17 @@ static void read_ending(struct matcher *matcher, const char *text)
         text = next;
     }
     for (; *text; text = next) {
-        for (next = text + 1; *next && !after(next, " [clone ");)
+        const char *suffix = after(text, CLONE_SUFFIX);
+        const struct places without = matcher->places;
+
+        for (next = text + 1; *next && !after(next, CLONE_SUFFIX);)
             next++;
-        read_optional(matcher, text, next);
+        if (suffix && !glob_has(matcher->glob, "[clone") && !glob_has(matcher->glob, "]")) {
+            read_text(matcher, suffix, next - 1); /* as C has it: f.isra.0 */
+        } else if (suffix || glob_has(matcher->glob, ")")) {
+            read_text(matcher, text, next);
+        }
+        add_places(matcher, &without);
     }
 }
 
@@ -322,9 +278,7 @@ static bool matches_in_parts(struct sled_glob glob, const char *text, struct nam
 {
     struct matcher matcher = {.glob = glob, .words = glob.length / WORD_BITS + 1};
 
-    add_place(&matcher, 0);
-    read_types(&matcher, text, name.start);
-    add_place(&matcher, 0);
+    read_beginning(&matcher, text, name.start);
     read_name(&matcher, name);
     read_ending(&matcher, name.end);
     return matcher.places.words[glob.length / WORD_BITS] >> glob.length % WORD_BITS & 1;
@@ -341,7 +295,7 @@ static bool matches_plainly(struct sled_glob glob, const char *text, char stop)
     for (size_t place = 0; place < glob.length || (*text != '\0' && *text != stop);) {
         const bool more = place < glob.length;
 
-        if (more && glob.text[place] == '*') {
+        if (more && glob_byte(glob, place) == '*') {
             after_star = ++place;
             retry = text;
         } else if (more && glob.text[place] == '?' && *text && !is_continuation(*text)) {
@@ -364,9 +318,12 @@ static bool matches_plainly(struct sled_glob glob, const char *text, char stop)
 static bool has_letters_in_order(struct sled_glob glob, const char *text)
 {
     for (size_t place = 0; place < glob.length; place++) {
-        if (glob.text[place] == '*' || glob.text[place] == '?')
+        const char byte = glob_byte(glob, place);
+
+        /* The braces may be those of {anon}. */
+        if (byte == '*' || byte == '?' || byte == '{' || byte == '}')
             continue;
-        while (*text && *text != glob.text[place])
+        while (*text && *text != byte)
             text++;
         if (*text++ == '\0')
             return false;
@@ -395,6 +352,82 @@ static bool matches_demangled(struct sled_glob glob, const char *text)
     return matches_in_parts(glob, text, name);
 }
 
+static bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+/* Whether it is written for mangled names, which spell out the types of parameters too: it has
+   their prefix, a clone's dot, or a name's length in front of the name. */
+static bool looks_mangled(struct sled_glob glob)
+{
+    for (size_t place = 0; place + 1 < glob.length; place++)
+        if (is_digit(glob.text[place]) && is_word_byte(glob.text[place + 1]) &&
+            !is_digit(glob.text[place + 1]))
+            return true;
+    return glob_has(glob, "_Z") || glob_has(glob, ".");
+}
+
+/* A constructor's or destructor's body is named C2 or D2, and mostly serves as C1 or D1 too. */
+static bool is_complete_object_name(struct sled_glob glob, const struct sled_glob_subject *subject)
+{
+    const char *name = subject->linker_name;
+    size_t differences = 0;
+    char variant[] = "?2";
+
+    for (size_t place = 0; place < glob.length; place++) {
+        if (name[place] && name[place] == glob.text[place])
+            continue;
+        if (place == 0 || name[place] != '2' || glob.text[place] != '1' || differences++)
+            return false;
+        variant[0] = name[place - 1];
+    }
+
+    const char *end = subject->demangled;
+
+    while (*end)
+        end++;
+    return (variant[0] == 'C' || variant[0] == 'D') &&
+           (name[glob.length] == '\0' || name[glob.length] == '.') &&
+           !contains(subject->demangled, end, variant);
+}
+
+/* What follows the prefix of a vector variant, such as _ZGVbN4v_ from `omp declare simd`; or NULL.
+ */
+static const char *scalar_name(const char *name)
+{
+    if (!(name = after(name, "_ZGV")) || *name < 'a' || *name > 'z')
+        return NULL;
+    while (*name && *name != '_')
+        name++;
+    return *name ? name + 1 : NULL;
+}
+
+static bool matches_function(struct sled_glob glob, const struct sled_glob_subject *subject)
+{
+    const char *scalar = scalar_name(subject->linker_name);
+
+    /* A clone's linker name is its original's and a suffix such as .isra.0. */
+    if (matches_plainly(glob, subject->linker_name, '.') &&
+        (!subject->demangled || !after(subject->linker_name, "_Z") || looks_mangled(glob)))
+        return true;
+    if (!subject->demangled)
+        return scalar && matches_plainly(glob, scalar, '.');
+    return matches_demangled(glob, subject->demangled) || is_complete_object_name(glob, subject);
+}
+
+/* Without the #2 by which the tools tell apart names that they have shortened alike. */
+static struct sled_glob unnumbered(struct sled_glob glob)
+{
+    size_t length = glob.length;
+
+    while (length > 0 && is_digit(glob.text[length - 1]))
+        length--;
+    if (length > 1 && length < glob.length && glob.text[length - 1] == '#')
+        glob.length = length - 1;
+    return glob;
+}
+
 bool sled_glob_matches(struct sled_glob glob, const struct sled_glob_subject *subject)
 {
     const size_t prefix = sizeof "module:" - 1;
@@ -405,9 +438,12 @@ bool sled_glob_matches(struct sled_glob glob, const struct sled_glob_subject *su
 
         return subject->module && matches_module(file, subject->module);
     }
-    /* A clone's linker name is its original's and a suffix such as .isra.0. */
-    return matches_plainly(glob, subject->linker_name, '.') ||
-           (subject->demangled && matches_demangled(glob, subject->demangled));
+
+    const struct sled_glob plain = unnumbered(glob);
+
+    return matches_function(glob, subject) ||
+           (plain.length < glob.length && (subject->demangled || glob_has(glob, "\xe2\x80\xa6")) &&
+            matches_function(plain, subject));
 }
 
 bool sled_glob_next(const char **list, struct sled_glob *glob)

@@ -23,8 +23,9 @@ struct sled_glob_subject {
 bool sled_glob_next(const char **list, struct sled_glob *glob);
 
 /* Only * and ? are special. `module:GLOB` matches the module's path or its last component. Any
-   other glob matches the linker name, or the demangled name with or without its return type,
-   leading scopes, template arguments, ABI tags, parameters and clone suffix. */
+   other glob matches the linker name, or the function's own qualified name with or without its
+   leading scopes. Return type, template arguments, tags and parameters count only where the glob
+   has their punctuation. */
 bool sled_glob_matches(struct sled_glob glob, const struct sled_glob_subject *subject);
 
 SLED_END_C

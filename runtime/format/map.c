@@ -5,10 +5,11 @@ static bool name_ends_within(const struct sled_record *record, size_t size)
 {
     const char *bytes = (const char *)record;
     const size_t name = sled_words_offset(record) + record->sled_count * sizeof(uint32_t);
+    const size_t nuls = record->flags & SLED_RECORD_SHARED ? 2 : 1;
 
-    /* From the back, where the NUL nearly always is. */
-    for (size_t end = size; end > name; end--)
-        if (bytes[end - 1] == '\0')
+    /* From the back, where they nearly always are. */
+    for (size_t end = size; end >= name + nuls; end--)
+        if (bytes[end - 1] == '\0' && bytes[end - nuls] == '\0')
             return true;
     return false;
 }

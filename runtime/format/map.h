@@ -38,6 +38,7 @@ enum sled_record_flag {
     SLED_RECORD_WIDE = 1 << 3,
     SLED_RECORD_X87 = 1 << 4,        /* x87 or MMX registers can be live at a sled */
     SLED_RECORD_NO_VECTORS = 1 << 5, /* not even the baseline's vector registers can be */
+    SLED_RECORD_SHARED = 1 << 6,     /* other functions have this body too; their names follow */
 };
 
 #define SLED_NO_ARGUMENT 0xff
@@ -45,7 +46,8 @@ enum sled_record_flag {
 #define SLED_RECORD_SIZE_SHIFT 8
 
 /* Then: the cold part, if flagged; `sled_count` sled words, the entry first; the linker name and a
-   NUL (only the NUL with names=no); zeros up to a multiple of 4. Later fields go after the name. */
+   NUL (only the NUL with names=no); if shared, the other linker names, each with a NUL, and one
+   more NUL; zeros up to a multiple of 4. Later fields go after the names. */
 struct sled_record {
     uint32_t head;      /* version | size of the whole record in bytes << SLED_RECORD_SIZE_SHIFT */
     int32_t function;   /* its address minus this field's */
@@ -144,6 +146,17 @@ static inline void sled_record_decode(const struct sled_record *record, uint64_t
         function->cold_address = address + sizeof *record + (uint64_t)(int64_t)cold->start;
         function->cold_size = cold->size;
     }
+}
+
+/* The name after `name`, which is the function's own or came from here; NULL after the last. */
+static inline const char *sled_function_next_name(const struct sled_function *function,
+                                                  const char *name)
+{
+    if (!(function->flags & SLED_RECORD_SHARED))
+        return NULL;
+    while (*name)
+        name++;
+    return name[1] ? name + 1 : NULL;
 }
 
 static inline struct sled_site sled_function_site(const struct sled_function *function,

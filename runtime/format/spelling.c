@@ -1,13 +1,14 @@
-/* Edit distance, ignoring case and counting a swap of neighbours as one edit. */
+/* Edit distance, ignoring case and counting a swap of neighbours as one edit. The word may hold
+   the wildcards of a glob. */
 #include "format/spelling.h"
 
 enum {
-    LONGEST_WORD = 32,
+    LONGEST_WORD = 128,
 };
 
 static bool same_letter(char a, char b)
 {
-    return (a | 0x20) == (b | 0x20);
+    return (a | 0x20) == (b | 0x20) || b == '?';
 }
 
 static unsigned least(unsigned a, unsigned b)
@@ -22,14 +23,18 @@ static size_t edit_distance(const char *word, size_t length, const char *candida
 
     if (length > LONGEST_WORD)
         length = LONGEST_WORD;
-    for (unsigned j = 0; j <= length; j++)
-        rows[0][j] = j;
+    for (unsigned j = 1; j <= length; j++)
+        rows[0][j] = rows[0][j - 1] + (word[j - 1] != '*');
     while (candidate[i++]) {
         unsigned *row = rows[i % 3];
         const unsigned *above = rows[(i + 2) % 3];
 
         row[0] = i;
         for (unsigned j = 1; j <= length; j++) {
+            if (word[j - 1] == '*') {
+                row[j] = least(above[j], row[j - 1]);
+                continue;
+            }
             row[j] = least(least(above[j], row[j - 1]) + 1,
                            above[j - 1] + !same_letter(candidate[i - 1], word[j - 1]));
             if (i > 1 && j > 1 && candidate[i - 1] == word[j - 2] &&

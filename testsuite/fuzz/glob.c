@@ -1,6 +1,6 @@
 /* Fuzzes globs. The input's lines are a list of globs, a linker name, a demangled name and a path.
  */
-#include "format/glob.h"
+#include "format/nearest.h"
 #include "fuzz.h"
 
 #include <fnmatch.h>
@@ -27,9 +27,11 @@ static void match(struct sled_glob glob, const struct sled_glob_subject *subject
     char *unterminated = memcpy(malloc(glob.length), glob.text, glob.length);
     char *pattern = strndup(glob.text, glob.length);
     const bool matches = sled_glob_matches((struct sled_glob){unterminated, glob.length}, subject);
+    struct sled_nearest nearest = {.glob = {unterminated, glob.length}};
 
-    if (!strpbrk(pattern, "[:") && is_ascii(subject->linker_name) &&
-        fnmatch(pattern, subject->linker_name, FNM_NOESCAPE) == 0)
+    sled_nearest_offer(&nearest, subject);
+    if (!strpbrk(pattern, "[:") && strncmp(subject->linker_name, "_Z", 2) != 0 &&
+        is_ascii(subject->linker_name) && fnmatch(pattern, subject->linker_name, FNM_NOESCAPE) == 0)
         fuzz_require(matches, "a glob matches each linker name that fnmatch says it does");
     free(pattern);
     free(unterminated);

@@ -21,7 +21,7 @@ fuzz: all fuzzers ## fuzz each parser for FUZZ_SECONDS=60, from FUZZ_SEED=1
 fuzzers: $(FUZZERS)
 
 $(BUILD)/fuzz/options: $(call fuzz_objects,runtime/core/options.c $(FORMAT_SOURCES))
-$(BUILD)/fuzz/glob: $(call fuzz_objects,runtime/format/glob.c)
+$(BUILD)/fuzz/glob: $(call fuzz_objects,$(patsubst %,runtime/format/%.c,glob nearest spelling))
 $(BUILD)/fuzz/jit: $(call fuzz_objects,runtime/jit/wire.c runtime/jit/batch.c runtime/format/text.c)
 $(BUILD)/fuzz/list: $(call fuzz_objects,plugin/list.cc plugin/lines.cc)
 $(BUILD)/fuzz/list: FUZZ_LIBS = -lstdc++

@@ -37,7 +37,7 @@ done'
 sled: unknown option 'ouput'; did you mean 'output'? Running untraced.
 sled: cannot create missing/x: no such file or folder; choose another output. Running untraced.
 sled: tracing has already started; call sled_stop first
-sled: sled_patch: 'leef' matched no function; an inlined function has no sleds
+sled: sled_patch: 'leef' matched no function (did you mean 'leaf'?); an inlined function has no sleds
 sled: sled_patch_id: no loaded function has the id $(($(sledmap --format=csv app | tail -1 | cut -d, -f1) + 1))"
 }
 

@@ -50,7 +50,7 @@ refused() {
 @test "a glob that matched nothing is reported, by the run and by the trace" {
   build programs/calls.c
   run -0 --separate-stderr trace only=parse,prase
-  assert_equal "$stderr" "sled: only=prase matched no function; an inlined function has no sleds. sledmap lists those that do"
+  assert_equal "$stderr" "sled: only=prase matched no function (did you mean 'parse'?); an inlined function has no sleds. sledmap lists those that do"
   run -0 --separate-stderr sledtrace report trace.sled
   assert_contains "$stderr" "only=prase matched no function"
 }

@@ -87,7 +87,7 @@ SLEDS
   assert_refused 1 "app: no function has id 6; the last id is 5" --id=6 app
   assert_refused 1 "app: no function with sleds is at $(address_of _start); give the address in the file, as nm and objdump show it" \
     --address="$(address_of _start)" app
-  assert_refused 1 "app: 'laef' matches no function; one that was inlined has no sleds" --only=laef,leaf app
+  assert_refused 1 "app: 'laef' matches no function (did you mean 'leaf'?); one that was inlined has no sleds" --only=laef,leaf app
   assert_contains "$output" leaf
 }
 

@@ -56,6 +56,23 @@ static const struct claim demangled_claims[] = {
     {"std::enable_if<(1)<(2), a::b>::type f<1>()", {"f"}, {"type", "b", "enable_if"}},
     {"std::enable_if<a<int>::value<(2), void>::type f<1>()", {"f"}, {"type", "value"}},
     {"non-virtual thunk to a::~a()", {"~a", "a::~a", "*thunk*"}, {"a"}},
+    {"std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> > "
+     "app::name<std::byte>(std::vector<int> const&) [clone .isra.0]",
+     {"app::*", "std::string app::name", "std::* app::*", "*<std::*>", "*(std::*)", "*byte>",
+      "name.isra.0", "*name*"},
+     {"std::*", "*std::*", "*string*", "*vector*", "*byte*", "*const*", "*clone*", "std::* const"}},
+    {"int ns::twice@geo.flat:part[abi:v2]<Box@geo.flat>(Box@geo.flat const&)",
+     {"twice", "ns::twice<Box>(Box const&)", "ns::twice@geo.flat:part", "*@geo*"},
+     {"geo", "flat", "part", "*geo*", "*v2*", "twice@other"}},
+    {"Box@geo::operator<(Box@geo const&) const", {"Box::operator<", "Box@geo::*"}, {"geo::*"}},
+    {"app::(anonymous namespace)::f(std::__cxx11::list<int>)",
+     {"app::f", "app::{anon}::f", "*anonymous*", "f(std::list<int>)"},
+     {"*name*", "app"}},
+    {"std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >::clear()",
+     {"std::string::clear", "std::basic_string::clear", "\xe2\x80\xa6ing::clear#2",
+      "std::basic_string<\xe2\x80\xa6>::clear()"},
+     {"*alloc*", "std::clear"}},
+    {"void a::f<int>(int) requires std::integral<int>", {"f", "a::f(int)"}, {"*integral*", "int"}},
     {"module::gr\xc3\xbcn()", {"module::*", "gr?n"}, {"gr??n", "module:g*"}},
 };
 
@@ -63,6 +80,7 @@ static const struct claim plain_claims[] = {
     {"f.part.0.isra.0", {"f", "f.part.0", "*.isra.?", "*"}, {"part", "f.isra.0", "f?"}},
     {"parse_a[b]", {"parse_*", "*a*a*", "parse_a[b]", "p**]"}, {"parse", "parse_ab", "arse*"}},
     {"gr\xc3\xbcn", {"gr?n", "*?n"}, {"gr??n"}},
+    {"_ZGVbN4v_scale", {"scale"}, {"N4v_scale"}},
     {"f",
      {"module:libz.so.1", "module:/lib/*", "module:*z*"},
      {"module:libz", "module:f", "libz*"}},
@@ -98,6 +116,23 @@ static void linker_names_clones_and_modules_match(void **state)
 {
     (void)state;
     check(plain_claims, SLED_COUNT(plain_claims), false);
+}
+
+static bool names(const char *glob, const char *linker_name, const char *demangled)
+{
+    return sled_glob_matches((struct sled_glob){glob, strlen(glob)},
+                             &(struct sled_glob_subject){linker_name, demangled, NULL});
+}
+
+static void mangled_names_answer_only_to_mangled_globs(void **state)
+{
+    (void)state;
+    assert_true(names("_Z4draw*", "_Z4draw6Widget", "draw(Widget)"));
+    assert_true(names("*6Widget", "_Z4draw6Widget", "draw(Widget)"));
+    assert_false(names("*Widget*", "_Z4draw6Widget", "draw(Widget)"));
+    assert_false(names("_*", "_Z4draw6Widget", "draw(Widget)"));
+    assert_true(names("_ZN3BoxC1Ev", "_ZN3BoxC2Ev", "Box::Box()"));
+    assert_false(names("_ZN1a3MD1Ev", "_ZN1a3MD2Ev", "a::MD2()"));
 }
 
 static void globs_of_any_length_and_many_stars_work(void **state)
@@ -144,6 +179,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(parts_of_a_demangled_name_are_optional),
         cmocka_unit_test(linker_names_clones_and_modules_match),
+        cmocka_unit_test(mangled_names_answer_only_to_mangled_globs),
         cmocka_unit_test(globs_of_any_length_and_many_stars_work),
         cmocka_unit_test(lists_split_at_commas_outside_brackets),
     };

@@ -58,6 +58,13 @@ static size_t count_faults(const char *linker_name, const char *demangled)
         cplus_demangle_v3_components(linker_name, DMGL_PARAMS, &memory);
     const struct demangle_component *name = tree ? identifier(tree) : NULL;
     char *qualified = cplus_demangle_v3(linker_name, 0);
+    const char *list = demangled;
+    struct sled_glob first;
+
+    /* As printed, a name is one item of a list. */
+    sled_glob_next(&list, &first);
+    assert_string_equal(list, "");
+
     size_t faults = count_fault(demangled, strlen(demangled), demangled, true) +
                     count_fault("std", strlen("std"), demangled, false) +
                     count_fault("char", strlen("char"), demangled, false);

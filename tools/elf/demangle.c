@@ -63,3 +63,18 @@ char *demangle(const char *linker_name)
 
     return name ? name : memory_copy_string(linker_name);
 }
+
+char *demangle_list(const char *const *linker_names, size_t count)
+{
+    ARRAY(char) list = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        char *name = demangle(linker_names[i]);
+
+        ARRAY_RESERVE(&list, list.count + strlen(name) + sizeof ", ");
+        list.count =
+            (size_t)(stpcpy(stpcpy(list.items + list.count, i ? ", " : ""), name) - list.items);
+        free(name);
+    }
+    return list.items ? list.items : memory_copy_string("");
+}

@@ -214,6 +214,7 @@ static void add_function(struct reader *reader, const struct sled_function *reco
     const struct section *cold =
         record->cold_size ? map_elf_code(reader, record->cold_address, record->cold_size) : hot;
     const size_t first_sled = map->sleds.count;
+    const size_t first_other_name = map->other_names.count;
 
     if (!hot || !cold) {
         PROBLEM(reader, "damaged: function %" PRIu32 " (%s) is not within the file's code", id,
@@ -230,6 +231,8 @@ static void add_function(struct reader *reader, const struct sled_function *reco
         else
             add_sled(reader, record, site, hot, record->address + record->code_size);
     }
+    for (const char *name = record->name; (name = sled_function_next_name(record, name));)
+        *ARRAY_PUSH(&map->other_names) = string_pool_add(&map->strings, name, strlen(name));
     *ARRAY_PUSH(&map->functions) = (struct map_function){
         .id = id,
         .size = record->code_size,
@@ -241,6 +244,9 @@ static void add_function(struct reader *reader, const struct sled_function *reco
         .sled_count = map->sleds.count - first_sled,
         .name = map_elf_name(reader, record->name, record->address),
         .member = reader->member,
+        .shared = record->flags & SLED_RECORD_SHARED,
+        .first_other_name = first_other_name,
+        .other_name_count = map->other_names.count - first_other_name,
     };
 }
 

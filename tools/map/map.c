@@ -86,5 +86,6 @@ void map_free(struct map *map)
 {
     free(map->functions.items);
     free(map->sleds.items);
+    free(map->other_names.items);
     string_pool_free(&map->strings);
 }

@@ -65,12 +65,16 @@ struct map_function {
     size_t sled_count;
     const char *name;   /* the linker's, or as YAML gave it; "" if unknown */
     const char *member; /* NULL outside an archive */
+    bool shared;        /* other functions have this body too */
+    size_t first_other_name;
+    size_t other_name_count;
 };
 
 struct map {
     const char *path;
     ARRAY(struct map_function) functions; /* those of each source in order of id */
     ARRAY(struct map_sled) sleds;
+    ARRAY(const char *) other_names; /* the linker names of those that share a body */
     struct string_pool strings;
     uint32_t last_ids[MAP_SOURCES];
     uint8_t build_id[32];

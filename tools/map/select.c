@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 #include "elf/demangle.h"
-#include "format/glob.h"
+#include "format/nearest.h"
 
 struct wanted_glob {
     struct sled_glob glob;
@@ -105,27 +105,65 @@ void map_select_address(struct map *map, uint64_t address)
                     address);
 }
 
+/* The function's own name is the 0th. The caller frees `*demangled`. */
+static struct sled_glob_subject subject_of(const struct map *map,
+                                           const struct map_function *function, size_t which,
+                                           char **demangled)
+{
+    const char *name =
+        which ? map->other_names.items[function->first_other_name + which - 1] : function->name;
+
+    *demangled = demangle_or_null(name);
+    /* YAML's names are mostly demangled already. */
+    return (struct sled_glob_subject){name, *demangled || map->has_code ? *demangled : name,
+                                      function->member ? function->member : map->path};
+}
+
 static bool matches_any(const struct map *map, const struct map_function *function,
                         struct wanted_glob *globs, size_t count)
 {
-    char *demangled = demangle_or_null(function->name);
-    struct sled_glob_subject subject = {function->name, demangled,
-                                        function->member ? function->member : map->path};
     bool any = false;
 
-    /* YAML's names are mostly demangled already. */
-    if (!demangled && !map->has_code)
-        subject.demangled = function->name;
-    for (size_t i = 0; i < count; i++)
-        if ((!any || !globs[i].matched) && sled_glob_matches(globs[i].glob, &subject))
-            any = globs[i].matched = true;
-    free(demangled);
+    for (size_t which = 0; which <= function->other_name_count; which++) {
+        char *demangled;
+        const struct sled_glob_subject subject = subject_of(map, function, which, &demangled);
+
+        for (size_t i = 0; i < count; i++)
+            if ((!any || !globs[i].matched) && sled_glob_matches(globs[i].glob, &subject))
+                any = globs[i].matched = true;
+        free(demangled);
+    }
     return any;
+}
+
+static void report_unmatched(struct map *map, struct sled_glob glob)
+{
+    struct sled_nearest nearest = {.glob = glob};
+
+    for (size_t i = 0; i < map->functions.count; i++) {
+        for (size_t which = 0; which <= map->functions.items[i].other_name_count; which++) {
+            char *demangled;
+            const struct sled_glob_subject subject =
+                subject_of(map, &map->functions.items[i], which, &demangled);
+
+            sled_nearest_offer(&nearest, &subject);
+            free(demangled);
+        }
+    }
+    if (*nearest.name)
+        map_problem(
+            map, NULL,
+            "'%.*s' matches no function (did you mean '%s'?); one that was inlined has no sleds",
+            (int)glob.length, glob.text, nearest.name);
+    else
+        map_problem(map, NULL, "'%.*s' matches no function; one that was inlined has no sleds",
+                    (int)glob.length, glob.text);
 }
 
 void map_select_globs(struct map *map, const char *const *lists, size_t count)
 {
     ARRAY(struct wanted_glob) globs = {0};
+    bool *chosen = memory_allocate(map->functions.count, sizeof *chosen);
     struct sled_glob glob;
     size_t kept = 0;
 
@@ -133,12 +171,14 @@ void map_select_globs(struct map *map, const char *const *lists, size_t count)
         for (const char *list = lists[i]; sled_glob_next(&list, &glob);)
             *ARRAY_PUSH(&globs) = (struct wanted_glob){glob, false};
     for (size_t i = 0; i < map->functions.count; i++)
-        if (matches_any(map, &map->functions.items[i], globs.items, globs.count))
-            map->functions.items[kept++] = map->functions.items[i];
-    map->functions.count = kept;
+        chosen[i] = matches_any(map, &map->functions.items[i], globs.items, globs.count);
     for (size_t i = 0; i < globs.count; i++)
         if (!globs.items[i].matched)
-            map_problem(map, NULL, "'%.*s' matches no function; one that was inlined has no sleds",
-                        (int)globs.items[i].glob.length, globs.items[i].glob.text);
+            report_unmatched(map, globs.items[i].glob);
+    for (size_t i = 0; i < map->functions.count; i++)
+        if (chosen[i])
+            map->functions.items[kept++] = map->functions.items[i];
+    map->functions.count = kept;
+    free(chosen);
     free(globs.items);
 }

@@ -38,6 +38,39 @@ static union table_cell string_cell(const char *text)
     return (union table_cell){.string = text ? text : ""};
 }
 
+/* The caller frees it. */
+static char *other_names(const struct map *map, const struct map_function *function)
+{
+    if (!function->other_name_count)
+        return memory_copy_string(function->shared ? "?" : "");
+    return demangle_list(map->other_names.items + function->first_other_name,
+                         function->other_name_count);
+}
+
+/* The caller frees it. */
+static char *label_of(const struct map *map, const struct map_function *function)
+{
+    char *name = demangle(function->name[0] ? function->name : "?");
+
+    if (!function->shared)
+        return name;
+
+    char *others = other_names(map, function);
+    char *label = memory_format("%s  [shared with %s]", name, others);
+
+    free(others);
+    free(name);
+    return label;
+}
+
+static bool has_shared_bodies(const struct map *map)
+{
+    for (size_t i = 0; i < map->functions.count; i++)
+        if (map->functions.items[i].shared)
+            return true;
+    return false;
+}
+
 void map_write_functions(FILE *output, const struct map *map)
 {
     const struct table_column columns[] = {
@@ -54,7 +87,7 @@ void map_write_functions(FILE *output, const struct map *map)
 
     for (size_t i = 0; i < map->functions.count; i++) {
         const struct map_function *function = &map->functions.items[i];
-        char *name = demangle(function->name);
+        char *name = label_of(map, function);
         const union table_cell cells[SLED_COUNT(columns)] = {
             string_cell(map_source_names[function->source]),
             {.number = function->id},
@@ -63,7 +96,7 @@ void map_write_functions(FILE *output, const struct map *map)
             {.number = function->place.address},
             {.number = function->size},
             {.number = function->sled_count},
-            string_cell(name[0] ? name : "?"),
+            string_cell(name),
         };
 
         table_row(table, cells);
@@ -76,6 +109,7 @@ static void add_sled_rows(struct table *table, const struct map *map,
                           const struct map_function *function)
 {
     char *name = demangle(function->name);
+    char *others = other_names(map, function);
 
     for (size_t i = 0; i < function->sled_count; i++) {
         const struct map_sled *sled = &map_sleds(map, function)[i];
@@ -91,10 +125,12 @@ static void add_sled_rows(struct table *table, const struct map *map,
             string_cell(sled->place.section),
             string_cell(function->member),
             string_cell(map_source_names[function->source]),
+            string_cell(others),
         };
 
         table_row(table, cells);
     }
+    free(others);
     free(name);
 }
 
@@ -112,6 +148,7 @@ void map_write_sleds(FILE *output, const struct map *map, enum table_format form
         {map->has_sections ? "section" : NULL, NULL, TABLE_STRING},
         {map->has_members ? "member" : NULL, NULL, TABLE_STRING},
         {map_is_mixed(map) ? "tracer" : NULL, NULL, TABLE_STRING},
+        {has_shared_bodies(map) ? "shared_with" : NULL, NULL, TABLE_STRING},
     };
     struct table *table = table_start(output, format, columns, SLED_COUNT(columns));
 

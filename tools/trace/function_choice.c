@@ -1,27 +1,51 @@
 /* Matches globs against the names and modules of functions. */
 #include "trace/function_choice.h"
 
-#include "format/glob.h"
+#include "elf/demangle.h"
+#include "format/nearest.h"
 #include "lib/cli.h"
-#include "lib/shorten.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool matches(struct functions *functions, uint32_t index, struct sled_glob glob)
+/* Returns true to stop at this name. */
+typedef bool name_visitor(const struct sled_glob_subject *subject, void *context);
+
+static bool visit_names(struct functions *functions, uint32_t index, name_visitor *visit,
+                        void *context)
 {
     const struct function *function = &functions->all.items[index];
     const char *name = function_name(functions, index);
     /* The names of a YAML map come demangled. */
     const bool is_demangled = strcmp(name, function->linker_name) != 0 ||
                               (function->kind == FUNCTION_CODE && strpbrk(name, "(:"));
-    const struct sled_glob_subject subject = {
+    struct sled_glob_subject subject = {
         *function->linker_name ? function->linker_name : name,
         is_demangled ? name : NULL,
         functions->binaries.items[function->binary].path,
     };
+    bool stop = function->kind <= FUNCTION_TASK && visit(&subject, context);
 
-    return function->kind <= FUNCTION_TASK && sled_glob_matches(glob, &subject);
+    for (size_t i = 0; i < function->other_names.count && !stop; i++) {
+        char *demangled = demangle_or_null(function->other_names.items[i]);
+
+        subject.linker_name = function->other_names.items[i];
+        subject.demangled = demangled;
+        stop = visit(&subject, context);
+        free(demangled);
+    }
+    return stop;
+}
+
+static bool matches(const struct sled_glob_subject *subject, void *glob)
+{
+    return sled_glob_matches(*(const struct sled_glob *)glob, subject);
+}
+
+static bool offer(const struct sled_glob_subject *subject, void *nearest)
+{
+    sled_nearest_offer(nearest, subject);
+    return false;
 }
 
 static bool choose(struct functions *functions, struct sled_glob glob, bool *chosen)
@@ -29,33 +53,37 @@ static bool choose(struct functions *functions, struct sled_glob glob, bool *cho
     bool matched = false;
 
     for (uint32_t i = FUNCTION_OTHER_PATHS + 1; i < functions->all.count; i++)
-        if (matches(functions, i, glob))
+        if (visit_names(functions, i, matches, &glob))
             chosen[i] = matched = true;
     return matched;
 }
 
-/* A name copied from a terminal has gaps where it was shortened. The caller frees it. */
-static char *with_stars_for_gaps(struct sled_glob glob)
+/* A task's name can hold a comma, or begin or end with a space. */
+static bool choose_task_named(const struct functions *functions, const char *name, bool *chosen)
 {
-    char *text = memory_format("%.*s", (int)glob.length, glob.text);
+    bool matched = false;
 
-    for (char *gap = text; (gap = strstr(gap, SHORTEN_GAP));) {
-        const char *rest = gap + strlen(SHORTEN_GAP);
-
-        *gap++ = '*';
-        memmove(gap, rest, strlen(rest) + 1);
-    }
-    return text;
+    for (uint32_t i = FUNCTION_OTHER_PATHS + 1; i < functions->all.count; i++)
+        if (functions->all.items[i].kind == FUNCTION_TASK &&
+            strcmp(functions->all.items[i].name, name) == 0)
+            chosen[i] = matched = true;
+    return matched;
 }
 
 static void warn_unmatched(struct functions *functions, struct sled_glob glob)
 {
     char *wider = memory_format("*%.*s*", (int)glob.length, glob.text);
     bool *ignored = memory_allocate(functions->all.count, sizeof *ignored);
+    struct sled_nearest nearest = {.glob = glob};
 
+    for (uint32_t i = FUNCTION_OTHER_PATHS + 1; i < functions->all.count; i++)
+        visit_names(functions, i, offer, &nearest);
     if (choose(functions, (struct sled_glob){wider, strlen(wider)}, ignored))
         cli_warn("'%.*s' is only a part of a name; did you mean '%s'?", (int)glob.length, glob.text,
                  wider);
+    else if (*nearest.name)
+        cli_warn("'%.*s' matches no function or task; did you mean '%s'?", (int)glob.length,
+                 glob.text, nearest.name);
     else
         cli_warn("'%.*s' matches no function or task; one that was inlined has no sleds, and "
                  "'sledtrace report' lists those that ran",
@@ -67,17 +95,14 @@ static void warn_unmatched(struct functions *functions, struct sled_glob glob)
 bool *function_choice(struct functions *functions, const char *globs)
 {
     bool *chosen = memory_allocate(functions->all.count, sizeof *chosen);
-    bool any = false;
+    const bool is_task = choose_task_named(functions, globs, chosen);
+    bool any = is_task;
 
     for (struct sled_glob glob; sled_glob_next(&globs, &glob);) {
-        char *whole = with_stars_for_gaps(glob);
-
-        if (choose(functions, glob, chosen) ||
-            choose(functions, (struct sled_glob){whole, strlen(whole)}, chosen))
+        if (choose(functions, glob, chosen))
             any = true;
-        else
+        else if (!is_task)
             warn_unmatched(functions, glob);
-        free(whole);
     }
     if (!any)
         exit(CLI_FAILURE);

@@ -26,11 +26,14 @@ void functions_free(struct functions *functions)
 {
     for (size_t i = 0; i < functions->binaries.count; i++)
         symbols_close(functions->binaries.items[i].symbols);
+    for (size_t i = 0; i < functions->all.count; i++)
+        free(functions->all.items[i].other_names.items);
     free(functions->binaries.items);
     free(functions->all.items);
     keymap_free(&functions->by_place);
     keymap_free(&functions->by_label);
     keymap_free(&functions->binaries_by_identity);
+    keymap_free(&functions->other_names_seen);
     string_pool_free(&functions->strings);
 }
 
@@ -85,6 +88,19 @@ uint32_t functions_add(struct functions *functions, uint32_t binary, uint64_t ad
     *ARRAY_PUSH(&functions->all) = (struct function){
         .linker_name = keep(functions, linker_name), .address = address, .binary = binary};
     return index;
+}
+
+void functions_add_other_name(struct functions *functions, uint32_t index, const char *linker_name)
+{
+    struct function *function = &functions->all.items[index];
+    const uint64_t key = keymap_digest(index, linker_name, strlen(linker_name));
+
+    function->shared = true;
+    /* Each trace of a program gives them again. */
+    if (!*linker_name || keymap_get(&functions->other_names_seen, key))
+        return;
+    keymap_put(&functions->other_names_seen, key, 1);
+    *ARRAY_PUSH(&function->other_names) = keep(functions, linker_name);
 }
 
 uint32_t functions_add_label(struct functions *functions, uint32_t domain, const char *name)
@@ -160,4 +176,11 @@ const char *function_name(struct functions *functions, uint32_t index)
         free(name);
     }
     return function->name;
+}
+
+char *function_other_names(const struct functions *functions, uint32_t index)
+{
+    const struct function *function = &functions->all.items[index];
+
+    return demangle_list(function->other_names.items, function->other_names.count);
 }

@@ -42,12 +42,14 @@ struct function {
     enum function_kind kind;
     bool partial; /* it was unpatched for a part of the run */
     bool dropped; /* the same, and by the budget */
+    bool shared;  /* other functions have this body too, so its calls may be theirs */
+    ARRAY(const char *) other_names; /* their linker names, unless built with names=no */
 };
 
 struct functions {
     ARRAY(struct function) all;
     ARRAY(struct binary) binaries;
-    struct keymap by_place, by_label, binaries_by_identity;
+    struct keymap by_place, by_label, binaries_by_identity, other_names_seen;
     struct string_pool strings;
     struct debug_places places;
 };
@@ -61,8 +63,11 @@ uint32_t functions_add_binary(struct functions *functions, const struct sled_tra
 uint32_t functions_add(struct functions *functions, uint32_t binary, uint64_t address,
                        const char *linker_name);
 
-/* The same for a label: adds a function of each kind from FUNCTION_TASK on, and returns the first.
-   A `domain` of FUNCTION_UNKNOWN means that the label is a domain's own. */
+/* Marks the function as shared, with the one of that linker name; "" if its name is not known. */
+void functions_add_other_name(struct functions *functions, uint32_t index, const char *linker_name);
+
+/* The same as functions_add, for a label: adds a function of each kind from FUNCTION_TASK on, and
+   returns the first. A `domain` of FUNCTION_UNKNOWN means that the label is a domain's own. */
 uint32_t functions_add_label(struct functions *functions, uint32_t domain, const char *name);
 
 /* "" for code. */
@@ -71,5 +76,9 @@ const char *function_kind_name(enum function_kind kind);
 
 /* The demangled name, worked out when first asked for. */
 const char *function_name(struct functions *functions, uint32_t index);
+
+/* The demangled other names of a shared function, as a list of globs; else "". The caller frees it.
+ */
+char *function_other_names(const struct functions *functions, uint32_t index);
 
 #endif

@@ -118,7 +118,20 @@ static bool add_function(struct trace_records *records, struct sled_trace_functi
     return true;
 }
 
-static bool add_functions(struct trace_records *records, const char *body, size_t size)
+/* The names may have been written, and the process killed, before the function was. */
+static bool add_other_name(struct trace_records *records, struct sled_trace_function function,
+                           const char *name)
+{
+    const uint32_t index = trace_function(records->trace, function.id);
+
+    if (index != FUNCTION_UNKNOWN)
+        functions_add_other_name(records->functions, index, name);
+    return true;
+}
+
+static bool add_each_name(struct trace_records *records, const char *body, size_t size,
+                          bool (*add)(struct trace_records *, struct sled_trace_function,
+                                      const char *))
 {
     struct sled_trace_function function;
     bool sound = true;
@@ -129,10 +142,20 @@ static bool add_functions(struct trace_records *records, const char *body, size_
         if (name_at > size || !is_string(body + name_at, size - name_at))
             return false;
         memcpy(&function, body + at, sizeof function);
-        sound &= add_function(records, function, body + name_at);
+        sound &= add(records, function, body + name_at);
         at = name_at + strlen(body + name_at) / 8 * 8 + 8;
     }
     return sound;
+}
+
+static bool add_functions(struct trace_records *records, const char *body, size_t size)
+{
+    return add_each_name(records, body, size, add_function);
+}
+
+static bool add_other_names(struct trace_records *records, const char *body, size_t size)
+{
+    return add_each_name(records, body, size, add_other_name);
 }
 
 struct trace_thread *trace_records_thread(struct trace_records *records, uint32_t number)
@@ -242,6 +265,7 @@ static const struct decoder {
     [SLED_CHUNK_LABEL] = {ROUND_REST, add_label},
     [SLED_CHUNK_JIT] = {ROUND_REST, add_jit},
     [SLED_CHUNK_TRIGGER] = {ROUND_REST, add_trigger},
+    [24] = {ROUND_REST, add_other_names},
 };
 
 enum records_round trace_records_round(uint16_t kind)
