@@ -1,7 +1,7 @@
 /* Gathers the names into chunks, since a large C++ program has thousands. */
 #include "record/other_names.h"
 
-#include "base/memory.h"
+#include "base/system.h"
 #include "core/function.h"
 #include "record/writer.h"
 
