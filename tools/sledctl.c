@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "control/channel.h"
+#include "control/grant.h"
 #include "control/process.h"
 #include "lib/cli.h"
 #include "lib/runtime_options.h"
@@ -54,9 +55,11 @@ static void check_words(const struct request *request, const char *command)
         cli_usage_error("the snapshot's path is empty");
     if (request->command != SLED_CONTROL_START && *word)
         cli_usage_error("%s: '%s' is one argument too many; see 'sledctl --help'", command, *word);
-    for (; *word; word++)
+    for (; *word; word++) {
         if (!strchr(*word, '='))
             cli_usage_error("start: '%s' is not OPTION=VALUE, such as mode=flight", *word);
+        runtime_options_check_word(*word);
+    }
 }
 
 static struct request parse(int argc, char **argv)
@@ -97,49 +100,100 @@ static char *path_for(const struct channel *channel, const char *path)
     if (channel->sees_other_files || !*path)
         return memory_copy_string(path);
 
-    char *folder = *path == '/' ? NULL : getcwd(NULL, 0);
+    char *given = memory_format("%s%s", path, runtime_options_missing_slash(path));
+    char *full = runtime_options_absolute(given);
 
-    if (*path != '/' && !folder)
-        cli_fail("%s: the working folder is gone; give an absolute path", path);
-
-    char *full = memory_format("%s%s%s%s", folder ? folder : "", folder && folder[1] ? "/" : "",
-                               path, runtime_options_missing_slash(path));
-
-    free(folder);
+    free(given);
     return full;
 }
 
-static char *options_for(const struct channel *channel, char **words)
+/* The path that the user gave for the command's file, or NULL. */
+static const char *given_path(const struct request *request)
 {
-    char *text = memory_copy_string("");
+    const char *path = request->command == SLED_CONTROL_SNAPSHOT ? request->words[0] : NULL;
 
-    for (; *words; words++) {
-        const size_t key_length = strcspn(*words, "=");
-        const char *given = *words + key_length + 1;
-        char *value = strncmp(*words, "output=", strlen("output=")) == 0
-                          ? path_for(channel, given)
-                          : memory_copy_string(given);
-
-        runtime_options_add(&text, *words, key_length, value);
-        free(value);
-    }
-    return text;
+    for (char **word = request->words; request->command == SLED_CONTROL_START && *word; word++)
+        if (strncmp(*word, "output=", strlen("output=")) == 0)
+            path = *word + strlen("output=");
+    return path;
 }
 
-static char *text_for(const struct request *request, const struct channel *channel)
+/* With `worker`, it differs from that of any other process. Free it. */
+static char *own_path(const struct request *request, const struct channel *channel, bool worker)
 {
-    if (request->command != SLED_CONTROL_SNAPSHOT || !request->words[0])
-        return options_for(channel, request->words);
+    const char *given = given_path(request);
+    char *path = path_for(channel, given);
 
-    char *path = path_for(channel, request->words[0]);
-
-    if (channel->pid == request->pid || path[strlen(path) - 1] == '/' || strstr(path, "{pid}"))
+    if (!worker || !*path || path[strlen(path) - 1] == '/' || strstr(given, "{pid}"))
         return path;
 
     char *own = memory_format("%s.%d", path, channel->pid);
 
     free(path);
     return own;
+}
+
+/* The request's text, with `path` for the one that was given. Free it. */
+static char *text_for(const struct request *request, const char *path)
+{
+    if (request->command == SLED_CONTROL_SNAPSHOT)
+        return memory_copy_string(path ? path : "");
+
+    char *text = memory_copy_string("");
+
+    for (char **word = request->words; *word; word++) {
+        const size_t key_length = strcspn(*word, "=");
+        const bool is_path = strncmp(*word, "output=", strlen("output=")) == 0;
+
+        runtime_options_add(&text, *word, key_length, is_path ? path : *word + key_length + 1);
+    }
+    return text;
+}
+
+static enum channel_status ask_with(const struct request *request, const struct channel *channel,
+                                    const char *path, struct reply *reply)
+{
+    char *text = text_for(request, path);
+    const enum channel_status status = channel_ask(channel, request->command, text, reply);
+
+    free(text);
+    return status;
+}
+
+/* For a process that may not write in the folder that root has named. */
+static enum channel_status ask_with_grant(const struct request *request,
+                                          const struct channel *channel, struct reply *reply)
+{
+    char *pattern = own_path(request, channel, channel->pid != request->pid);
+    char *file = grant_file(channel->pid, pattern);
+    enum channel_status status = CHANNEL_READY;
+
+    if (file) {
+        char *literal = runtime_options_literal(file);
+
+        status = ask_with(request, channel, literal, reply);
+        grant_withdraw_if_unused(file);
+        free(literal);
+    }
+    free(file);
+    free(pattern);
+    return status;
+}
+
+/* A worker's start has its parent's very options, by which it knows whether it has inherited that
+   start. It adds its id to the path itself, on finding the file taken. */
+static enum channel_status ask(const struct request *request, const struct channel *channel,
+                               struct reply *reply)
+{
+    const bool worker = channel->pid != request->pid && request->command == SLED_CONTROL_SNAPSHOT;
+    char *path = given_path(request) ? own_path(request, channel, worker) : NULL;
+    enum channel_status status = ask_with(request, channel, path, reply);
+
+    if (path && status == CHANNEL_READY && reply->result == SLED_CONTROL_FAILED &&
+        !channel->sees_other_files && grant_would_help(reply->messages))
+        status = ask_with_grant(request, channel, reply);
+    free(path);
+    return status;
 }
 
 static void print_line(const char *line)
@@ -183,11 +237,9 @@ static void print_reply(const struct request *request, const struct channel *cha
 
 static enum channel_status converse(const struct request *request, const struct channel *channel)
 {
-    char *text = text_for(request, channel);
     struct reply reply;
-    const enum channel_status status = channel_ask(channel, request->command, text, &reply);
+    const enum channel_status status = ask(request, channel, &reply);
 
-    free(text);
     if (status != CHANNEL_READY)
         return status;
 

@@ -29,11 +29,16 @@ static size_t key_length(const char *at)
     return length;
 }
 
-/* A colon or comma separates only before `key=`, so that `ns::f,g` stays one value; but not in
-   `S::operator=` or `f,operator==`. */
+static bool is_mark(char c)
+{
+    return c == ':' || c == ',' || c == ';';
+}
+
+/* A mark separates only before `key=`, so that `ns::f,g` stays one value; but not in `S::operator=`
+   or `f,operator==`. */
 static bool at_separator(const char *at)
 {
-    if (*at != ':' && *at != ',')
+    if (!is_mark(*at))
         return is_space(*at);
 
     const size_t length = key_length(at + 1);
@@ -43,12 +48,28 @@ static bool at_separator(const char *at)
     return at[1 + length] == '=' && strncmp(at + 1, "operator", 8) != 0;
 }
 
-/* Copies a value to `*storage` without its quotes. Returns its end, or NULL at an open quote. */
-static const char *take_value(const char *at, char **storage)
+/* Whether what was meant to separate is followed by an option: | or &, a \n that nothing expanded,
+   or a space from outside ASCII. */
+static bool at_false_separator(const char *at)
+{
+    if (*at == '\\' && at[1])
+        return option_begins(at + 2) || option_begins(at + 1);
+    return (*at == '|' || *at == '&' || *at == '+' || *at & 0x80) && option_begins(at + 1);
+}
+
+/* Copies a value to `*storage` without its quotes. Returns its end, or NULL with an `error`. */
+static const char *take_value(const char *key, const char *at, char **storage, struct text *error)
 {
     char quote = '\0';
 
     for (; *at && (quote || !at_separator(at)); at++) {
+        if (!quote && at_false_separator(at)) {
+            text_format(error,
+                        "the value of %s runs into another option; put a plain space between them, "
+                        "or quote the value.",
+                        key);
+            return NULL;
+        }
         if (*at == quote)
             quote = '\0';
         else if (!quote && (*at == '"' || *at == '\''))
@@ -57,6 +78,8 @@ static const char *take_value(const char *at, char **storage)
             *(*storage)++ = *at;
     }
     *(*storage)++ = '\0';
+    if (quote)
+        text_format(error, "the value of %s has an open quote; close it.", key);
     return quote ? NULL : at;
 }
 
@@ -85,11 +108,9 @@ static const char *parse_one(struct options *options, const char *at, char **sto
                     option->key, option->placeholder);
         return NULL;
     }
-    at = take_value(at + length + 1, storage);
-    if (!at) {
-        text_format(error, "the value of %s has an open quote; close it.", option->key);
+    at = take_value(option->key, at + length + 1, storage, error);
+    if (!at)
         return NULL;
-    }
     options->given |= (uint64_t)1 << (option - option_table);
     return set_option(options, option, value, error) ? at : NULL;
 }
@@ -117,7 +138,7 @@ bool options_parse(struct options *options, const char *text, char *storage, str
     if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
         text += 3;
     while (text && *text) {
-        if (is_space(*text) || *text == ':' || *text == ',')
+        if (is_space(*text) || is_mark(*text))
             text++;
         else
             text = parse_one(options, text, &storage, error);

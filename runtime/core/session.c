@@ -10,6 +10,9 @@
 
 struct session session;
 
+/* The handler of a session that has ended, until it is released. Changed under LOCK_CONTROL. */
+static const struct handler *unreleased;
+
 void session_silence(void)
 {
     __atomic_store_n(&session.handler, NULL, __ATOMIC_SEQ_CST);
@@ -23,10 +26,28 @@ static void end(void)
     coverage_remove_all();
 }
 
+static void release(void)
+{
+    const struct handler *handler = __atomic_exchange_n(&unreleased, NULL, __ATOMIC_SEQ_CST);
+
+    if (handler && handler->release)
+        handler->release();
+}
+
+static void release_if_unused(void)
+{
+    if (!__atomic_load_n(&process.session_users, __ATOMIC_SEQ_CST))
+        release();
+}
+
+/* It cannot wait for the session's users, since its caller may be one. */
 static void halt(void)
 {
+    if (session.handler)
+        __atomic_store_n(&unreleased, session.handler, __ATOMIC_SEQ_CST);
     session.given_up = true;
     end();
+    release_if_unused();
 }
 
 static bool start(const struct handler *handler, const struct options *options)
@@ -69,7 +90,12 @@ const struct handler *session_enter(void)
 
 void session_leave(void)
 {
-    __atomic_sub_fetch(&process.session_users, 1, __ATOMIC_RELEASE);
+    if (__atomic_sub_fetch(&process.session_users, 1, __ATOMIC_SEQ_CST) ||
+        !__atomic_load_n(&unreleased, __ATOMIC_SEQ_CST))
+        return;
+    lock(LOCK_CONTROL);
+    release_if_unused();
+    unlock(LOCK_CONTROL);
 }
 
 /* They run with signals blocked and call nothing foreign, so they do not take long. */
@@ -87,6 +113,7 @@ int session_start(const struct handler *handler, const struct options *options)
     if (!session_handler()) {
         wait_for_users();
         lock(LOCK_CONTROL);
+        release();
         session.given_up = false;
         error = start(handler, options) ? 0 : EIO;
         session.given_up |= error != 0;
@@ -111,6 +138,9 @@ void session_stop(void)
     lock(LOCK_CONTROL);
     if (handler && handler->stop)
         handler->stop();
+    if (handler)
+        __atomic_store_n(&unreleased, handler, __ATOMIC_SEQ_CST);
+    release();
     unlock(LOCK_CONTROL);
     unlock(LOCK_SESSION);
 }
@@ -191,6 +221,7 @@ void session_notice_fork(void)
     if (!process.generation) {
         if (session.handler && !session.handler->forked(&session.options))
             halt();
+        release();
         process_begin_generation();
     }
     unlock(LOCK_CONTROL);

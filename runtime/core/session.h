@@ -6,7 +6,7 @@
 #include "arch/code.h"
 #include "core/select.h"
 
-/* What a mode does with sleds. The first six run under LOCK_CONTROL, and when they fail they have
+/* What a mode does with sleds. The first seven run under LOCK_CONTROL, and when they fail they have
    said why. */
 struct handler {
     /* Returns NULL on failure. */
@@ -19,8 +19,11 @@ struct handler {
     bool (*note)(const char *line);
     /* Before a change to what is patched. May be NULL. */
     bool (*changes)(struct module *module, bool by_budget);
-    /* Once no thread is inside the session any more. May be NULL. */
+    /* On request, once no thread is inside the session any more. May be NULL. */
     void (*stop)(void);
+    /* Likewise, but however the session ended: gives back all that it held. Any thread may run it,
+       even one with no thread-local storage. May be NULL. */
+    void (*release)(void);
     /* These two run as ordinary code, with signals unblocked, on the thread concerned. The first
        may be NULL. */
     void (*thread_ends)(void);
@@ -105,7 +108,7 @@ void session_settle(void);
 void session_pause(bool paused);
 
 /* Returns the handler, and unless that is NULL, keeps the session from being completed or replaced
-   until session_leave. */
+   until session_leave. The last to leave a session that has ended releases it. */
 const struct handler *session_enter(void);
 void session_leave(void);
 

@@ -99,14 +99,25 @@ static bool parse_slow(const struct option_row *option, const char *value, void 
     return count >= 1 && count <= OPTIONS_MAX_SLOW;
 }
 
+size_t option_placeholder_length(const char *text)
+{
+    static const char *const placeholders[] = {"{name}", "{time}", "{pid}", NULL};
+
+    for (const char *const *known = placeholders; *text == '{' && *known; known++)
+        if (strncmp(text, *known, strlen(*known)) == 0)
+            return strlen(*known);
+    return 0;
+}
+
 static bool parse_path(const struct option_row *option, const char *value, void *field,
                        struct text *error)
 {
     (void)option;
     *(const char **)field = value;
     for (const char *at = value; *at; at++) {
-        if (*at == '{' && strncmp(at, "{name}", 6) != 0 && strncmp(at, "{time}", 6) != 0 &&
-            strncmp(at, "{pid}", 5) != 0) {
+        if (strncmp(at, "{{", 2) == 0) {
+            at++;
+        } else if (*at == '{' && !option_placeholder_length(at)) {
             text_format(error, "the placeholders are {name}, {time} and {pid}.");
             return false;
         }
@@ -143,6 +154,16 @@ const struct option_row *option_find(const char *key, size_t length, struct text
     else
         text_format(error, "the nearest is '%s', and help=1 lists them all.", spelling.nearest);
     return NULL;
+}
+
+bool option_begins(const char *text)
+{
+    for (const struct option_row *option = option_table; option < option_table + OPTION_COUNT;
+         option++)
+        if (strncmp(text, option->key, strlen(option->key)) == 0 &&
+            text[strlen(option->key)] == '=')
+            return true;
+    return false;
 }
 
 bool option_parse(const struct option_row *option, const char *value, void *field,

@@ -9,6 +9,8 @@
 #include <stdint.h>
 
 #define SLED_DEFAULT_OUTPUT "{name}.{time}.{pid}.sled"
+/* Set by `sledtrace record` to its `output`: it will list those traces, so the runtime need not. */
+#define SLED_RECORDED_VARIABLE "SLED_RECORDED_OUTPUT"
 #define OPTIONS_LARGEST_BUFFER (4ULL << 30)
 #define OPTIONS_MAX_SLOW 31
 
@@ -84,6 +86,13 @@ extern const struct option_row option_table[OPTION_COUNT];
 const struct option_row *option_find(const char *key, size_t length, struct text *error);
 bool option_parse(const struct option_row *option, const char *value, void *field,
                   struct text *error);
+
+/* The length of the placeholder, such as {pid}, that `text` begins with; or 0. In a path, {{ stands
+   for one brace. */
+size_t option_placeholder_length(const char *text);
+
+/* Whether `text` begins with an option's key and an equals sign. */
+bool option_begins(const char *text);
 
 /* Takes the time off an item of `slow`. */
 bool option_split_slow(struct sled_glob *glob, uint64_t *ns, struct text *error);

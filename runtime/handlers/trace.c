@@ -2,7 +2,10 @@
 #include "handlers/trace.h"
 
 #include "base/clock.h"
+#include "base/origin.h"
 #include "base/process.h"
+#include "core/coverage.h"
+#include "handlers/thread_names.h"
 #include "handlers/trace_stack.h"
 #include "handlers/trace_watched.h"
 #include "handlers/trigger.h"
@@ -10,6 +13,9 @@
 #include "record/describe.h"
 #include "record/store.h"
 #include "record/writer.h"
+
+#include <pthread.h>
+#include <string.h>
 
 enum {
     /* Room for what a repair writes before the log and the shadow stack agree again. */
@@ -67,6 +73,8 @@ static void hand_back(const struct thread *thread, uint32_t gate)
     hot.floor = stack_floor(stack) - HOT_STACK_USE;
     hot.hidden = hidden_offset(stack);
     hot.limit = hot.hidden < UINT32_MAX ? hot.hidden : stack->capacity * FRAME_SIZE;
+    if (log->early_entries)
+        hot.limit = 0;
     hot.key = log->epoch ^ gate;
 }
 
@@ -144,11 +152,13 @@ static void write_job(struct thread *thread, void *argument)
 
     if (handler == &trace_handler && !thread->tasks.sink) {
         const uint64_t time = clock_ticks();
-        const bool written =
-            take_over(thread, time) && request->write(&thread->log, time, request->argument);
+        const bool written = take_over(thread, time) && log_check_name(&thread->log, time) &&
+                             request->write(&thread->log, time, request->argument);
 
-        if (written)
+        if (written) {
             retry_dropped(&thread->log);
+            trigger_check_signal(thread->mask, time);
+        }
         if (written && log_end_stall(&thread->log))
             hand_back(thread, gate);
         else
@@ -243,39 +253,24 @@ static void thread_ends(void)
         write_if_joined(write_thread_end);
 }
 
-static void note_name(struct thread *thread)
-{
-    char path[64], name[32];
-    struct text text = text_in(path, sizeof path);
-
-    if (thread->log.trace != writer_serial())
-        return;
-    text_format(&text, "/proc/self/task/%u/comm", thread->log.thread.tid);
-
-    const long length = system_read_file(path, name, sizeof name);
-
-    if (length > 0) {
-        name[length - 1] = '\0';
-        log_name(&thread->log, name);
-    }
-}
-
 static void finish(enum sled_trace_ending ending)
 {
     trigger_report_conflict(&session.options);
-    writer_end(ending, !session.options.quiet);
+    writer_end(ending, !session.options.quiet &&
+                           strcmp(session.options.output, origin()->recorded_output) != 0);
     if (!session.options.quiet)
         budget_print_hint();
 }
 
 static void exit_job(struct thread *thread, void *unused)
 {
-    (void)thread, (void)unused;
+    (void)unused;
     session_report_unmatched();
     if (!session_enter())
         return;
+    trigger_check_signal_at_exit(thread->mask);
     trigger_finish();
-    threads_visit(note_name);
+    thread_names_refresh();
     finish(SLED_ENDING_EXIT);
     session_leave();
 }
@@ -296,14 +291,20 @@ static void stop(void)
 {
     struct log *log = &hot.thread->log;
 
-    threads_visit(note_name);
+    thread_names_refresh();
     if (log->trace == writer_serial()) {
         log_catch_up(log, log->position);
         log_release(log);
     }
     threads_visit(drop_buffer);
     finish(SLED_ENDING_STOPPED);
+}
+
+static void release(void)
+{
+    threads_visit(drop_buffer);
     log_policy.store->reset(NULL);
+    writer_close();
 }
 
 static bool begin_trace(const struct options *options, bool is_forked)
@@ -315,8 +316,8 @@ static bool begin_trace(const struct options *options, bool is_forked)
                                                                      : &file_store,
                                      open_function, observe};
     log_policy.store->reset(options);
-    if (!writer_open(options, log_policy.store->mode, is_forked) || !describe_process(options) ||
-        !jit_record_living())
+    if (!writer_open(options, log_policy.store->mode, is_forked) ||
+        !describe_process(options, is_forked) || !jit_record_living())
         return false;
     budget_start();
     writer_state_cost(budget_ticks_of(2));
@@ -335,15 +336,54 @@ static const struct trampolines *start(const struct options *options)
                                             : &trace_monotonic_trampolines;
 }
 
+/* Another thread may have been half way through it at the fork, and is not here to go on. */
+static void finish_unpatching(void)
+{
+    for (const struct module *module = modules; module; module = module->next) {
+        for (uint32_t id = module->first_id; module->loaded && id < module_end_id(module); id++) {
+            if (*function_state(id) & FUNCTION_PATCHED &&
+                !(*function_state(id) & FUNCTION_WANTED)) {
+                coverage_settle();
+                return;
+            }
+        }
+    }
+}
+
 static bool forked(const struct options *options)
 {
     writer_disown();
-    if (options->children == CHILDREN_NONE || !begin_trace(options, true))
+    if (options->children == CHILDREN_NONE || !begin_trace(options, true)) {
+        if (hot.thread)
+            drop_buffer(hot.thread);
         return false;
+    }
     for (struct module *module = modules; module; module = module->next)
-        if (module->loaded && !(describe_module(module) && describe_dropped(module)))
+        if (module->loaded && !describe_inherited(module))
             return false;
+    finish_unpatching();
     return describe_inherited_gaps();
+}
+
+static void begin_child_job(struct thread *thread, void *unused)
+{
+    (void)thread, (void)unused;
+    session_notice_fork();
+}
+
+/* A child's trace waits for its first call, so that one that only execs leaves none. But a worker
+   that gives up its rights first could no longer create it. */
+static void begin_child(void)
+{
+    if (session_handler() == &trace_handler && session.options.children != CHILDREN_NONE &&
+        origin_may_drop_rights())
+        thread_run(begin_child_job, NULL);
+}
+
+/* After start-up, whose own fork handler must come first. */
+__attribute__((constructor(102))) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, begin_child);
 }
 
 const struct handler trace_handler = {
@@ -353,6 +393,7 @@ const struct handler trace_handler = {
     .note = describe_gap,
     .changes = describe_changes,
     .stop = stop,
+    .release = release,
     .thread_ends = thread_ends,
     .process_exits = process_exits,
     .out_of_memory = writer_out_of_memory,

@@ -8,16 +8,19 @@
 #include "base/message.h"
 #include "base/process.h"
 #include "handlers/thread.h"
+#include "handlers/thread_names.h"
 #include "handlers/trace.h"
 #include "record/snapshot.h"
 #include "record/writer.h"
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <string.h>
 
 enum {
     SAVER_STACK_SIZE = 128 << 10,
     QUEUE_SIZE = 64,
+    SIGNAL_CHECK_NS = 100000000,
 };
 
 struct urgent_request {
@@ -40,6 +43,16 @@ static struct {
 
 static bool armed;
 
+/* What is known of the signal in signal=. Any thread may look. */
+static struct {
+    uint64_t next_check;
+    unsigned blocked_checks; /* these two count successive checks, since a block may be brief */
+    unsigned waiting_checks;
+    bool arrived;
+    bool block_is_reported;
+    bool wait_is_served;
+} watch;
+
 static void save_queue(void *unused)
 {
     (void)unused;
@@ -48,6 +61,7 @@ static void save_queue(void *unused)
         const struct snapshot_request request = saver.queue[saver.taken++ % QUEUE_SIZE];
 
         unlock(LOCK_STORE);
+        thread_names_refresh();
         snapshot_save(&request, NULL);
         if (request.hold)
             ring_let_go(request.hold);
@@ -108,6 +122,9 @@ static void enqueue(struct snapshot_request *request, const struct log *log)
     if (SYSTEM(getpid) != process.pid || !admit())
         return;
     if (log && !(request->hold = ring_hold(log, request->trigger.begin_ticks))) {
+        lock(LOCK_STORE);
+        saver.admitted--;
+        unlock(LOCK_STORE);
         message("no snapshot was saved: out of memory");
         return;
     }
@@ -158,14 +175,20 @@ static bool enter_flight(void)
     return false;
 }
 
+static void enqueue_for_signal(void)
+{
+    enqueue(&(struct snapshot_request){.trigger = {clock_ticks(), .reason = SLED_TRIGGER_SIGNAL},
+                                       .announce = !session.options.quiet},
+            NULL);
+}
+
 static void signal_job(struct thread *thread, void *unused)
 {
     (void)thread, (void)unused;
     if (!enter_flight())
         return;
-    enqueue(&(struct snapshot_request){.trigger = {clock_ticks(), .reason = SLED_TRIGGER_SIGNAL},
-                                       .announce = !session.options.quiet},
-            NULL);
+    watch.arrived = true;
+    enqueue_for_signal();
     session_leave();
 }
 
@@ -176,6 +199,53 @@ static void on_signal(int number)
     thread_run(signal_job, NULL);
 }
 
+static bool holds_signal(signal_mask mask)
+{
+    return armed && session.options.signal && mask >> (session.options.signal - 1) & 1;
+}
+
+static void report_block(void)
+{
+    if (!__atomic_exchange_n(&watch.block_is_reported, true, __ATOMIC_RELAXED))
+        message("the program blocks the signal in signal=, so that saves one snapshot at most, and "
+                "late; use control=1 and 'sledctl PID snapshot'");
+}
+
+/* The signal stays where it is, since the program may yet read it from a signalfd. So any more of
+   them go unseen. */
+static void serve_waiting_signal(void)
+{
+    report_block();
+    if (!__atomic_exchange_n(&watch.wait_is_served, true, __ATOMIC_RELAXED))
+        enqueue_for_signal();
+}
+
+void trigger_check_signal(signal_mask blocked, uint64_t time)
+{
+    uint64_t due = __atomic_load_n(&watch.next_check, __ATOMIC_RELAXED);
+
+    if (!holds_signal(~(signal_mask)0) || time < due ||
+        !__atomic_compare_exchange_n(&watch.next_check, &due,
+                                     time + clock_ns_to_ticks(SIGNAL_CHECK_NS), false,
+                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        return;
+    watch.blocked_checks = holds_signal(blocked) ? watch.blocked_checks + 1 : 0;
+    watch.waiting_checks =
+        watch.blocked_checks && holds_signal(signals_pending()) ? watch.waiting_checks + 1 : 0;
+    if (watch.waiting_checks > 1)
+        serve_waiting_signal();
+    else if (watch.blocked_checks > 2 && !watch.arrived && system_is_single_threaded())
+        report_block();
+}
+
+void trigger_check_signal_at_exit(signal_mask blocked)
+{
+    if (holds_signal(blocked & signals_pending()))
+        serve_waiting_signal();
+    else if (holds_signal(blocked) && !watch.arrived)
+        report_block();
+}
+
 void trigger_arm(const struct options *options)
 {
     const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_ONSTACK};
@@ -183,6 +253,8 @@ void trigger_arm(const struct options *options)
 
     saver.admitted = saver.accepted = saver.taken = 0;
     saver.refused = saver.overflowed = saver.running = false;
+    memset(&watch, 0, sizeof watch);
+    armed &= options->mode == MODE_FLIGHT;
     if (!options->signal || options->mode != MODE_FLIGHT || !process.generation)
         return;
     sigaction(options->signal, NULL, &present);
@@ -212,6 +284,7 @@ static void urgent_job(struct thread *thread, void *argument)
     urgent->error = ENOTSUP;
     if (!enter_flight())
         return;
+    thread_names_refresh();
     urgent->error = snapshot_save(
         &(const struct snapshot_request){.trigger = {clock_ticks(), .reason = SLED_TRIGGER_REQUEST},
                                          .path = urgent->path},

@@ -2,6 +2,7 @@
 #ifndef SLED_HANDLERS_TRIGGER_H
 #define SLED_HANDLERS_TRIGGER_H
 
+#include "base/signals.h"
 #include "core/options.h"
 #include "record/log.h"
 #include "stack/stack.h"
@@ -11,6 +12,12 @@ void trigger_arm(const struct options *options);
 
 /* As tracing ends: says if the program has since taken the signal for itself. */
 void trigger_report_conflict(const struct options *options);
+
+/* A program that blocks the signal in signal= keeps its handler from running. These save the
+   snapshot for one that is left waiting, and say so. `blocked` is the program's mask on the calling
+   thread. Call them in a job, inside session_enter. */
+void trigger_check_signal(signal_mask blocked, uint64_t time);
+void trigger_check_signal_at_exit(signal_mask blocked);
 
 /* In the recorder's slow path: a call has ended, which may have been a slow one. */
 void trigger_call_ended(const struct log *log, const struct frame *frame, uint64_t time);

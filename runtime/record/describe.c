@@ -3,10 +3,10 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/origin.h"
 #include "base/process.h"
 #include "record/writer.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum {
@@ -62,21 +62,17 @@ static bool write_stage(enum sled_chunk_kind kind)
     return size == 0 || writer_append(kind, stage.bytes, size);
 }
 
-bool describe_process(const struct options *options)
+bool describe_process(const struct options *options, bool forked)
 {
     for (struct module *module = modules; module; module = module->next) {
         module->described = false;
-        for (uint32_t id = module->first_id; id < module_end_id(module); id++)
+        for (uint32_t id = module->first_id; !forked && id < module_end_id(module); id++)
             function_clear(id, FUNCTION_DESCRIBED);
     }
     stage.size = 0;
-    add_string(program_invocation_short_name, string_size(program_invocation_short_name));
+    add_string(origin()->name, string_size(origin()->name));
     add_string(options->text, string_size(options->text));
-
-    const long length = system_read_file("/proc/self/cmdline", stage.bytes + stage.size, 16 << 10);
-
-    if (length > 0)
-        stage.size += (size_t)length + (stage.bytes[stage.size + (size_t)length - 1] != '\0');
+    add(origin()->arguments, origin()->arguments_size);
     return write_stage(SLED_CHUNK_PROCESS);
 }
 
@@ -112,7 +108,8 @@ static bool add_function(const struct module *module, uint32_t id)
     return true;
 }
 
-bool describe_module(struct module *module)
+/* `again` repeats those that were described to an earlier trace. */
+static bool describe_functions(struct module *module, bool again)
 {
     if (!module->described && !write_module(module))
         return false;
@@ -120,8 +117,9 @@ bool describe_module(struct module *module)
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
         uint8_t *state = function_state(id);
 
-        if (*state & FUNCTION_DESCRIBED ||
-            !(*state & FUNCTION_WANTED || *function_role(id) & ROLE_DROPPED))
+        if (*state & FUNCTION_DESCRIBED
+                ? !again
+                : !(*state & FUNCTION_WANTED || *function_role(id) & ROLE_DROPPED))
             continue;
         if (!add_function(module, id))
             return false;
@@ -130,17 +128,35 @@ bool describe_module(struct module *module)
     return write_stage(SLED_CHUNK_FUNCTIONS);
 }
 
-/* A forked child inherits functions that the budget has dropped, and may patch them again. */
-bool describe_dropped(const struct module *module)
+bool describe_module(struct module *module)
 {
+    return describe_functions(module, false);
+}
+
+static bool add_patching(struct sled_trace_patching change)
+{
+    if (stage.size + sizeof change > STAGE_SIZE && !write_stage(SLED_CHUNK_PATCHING))
+        return false;
+    add(&change, sizeof change);
+    return true;
+}
+
+bool describe_inherited(struct module *module)
+{
+    const uint64_t ticks = clock_ticks();
+
+    if (!describe_functions(module, true))
+        return false;
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
-        if (*function_role(id) & ROLE_DROPPED &&
-            !writer_append(SLED_CHUNK_PATCHING,
-                           &(const struct sled_trace_patching){clock_ticks(), id, false, true},
-                           sizeof(struct sled_trace_patching)))
+        const uint8_t state = *function_state(id);
+        const bool dropped = *function_role(id) & ROLE_DROPPED;
+
+        if (state & FUNCTION_DESCRIBED &&
+            (dropped || !(state & FUNCTION_ENTRY_WANTED && state & FUNCTION_ENTRY_PATCHED)) &&
+            !add_patching((struct sled_trace_patching){ticks, id, false, dropped}))
             return false;
     }
-    return true;
+    return write_stage(SLED_CHUNK_PATCHING);
 }
 
 bool describe_changes(struct module *module, bool by_budget)
@@ -151,11 +167,9 @@ bool describe_changes(struct module *module, bool by_budget)
         const bool wanted = *function_state(id) & FUNCTION_ENTRY_WANTED;
         const struct sled_trace_patching change = {ticks, id, wanted, by_budget};
 
-        if (wanted == ((*function_state(id) & FUNCTION_ENTRY_PATCHED) != 0))
-            continue;
-        if (stage.size + sizeof change > STAGE_SIZE && !write_stage(SLED_CHUNK_PATCHING))
+        if (wanted != ((*function_state(id) & FUNCTION_ENTRY_PATCHED) != 0) &&
+            !add_patching(change))
             return false;
-        add(&change, sizeof change);
     }
     return write_stage(SLED_CHUNK_PATCHING);
 }

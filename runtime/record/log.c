@@ -16,6 +16,8 @@ enum {
     MUTED_SIZE = 32 << 10,
     OPEN_WORDS = 4,
     NAMING_PERIOD_NS = 10000000, /* asking for the thread's name takes two system calls */
+    EARLY_ENTRIES = 8,
+    EARLY_BUFFERS = 3,
     /* What may be carried into a new buffer, as shares of it. */
     STATED_SHARE = 4,
     CARRIED_SHARE = 8,
@@ -42,6 +44,7 @@ void log_join(struct log *log)
     log->position.depth = log->stack = 0;
     log->sequence = log->stalls = 0;
     log->muted = false;
+    log->early_entries = EARLY_ENTRIES;
     log->trace = writer_serial();
     lock(LOCK_THREADS);
     threads = trace == log->trace ? threads + 1 : 1;
@@ -84,17 +87,25 @@ bool log_name(struct log *log, const char *name)
     return writer_append(SLED_CHUNK_THREAD, &thread, sizeof thread);
 }
 
-static bool name_after_caller(struct log *log, uint64_t time, bool renews)
+static bool name_after_caller(struct log *log, uint64_t time, bool at_once)
 {
     char name[32] = {0};
 
-    if (renews && log->sequence && time < log->next_naming)
+    if (!at_once && time < log->next_naming)
         return true;
     log->next_naming = time + clock_ns_to_ticks(NAMING_PERIOD_NS);
     if (SYSTEM(gettid) != log->thread.tid && log->sequence)
         return true;
     SYSTEM(prctl, PR_GET_NAME, name);
     return log_name(log, name);
+}
+
+bool log_check_name(struct log *log, uint64_t time)
+{
+    const bool early = log->early_entries != 0;
+
+    log->early_entries -= early;
+    return !log->sequence || name_after_caller(log, time, early);
 }
 
 static void put(struct log *log, uint64_t event)
@@ -215,7 +226,7 @@ static __attribute__((noinline)) bool turn_over_long_calls(struct log *log, uint
 
 static bool turn_over(struct log *log, uint64_t time, bool renews)
 {
-    if (!name_after_caller(log, time, renews))
+    if (!name_after_caller(log, time, !renews || log->sequence < EARLY_BUFFERS))
         return false;
     if (log->offset && writer_min_ticks())
         return turn_over_long_calls(log, time, renews);

@@ -45,6 +45,7 @@ struct log {
     uint32_t epoch;
     uint64_t sequence;
     uint64_t next_naming;
+    uint32_t early_entries; /* how many more should ask for the thread's name at once */
     uint64_t stall_start;
     uint32_t stalls; /* since then, and not yet recorded */
     uint32_t trace;  /* the writer's serial */
@@ -66,13 +67,19 @@ extern struct log_policy {
     void (*observe)(const uint64_t *events, size_t count);
 } log_policy;
 
-/* Begins a chunk in fresh mapped space. A kill is likeliest to land at the page's first fault, so
-   that is taken before the head, which would read as damage if it were half written. */
+/* Begins a chunk in fresh mapped space. A kill can land between any two instructions, so the head
+   goes in as two whole words, in order: readers pass a first word that zeros follow. */
 static inline void chunk_begin(struct sled_chunk *chunk, enum sled_chunk_kind kind, uint32_t size)
 {
-    *(volatile uint32_t *)&chunk->magic = 0;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    *chunk = sled_chunk_head(kind, size, 0);
+    typedef uint64_t __attribute__((may_alias)) word;
+    const union {
+        struct sled_chunk head;
+        uint64_t words[2];
+    } parts = {sled_chunk_head(kind, size, 0)};
+
+    __atomic_store_n((word *)chunk, parts.words[0], __ATOMIC_RELEASE);
+    __atomic_store_n((word *)chunk + 1, parts.words[1], __ATOMIC_RELEASE);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
 }
 
 /* Around rewriting a chunk that others may be reading. */
@@ -119,6 +126,11 @@ bool log_end_stall(struct log *log);
 
 /* Tells the trace the thread's name, if that has changed. Any thread may do it. */
 bool log_name(struct log *log, const char *name);
+
+/* Asks the kernel for the calling thread's name, if that is due. A kill gives no later chance, and
+   most threads are named as they begin. So it is due at each of their first entries, which must
+   take the slow path while there are `early_entries`. */
+bool log_check_name(struct log *log, uint64_t time);
 
 /* Nothing is recorded in between, but the fast path goes on keeping the shadow stack. */
 bool log_mute(struct log *log);

@@ -3,11 +3,12 @@
 
 #include "base/clock.h"
 #include "base/message.h"
+#include "base/origin.h"
+#include "record/place.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -55,13 +56,13 @@ static bool add_pattern(struct text *path, const char *pattern)
     bool has_pid = false;
 
     for (; *pattern; pattern++) {
-        if (strncmp(pattern, "{name}", 6) != 0 && strncmp(pattern, "{time}", 6) != 0 &&
-            strncmp(pattern, "{pid}", 5) != 0) {
+        if (!option_placeholder_length(pattern)) {
             text_add(path, pattern, 1);
+            pattern += strncmp(pattern, "{{", 2) == 0;
             continue;
         }
         if (pattern[1] == 'n')
-            text_format(path, "%s", program_invocation_short_name);
+            text_format(path, "%s", origin()->name);
         else if (pattern[1] == 't')
             add_time(path);
         else
@@ -158,6 +159,9 @@ static long claim(const char *path)
     const long file = SYSTEM(openat, AT_FDCWD, path, OPEN_FLAGS | (exists ? 0 : O_CREAT | O_EXCL),
                              S_IRUSR | S_IWUSR);
 
+    /* Another user's, such as that of a master whose workers have fewer rights. */
+    if (file == -EACCES && exists && status.st_uid != SYSTEM(geteuid))
+        return CLAIM_HELD;
     if (file < 0)
         return file == (exists ? -ENOENT : -EEXIST) ? CLAIM_AGAIN : file;
 
@@ -186,33 +190,67 @@ static long create(struct output *output, const char *folder, const char *patter
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         if (result == CLAIM_HELD)
             add_pattern(&path, ".{pid}");
-        result = path.overflowed ? -ENAMETOOLONG : claim(output->path);
+        result = path.overflowed ? -ENAMETOOLONG : claim(place_reach(output->path));
         if (result != CLAIM_HELD && result != CLAIM_AGAIN)
             return result;
     }
     return -EAGAIN;
 }
 
-/* Kept for forked children, which open their traces from a sled, where libc is out of bounds. */
-static char temporary_folder[PATH_MAX];
-
-static void note_folders(struct output *output)
-{
-    const char *given = secure_getenv("TMPDIR");
-    struct text folder = text_in(temporary_folder, sizeof temporary_folder);
-
-    text_format(&folder, "%s", given && *given == '/' ? given : "/tmp");
-    if (SYSTEM(getcwd, output->folder, sizeof output->folder) < 0)
-        memcpy(output->folder, ".", sizeof ".");
-}
-
 static long create_in_temporary_folder(struct output *output, bool forked, long cause)
 {
-    const long file = create(output, temporary_folder, SLED_DEFAULT_OUTPUT, forked);
+    const long file = create(output, origin()->temporary_folder, SLED_DEFAULT_OUTPUT, forked);
 
     if (file >= 0 && !forked)
         message("cannot write in the working folder (%s); the trace goes to %s",
                 system_error(cause), output->path);
+    return file;
+}
+
+/* Takes the first free name from the path and .snap`number` on. */
+static long create_numbered(struct output *output, unsigned number)
+{
+    const size_t length = strlen(output->path);
+    long file = -EEXIST;
+
+    for (; file == -EEXIST; number++) {
+        struct text text = {output->path, sizeof output->path, length, false};
+
+        text_format(&text, ".snap%u", number);
+        file = text.overflowed ? -ENAMETOOLONG
+                               : SYSTEM(openat, AT_FDCWD, place_reach(output->path),
+                                        OPEN_FLAGS | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+    }
+    /* Whatever the program's umask is. */
+    if (file >= 0)
+        SYSTEM(fchmod, file, S_IRUSR | S_IWUSR);
+    return file;
+}
+
+/* For a file that the process has shut itself off from creating. To keep a way in, by a descriptor
+   of the folder or a thread with the old rights, would undo what it did that for. So the file goes
+   to the temporary folder, under the same name. Names there can be guessed, so it must be new. */
+static long create_in_refuge(struct output *output, long cause)
+{
+    char bytes[PATH_MAX];
+    struct text path = text_in(bytes, sizeof bytes);
+    long file = -EEXIST;
+
+    text_format(&path, "%s/%s", origin()->temporary_folder, path_name(output->path));
+    for (int attempt = 0; file == -EEXIST && attempt < ATTEMPTS; attempt++) {
+        if (attempt)
+            add_pattern(&path, ".{pid}");
+        file = path.overflowed ? -ENAMETOOLONG
+                               : SYSTEM(openat, AT_FDCWD, bytes, OPEN_FLAGS | O_CREAT | O_EXCL,
+                                        S_IRUSR | S_IWUSR);
+    }
+    if (file < 0)
+        return cause;
+    SYSTEM(fchmod, file, S_IRUSR | S_IWUSR);
+    SYSTEM(flock, file, LOCK_EX | LOCK_NB);
+    message("the program has changed its user or root, and cannot create %s; that goes to %s",
+            output_short_path(output), bytes);
+    memcpy(output->path, bytes, sizeof bytes);
     return file;
 }
 
@@ -239,35 +277,34 @@ static bool adopt(struct output *output, long file, struct text *error)
 
 bool output_create(struct output *output, const char *pattern, bool forked, struct text *error)
 {
-    if (!forked)
-        note_folders(output);
+    if (!forked) {
+        place_forget();
+        if (SYSTEM(getcwd, output->folder, sizeof output->folder) < 0)
+            memcpy(output->folder, ".", sizeof ".");
+    }
 
     long file = create(output, output->folder, pattern, forked);
 
-    if (file < 0 && file != CLAIM_FOREIGN && strcmp(pattern, SLED_DEFAULT_OUTPUT) == 0)
+    if (place_is_shut(file))
+        file = create_in_refuge(output, file);
+    else if (file < 0 && file != CLAIM_FOREIGN && strcmp(pattern, SLED_DEFAULT_OUTPUT) == 0)
         file = create_in_temporary_folder(output, forked, file);
+    if (file >= 0 && !forked)
+        place_note(output->path);
     return adopt(output, file, error);
 }
 
 bool output_create_snapshot(struct output *output, const char *path, unsigned number,
                             struct text *error)
 {
-    const size_t length = strlen(output->path);
-    long file = -EEXIST;
-
     if (path) {
         SYSTEM(getcwd, output->folder, sizeof output->folder);
         return adopt(output, *path ? create(output, output->folder, path, false) : -ENOENT, error);
     }
-    for (; file == -EEXIST; number++) {
-        struct text text = {output->path, sizeof output->path, length, false};
 
-        text_format(&text, ".snap%u", number);
-        file = text.overflowed ? -ENAMETOOLONG
-                               : SYSTEM(openat, AT_FDCWD, output->path,
-                                        OPEN_FLAGS | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
-    }
-    return adopt(output, file, error);
+    const long file = create_numbered(output, number);
+
+    return adopt(output, place_is_shut(file) ? create_in_refuge(output, file) : file, error);
 }
 
 static bool is_trace(const struct output *output, long file)
@@ -283,7 +320,7 @@ long output_descriptor(struct output *output)
     if (is_trace(output, output->descriptor))
         return output->descriptor;
 
-    const long file = SYSTEM(openat, AT_FDCWD, output->path, OPEN_FLAGS);
+    const long file = SYSTEM(openat, AT_FDCWD, place_reach(output->path), OPEN_FLAGS);
 
     if (file < 0)
         return file;
@@ -300,6 +337,11 @@ void output_close(struct output *output)
     if (is_trace(output, output->descriptor))
         SYSTEM(close, output->descriptor);
     output->descriptor = -1;
+}
+
+void output_remove(const struct output *output)
+{
+    SYSTEM(unlinkat, AT_FDCWD, place_reach(output->path), 0);
 }
 
 const char *output_short_path(const struct output *output)

@@ -29,6 +29,7 @@ bool output_create_snapshot(struct output *output, const char *path, unsigned nu
 long output_descriptor(struct output *output);
 
 void output_close(struct output *output);
+void output_remove(const struct output *output);
 
 /* To the first free name of PATH.old1, PATH.old2, and so on. Returns 0 or minus the error. */
 long output_move_aside(const char *path);

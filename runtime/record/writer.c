@@ -32,6 +32,7 @@ static struct {
     struct output output;
     struct sled_trace_header *header; /* mapped, so that even a full disk cannot hide an ending */
     bool writable;
+    char boot[16]; /* kept, since a forked child may have no /proc */
     uint64_t size;
     uint64_t max_size; /* less what snapshots have taken */
     uint64_t min_ticks;
@@ -47,6 +48,15 @@ static void mark_ending(enum sled_trace_ending ending)
     writer.header->end_ticks = clock_ticks();
     writer.header->end_size = writer.size;
     __atomic_store_n(&writer.header->ending, ending, __ATOMIC_RELEASE);
+}
+
+/* Gives back the blocks that were allocated ahead. */
+static void trim(void)
+{
+    const long file = output_descriptor(&writer.output);
+
+    if (file >= 0)
+        SYSTEM(ftruncate, file, writer.size);
 }
 
 static void close_trace(void)
@@ -71,10 +81,16 @@ static bool fail(enum sled_trace_ending ending, long error)
     else if (!error)
         message("%s: under 256M of disk is left; free some, or choose another output. %s", path,
                 outcome);
+    else if (error == -EACCES && writer.header)
+        message("the program closed the descriptor of %s, and has no right to open it again; start "
+                "it as the user that it becomes. %s",
+                path, outcome);
     else
         message("cannot write %s: %s. %s", path, system_error(error), outcome);
-    if (writer.header)
+    if (writer.header) {
         mark_ending(ending);
+        trim();
+    }
     close_trace();
     return false;
 }
@@ -211,9 +227,11 @@ static bool begin(const struct options *options, enum sled_trace_mode mode,
     struct sled_clock_point now;
     long mapping = 0;
 
-    system_read_file("/proc/sys/kernel/random/boot_id", header.boot, sizeof header.boot);
+    if (!*writer.boot)
+        system_read_file("/proc/sys/kernel/random/boot_id", writer.boot, sizeof writer.boot);
+    memcpy(header.boot, writer.boot, sizeof header.boot);
     if (!append(&header, sizeof header, NULL, 0) || !map_file(NULL, page_size, 0, &mapping)) {
-        SYSTEM(unlinkat, AT_FDCWD, writer.output.path, 0);
+        output_remove(&writer.output);
         return false;
     }
     writer.header = (struct sled_trace_header *)mapping;
@@ -256,6 +274,17 @@ void writer_disown(void)
     writer.header = NULL;
     writer.writable = false;
     output_close(&writer.output);
+}
+
+void writer_close(void)
+{
+    lock(LOCK_WRITER);
+    /* In a child that has yet to notice its fork, the header is not mapped. */
+    if (process.generation)
+        close_trace();
+    else
+        writer_disown();
+    unlock(LOCK_WRITER);
 }
 
 static bool pad_to_page(void)
@@ -400,7 +429,7 @@ int writer_save_beside(struct output *output, const char *path, const void *byte
     if (error) {
         text_format(problem, "cannot write %s: %s", output_short_path(output),
                     full ? "under 256M of disk would be left" : system_error(error));
-        SYSTEM(unlinkat, AT_FDCWD, output->path, 0);
+        output_remove(output);
     }
     output_close(output);
     __atomic_add_fetch(&writer.saved_snapshots, !error, __ATOMIC_RELAXED);
@@ -456,7 +485,7 @@ void writer_end(enum sled_trace_ending ending, bool announce)
     lock(LOCK_WRITER);
     if (append_clock_point(clock_point())) {
         mark_ending(ending);
-        SYSTEM(ftruncate, writer.output.descriptor, writer.size);
+        trim();
         value_format_size(&text, writer.size);
         if (announce)
             message("the trace is in %s (%s); read it with sledtrace report",

@@ -13,6 +13,9 @@ bool writer_open(const struct options *options, enum sled_trace_mode mode, bool 
 /* Lets go of a trace that a forked child has inherited, leaving the file alone. */
 void writer_disown(void);
 
+/* Lets go of the trace as it is, unless that has been done. */
+void writer_close(void);
+
 /* Differs for each trace that the process opens. */
 extern __attribute__((visibility("hidden"))) uint32_t writer_traces;
 

@@ -1,6 +1,7 @@
 /* Starts a command and outlives it, so that even an interrupted run is reported. */
 #include "command/launch.h"
 
+#include "command/lifetimes.h"
 #include "format/portable.h"
 #include "lib/cli.h"
 #include "lib/memory.h"
@@ -19,7 +20,8 @@
 
 enum {
     STATUS_NOT_EXECUTABLE = 126,
-    STATUS_NOT_FOUND = 127
+    STATUS_NOT_FOUND = 127,
+    GLANCE_NS = 20000000,
 };
 
 static bool exists(const char *folder, const char *name)
@@ -95,18 +97,21 @@ static _Noreturn void become(char *const *command, int failure_pipe)
 }
 
 /* The terminal sends Ctrl-C to the child too, so only what a process sent is passed on. */
-static int wait_for(pid_t child, const sigset_t *signals)
+static struct launch_result wait_for(pid_t child, const sigset_t *signals,
+                                     void (*glance)(void *argument), void *argument)
 {
     int status = 0;
 
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t info;
-        const int received = sigwaitinfo(signals, &info);
+        const int received = sigtimedwait(signals, &info, &(struct timespec){.tv_nsec = GLANCE_NS});
 
+        if (received < 0)
+            glance(argument);
         if (received > 0 && received != SIGCHLD && info.si_code <= 0 && info.si_pid != child)
             kill(child, received);
     }
-    return status;
+    return (struct launch_result){child, status, lifetimes_now()};
 }
 
 /* Returns once the child has become the command, or else ends as the child does. */
@@ -120,7 +125,8 @@ static void confirm_start(pid_t child, int failure_pipe)
     close(failure_pipe);
 }
 
-int launch(char *const *command, const char *sled_options)
+struct launch_result launch(char *const *command, const char *sled_options,
+                            void (*glance)(void *argument), void *argument)
 {
     static const int watched[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
     sigset_t signals, old_mask;
@@ -147,11 +153,11 @@ int launch(char *const *command, const char *sled_options)
     close(failure_pipe[1]);
     confirm_start(child, failure_pipe[0]);
 
-    const int status = wait_for(child, &signals);
+    const struct launch_result result = wait_for(child, &signals, glance, argument);
 
     /* What was meant for the command must not end the report. */
     while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
         continue;
     sigprocmask(SIG_SETMASK, &old_mask, NULL);
-    return status;
+    return result;
 }

@@ -2,9 +2,19 @@
 #ifndef SLED_TOOLS_LAUNCH_H
 #define SLED_TOOLS_LAUNCH_H
 
-/* Runs it with SLED_OPTIONS set, and returns its wait status. If it cannot be run, ends the tool
-   with a shell's status for that. */
-int launch(char *const *command, const char *sled_options);
+#include <stdint.h>
+#include <sys/types.h>
+
+struct launch_result {
+    pid_t pid;
+    int status;      /* as from wait */
+    uint64_t end_ns; /* on CLOCK_MONOTONIC */
+};
+
+/* Runs it with SLED_OPTIONS set, calling `glance` many times a second meanwhile. If it cannot be
+   run, ends the tool with a shell's status for that. */
+struct launch_result launch(char *const *command, const char *sled_options,
+                            void (*glance)(void *argument), void *argument);
 
 #define LAUNCH_ITT_VARIABLE "INTEL_LIBITTNOTIFY64"
 

@@ -2,6 +2,7 @@
 #include "command/command.h"
 #include "command/launch.h"
 #include "command/run_traces.h"
+#include "format/options.h"
 #include "format/quantity.h"
 #include "lib/runtime_options.h"
 #include "lib/shorten.h"
@@ -53,6 +54,7 @@ static bool take_setting(struct request *request, const char *word)
 
     if (!length || word[length] != '=')
         return false;
+    runtime_options_check_word(word);
     for (size_t i = 0; !request->mode && i < SLED_COUNT(flight_keys); i++)
         if (strncmp(word, flight_keys[i], length + 1) == 0)
             request->mode = "flight";
@@ -68,19 +70,22 @@ static bool take_setting(struct request *request, const char *word)
 /* The path is made absolute, so that a child that changes folder writes beside its parent. */
 static void add_mode_and_output(struct request *request)
 {
-    if (!request->output)
-        request->output = memory_format("%s.sled", basename(request->command[0]));
+    if (!request->output) {
+        char *name = runtime_options_literal(basename(request->command[0]));
 
-    char *folder = request->output[0] == '/' ? NULL : getcwd(NULL, 0);
-    char *path = memory_format("%s%s%s", folder ? folder : "", folder ? "/" : "", request->output);
+        request->output = memory_format("%s.sled", name);
+        free(name);
+    }
+
+    char *path = runtime_options_absolute(request->output);
 
     if (!request->mode)
         request->mode = "trace";
     add_setting(request, "mode", strlen("mode"), request->mode);
     if (!sled_same_word(request->mode, "off"))
         add_setting(request, "output", strlen("output"), path);
+    setenv(SLED_RECORDED_VARIABLE, path, 1);
     free(path);
-    free(folder);
 }
 
 static struct request read_request(int argc, char **argv)
@@ -171,6 +176,11 @@ static int exit_status(const char *command, int wait_status)
     return 128 + WTERMSIG(wait_status);
 }
 
+static void glance(void *found)
+{
+    run_traces_glance(found);
+}
+
 static int run(int argc, char **argv)
 {
     const struct request request = read_request(argc, argv);
@@ -182,10 +192,10 @@ static int run(int argc, char **argv)
         cli_warn("replacing SLED_OPTIONS; give record its options as arguments");
     run_traces_start(&found, request.output);
 
-    const int wait_status = launch(request.command, request.settings);
+    const struct launch_result result = launch(request.command, request.settings, glance, &found);
 
     signal(SIGPIPE, SIG_IGN);
-    run_traces_collect(&found);
+    run_traces_collect(&found, WIFSIGNALED(result.status) ? result.pid : 0, result.end_ns);
     if (found.paths.count)
         report(&found);
     else
@@ -194,7 +204,7 @@ static int run(int argc, char **argv)
     free(request.settings);
     free(request.output);
 
-    const int status = exit_status(request.command[0], wait_status);
+    const int status = exit_status(request.command[0], result.status);
 
     return status == CLI_SUCCESS && missing ? CLI_FAILURE : status;
 }

@@ -1,21 +1,20 @@
 /* A run renames earlier traces, so they are told from its own by their headers, not their names. */
 #include "command/run_traces.h"
 
+#include "format/options.h"
 #include "trace/trace.h"
 
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-static size_t placeholder_length(const char *text)
-{
-    static const char *const placeholders[] = {"{name}", "{time}", "{pid}"};
+enum {
+    /* Searching a crowded folder may take this small a share of the time. */
+    SEARCH_SHARE = 200,
+};
 
-    for (size_t i = 0; i < SLED_COUNT(placeholders); i++)
-        if (strncmp(text, placeholders[i], strlen(placeholders[i])) == 0)
-            return strlen(placeholders[i]);
-    return 0;
-}
+typedef void visitor(struct run_traces *run, const char *path, uint64_t key);
 
 static char *pattern_for(const char *output)
 {
@@ -23,13 +22,14 @@ static char *pattern_for(const char *output)
     char *pattern = memory_allocate(2 * strlen(output) + sizeof default_name, 1), *end = pattern;
 
     while (*output) {
-        const size_t placeholder = placeholder_length(output);
+        const size_t placeholder = option_placeholder_length(output);
 
         if (placeholder) {
             *end++ = '*';
             output += placeholder;
             continue;
         }
+        output += strncmp(output, "{{", 2) == 0;
         if (strchr("*?[\\", *output))
             *end++ = '\\';
         *end++ = *output++;
@@ -39,8 +39,8 @@ static char *pattern_for(const char *output)
     return pattern;
 }
 
-/* Adds the traces that have not been seen before to `paths`. */
-static void look(struct run_traces *run)
+/* Visits each trace, with a key that tells it from any other. */
+static void look(struct run_traces *run, visitor *visit)
 {
     static const char *const suffixes[] = {"", ".[0-9]*", ".old[0-9]*"};
 
@@ -56,39 +56,67 @@ static void look(struct run_traces *run)
                 continue;
 
             const uint64_t identity[] = {header.pid, header.start_ticks, header.start_realtime_ns};
-            const uint64_t key = keymap_digest(0, identity, sizeof identity);
 
-            if (!keymap_get(&run->seen, key))
-                *ARRAY_PUSH(&run->paths) = memory_copy_string(found.gl_pathv[j]);
-            keymap_put(&run->seen, key, 1);
+            visit(run, found.gl_pathv[j], keymap_digest(0, identity, sizeof identity));
         }
         globfree(&found);
         free(pattern);
     }
 }
 
-static void forget_paths(struct run_traces *run)
+static void pass_over(struct run_traces *run, const char *path, uint64_t key)
 {
-    while (run->paths.count)
-        free(run->paths.items[--run->paths.count]);
+    (void)path;
+    keymap_put(&run->seen, key, 1);
+    keymap_put(&run->watched, key, 1);
+}
+
+static void watch(struct run_traces *run, const char *path, uint64_t key)
+{
+    if (!keymap_get(&run->watched, key))
+        lifetimes_add(&run->lifetimes, path);
+    keymap_put(&run->watched, key, 1);
+}
+
+static void collect(struct run_traces *run, const char *path, uint64_t key)
+{
+    if (!keymap_get(&run->seen, key))
+        *ARRAY_PUSH(&run->paths) = memory_copy_string(path);
+    keymap_put(&run->seen, key, 1);
 }
 
 void run_traces_start(struct run_traces *run, const char *output)
 {
     *run = (struct run_traces){.pattern = pattern_for(output)};
-    look(run);
+    look(run, pass_over);
 }
 
-void run_traces_collect(struct run_traces *run)
+void run_traces_glance(struct run_traces *run)
 {
-    forget_paths(run);
-    look(run);
+    const uint64_t start = lifetimes_now();
+
+    if (start >= run->next_search_ns) {
+        const clock_t before = clock();
+
+        look(run, watch);
+        run->next_search_ns =
+            start + (uint64_t)(clock() - before) * (1000000000 / CLOCKS_PER_SEC) * SEARCH_SHARE;
+    }
+    lifetimes_check(&run->lifetimes);
+}
+
+void run_traces_collect(struct run_traces *run, pid_t killed, uint64_t end_ns)
+{
+    lifetimes_finish(&run->lifetimes, killed, end_ns);
+    look(run, collect);
 }
 
 void run_traces_free(struct run_traces *run)
 {
-    forget_paths(run);
+    while (run->paths.count)
+        free(run->paths.items[--run->paths.count]);
     free(run->paths.items);
     free(run->pattern);
     keymap_free(&run->seen);
+    keymap_free(&run->watched);
 }

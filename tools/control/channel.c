@@ -47,6 +47,26 @@ static name_list likely_names(const struct channel *channel)
     return names;
 }
 
+static void free_names(const name_list *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        free(names->items[i]);
+    free(names->items);
+}
+
+/* A process that is exiting has closed its socket before it counts as ended, and one that execs
+   lives on without it. */
+static bool has_left(const struct channel *channel)
+{
+    if (!process_is_alive(channel->pid))
+        return true;
+
+    const name_list names = likely_names(channel);
+
+    free_names(&names);
+    return !names.count;
+}
+
 /* Abstract names belong to a network namespace. */
 static bool enter_network(const struct channel *channel)
 {
@@ -151,7 +171,7 @@ static enum channel_status await(const struct channel *channel, enum sled_contro
     const bool is_hello = command == SLED_CONTROL_HELLO;
     const time_t deadline = seconds_now() + (is_hello ? HELLO_SECONDS : COMMAND_SECONDS);
 
-    for (bool alive = true; seconds_now() <= deadline; alive = process_is_alive(channel->pid)) {
+    for (bool alive = true; seconds_now() <= deadline; alive = !has_left(channel)) {
         if (receive(channel, command, &room.packet, sizeof room.packet))
             return decode(channel->pid, &room.packet, reply);
         if (!alive)
@@ -175,7 +195,7 @@ static enum channel_status greet(struct channel *channel, const name_list *names
     for (size_t i = 0; i < names->count; i++)
         awaited |= send_request(channel->socket, names->items[i], SLED_CONTROL_HELLO, "") ||
                    errno == EAGAIN;
-    if (!awaited && !process_is_alive(channel->pid))
+    if (!awaited && has_left(channel))
         return CHANNEL_ABSENT;
     if (!awaited) {
         cli_warn("%d: cannot reach its socket; run sledctl as root", channel->pid);
@@ -203,9 +223,7 @@ enum channel_status channel_open(struct channel *channel, pid_t pid)
     const name_list names = likely_names(channel);
     const enum channel_status status = names.count ? greet(channel, &names) : CHANNEL_ABSENT;
 
-    for (size_t i = 0; i < names.count; i++)
-        free(names.items[i]);
-    free(names.items);
+    free_names(&names);
     return status;
 }
 
@@ -214,7 +232,7 @@ enum channel_status channel_ask(const struct channel *channel, enum sled_control
 {
     if (send_request(channel->socket, channel->name, command, text))
         return await(channel, command, reply);
-    if (errno == ECONNREFUSED)
+    if (errno == ECONNREFUSED || errno == EPIPE)
         return CHANNEL_ABSENT;
     cli_warn("%d: cannot send the command: %s; try again", channel->pid, strerror(errno));
     return CHANNEL_FAILED;

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     HELP_COLUMN = 24,
@@ -40,27 +41,79 @@ void runtime_options_check(const char *key, size_t key_length, const char *value
         cli_usage_error("%s", bytes);
 }
 
-/* The runtime knows no escapes: a value is protected by the kind of quote that it does not hold. */
-static const char *quote_for(const char *key, size_t key_length, const char *value)
+void runtime_options_check_word(const char *word)
+{
+    if (strchr(word, '\'') && strchr(word, '"'))
+        cli_usage_error("%.*s: a value cannot hold both kinds of quote: %s",
+                        (int)strcspn(word, "="), word, strchr(word, '=') + 1);
+    for (const char *at = strchr(word, '='); *at; at++)
+        if ((isspace((unsigned char)*at) || strchr(";:,|&", *at)) && option_begins(at + 1))
+            cli_usage_error("'%s' holds more than one option; give each as an argument of its own",
+                            word);
+}
+
+/* Copies `text`, with `replacement` for each `byte`. Free it. */
+static char *replace(const char *text, char byte, const char *replacement)
+{
+    char *copy = memory_allocate(strlen(text) + 1, strlen(replacement)), *end = copy;
+
+    for (; *text; text++) {
+        if (*text == byte)
+            end = stpcpy(end, replacement);
+        else
+            *end++ = *text;
+    }
+    return copy;
+}
+
+/* The runtime knows no escapes: a quote is protected by quotes of the other kind. */
+static char *quote(const char *value)
 {
     const char *rest = value;
 
-    if (strchr(value, '\'') && strchr(value, '"'))
-        cli_usage_error("%.*s: a value cannot hold both kinds of quote: %s", (int)key_length, key,
-                        value);
     while (*rest && (isalnum((unsigned char)*rest) || strchr("_./*?-@%", *rest)))
         rest++;
-    return !*rest ? "" : strchr(value, '\'') ? "\"" : "'";
+    if (!*rest)
+        return memory_copy_string(value);
+    if (strchr(value, '\'') && !strchr(value, '"'))
+        return memory_format("\"%s\"", value);
+
+    char *inside = replace(value, '\'', "'\"'\"'"), *quoted = memory_format("'%s'", inside);
+
+    free(inside);
+    return quoted;
 }
 
 void runtime_options_add(char **settings, const char *key, size_t key_length, const char *value)
 {
-    const char *quote = quote_for(key, key_length, value);
-    char *old = *settings;
+    char *old = *settings, *quoted = quote(value);
 
-    *settings = memory_format("%s%s%.*s=%s%s%s", old, *old ? " " : "", (int)key_length, key, quote,
-                              value, quote);
+    *settings = memory_format("%s%s%.*s=%s", old, *old ? " " : "", (int)key_length, key, quoted);
+    free(quoted);
     free(old);
+}
+
+char *runtime_options_literal(const char *name)
+{
+    return replace(name, '{', "{{");
+}
+
+char *runtime_options_absolute(const char *path)
+{
+    if (*path == '/')
+        return memory_copy_string(path);
+
+    char *folder = getcwd(NULL, 0);
+
+    if (!folder)
+        cli_fail("%s: the working folder is gone; give an absolute path", path);
+
+    char *literal = runtime_options_literal(folder);
+    char *full = memory_format("%s%s%s", literal, folder[1] ? "/" : "", path);
+
+    free(literal);
+    free(folder);
+    return full;
 }
 
 const char *runtime_options_missing_slash(const char *path)
