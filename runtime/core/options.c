@@ -2,6 +2,7 @@
 #include "core/options.h"
 
 #include "base/message.h"
+#include "format/quantity.h"
 
 #include <string.h>
 
@@ -57,12 +58,18 @@ static bool at_false_separator(const char *at)
     return (*at == '|' || *at == '&' || *at == '+' || *at & 0x80) && option_begins(at + 1);
 }
 
+/* As in `min_time=20.0 us`, which is how times and sizes are printed. */
+static bool is_before_unit(const char *at)
+{
+    return sled_is_digit(at[-1]) && sled_spaced_unit_length(at);
+}
+
 /* Copies a value to `*storage` without its quotes. Returns its end, or NULL with an `error`. */
 static const char *take_value(const char *key, const char *at, char **storage, struct text *error)
 {
     char quote = '\0';
 
-    for (; *at && (quote || !at_separator(at)); at++) {
+    for (; *at && (quote || !at_separator(at) || is_before_unit(at)); at++) {
         if (!quote && at_false_separator(at)) {
             text_format(error,
                         "the value of %s runs into another option; put a plain space between them, "

@@ -18,8 +18,16 @@ static inline bool sled_is_digit(char c)
 
 bool sled_same_word(const char *given, const char *lower_case);
 
-/* A decimal number, perhaps with a fraction, then one of `units`. */
+/* A decimal number, perhaps with a fraction, then one of `units`, perhaps after spaces. */
 bool sled_parse_quantity(const char *value, const struct sled_unit *units, uint64_t *result);
 bool sled_parse_time(const char *value, uint64_t *ns);
+bool sled_parse_size(const char *value, uint64_t *bytes);
+
+/* A whole number, perhaps in groups: "1,234". */
+bool sled_parse_count(const char *value, uint64_t *result);
+
+/* If `at` has a space and then a unit of time or size, as a word of its own: their length. Else 0.
+ */
+size_t sled_spaced_unit_length(const char *at);
 
 #endif

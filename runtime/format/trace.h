@@ -91,6 +91,8 @@ enum sled_chunk_kind {
     SLED_CHUNK_SLOT,
     SLED_CHUNK_TRIGGER, /* struct sled_trace_trigger */
     SLED_CHUNK_PROFILE, /* records of format/profile.h, changed in place, so it has no body_check */
+    /* As FUNCTIONS, with only `id` set: one for each other function that has that one's body. */
+    SLED_CHUNK_OTHER_NAMES,
 };
 
 struct sled_chunk {

@@ -50,13 +50,7 @@ bool value_boolean(const char *value, bool *result, struct text *error)
 
 bool value_size(const char *value, uint64_t *result, struct text *error)
 {
-    static const struct sled_unit units[] = {
-        {"", 1},         {"k", 1 << 10},   {"kb", 1 << 10},  {"kib", 1 << 10},
-        {"m", 1 << 20},  {"mb", 1 << 20},  {"mib", 1 << 20}, {"g", 1 << 30},
-        {"gb", 1 << 30}, {"gib", 1 << 30}, {NULL, 0},
-    };
-
-    if (sled_parse_quantity(value, units, result))
+    if (sled_parse_size(value, result))
         return true;
     text_format(error, "give a size such as 500K, 64M or 2G.");
     return false;
@@ -70,19 +64,9 @@ bool value_time(const char *value, uint64_t *ns, struct text *error)
     return false;
 }
 
-static bool parse_whole(const char *value, uint64_t *result)
-{
-    static const struct sled_unit units[] = {{"", 1}, {NULL, 0}};
-
-    for (const char *at = value; *at; at++)
-        if (!sled_is_digit(*at))
-            return false;
-    return sled_parse_quantity(value, units, result);
-}
-
 bool value_count(const char *value, uint64_t *result, struct text *error)
 {
-    if (parse_whole(value, result) && *result >= 1 && *result <= INT32_MAX)
+    if (sled_parse_count(value, result) && *result >= 1 && *result <= INT32_MAX)
         return true;
     text_format(error, "give a whole number, from 1.");
     return false;
@@ -118,7 +102,7 @@ bool value_signal(const char *value, int *number, struct text *error)
     const bool low = strncmp(value, "RTMIN", 5) == 0;
 
     if ((low || strncmp(value, "RTMAX", 5) == 0) &&
-        (!value[5] || (value[5] == (low ? '+' : '-') && parse_whole(value + 6, &distance))) &&
+        (!value[5] || (value[5] == (low ? '+' : '-') && sled_parse_count(value + 6, &distance))) &&
         distance <= (uint64_t)(SIGRTMAX - SIGRTMIN)) {
         *number = low ? SIGRTMIN + (int)distance : SIGRTMAX - (int)distance;
         return true;

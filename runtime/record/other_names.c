@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-#define SLED_CHUNK_OTHER_NAMES ((enum sled_chunk_kind)24)
-
 static struct {
     _Alignas(uint64_t) char bytes[64 << 10];
     size_t size;

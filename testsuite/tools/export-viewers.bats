@@ -21,7 +21,7 @@ SLICES="select printf('%s %s %d+%d %d %s%s', ifnull(pid, '-'), coalesce(thread.n
   sledtrace export --format=perfetto -o out trace.sled exec.sled
   in_perfetto out "$SLICES"
   assert_equal "$(<answers)" "$(LC_ALL=C sort <<'SLICES'
-100 app 10+90 0 main marks=unfinished parked_ns=10
+100 app 10+90 0 main marks=unfinished, self at least parked_ns=10
 100 app 20+10 1 f
 100 app 30+5 1 h
 100 app 40+10 1 f marks=unwound

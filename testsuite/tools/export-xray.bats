@@ -26,7 +26,8 @@ accounted() {
 @test "account, stack and graph count every call, however it ended and whichever stack it was on" {
   write_awkward
   run -0 sledtrace export --format=xray -o log trace.sled exec.sled
-  assert_equal "$output" "sledtrace: note: an XRay log cannot hold a call without its entry, so the callees of 1 such call have no caller
+  assert_equal "$output" "sledtrace: note: this format has no marks, and some times are only bounds: main [inherited, unfinished, self at least], f [unwound], g [unwound]; 'sledtrace report' marks them
+sledtrace: note: an XRay log cannot hold a call without its entry, so the callees of 1 such call have no caller
 sledtrace: note: the log's map is log.yaml; give it to llvm-xray with --instr_map"
   assert_equal "$(accounted)" $'f 4 112\ng 3 37\nh 3 10\nmain 1 90'
   assert_equal "$(accounted | cut -d' ' -f1,2)" "$(reported_calls '[a-z]+' trace.sled exec.sled)"

@@ -104,7 +104,7 @@ CASES
 
 @test "every command states losses, notes, unpatched functions and an early end" {
   write <<'TRACE'
-events 1 1 0 0  in 1 0 in 2 10 out 2 20
+events 1 1 0 0  in 1 0 in 2 10 out 2 20 out 1 25
 note libx.so could not be patched
 patching 2
 ending 3 30 2

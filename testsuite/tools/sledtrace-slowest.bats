@@ -56,7 +56,7 @@ TEXT
   assert_prints slowest --format=json --top=1 --paths=1 f trace.sled <<'JSON'
 [
   {"function": "f", "argument": null, "trace": "trace.sled", "pid": 100, "tid": 100, "thread": "app", "start_ns": 400, "total_ns": 177, "stalled_ns": 0, "typical_ns": 110, "whole_calls": 4, "marks": "", "paths": [
-    {"path": ["f", "g", "h"], "excess_ns": 60, "self_ns": 60, "typical_self_ns": 0, "calls": 2, "typical_calls": 0, "marks": ""}], "more_paths": 1}
+    {"path": ["f", "g", "h"], "excess_ns": 60, "self_ns": 60, "typical_self_ns": 0, "calls": 2, "typical_calls": 0, "marks": ""}], "more_paths": 1, "typical_marks": ""}
 ]
 JSON
   run -0 sledtrace slowest --top=1 --paths=1 f trace.sled

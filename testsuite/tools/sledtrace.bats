@@ -111,7 +111,7 @@ pid,tid,fiber,depth,function,start_ns,total_ns,self_ns,marks,argument
 100,100,0,2,g,20,10,10,unwound,
 100,100,0,1,f,10,20,10,unwound,
 100,100,0,1,h,40,5,5,unpatched,
-100,100,0,0,main,0,90,65,unfinished,
+100,100,0,0,main,0,90,65,"unfinished, self at least",
 100,101,0,0,f,60,30,30,,
 CSV
   assert_notices
@@ -216,12 +216,13 @@ fiber 7 B:f@0.01 B:g@0.02 i:g@0.06 E:g@0.06 B:h@0.06 E:h@0.065 i:f@0.11 E:f@0.11
 
 @test "the Chrome export gives marks and parked time as instants, and no end event arguments" {
   need jq
-  write <<<'events 1 1 0 0  in 1 0 in 2 10 unwind 1 20 switch 7 30 in 3 30 switch 0 40 switch 7 65 out 3 70'
+  write <<<'events 1 1 0 0  in 1 0 in 2 10 unwind 1 20 switch 7 30 in 3 30 switch 0 40 switch 7 65 out 3 70
+    ending 1 70 0'
   assert_equal "$(sledtrace export --format=chrome trace.sled |
     jq -c '.traceEvents[] | select(.args and .ph != "M") | [.ph, .name, .args.marks, .args.parked_ns]')" \
     '["i","f","unwound",0]
 ["i","g","",25]
-["i","main","unfinished",15]'
+["i","main","unfinished, self at least",15]'
 }
 
 @test "names stay text in every output" {

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     OPTION_THREAD = 1024, /* past any command's own */
@@ -85,12 +86,36 @@ enum trace_state command_allowed_state(const char *name)
     return (enum trace_state)cli_choice("state", name, names, SLED_COUNT(names));
 }
 
-uint64_t command_time(const char *option, const char *text)
+/* As in a column of seconds, whose nine decimals leave no doubt about the unit. */
+static bool parse_bare_seconds(const char *text, uint64_t *ns)
+{
+    static const struct sled_unit units[] = {{"", 1000000000}, {0}};
+    const char *point = strchr(text, '.');
+
+    return point && strlen(point + 1) == 9 && sled_parse_quantity(text, units, ns);
+}
+
+/* Takes the next word too if it is the unit of a time that was pasted without quotes. */
+static bool parse_split_time(const char *text, char **argv, uint64_t *ns)
+{
+    if (!argv[optind])
+        return false;
+
+    char *whole = memory_format("%s %s", text, argv[optind]);
+    const bool is_time = sled_parse_time(whole, ns) && access(argv[optind], F_OK) != 0;
+
+    free(whole);
+    optind += is_time;
+    return is_time;
+}
+
+uint64_t command_time(const char *option, char **argv)
 {
     uint64_t ns = 0;
 
-    if (strcmp(text, "0") != 0 && !sled_parse_time(text, &ns))
-        cli_usage_error("%s: '%s' is not a time; " SLED_TIME_ADVICE, option, text);
+    if (!parse_split_time(optarg, argv, &ns) && !sled_parse_time(optarg, &ns) &&
+        strcmp(optarg, "0") != 0 && !parse_bare_seconds(optarg, &ns))
+        cli_usage_error("%s: '%s' is not a time; " SLED_TIME_ADVICE, option, optarg);
     return ns;
 }
 
@@ -107,23 +132,23 @@ const char *command_list(const char *option, const char *earlier, const char *te
 }
 
 /* Returns false if it is the command's own. */
-static bool take_shared_option(int option)
+static bool take_shared_option(int option, char **argv)
 {
     switch (option) {
     case OPTION_THREAD:
         filter.threads = command_list("--thread", filter.threads, optarg);
         return true;
     case OPTION_FROM:
-        filter.from = command_time("--from", optarg);
+        filter.from = command_time("--from", argv);
         return true;
     case OPTION_TO:
-        filter.to = command_time("--to", optarg);
+        filter.to = command_time("--to", argv);
         return true;
     case OPTION_UNDER:
         filter.under = command_list("--under", filter.under, optarg);
         return true;
     case OPTION_MIN_TIME:
-        filter.min_time = command_time("--min-time", optarg);
+        filter.min_time = command_time("--min-time", argv);
         return true;
     case OPTION_MAP:
         xray_maps_add(optarg);
@@ -149,7 +174,7 @@ int command_next_option(int argc, char **argv, const char *letters, const struct
     memcpy(mempcpy(all, options, count * sizeof *all), shared_options, sizeof shared_options);
     do
         option = cli_next_option(argc, argv, letters, all);
-    while (take_shared_option(option));
+    while (take_shared_option(option, argv));
     free(all);
     return option;
 }

@@ -29,7 +29,9 @@ _Noreturn void command_help(const struct command *command);
 enum table_format command_table_format(const char *name);
 enum table_format command_text_or_json(const char *name);
 enum trace_state command_allowed_state(const char *name);
-uint64_t command_time(const char *option, const char *text);
+
+/* The value of the option just read, with its unit, which may be the next word. */
+uint64_t command_time(const char *option, char **argv);
 
 /* Returns `text`, a list with commas, unless it is empty or the option had an `earlier` one. */
 const char *command_list(const char *option, const char *earlier, const char *text);

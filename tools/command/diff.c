@@ -58,7 +58,7 @@ static struct request read_request(int argc, char **argv)
         else if (option == OPTION_FAIL)
             request.check.growth = parse_growth(optarg);
         else if (option == OPTION_FLOOR)
-            request.check.floor_ns = command_time("--floor", optarg);
+            request.check.floor_ns = command_time("--floor", argv);
         else if (option == OPTION_ALLOW)
             request.check.allowed = command_allowed_state(optarg);
         else if (option == OPTION_FORMAT)

@@ -1,6 +1,7 @@
 /* Folded stacks, as flame graph tools read them: "main;parse;next 1234". */
 #include "export/export.h"
 
+#include "export/bounds.h"
 #include "export/names.h"
 #include "export/too_large.h"
 #include "lib/cli.h"
@@ -29,6 +30,7 @@ struct folded {
     struct export_names names;
     struct path path;
     uint64_t lines;
+    struct function_bounds *bounds;
 };
 
 /* The format has no quoting, so a semicolon is spelt as control characters are. So is the space
@@ -75,6 +77,7 @@ static void write_part(struct call_tree_reader *reader, const struct call_tree *
                   function_suffix(folded->names.functions, node->function));
         if (weight)
             fprintf(folded->output, "%s %" PRIu64 "\n", folded->path.text.items, weight);
+        bounds_add(&folded->bounds[node->function], node->marks, node->self, node->doubt);
         folded->lines += weight != 0;
         cli_check_output(folded->output);
     }
@@ -87,12 +90,16 @@ void export_folded(struct traces *traces, const struct export_options *options, 
         .output = output,
         .weight = options->weight,
         .names = export_names_start(&traces->functions, write_frame),
+        .bounds = memory_allocate(traces->functions.all.count, sizeof *folded.bounds),
     };
 
     if (call_tree_stream(&folded.reader, traces, MOST_TASKS_IN_A_ROW))
         cli_warn("note: tasks that lie more than %d deep in one another are shown at that depth",
                  MOST_TASKS_IN_A_ROW);
     warn_if_too_large(folded.lines, "lines", MOST_LINES, "a flame graph");
+    if (options->weight != WEIGHT_CALLS)
+        bounds_state(folded.bounds, &traces->functions);
+    free(folded.bounds);
     free(folded.path.text.items);
     free(folded.path.ends.items);
     export_names_free(&folded.names);

@@ -137,7 +137,7 @@ static void write_marks(FILE *output)
     char words[MARKS_TEXT_SIZE];
 
     fputs("\"marks\":[\"\"", output);
-    for (uint32_t mark = 2; mark <= MARK_PARTIAL; mark *= 2)
+    for (uint32_t mark = 2; mark <= MARK_LAST; mark *= 2)
         fprintf(output, ",\"%s\"", marks_text(words, mark));
     fputs("],\n", output);
 }
@@ -196,7 +196,8 @@ static void write_rows(struct html_report *report, FILE *output)
         fprintf(output,
                 ",\"calls\":%" PRIu64 ",\"total\":%" PRIu64 ",\"self\":%" PRIu64 ",\"marks\":%u",
                 row->calls, row->total, row->self,
-                (row->marks | row_marks(report, i)) & (uint32_t)MARKS_OF_MERGED_CALLS);
+                (row->marks | doubt_marks(row->doubt, row->self) | row_marks(report, i)) &
+                    (uint32_t)MARKS_OF_MERGED_CALLS);
         write_durations(&row->durations, output);
         fputc('}', output);
     }
@@ -215,7 +216,9 @@ static void write_flame(const struct html_report *report, FILE *output)
         if (!i || node->level)
             fprintf(output, "%s[%zu,%u,%u,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%u,%d]", i ? "," : "",
                     i, node->parent, node->row, node->calls, node->total, node->self,
-                    (node->marks | row_marks(report, node->row)) & (uint32_t)MARKS_OF_MERGED_CALLS,
+                    (node->marks | doubt_marks(node->doubt, node->self) |
+                     row_marks(report, node->row)) &
+                        (uint32_t)MARKS_OF_MERGED_CALLS,
                     node->has_folded);
     }
     fprintf(output, "],\"cutAtLevel\":%d,\"pathsTrimmed\":%d,\"pathsForgotten\":%d,\n",
@@ -244,14 +247,16 @@ static void write_slow_call(const struct html_report *report, uint32_t row,
                             const struct html_slow_call *slow, FILE *output)
 {
     const struct call *call = &slow->call;
-    const bool is_whole = call_has_duration(call) && call->ending <= CALL_UNWOUND;
+    const char *bound =
+        call->ending == CALL_UNENDED ? "unknown" : marks_bound_text(call_marks(call));
     char argument[ARGUMENT_TEXT_SIZE];
 
     fprintf(output,
             "{\"row\":%u,\"start\":%" PRIu64 ",\"length\":%" PRIu64 ",\"total\":%" PRIu64
-            ",\"duration\":%" PRIu64 ",\"whole\":%d,\"marks\":%u,\"argument\":\"%s\",\"pid\":%u,"
+            ",\"duration\":%" PRIu64
+            ",\"bound\":\"%s\",\"marks\":%u,\"argument\":\"%s\",\"pid\":%u,"
             "\"tid\":%u,\"thread\":",
-            row, call->start, call->end - call->start, call->total, call_duration(call), is_whole,
+            row, call->start, call->end - call->start, call->total, call_duration(call), bound,
             call_marks(call) | row_marks(report, row), argument_text(argument, call),
             slow->trace->header.pid, slow->thread->id.tid);
     write_text(output, slow->thread->id.name, LABEL_BYTES);

@@ -116,6 +116,7 @@ void html_flame_add(struct html_flame *flame, uint32_t node, const struct html_n
     sum->calls += figures->calls;
     sum->total += figures->total;
     sum->self += figures->self;
+    doubt_add(&sum->doubt, figures->doubt);
     sum->marks |= figures->marks;
 }
 

@@ -5,6 +5,7 @@
 
 #include "lib/keymap.h"
 #include "lib/memory.h"
+#include "replay/calls.h"
 
 #include <stdbool.h>
 
@@ -16,6 +17,7 @@
 /* Nodes refer to each other by index, and 0 is the root. */
 struct html_node {
     uint64_t calls, total, self;
+    struct self_doubt doubt;
     uint32_t row, parent, marks;
     uint32_t children, open_calls;
     uint16_t level;  /* from 1; 0 for the root and for a node that is not in use */

@@ -112,7 +112,7 @@ static void rank_call(struct html_row *row, const struct track *track, const str
 {
     uint32_t place = row->slow_count;
 
-    while (place && call_duration(&row->slowest[place - 1].call) < call_duration(call))
+    while (place && call_weight(&row->slowest[place - 1].call) < call_weight(call))
         place--;
     if (place == HTML_SLOW_CALLS || trace_is_profile(track->trace))
         return;
@@ -140,7 +140,8 @@ static void count_call(struct call_sink *sink, struct track *track, const struct
     const struct html_node figures = {.calls = !call->origin,
                                       .total = call->total,
                                       .self = call->self,
-                                      .marks = call_marks(call)};
+                                      .doubt = call_doubt(call),
+                                      .marks = call_lasting_marks(call)};
 
     html_flame_add(&report->flame, call->tag, &figures);
     html_flame_leave(&report->flame, call->tag);
@@ -156,8 +157,11 @@ static uint32_t count_path(struct call_sink *sink, const struct call_path *path)
 {
     struct html_report *report = report_of(sink);
     struct html_row *row = row_of(report, path->function);
-    const struct html_node figures = {
-        .calls = path->calls, .total = path->total, .self = path->self, .marks = path_marks(path)};
+    const struct html_node figures = {.calls = path->calls,
+                                      .total = path->total,
+                                      .self = path->self,
+                                      .doubt = path->doubt,
+                                      .marks = path_marks(path)};
     const uint32_t node =
         html_flame_enter(&report->flame, path->caller, report->row_of[path->function]);
 
@@ -184,8 +188,8 @@ static int by_slowest_call(const void *left, const void *right, void *all)
 {
     const struct html_row *rows = all;
 
-    return descending(call_duration(&rows[*(const uint32_t *)left].slowest[0].call),
-                      call_duration(&rows[*(const uint32_t *)right].slowest[0].call));
+    return descending(call_weight(&rows[*(const uint32_t *)left].slowest[0].call),
+                      call_weight(&rows[*(const uint32_t *)right].slowest[0].call));
 }
 
 static void choose_timelines(struct html_report *report)

@@ -55,10 +55,14 @@ static void write_profile(struct speedscope *state, const struct spool *spool,
     free(name);
 }
 
-static void write_frame(FILE *output, struct functions *functions, uint32_t function)
+static void write_frame(FILE *output, struct functions *functions, uint32_t function,
+                        uint32_t marks)
 {
-    char *name = memory_format("%s%s", function_name(functions, function),
-                               function_suffix(functions, function));
+    /* Nothing else in a timeline hints that these calls do not end where they are drawn to. */
+    const uint32_t shown = marks & (1U << CALL_LAPSED | 1U << CALL_JUMPED);
+    char words[MARKS_TEXT_SIZE];
+    char *name = memory_format(shown ? "%s%s [%s]" : "%s%s%s", function_name(functions, function),
+                               function_suffix(functions, function), marks_text(words, shown));
 
     fputs("{\"name\":", output);
     text_write_json(output, name);
@@ -88,7 +92,8 @@ void export_speedscope(struct traces *traces, const struct export_options *optio
     fputs("],\n\"shared\":{\"frames\":[", output);
     for (size_t i = 0; i < state.functions.count; i++) {
         fputs(i ? ",\n" : "\n", output);
-        write_frame(output, &traces->functions, state.functions.items[i]);
+        write_frame(output, &traces->functions, state.functions.items[i],
+                    spool.bounds[state.functions.items[i]].marks);
     }
     fputs("]}}\n", output);
     free(state.frames);

@@ -135,7 +135,11 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
 
 static void leave(struct call_sink *sink, struct track *track, const struct call *call)
 {
-    add_edge((struct spool *)sink, track->tag - 1,
+    struct spool *spool = (struct spool *)sink;
+
+    bounds_add(&spool->bounds[call->function], call_lasting_marks(call), call->self,
+               call_doubt(call));
+    add_edge(spool, track->tag - 1,
              (struct edge){call->end, call->function, true, call->origin, (uint8_t)call->ending});
 }
 
@@ -143,7 +147,9 @@ void spool_fill(struct spool *spool, struct traces *traces)
 {
     *spool =
         (struct spool){.sink = {.enter = enter, .leave = leave}, .functions = &traces->functions};
+    spool->bounds = memory_allocate(traces->functions.all.count, sizeof *spool->bounds);
     traces_replay(traces, &spool->sink);
+    bounds_state(spool->bounds, &traces->functions);
 }
 
 static void read_back(const struct spool *spool, uint64_t offset, void *bytes, size_t size)
@@ -191,6 +197,7 @@ void spool_play(const struct spool *spool, const struct spooled_track *track,
 
 void spool_free(struct spool *spool)
 {
+    free(spool->bounds);
     if (spool->file)
         fclose(spool->file);
     free(spool->tracks.items);

@@ -3,6 +3,7 @@
 #ifndef SLED_TOOLS_EXPORT_SPOOL_H
 #define SLED_TOOLS_EXPORT_SPOOL_H
 
+#include "export/bounds.h"
 #include "export/ids.h"
 #include "replay/traces.h"
 
@@ -32,6 +33,7 @@ struct spool {
     const struct functions *functions;
     ARRAY(struct spooled_track) tracks; /* those that have calls */
     uint64_t calls;
+    struct function_bounds *bounds;
 
     struct export_ids ids;
     struct string_pool names;
@@ -46,7 +48,7 @@ struct edge_sink {
     void (*take)(struct edge_sink *sink, const struct edge *edge);
 };
 
-/* Replays the traces. */
+/* Replays the traces, and says which times are only bounds. */
 void spool_fill(struct spool *spool, struct traces *traces);
 void spool_play(const struct spool *spool, const struct spooled_track *track,
                 struct edge_sink *sink);

@@ -99,11 +99,9 @@ static void take_edge(struct edge_sink *sink, const struct edge *edge)
         xray->moving--;
     } else {
         close_moving(xray);
+        /* XRay's tail exit comes at the jump, before the callee. */
         if (edge->is_end)
-            close_call(xray,
-                       edge->ending == CALL_TAIL || edge->ending == CALL_LAPSED ? XRAY_TAIL
-                                                                                : XRAY_EXIT,
-                       edge->time);
+            close_call(xray, edge->ending == CALL_JUMPED ? XRAY_TAIL : XRAY_EXIT, edge->time);
         else
             open_call(xray, edge);
     }

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "format/quantity.h"
 #include "format/spelling.h"
 #include "lib/progress.h"
 #include "lib/text.h"
@@ -143,9 +144,9 @@ uint64_t cli_number(const char *option, const char *text, uint64_t least, uint64
     char *end = NULL;
 
     errno = 0;
-    const uint64_t value = strtoull(text, &end, hexadecimal ? 16 : 10);
+    uint64_t value = strtoull(text, &end, hexadecimal ? 16 : 10);
 
-    if (!isdigit((unsigned char)text[0]) || *end != '\0')
+    if (!isdigit((unsigned char)text[0]) || (*end != '\0' && !sled_parse_count(text, &value)))
         cli_usage_error("%s: '%s' is not a whole number; write it in decimal, or in hex after 0x",
                         option, text);
     if (errno != 0 || value < least || value > most)

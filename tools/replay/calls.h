@@ -14,14 +14,19 @@ struct track {
     uint32_t tag;                /* 0 until the consumer sets it */
 };
 
+/* Up to CALL_UNWOUND, the call is known to have ended. */
 enum call_ending {
     CALL_RETURNED,
-    CALL_TAIL,       /* it left by a tail call */
+    CALL_TAIL, /* it jumped to a function that has returned */
+    /* It is timed only up to its jump, as in trace format 1 and XRay's logs. */
+    CALL_JUMPED,
     CALL_LAPSED,     /* it jumped to untraced code, and is timed up to its thread's next event */
-    CALL_UNWOUND,    /* by longjmp, an exception or the end of its thread */
+    CALL_UNWOUND,    /* by longjmp, an exception or the end of its thread; timed likewise */
     CALL_UNPATCHED,  /* its exit was unpatched before it returned; it is timed up to then */
     CALL_SUSPENDED,  /* its fiber was left, in a mode that does not follow fibers */
     CALL_UNFINISHED, /* it was open at the end of the trace */
+    CALL_UNENDED,    /* the same, and nothing says for how long its process went on */
+    CALL_MAYBE_OPEN, /* it had jumped to untraced code by the end, and is timed up to there */
     CALL_PAUSED,     /* its thread was paused or ignored before it ended */
     /* It outlives its parent, and goes on at once under the next one, as CALL_CONTINUED. The times
        are those of this piece alone. */
@@ -37,6 +42,11 @@ enum call_origin {
     CALL_PROFILED = 4,  /* with CALL_INHERITED: the paths of a profile have its earlier part */
 };
 
+/* How far a self time may be off, because the ends of callees were not seen. */
+struct self_doubt {
+    uint64_t missing, surplus;
+};
+
 /* A call or a task. */
 struct call {
     uint32_t function; /* an index in struct functions */
@@ -45,6 +55,8 @@ struct call {
     uint8_t origin; /* enum call_origin */
     bool recursive; /* the same function is open further out on this track */
     bool has_argument; /* valid on leaving, and while its callees are entered */
+    bool has_doubt;    /* valid on leaving */
+    bool has_jumped;   /* only for its stack */
     uint64_t argument;
     uint64_t start;
 
@@ -55,12 +67,51 @@ struct call {
     uint64_t self;    /* that, less the totals of its callees */
     uint64_t stalled; /* for how long the recorder held it up, in its callees too */
     uint64_t earlier; /* only with CALL_CONTINUED: the totals of its earlier pieces */
+    /* Only with an unseen end: how much time around `end` may be its own or its caller's. */
+    uint64_t disputed;
+    struct self_doubt doubt; /* only with has_doubt */
 };
+
+/* Whether it may have ended before it is timed to. */
+static inline bool ending_is_late(enum call_ending ending)
+{
+    return ending == CALL_LAPSED || ending == CALL_UNWOUND || ending == CALL_MAYBE_OPEN;
+}
+
+static inline bool ending_is_unseen(enum call_ending ending)
+{
+    return ending == CALL_JUMPED || ending_is_late(ending);
+}
+
+static inline struct self_doubt call_doubt(const struct call *call)
+{
+    return call->has_doubt ? call->doubt : (struct self_doubt){0};
+}
+
+static inline void doubt_add(struct self_doubt *sum, struct self_doubt more)
+{
+    sum->missing += more.missing;
+    sum->surplus += more.surplus;
+}
+
+/* Tells a call of the unseen end of one of its callees. */
+static inline void call_take_dispute(struct call *caller, enum call_ending ending, uint64_t ns)
+{
+    caller->doubt = call_doubt(caller);
+    caller->has_doubt = true;
+    *(ending == CALL_JUMPED ? &caller->doubt.surplus : &caller->doubt.missing) += ns;
+}
 
 /* The total of this piece and those before it. */
 static inline uint64_t call_duration(const struct call *call)
 {
     return call->total + (call->origin & CALL_CONTINUED ? call->earlier : 0);
+}
+
+/* What a call is ranked by. One of unknown length may be the slowest of all. */
+static inline uint64_t call_weight(const struct call *call)
+{
+    return call_duration(call) + (call->ending == CALL_UNENDED ? UINT64_C(1) << 63 : 0);
 }
 
 static inline uint64_t call_parked(const struct call *call)
@@ -81,7 +132,8 @@ struct call_path {
     uint32_t caller; /* what add_path returned for it, or 0 at the top */
     bool recursive;
     uint64_t calls, total, self;
-    uint64_t lapses, excess; /* its CALL_LAPSED calls, and by how much they may be too long */
+    bool has_lapsed; /* some of its calls ended as CALL_LAPSED */
+    struct self_doubt doubt;
 };
 
 struct annotation;

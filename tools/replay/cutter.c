@@ -161,11 +161,38 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
         show_open_calls(cutter, track, held);
 }
 
-/* A call that goes on under another parent is kept, since its length is not yet known. */
+/* A call is not dropped as short if its length is unknown, or not yet known, as when it goes on
+   under another parent. */
 static bool has_kept_times(const struct filter *filter, const struct call *call)
 {
     return (call->end > filter->from || call->start >= filter->from) &&
-           (call->total >= filter->min_time || call->ending == CALL_MOVED);
+           (call->total >= filter->min_time || call->ending == CALL_MOVED ||
+            call->ending == CALL_UNENDED);
+}
+
+/* A call that is timed past --to is unfinished there, unless it may have ended before. */
+static enum call_ending ending_in_range(const struct call *call, uint64_t to)
+{
+    const uint64_t earliest = call->end - (ending_is_late(call->ending) ? call->disputed : 0);
+
+    return (call->ending == CALL_MOVED ? earliest >= to : earliest > to) ? CALL_UNFINISHED
+                                                                         : call->ending;
+}
+
+/* The doubt that remains comes from the callees that were passed on. */
+static void settle_doubt(struct call *shown, const struct call *call)
+{
+    const struct self_doubt kept = call_doubt(shown), all = call_doubt(call);
+
+    shown->doubt.missing = MIN(kept.missing, all.missing);
+    shown->doubt.surplus = MIN(kept.surplus, all.surplus);
+}
+
+static uint64_t disputed_in_range(const struct filter *filter, const struct call *call)
+{
+    if (call->ending == CALL_JUMPED)
+        return clip(filter, call->end + call->disputed) - clip(filter, call->end);
+    return clip(filter, call->end) - clip(filter, call->end - call->disputed);
 }
 
 static void pass_on_exit(struct cutter *cutter, struct track *track, struct held_track *held,
@@ -173,15 +200,18 @@ static void pass_on_exit(struct cutter *cutter, struct track *track, struct held
 {
     struct held_call *open = &held->calls.items[held->calls.count - 1];
     struct call *shown = &open->call;
-    const uint64_t to = cutter->filter->to;
-    const bool outlasts = call->ending == CALL_MOVED ? call->end >= to : call->end > to;
 
-    shown->ending = outlasts ? CALL_UNFINISHED : call->ending;
+    shown->ending = ending_in_range(call, cutter->filter->to);
     shown->end = clip(cutter->filter, call->end);
     shown->total = shown->end - held->parked - open->began;
     shown->self = shown->total - open->callees;
+    shown->disputed = ending_is_unseen(shown->ending) ? disputed_in_range(cutter->filter, call) : 0;
+    settle_doubt(shown, call);
     if (open->caller)
         held->calls.items[open->caller - 1].callees += shown->total;
+    if (open->caller && shown->disputed)
+        call_take_dispute(&held->calls.items[open->caller - 1].call, shown->ending,
+                          shown->disputed);
     if (!shown->recursive)
         keymap_remove(&cutter->shown_functions, keymap_pair(track->number, shown->function));
     if (cutter->next->leave) {

@@ -43,6 +43,18 @@ static void enter(struct player *player, uint32_t id, uint8_t origin)
     stack_push(&player->seat->stack, id, function, origin, player->now);
 }
 
+/* How long it is until the next event, or 0 if that is not at hand. */
+static uint64_t silence_ahead(const struct player *player)
+{
+    struct events ahead = player->events;
+
+    ahead.head.epoch = player->epoch;
+
+    const uint64_t ticks = events_first_ticks(&ahead);
+
+    return ticks > player->ticks ? trace_duration_ns(ahead.trace, ticks - player->ticks) : 0;
+}
+
 static bool leave(struct player *player, uint32_t id, enum call_ending ending)
 {
     struct stack *stack = &player->seat->stack;
@@ -54,7 +66,19 @@ static bool leave(struct player *player, uint32_t id, enum call_ending ending)
 
     if (innermost != id && innermost != STACK_UNKNOWN_ID)
         return damaged(player, "return from a call that is not the innermost");
-    stack_unwind(stack, 1, ending, player->now);
+    if (ending == CALL_JUMPED)
+        stack_close_at_jump(stack, silence_ahead(player), player->now);
+    else
+        stack_unwind(stack, 1, ending, player->now);
+    return true;
+}
+
+static bool jump(struct player *player, uint32_t id)
+{
+    struct stack *stack = &player->seat->stack;
+
+    if (stack_depth(stack) && stack_innermost_call(stack)->id == id)
+        stack_note_jump(stack, stack_innermost_call(stack), player->now);
     return true;
 }
 
@@ -159,6 +183,20 @@ static bool annotate(struct player *player, uint64_t event, const uint64_t *payl
     return true;
 }
 
+/* Opens the call that set off a snapshot at the time that the trigger gives. What it did before the
+   ring begins at `ticks` is unknown, and must not pass for its own time. */
+static void enter_slow_call(struct player *player, uint32_t id, uint64_t ticks)
+{
+    struct stack *stack = &player->seat->stack;
+
+    player->awaits_slow_call = false;
+    player->thread->calls++;
+    enter(player, id, 0);
+    stack_push(stack, STACK_UNKNOWN_ID, FUNCTION_UNKNOWN, CALL_INHERITED, player->now);
+    player_advance(player, ticks);
+    stack_pop(stack, CALL_RETURNED, player->now);
+}
+
 static bool inherit(struct player *player, const uint64_t *payload)
 {
     struct stack *stack = &player->seat->stack;
@@ -169,11 +207,16 @@ static bool inherit(struct player *player, const uint64_t *payload)
     if (payload[0] > SLED_EVENT_VALUE_MASK || payload[1] > UINT32_MAX ||
         (payload[1] > depth && stack->hidden))
         return damaged(player, "state an open call that cannot be");
-    player_advance(player, payload[2]);
+    if (!player->awaits_slow_call)
+        player_advance(player, payload[2]);
     if (payload[1] > depth)
         stack_push_unknown(stack, payload[1] - depth, player->now);
-    enter(player, (uint32_t)payload[0],
-          CALL_INHERITED | (trace_is_profile(player->events.trace) ? CALL_PROFILED : 0));
+    /* Of a recursion, only the outermost call sets off a snapshot. */
+    if (player->awaits_slow_call && payload[0] == player->events.trace->trigger.function)
+        enter_slow_call(player, (uint32_t)payload[0], payload[2]);
+    else
+        enter(player, (uint32_t)payload[0],
+              CALL_INHERITED | (trace_is_profile(player->events.trace) ? CALL_PROFILED : 0));
     return true;
 }
 
@@ -281,7 +324,10 @@ static bool play_event(struct player *player, uint64_t event)
     case SLED_EVENT_EXIT:
         return leave(player, value, CALL_RETURNED);
     case SLED_EVENT_TAIL:
-        return leave(player, value, CALL_TAIL);
+        return leave(player, value,
+                     trace_stops_at_jumps(player->events.trace) ? CALL_JUMPED : CALL_TAIL);
+    case SLED_EVENT_JUMP:
+        return jump(player, value);
     case SLED_EVENT_LAPSE:
         return leave(player, value, CALL_LAPSED);
     case SLED_EVENT_UNWIND:
@@ -306,6 +352,22 @@ static inline bool is_exit_of(uint64_t exit, uint64_t entry)
     return exit >> 32 == sled_event(SLED_EVENT_EXIT, sled_event_value(entry), 0) >> 32;
 }
 
+/* Plays an event that names the innermost call, if it is a part of a tail call and needs no care.
+ */
+__attribute__((noinline)) static bool
+play_tail_event(const struct trace *trace, struct stack *stack, unsigned kind, uint64_t now)
+{
+    if (kind == SLED_EVENT_JUMP)
+        stack_note_jump(stack, stack->top, now);
+    else if (kind == SLED_EVENT_LAPSE)
+        stack_unwind(stack, 1, CALL_LAPSED, now);
+    else if (kind == SLED_EVENT_TAIL && !trace_stops_at_jumps(trace))
+        stack_pop(stack, CALL_TAIL, now);
+    else
+        return false;
+    return true;
+}
+
 /* Plays entries and exits that fit, and whose times rise from `ticks` within `line`. Both count in
    the low halves that events hold. Returns the first event that it did not play. */
 __attribute__((noinline)) static const uint64_t *play_run(const struct trace *trace,
@@ -325,10 +387,12 @@ __attribute__((noinline)) static const uint64_t *play_run(const struct trace *tr
         const uint64_t now = timebase_line_ns(&line, ticks);
 
         if (kind != SLED_EVENT_ENTRY) {
-            if ((kind != SLED_EVENT_EXIT && kind != SLED_EVENT_TAIL) || !stack->top ||
-                stack->top->id != id)
+            if (!stack->top || stack->top->id != id)
                 break;
-            stack_pop(stack, kind == SLED_EVENT_EXIT ? CALL_RETURNED : CALL_TAIL, now);
+            if (kind == SLED_EVENT_EXIT)
+                stack_pop(stack, CALL_RETURNED, now);
+            else if (!play_tail_event(trace, stack, kind, now))
+                break;
             continue;
         }
         if (id >= trace->low_id_count || trace->low_ids[id] == FUNCTION_UNKNOWN)
@@ -353,6 +417,7 @@ static void play_plain_events(struct player *player)
     const uint64_t epoch = keymap_pair(player->epoch, 0);
     struct stack *stack = &player->seat->stack;
     const size_t count_before = stack->count;
+    const uint64_t jumps_before = stack->jumps;
     struct timebase_line line = player->line;
 
     line.first_ns -= player->origin_ns;
@@ -371,7 +436,8 @@ static void play_plain_events(struct player *player)
     player_advance(player, epoch | (uint32_t)next[-1]);
     player->events.next = next;
     player->thread->events += (size_t)(next - first);
-    player->thread->calls += ((size_t)(next - first) + stack->count - count_before) / 2;
+    player->thread->calls +=
+        ((size_t)(next - first) - (stack->jumps - jumps_before) + stack->count - count_before) / 2;
 }
 
 enum player_stop player_play(struct player *player)

@@ -30,6 +30,8 @@ struct player {
     bool own_unsure;   /* the same for its own stack, when it next runs there */
     bool undescribed;  /* this chunk has called a function that the trace does not describe */
     bool has_turn;     /* it has stopped once for the annotation at hand */
+    bool
+        awaits_slow_call; /* its ring begins inside the trigger's call, which is yet to be stated */
     uint32_t latest_marker;
 };
 

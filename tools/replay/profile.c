@@ -126,8 +126,12 @@ static bool add_lapses(struct profile *profile, const char *bytes)
 
     if (!index)
         return false;
-    profile->nodes.items[index].path.lapses += record.calls;
-    profile->nodes.items[index].path.excess += trace_duration_ns(profile->trace, record.ticks);
+
+    struct node *node = &profile->nodes.items[index];
+
+    node->path.has_lapsed |= record.calls != 0;
+    profile->nodes.items[node->parent].path.doubt.missing +=
+        trace_duration_ns(profile->trace, record.ticks);
     return true;
 }
 
@@ -213,8 +217,10 @@ static bool hand_on_path(struct profile *profile, struct node *node)
     if (!filter_keeps_level(profile->filter, node->level))
         return false;
     /* The callees of one of the other paths are beside it, and keep their time. */
-    if (node->level == profile->filter->depth && node->parent != NODE_OTHER_PATHS)
+    if (node->level == profile->filter->depth && node->parent != NODE_OTHER_PATHS) {
         node->path.self = node->path.total;
+        node->path.doubt = (struct self_doubt){0};
+    }
     node->tag = profile->sink->add_path(profile->sink, &node->path);
     return true;
 }

@@ -148,7 +148,9 @@ static void close_stack(const struct replay *replay, struct stack *stack, uint64
     const uint64_t end = MAX(MAX(now, stack->parked_at), known_until(replay));
 
     stack_resume(stack, end);
-    stack_close_all(stack, CALL_UNFINISHED, end);
+    if (replay->trace->has_known_end)
+        stack_close_jumpers(stack, end);
+    stack_close_all(stack, replay->trace->has_known_end ? CALL_UNFINISHED : CALL_UNENDED, end);
     stack_release(stack);
 }
 
@@ -183,12 +185,17 @@ static bool fetch_events(struct replay *replay, struct player *player)
     }
     if (step == EVENTS_AFTER_GAP)
         pass_gap(replay, player, events_first_ticks(&player->events));
+    else if (is_first && player->awaits_slow_call)
+        player_advance(player, replay->trace->trigger.begin_ticks);
     else if (is_first && trace_keeps_latest(replay->trace))
         player_advance(player, events_start_ticks(&player->events));
     else if (is_first && head->stack)
         player_advance(player, events_first_ticks(&player->events));
     if (is_first)
-        player->thread->first_ns = player->now;
+        player->thread->first_ns =
+            player->awaits_slow_call
+                ? trace_ns(replay->trace, events_start_ticks(&player->events)) - player->origin_ns
+                : player->now;
     player->epoch = head->epoch;
     player->stack = head->stack;
     player->at_head = true;
@@ -258,6 +265,7 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
             .own.stack = new_stack(replay, 0),
         };
         player->own.stack.track.thread = player->thread;
+        player->awaits_slow_call = events_begin_in_slow_call(&player->events);
 
         const uint64_t ticks = events_last_ticks(&player->events);
 
@@ -265,7 +273,7 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
         wait_for_turn(replay, player);
     }
     /* Knowing the end now lets each thread's open calls be closed as soon as it is played. */
-    replay->end = timebase_ns(&trace->timebase, last) - origin_ns;
+    replay->end = MAX(timebase_ns(&trace->timebase, last), trace->alive_ns) - origin_ns;
 }
 
 void replay_trace(struct trace *trace, struct stack_context *context, uint64_t origin_ns)
@@ -301,6 +309,10 @@ void replay_trace(struct trace *trace, struct stack_context *context, uint64_t o
     else if (trace->lost_events)
         notice(&trace->notices, TRACE_INCOMPLETE, "%" PRIu64 " events were lost while tracing",
                trace->lost_events);
+    if (trace_is_profile(trace) && trace_stops_at_jumps(trace))
+        notice(&trace->notices, TRACE_WHOLE,
+               "Sled 0.1.0 timed a function that ends in a tail call only up to its jump, and its "
+               "profiles do not say which those are; record it again for whole times");
     if (context->has_cut)
         notice(&trace->notices, TRACE_WHOLE,
                "too many tasks outlive their callers to follow them all, so some are cut short; "

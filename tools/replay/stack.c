@@ -182,15 +182,47 @@ void stack_push_unknown(struct stack *stack, uint64_t count, uint64_t now)
     stack_push(stack, STACK_UNKNOWN_ID, FUNCTION_UNKNOWN, CALL_INHERITED, now);
 }
 
+/* Calls that end unseen at one moment, as in a chain of jumps, have the same time in dispute. It is
+   not theirs to dispute among themselves, but with the first caller that stays open. */
+static void open_dispute(struct stack *stack, uint64_t now)
+{
+    const uint64_t clock = now - stack->parked;
+
+    if (clock != stack->lapsed_at || clock != stack->changed_at)
+        stack->disputed = clock - MIN(stack->changed_at, clock);
+    stack->lapsed_at = clock;
+}
+
+static void pop_call(struct stack *stack, enum call_ending ending, uint64_t now)
+{
+    struct frame *frame = stack->top;
+    struct call *call = &frame->call;
+
+    if (ending_is_unseen(ending)) {
+        const uint64_t total = now - stack->parked - frame->began;
+
+        call->disputed = ending == CALL_JUMPED ? stack->disputed : MIN(stack->disputed, total);
+        if (call->has_doubt && ending != CALL_JUMPED && frame->callee_lapsed_at == stack->lapsed_at)
+            call->doubt.missing -= MIN(call->doubt.missing, call->disputed);
+        if (stack->count > 1) {
+            call_take_dispute(&frame[-1].call, ending, call->disputed);
+            frame[-1].callee_lapsed_at = now - stack->parked;
+        }
+    }
+    stack_pop(stack, ending, now);
+}
+
 void stack_unwind(struct stack *stack, uint64_t count, enum call_ending ending, uint64_t now)
 {
+    if (ending_is_late(ending))
+        open_dispute(stack, now);
     while (count) {
         if (stack->top->id == STACK_TASK_ID) {
             (may_move(stack) ? lift : cut_tasks)(stack, now);
             continue;
         }
         if (stack->top->id != STACK_UNKNOWN_ID) {
-            stack_pop(stack, ending, now);
+            pop_call(stack, ending, now);
             count--;
             continue;
         }
@@ -202,9 +234,22 @@ void stack_unwind(struct stack *stack, uint64_t count, enum call_ending ending, 
         count -= closed;
         stack->hidden -= closed;
         if (!stack->hidden)
-            stack_pop(stack, ending, now);
+            pop_call(stack, ending, now);
     }
     put_back_lifted(stack, now);
+}
+
+void stack_close_at_jump(struct stack *stack, uint64_t silence, uint64_t now)
+{
+    stack->disputed = silence;
+    stack_unwind(stack, 1, CALL_JUMPED, now);
+    stack->disputed = 0;
+}
+
+void stack_close_jumpers(struct stack *stack, uint64_t now)
+{
+    while (stack_depth(stack) && stack_innermost_call(stack)->call.has_jumped)
+        stack_unwind(stack, 1, CALL_MAYBE_OPEN, now);
 }
 
 void stack_close_all(struct stack *stack, enum call_ending ending, uint64_t now)

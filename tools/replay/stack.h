@@ -20,6 +20,7 @@ struct frame {
     uint32_t id;      /* as in the trace's events */
     uint64_t began;   /* its start, on a clock that stops while the stack is parked or stalled */
     uint64_t callees; /* the sum of their totals */
+    uint64_t callee_lapsed_at; /* only with has_doubt: on the clock of `began` */
 };
 
 struct open_task {
@@ -65,6 +66,11 @@ struct stack {
     uint64_t parked;    /* for how long in all, stalls included */
     uint64_t parked_at; /* since when; if it is not parked, the earliest that it could be */
     bool is_parked;
+
+    /* On the clock of `began`: the latest entry, exit or jump, and the latest late end. */
+    uint64_t changed_at, lapsed_at;
+    uint64_t disputed; /* as in struct call, for the calls that end at `lapsed_at` */
+    uint64_t jumps;
 };
 
 /* Marked cold, so that the loop of a replay keeps its registers for the frequent case. */
@@ -84,13 +90,14 @@ stack_push(struct stack *stack, uint32_t id, uint32_t function, uint8_t origin, 
 
     stack->top = frame;
     frame->id = id;
-    frame->began = now - stack->parked;
+    stack->changed_at = frame->began = now - stack->parked;
     frame->callees = frame->call.stalled = 0;
     frame->call.function = function;
     frame->call.depth = (uint32_t)stack->count++;
     frame->call.origin = origin;
     frame->call.start = now;
     frame->call.recursive = frame->call.has_argument = false;
+    frame->call.has_doubt = frame->call.has_jumped = false;
     if (!(openers->first_track | openers->others))
         openers->first_track = stack->track.number;
     else
@@ -109,6 +116,7 @@ __attribute__((always_inline)) static inline void stack_pop(struct stack *stack,
     struct openers *openers = &stack->context->openers[call->function];
     const uint64_t total = now - stack->parked - frame->began;
 
+    stack->changed_at = now - stack->parked;
     call->ending = ending;
     call->end = now;
     call->total = total;
@@ -141,18 +149,27 @@ stack_pass_leaf(struct stack *stack, uint32_t function, uint64_t start, uint64_t
     call.function = function;
     call.depth = (uint32_t)stack->count;
     call.origin = 0;
-    call.recursive = call.has_argument = false;
+    call.recursive = call.has_argument = call.has_doubt = call.has_jumped = false;
     call.start = start;
     call.ending = CALL_RETURNED;
     call.end = end;
     call.stalled = 0;
     call.self = call.total = end - start;
     caller->callees += end - start;
+    stack->changed_at = end - stack->parked;
     if (sink->enter)
         sink->enter(sink, &stack->track, &call, &caller->call);
     if (sink->leave)
         sink->leave(sink, &stack->track, &call);
     return true;
+}
+
+/* The call of `frame`, which is the innermost, jumps to another function and stays open. */
+static inline void stack_note_jump(struct stack *stack, struct frame *frame, uint64_t now)
+{
+    frame->call.has_jumped = true;
+    stack->changed_at = now - stack->parked;
+    stack->jumps++;
 }
 
 /* How many calls are open, tasks apart, or STACK_ANY_DEPTH. */
@@ -167,6 +184,12 @@ struct frame *stack_innermost_call(const struct stack *stack);
 /* Closes the innermost `count` calls, of which there must be so many. Tasks go on. */
 void stack_unwind(struct stack *stack, uint64_t count, enum call_ending ending, uint64_t now);
 void stack_close_all(struct stack *stack, enum call_ending ending, uint64_t now);
+
+/* Closes the innermost call as CALL_JUMPED. The next event comes `silence` later. */
+void stack_close_at_jump(struct stack *stack, uint64_t silence, uint64_t now);
+
+/* Closes as CALL_MAYBE_OPEN the innermost calls that have jumped. */
+void stack_close_jumpers(struct stack *stack, uint64_t now);
 
 void stack_begin_task(struct stack *stack, uint32_t function, uint32_t domain, uint64_t now);
 

@@ -15,6 +15,7 @@
 struct xray_player {
     struct stack stack;
     uint64_t ticks, now; /* of its latest record; they never go back */
+    bool has_jumped;     /* that record was a tail exit, whose call is closed at the next one */
 };
 
 struct xray_replay {
@@ -60,7 +61,7 @@ static void enter(struct xray_replay *replay, struct xray_player *player, uint32
 }
 
 static void leave(struct xray_replay *replay, struct xray_player *player, uint32_t function,
-                  enum call_ending ending)
+                  bool is_jump)
 {
     struct stack *stack = &player->stack;
 
@@ -70,7 +71,17 @@ static void leave(struct xray_replay *replay, struct xray_player *player, uint32
     }
     for (; stack->top->call.function != function; replay->unwound++)
         stack_unwind(stack, 1, CALL_UNWOUND, player->now);
-    stack_pop(stack, ending, player->now);
+    player->has_jumped = is_jump;
+    if (!is_jump)
+        stack_pop(stack, CALL_RETURNED, player->now);
+}
+
+/* The time from the jump until now may have been spent in a callee that has no sleds. */
+static void close_jumper(struct xray_player *player, uint64_t jumped_at)
+{
+    if (player->has_jumped)
+        stack_close_at_jump(&player->stack, player->now - jumped_at, jumped_at);
+    player->has_jumped = false;
 }
 
 static void play(struct xray_replay *replay, struct xray_player *player,
@@ -90,9 +101,13 @@ static void play(struct xray_replay *replay, struct xray_player *player,
         }
         return;
     }
+
+    const uint64_t previous = player->now;
+
     advance(replay, player, record->call.ticks);
+    close_jumper(player, previous);
     if (record->kind == XRAY_EXIT || record->kind == XRAY_TAIL)
-        leave(replay, player, function, record->kind == XRAY_EXIT ? CALL_RETURNED : CALL_TAIL);
+        leave(replay, player, function, record->kind == XRAY_TAIL);
     else
         enter(replay, player, function);
 }
@@ -121,8 +136,9 @@ static void play_run(struct xray_replay *replay, struct xray_cursor *cursor)
 /* A thread's last records may never have been written, so its calls end with what is known. */
 static void finish(struct xray_replay *replay, struct xray_player *player)
 {
+    close_jumper(player, player->now);
     replay->unfinished += player->stack.count;
-    stack_close_all(&player->stack, CALL_UNFINISHED, player->now);
+    stack_close_all(&player->stack, CALL_UNENDED, player->now);
     stack_release(&player->stack);
 }
 

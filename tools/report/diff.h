@@ -29,7 +29,8 @@ struct diff_row {
     struct tally_row *sides[DIFF_SIDES]; /* NULL where it did not run */
     uint64_t values[DIFF_SIDES];         /* of the measure, or TABLE_NO_TIME */
     uint32_t marks;
-    bool is_comparable; /* both values are known, and neither lacks calls */
+    bool is_bound;      /* a value is only an upper or lower bound */
+    bool is_comparable; /* both values are known and exact, and neither lacks calls */
     bool fails;
 };
 

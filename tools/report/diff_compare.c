@@ -56,15 +56,46 @@ static uint64_t value_of(struct tally_row *row, enum diff_measure measure)
                                                                        : 99);
 }
 
-static void measure_row(struct diff_row *row, enum diff_measure measure)
+/* The marks that make a time of these traces a bound. A call that is open as its process exits
+   ends there; and what a fork, a pause or --from and --to leave out is not asked about. */
+static uint32_t bounding_marks(const struct traces *traces, enum diff_measure measure)
+{
+    uint32_t marks = 1U << CALL_LAPSED | 1U << CALL_JUMPED | 1U << CALL_CUT | 1U << CALL_UNPATCHED;
+
+    for (size_t i = 0; i < traces->count; i++) {
+        if (traces->all[i].header.ending != SLED_ENDING_EXIT)
+            marks |= 1U << CALL_UNFINISHED;
+        if (trace_is_flight(&traces->all[i]) && measure <= DIFF_MEAN)
+            marks |= MARK_INHERITED;
+    }
+    return marks | (measure == DIFF_SELF ? MARKS_OF_SELF_BOUNDS : 0);
+}
+
+/* A rare exception should not keep a function from ever being judged. */
+static bool is_bound(const struct tally_row *sums, uint32_t marks, uint64_t time)
+{
+    return sums->marks & marks || doubt_is_material(sums->unwinding, time);
+}
+
+static void measure_row(struct diff_row *row, enum diff_measure measure,
+                        const uint32_t bounding[DIFF_SIDES])
 {
     row->is_comparable = true;
     for (enum diff_side side = 0; side < DIFF_SIDES; side++) {
         row->values[side] = value_of(row->sides[side], measure);
         row->marks |= row->sides[side] ? row->sides[side]->marks : 0;
         row->is_comparable &= row->values[side] != TABLE_NO_TIME;
+        if (row->sides[side])
+            row->is_bound |=
+                is_bound(row->sides[side], bounding[side],
+                         measure == DIFF_MEAN ? row->sides[side]->total : row->values[side]);
     }
-    row->is_comparable &= !(row->marks & (MARK_PARTIAL | 1U << CALL_LOST));
+    row->is_bound &= row->sides[DIFF_OLD] && row->sides[DIFF_NEW];
+    row->is_comparable &= !row->is_bound && !(row->marks & (MARK_PARTIAL | 1U << CALL_LOST));
+    /* A body that only one side shares has the calls of other functions on that side alone. */
+    if (row->is_comparable &&
+        (row->sides[DIFF_OLD]->marks ^ row->sides[DIFF_NEW]->marks) & MARK_SHARED)
+        row->is_comparable = false;
 }
 
 static int most_grown_first(const void *left, const void *right)
@@ -91,6 +122,8 @@ static void warn_of_unlike_sides(const struct diff *diff)
 
 void diff_compare(struct diff *diff)
 {
+    const uint32_t bounding[DIFF_SIDES] = {bounding_marks(&diff->traces[DIFF_OLD], diff->measure),
+                                           bounding_marks(&diff->traces[DIFF_NEW], diff->measure)};
     size_t count = 0;
 
     add_side(diff, DIFF_OLD);
@@ -99,7 +132,7 @@ void diff_compare(struct diff *diff)
     for (size_t i = 0; i < diff->rows.count; i++) {
         struct diff_row *row = &diff->rows.items[i];
 
-        measure_row(row, diff->measure);
+        measure_row(row, diff->measure, bounding);
         if (row->sides[DIFF_OLD] || row->sides[DIFF_NEW])
             diff->rows.items[count++] = *row;
     }

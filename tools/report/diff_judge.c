@@ -88,8 +88,13 @@ static bool is_telling(const struct diff *diff, const struct diff_row *row, enum
     return traces->filter.to == UINT64_MAX || sums->durations.count > sums->unfinished;
 }
 
-static void state_nothing_compared(const struct diff *diff)
+static void state_nothing_compared(const struct diff *diff, bool has_bounds)
 {
+    if (has_bounds && !filter_cuts(&diff->traces[DIFF_NEW].filter)) {
+        cli_warn("no function can be compared, so the check fails; trace a caller whose end is "
+                 "seen, or compile with -fno-optimize-sibling-calls");
+        return;
+    }
     cli_warn("no function can be compared, so the check fails; %s",
              filter_cuts(&diff->traces[DIFF_NEW].filter)
                  ? "cut down less, so that both sides keep a whole call of one function"
@@ -98,7 +103,7 @@ static void state_nothing_compared(const struct diff *diff)
 
 static bool judge_rows(struct diff *diff, uint64_t growth, uint64_t floor_ns)
 {
-    struct finding failed = {0}, negligible = {0}, unjudged = {0};
+    struct finding failed = {0}, negligible = {0}, unjudged = {0}, bounds = {0};
     char time[TABLE_CELL_SIZE], what[128];
     size_t compared = 0;
 
@@ -110,19 +115,22 @@ static bool judge_rows(struct diff *diff, uint64_t growth, uint64_t floor_ns)
         if (row->is_comparable && has_grown(row, growth)) {
             row->fails = time_lost(row, diff->measure) >= (double)floor_ns;
             note(row->fails ? &failed : &negligible, row);
+        } else if (row->is_bound) {
+            note(&bounds, row);
         } else if (!row->is_comparable && row->sides[DIFF_NEW] &&
                    (row->sides[DIFF_OLD] || row->sides[DIFF_NEW]->total >= floor_ns)) {
             note(&unjudged, row);
         }
     }
     state(&unjudged, "not judged, being new or incomplete");
+    state(&bounds, "not judged, having a time that is only a bound");
     snprintf(what, sizeof what, "slower, but by less than the floor of %s",
              table_format_time(time, floor_ns));
     state(&negligible, what);
     snprintf(what, sizeof what, "more than %.10g%% slower", (double)growth / 100);
     state(&failed, what);
     if (!compared && !failed.count)
-        state_nothing_compared(diff);
+        state_nothing_compared(diff, bounds.count);
     return compared && !failed.count;
 }
 

@@ -21,6 +21,8 @@ static const char *status_of(const struct diff_row *row)
 {
     if (!row->sides[DIFF_OLD] || !row->sides[DIFF_NEW])
         return row->sides[DIFF_OLD] ? "only old" : "only new";
+    if (row->is_bound)
+        return "not judged";
     return row->fails ? "too slow" : "";
 }
 

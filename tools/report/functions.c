@@ -38,21 +38,36 @@ enum column {
     DOMAIN,
     SOURCE_FILE,
     LINE,
+    SHARED_WITH,
+    LAST_MARKS,
     COLUMNS
 };
 
 static const struct table_column all_columns[COLUMNS] = {
-    [KEY] = {"function", NULL, TABLE_STRING},       [CALLS] = {"calls", "calls", TABLE_NUMBER},
-    [TOTAL] = {"total_ns", "total", TABLE_TIME},    [SELF] = {"self_ns", "self", TABLE_TIME},
-    [LEAST] = {"min_ns", "min", TABLE_TIME},        [P50] = {"p50_ns", "p50", TABLE_TIME},
-    [P90] = {"p90_ns", "p90", TABLE_TIME},          [P99] = {"p99_ns", "p99", TABLE_TIME},
-    [MOST] = {"max_ns", "max", TABLE_TIME},         [PID] = {"pid", "pid", TABLE_NUMBER},
-    [TID] = {"tid", "tid", TABLE_NUMBER},           [THREAD] = {"thread", "thread", TABLE_STRING},
-    [MODULE_NAME] = {NULL, "module", TABLE_STRING}, [PLACE] = {NULL, "line", TABLE_STRING},
-    [CALLER] = {"caller", "caller", TABLE_NAME},    [LABEL] = {NULL, "function", TABLE_NAME},
-    [MODULE] = {"module", NULL, TABLE_STRING},      [MARKS] = {"marks", NULL, TABLE_STRING},
-    [KIND] = {"kind", NULL, TABLE_STRING},          [DOMAIN] = {"domain", NULL, TABLE_STRING},
-    [SOURCE_FILE] = {"file", NULL, TABLE_STRING},   [LINE] = {"line", NULL, TABLE_ORDINAL},
+    [KEY] = {"function", NULL, TABLE_STRING},
+    [CALLS] = {"calls", "calls", TABLE_NUMBER},
+    [TOTAL] = {"total_ns", "total", TABLE_TIME},
+    [SELF] = {"self_ns", "self", TABLE_TIME},
+    [LEAST] = {"min_ns", "min", TABLE_TIME},
+    [P50] = {"p50_ns", "p50", TABLE_TIME},
+    [P90] = {"p90_ns", "p90", TABLE_TIME},
+    [P99] = {"p99_ns", "p99", TABLE_TIME},
+    [MOST] = {"max_ns", "max", TABLE_TIME},
+    [PID] = {"pid", "pid", TABLE_NUMBER},
+    [TID] = {"tid", "tid", TABLE_NUMBER},
+    [THREAD] = {"thread", "thread", TABLE_STRING},
+    [MODULE_NAME] = {NULL, "module", TABLE_STRING},
+    [PLACE] = {NULL, "line", TABLE_STRING},
+    [CALLER] = {"caller", "caller", TABLE_NAME},
+    [LABEL] = {NULL, "function", TABLE_NAME},
+    [MODULE] = {"module", NULL, TABLE_STRING},
+    [MARKS] = {"marks", NULL, TABLE_STRING},
+    [KIND] = {"kind", NULL, TABLE_STRING},
+    [DOMAIN] = {"domain", NULL, TABLE_STRING},
+    [SOURCE_FILE] = {"file", NULL, TABLE_STRING},
+    [LINE] = {"line", NULL, TABLE_ORDINAL},
+    [SHARED_WITH] = {"shared_with", NULL, TABLE_STRING},
+    [LAST_MARKS] = {"marks", NULL, TABLE_STRING},
 };
 
 struct report {
@@ -90,6 +105,8 @@ static bool has_column(const struct report *report, enum column column)
     case PLACE:
     case SOURCE_FILE ... LINE:
         return request->lines;
+    case LAST_MARKS:
+        return false;
     case CALLER:
         return request->callers || request->callees;
     default:
@@ -108,7 +125,7 @@ static bool is_shown(const struct report *report, enum column column)
         return request->by & REPORT_BY_MODULE || report->order == MODULE;
     if (column == MARKS)
         return !has_column(report, KEY);
-    return column != KIND && column != DOMAIN;
+    return column != KIND && column != DOMAIN && column != SHARED_WITH;
 }
 
 /* A column goes by its key, with or without the unit. */
@@ -228,7 +245,10 @@ static const char *string_cell(struct report *report, const struct tally_row *ro
     case CALLER:
         return row->caller == TALLY_NO_CALLER ? "[top]" : function_name(functions, row->caller);
     case MARKS:
+    case LAST_MARKS:
         return keep(report, memory_copy_string(marks_text(words, row->marks)));
+    case SHARED_WITH:
+        return keep(report, function_other_names(functions, row->function));
     case KIND:
         return function_kind_name(function->kind);
     default:
@@ -351,9 +371,11 @@ static void add_up(const struct report *report, struct traces *traces, struct ta
                                             stand_ins != NULL, callers_of, callees_of};
 
     tally_build(tally, traces, &grouping);
+    /* Which name has a body's calls makes no difference to its thread or module. */
+    for (size_t i = 0; stand_ins && i < tally->rows.count; i++)
+        tally->rows.items[i].marks &= ~(uint32_t)MARK_SHARED;
     if (tally_is_by_caller(&grouping) && !tally->rows.count)
-        cli_warn("no such call was recorded; an inlined callee has no sleds, and a tail call's "
-                 "callee counts under its caller's caller");
+        cli_warn("no such call was recorded; an inlined callee has no sleds");
     free(callers_of);
     free(callees_of);
     free(stand_ins);

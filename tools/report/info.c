@@ -117,6 +117,8 @@ static void write_trigger(const struct page *page, const struct trace *trace)
                  function_name(&page->traces->functions, trace_function(trace, trigger->function)));
     write_number(page, "slow_tid", tid_of(trace, trigger->thread));
     write_time(page, "slow_time_ns", ns - trace_ns(trace, trigger->begin_ticks));
+    if (trigger->lapsed)
+        write_string(page, "slow_marks", "at most");
 }
 
 static void write_cost(const struct page *page, uint64_t ns)

@@ -40,8 +40,14 @@ char *label_of_function(const struct functions *functions, uint32_t function, co
     const enum function_kind kind = functions->all.items[function].kind;
     char *suffix = memory_format("  (%s in %s)", function_kind_name(kind),
                                  function_domain(functions, function));
-    char *label = label_make("", "", name, kind ? suffix : "", marks);
+    char *others = function_other_names(functions, function);
+    const bool names_others = marks & MARK_SHARED && *others;
+    char *label = label_make("", "", name, kind ? suffix : "",
+                             names_others ? marks & ~(uint32_t)MARK_SHARED : marks);
+    char *whole = memory_format(names_others ? "%s  [shared with %s]" : "%s%.0s", label, others);
 
+    free(label);
+    free(others);
     free(suffix);
-    return label;
+    return whole;
 }

@@ -10,6 +10,7 @@ struct slow_part {
     uint32_t path;
     uint32_t marks;
     uint64_t calls, self;
+    struct self_doubt doubt;
     uint64_t typical_calls, typical_self; /* medians over the whole calls */
 };
 
@@ -24,15 +25,16 @@ struct slow_call {
     const struct trace *trace;
     const struct trace_thread *thread;
     uint32_t marks;
-    bool is_whole;   /* else it took at least its total */
+    bool is_whole;   /* the trace has its start, and shows that it ended */
     bool is_alone;   /* there is no other whole call to compare it with, so nothing is typical */
     uint64_t peers;  /* the whole calls of its function, itself included */
     uint64_t median; /* of their totals */
+    uint32_t peer_marks;           /* all of theirs */
     ARRAY(struct slow_part) parts; /* those above the typical, the biggest excess first */
 };
 
 struct slowest {
-    ARRAY(struct slow_call) calls; /* the slowest first */
+    ARRAY(struct slow_call) calls; /* those of unknown length, and then the slowest first */
     ARRAY(struct slow_path) paths;
 };
 

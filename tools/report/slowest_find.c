@@ -16,6 +16,7 @@
 /* Over the whole calls that took a path. Only a path of one function has `totals`. */
 struct spread {
     struct histogram calls, self, totals;
+    uint32_t marks;
 };
 
 /* The chosen call that a track has open. The track's tag is its index, plus 1. */
@@ -39,7 +40,7 @@ struct finder {
     const struct functions *functions;
     const bool *chosen;
     size_t most;
-    uint64_t least_total; /* no quicker call can be among the slowest */
+    uint64_t least_weight; /* no lighter call can be among the slowest */
 
     struct keymap children; /* from a path and a function to a path */
     ARRAY(struct spread) spreads;
@@ -111,6 +112,7 @@ static void add_to_part(struct open_call *open, const struct call *call, uint32_
     part->calls += !call->origin;
     part->self += call->self;
     part->marks |= marks;
+    doubt_add(&part->doubt, call_doubt(call));
 }
 
 /* Each snapshot has its own small error in time, so a call is known again by its middle. A call
@@ -160,6 +162,11 @@ static bool is_same_call(const struct slow_call *a, const struct slow_call *b)
            lies_within(longer == &a->call ? b : a, longer->start, longer->end);
 }
 
+static uint64_t weight_of(const struct slow_call *slow)
+{
+    return call_weight(&slow->call);
+}
+
 /* The place that a call may take: its other copy's, a new one, or the quickest call's. */
 static struct slow_call *find_place(struct finder *finder, const struct slow_call *slow)
 {
@@ -171,7 +178,7 @@ static struct slow_call *find_place(struct finder *finder, const struct slow_cal
 
         if (is_same_call(kept, slow))
             return kept;
-        if (!place || kept->call.total <= place->call.total)
+        if (!place || weight_of(kept) <= weight_of(place))
             place = kept;
     }
     if (slowest->calls.count < finder->most) {
@@ -184,14 +191,14 @@ static struct slow_call *find_place(struct finder *finder, const struct slow_cal
 static void keep_if_slow(struct finder *finder, struct slow_call *slow,
                          const struct open_call *open)
 {
-    if (slow->call.total < finder->least_total)
+    if (weight_of(slow) < finder->least_weight)
         return;
 
     struct slow_call *place = find_place(finder, slow);
 
-    if (place->trace && slow->call.total <= place->call.total) {
+    if (place->trace && weight_of(slow) <= weight_of(place)) {
         if (!is_same_call(place, slow))
-            finder->least_total = place->call.total + 1;
+            finder->least_weight = weight_of(place) + 1;
         return;
     }
     slow->parts = place->parts;
@@ -205,6 +212,7 @@ static void add_to_spreads(struct finder *finder, const struct call *call,
                            const struct open_call *open)
 {
     histogram_add(&finder->spreads.items[call->tag].totals, call->total);
+    finder->spreads.items[call->tag].marks |= call_lasting_marks(call);
     for (size_t i = 0; i < open->parts.count; i++) {
         const struct slow_part *part = &open->parts.items[i];
 
@@ -223,12 +231,13 @@ static void end_call(struct finder *finder, struct track *track, const struct ca
     slow.call.origin = open->first_piece.origin;
     /* Pieces from before it was outermost belong to another chosen call. */
     slow.call.total = open->total;
+    slow.call.earlier = 0;
     slow.call.stalled = open->stalled;
     if (!slow.call.has_argument) {
         slow.call.has_argument = open->first_piece.has_argument;
         slow.call.argument = open->first_piece.argument;
     }
-    slow.marks = (call_marks(&slow.call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
+    slow.marks = (call_lasting_marks(&slow.call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
                  function_marks(finder->functions, slow.call.function);
     slow.is_whole = !slow.call.origin && ending <= CALL_UNWOUND;
     if (!trace_is_flight(track->trace) || !was_seen(finder, &slow)) {
@@ -253,7 +262,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     struct open_call *open = &finder->open.items[track->tag - 1];
 
     add_to_part(open, call,
-                (call_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
+                (call_lasting_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
                     function_marks(finder->functions, call->function));
     if (finder->slowest->paths.items[call->tag].parent)
         return;
@@ -290,10 +299,13 @@ static void compare_with_typical(struct finder *finder, struct slow_call *slow)
 
     slow->peers = totals->count;
     slow->median = histogram_percentile(totals, 50);
+    slow->peer_marks =
+        finder->spreads.items[slow->call.tag].marks & (uint32_t)MARKS_OF_MERGED_CALLS;
     slow->is_alone = slow->peers == (slow->is_whole ? 1 : 0);
     for (size_t i = 0; i < slow->parts.count; i++) {
         struct slow_part part = slow->parts.items[i];
 
+        part.marks |= doubt_marks(part.doubt, part.self);
         if (!slow->is_alone) {
             part.typical_calls = median_among(&finder->spreads.items[part.path].calls, slow->peers);
             part.typical_self = median_among(&finder->spreads.items[part.path].self, slow->peers);
@@ -309,8 +321,8 @@ static int slowest_first(const void *left, const void *right)
 {
     const struct slow_call *a = left, *b = right;
 
-    if (a->call.total != b->call.total)
-        return a->call.total > b->call.total ? -1 : 1;
+    if (weight_of(a) != weight_of(b))
+        return weight_of(a) > weight_of(b) ? -1 : 1;
     return (a->call.start > b->call.start) - (a->call.start < b->call.start);
 }
 

@@ -85,6 +85,45 @@ static void write_text_parts(struct writer *writer, const struct slow_call *slow
     table_finish(table);
 }
 
+static void write_length(FILE *output, const struct slow_call *slow)
+{
+    /* A piece of a call has lost its start to another chosen call. */
+    const uint32_t marks = slow->marks | (slow->call.origin ? MARK_INHERITED : 0);
+    char time[TABLE_CELL_SIZE];
+
+    table_format_time(time, slow->call.total);
+    if (slow->call.ending == CALL_UNENDED)
+        fputs(" took an unknown time", output);
+    else
+        fprintf(output, " took %s%s%s", marks_bound_text(marks), time,
+                slow->call.ending == CALL_MAYBE_OPEN ? " so far" : "");
+}
+
+/* Why its time is not exact, where its marks alone would not say. */
+static void write_reason(FILE *output, const struct slow_call *slow)
+{
+    char time[TABLE_CELL_SIZE];
+
+    switch (slow->call.ending) {
+    case CALL_JUMPED:
+        fputs("\nit is timed only up to its tail call", output);
+        return;
+    case CALL_LAPSED:
+    case CALL_MAYBE_OPEN:
+        fprintf(output,
+                "\nit jumped to untraced code, and may have ended at any time in its last %s",
+                table_format_time(time, slow->call.disputed));
+        return;
+    case CALL_UNENDED:
+        fputs("\nthe trace breaks off without its end", output);
+        if (slow->call.total)
+            fprintf(output, ", %s after its start", table_format_time(time, slow->call.total));
+        return;
+    default:
+        return;
+    }
+}
+
 static void write_text_heading(struct writer *writer, const struct slow_call *slow, size_t rank)
 {
     FILE *output = writer->output;
@@ -92,8 +131,7 @@ static void write_text_heading(struct writer *writer, const struct slow_call *sl
 
     fprintf(output, "%zu. ", rank);
     text_write_terminal(output, function_name(writer->functions, slow->call.function));
-    fprintf(output, " took %s%s", slow->is_whole ? "" : "at least ",
-            table_format_time(time, slow->call.total));
+    write_length(output, slow);
     if (slow->call.has_argument)
         fprintf(output, ", with argument %s", argument_text(argument, &slow->call));
     if (slow->marks)
@@ -104,15 +142,17 @@ static void write_text_heading(struct writer *writer, const struct slow_call *sl
     text_write_terminal(output, slow->thread->id.name);
     fputs("), in ", output);
     text_write_terminal(output, slow->trace->path);
+    write_reason(output, slow);
     if (slow->call.stalled)
         fprintf(output, "\nthe recorder stalled it for a further %s",
                 table_format_time(time, slow->call.stalled));
     if (slow->is_alone)
-        fputs("\nno other whole call to compare it with, so this is where all its time went\n",
-              output);
+        fprintf(output, "\nno other whole call to compare it with%s\n",
+                slow->call.ending == CALL_UNENDED ? "" : ", so this is where all its time went");
     else
-        fprintf(output, "\na typical call takes %s (the median of %" PRIu64 ")\n",
-                table_format_time(time, slow->median), slow->peers);
+        fprintf(output, "\na typical call takes %s%s (the median of %" PRIu64 ")\n",
+                marks_bound_text(slow->peer_marks), table_format_time(time, slow->median),
+                slow->peers);
 }
 
 static void write_text(struct writer *writer, const struct slow_call *slow, size_t rank)
@@ -122,7 +162,7 @@ static void write_text(struct writer *writer, const struct slow_call *slow, size
     write_text_heading(writer, slow, rank);
     if (slow->parts.count)
         write_text_parts(writer, slow);
-    else if (!slow->is_alone)
+    else if (!slow->is_alone && slow->call.ending != CALL_UNENDED)
         fputs("it spent no more than that on any path\n", writer->output);
     if (slow->parts.count > writer->most_parts)
         fprintf(writer->output, "and %zu more; see --paths\n",
@@ -192,6 +232,8 @@ static void write_json(struct writer *writer, const struct slow_call *slow, size
     fputc(']', output);
     write_json_number(output, "more_paths", true,
                       slow->parts.count - MIN(slow->parts.count, writer->most_parts));
+    write_json_string(output, "typical_marks",
+                      marks_text(words, slow->is_alone ? 0 : slow->peer_marks));
     fputs(rank == writer->slowest->calls.count ? "}\n]\n" : "}", output);
 }
 
@@ -205,5 +247,10 @@ void slowest_write(const struct slowest *slowest, struct functions *functions,
         (format == TABLE_TEXT ? write_text : write_json)(&writer, &slowest->calls.items[i], i + 1);
         cli_check_output(output);
     }
+
+    const struct slow_call *last = &slowest->calls.items[slowest->calls.count - 1];
+
+    if (last->call.ending == CALL_UNENDED && last->peers)
+        cli_warn("note: calls of unknown length come first; raise --top to see those that ended");
     free(writer.names.items);
 }

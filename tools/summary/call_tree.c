@@ -121,7 +121,9 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     node->calls += !call->origin;
     node->total += call->total;
     node->self += call->self;
-    node->marks |= call_marks(call);
+    node->marks |= call_lasting_marks(call);
+    if (call->has_doubt)
+        doubt_add(&node->doubt, call->doubt);
 }
 
 static uint32_t add_path(struct call_sink *sink, const struct call_path *path)
@@ -135,6 +137,7 @@ static uint32_t add_path(struct call_sink *sink, const struct call_path *path)
     node->total += path->total;
     node->self += path->self;
     node->marks |= path_marks(path);
+    doubt_add(&node->doubt, path->doubt);
     return index;
 }
 
@@ -165,6 +168,7 @@ static void link_children(struct call_tree *tree)
     for (size_t i = 0; i < count; i++) {
         struct call_node *node = &nodes[ranks[i].node];
 
+        node->marks |= doubt_marks(node->doubt, node->self);
         node->next_sibling = nodes[node->parent].first_child;
         nodes[node->parent].first_child = ranks[i].node;
     }
@@ -186,6 +190,7 @@ static void hand_over_part(struct builder *builder)
 
         node->first_child = node->marks = 0;
         node->calls = node->total = node->self = 0;
+        node->doubt = (struct self_doubt){0};
         if (node->open && node->open != SPARE_NODE) {
             keymap_put(&builder->children,
                        keymap_pair(node->parent, builder->known[node->function].namesake), i);

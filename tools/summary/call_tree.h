@@ -14,6 +14,7 @@ struct call_node {
     uint32_t tasks; /* how many end its path, with no call between them */
     uint32_t open;  /* how many of its calls have not ended */
     uint64_t calls, total, self;
+    struct self_doubt doubt;
 };
 
 struct call_tree {

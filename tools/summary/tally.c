@@ -37,11 +37,13 @@ struct adder {
 __attribute__((noinline)) static void count_marked_call(struct tally_row *row,
                                                         const struct call *call)
 {
-    row->marks |= call_marks(call) & ~(uint32_t)MARK_CONTINUED;
+    row->marks |= call_lasting_marks(call) & ~(uint32_t)MARK_CONTINUED;
+    row->unwinding += call->ending == CALL_UNWOUND ? call->disputed : 0;
+    doubt_add(&row->doubt, call_doubt(call));
     row->calls += !(call->origin & CALL_INHERITED) && call->ending != CALL_MOVED;
     if (call_has_duration(call)) {
         histogram_add(&row->durations, call_duration(call));
-        row->unfinished += call->ending == CALL_UNFINISHED;
+        row->unfinished += call->ending == CALL_UNFINISHED || call->ending == CALL_UNENDED;
     }
 }
 
@@ -49,7 +51,7 @@ inline void tally_add_call(struct tally_row *row, const struct call *call, bool 
 {
     row->total += is_nested ? 0 : call->total;
     row->self += call->self;
-    if (call->ending == CALL_RETURNED && !call->origin) {
+    if (call->ending == CALL_RETURNED && !call->origin && !call->has_doubt) {
         row->calls++;
         histogram_add(&row->durations, call->total);
     } else {
@@ -63,6 +65,7 @@ void tally_add_path(struct tally_row *row, const struct call_path *path, bool is
     row->total += is_nested ? 0 : path->total;
     row->self += path->self;
     row->marks |= path_marks(path);
+    doubt_add(&row->doubt, path->doubt);
 }
 
 static uint32_t number_of(struct keymap *map, uint64_t key)
@@ -247,6 +250,7 @@ static void keep_what_ran(struct tally *tally, const struct functions *functions
             row.marks |= function_marks(functions, i);
         }
         row.marks &= (uint32_t)MARKS_OF_MERGED_CALLS;
+        row.marks |= doubt_marks(row.doubt, row.self);
         tally->rows.items[count++] = row;
     }
     tally->rows.count = count;

@@ -23,7 +23,9 @@ struct tally_row {
     uint64_t calls, self;
     uint64_t total;      /* of the calls that are not inside another of this row */
     uint64_t unfinished; /* how many of the durations are of calls that did not end */
-    uint32_t marks;
+    uint64_t unwinding;  /* how much of the time of its unwound calls is disputed */
+    struct self_doubt doubt;
+    uint32_t marks; /* tally_build adds those of the doubt */
     uint32_t function;
     uint32_t caller;
     uint32_t pid;                      /* these two only by thread */

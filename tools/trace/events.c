@@ -143,7 +143,8 @@ static enum events_step next_chunk(struct events *events)
                    events->thread->id.tid, events->chunk->offset);
         return EVENTS_AFTER_GAP;
     }
-    if (!unsound)
+    /* A running thread that had no buffer at the scan was in the middle of saving it. */
+    if (!unsound && (!trace->running || !events->chunk || events->chunk->kind == SLED_CHUNK_BUFFER))
         return EVENTS_END;
     return trace->running ? EVENTS_END_EARLY : EVENTS_END_LOST;
 }
@@ -249,6 +250,52 @@ uint64_t events_start_ticks(const struct events *events)
         sled_event_payload_words(*first) >= 3)
         return first[3];
     return events_first_ticks(events);
+}
+
+static bool states_open(const struct events *events, uint32_t id)
+{
+    for (const uint64_t *event = events->next;
+         events->end - event > 3 && event_is_extended(*event, SLED_EXTENDED_OPEN);
+         event = after(event, events->end))
+        if (event[1] == id)
+            return true;
+    return false;
+}
+
+/* In a flight recording, a CLOSE is the only sign that a thread has left a fiber. */
+static bool closes_calls_before(struct events *events, uint64_t ticks)
+{
+    for (size_t i = 0; i < events->thread->chunk_count; i++) {
+        if (!load(events, &events->thread->chunks[i]))
+            continue;
+        for (; is_event(events->next, events->end);
+             events->next = after(events->next, events->end)) {
+            const uint64_t event = *events->next;
+
+            if (sled_event_kind(event) == SLED_EVENT_EPOCH)
+                events->head.epoch = (uint32_t)event;
+            else if (sled_event_kind(event) == SLED_EVENT_CLOSE)
+                return keymap_pair(events->head.epoch, (uint32_t)event) < ticks;
+        }
+    }
+    return false;
+}
+
+bool events_begin_in_slow_call(const struct events *events)
+{
+    const struct sled_trace_trigger *trigger = &events->trace->trigger;
+    struct events ahead = *events;
+
+    if (trigger->reason != SLED_TRIGGER_SLOW || trigger->thread != events->thread->id.thread ||
+        !trace_is_flight(events->trace) ||
+        trigger->begin_ticks < events->trace->header.start_ticks || !events->thread->chunk_count ||
+        !load(&ahead, events->thread->chunks))
+        return false;
+
+    const uint64_t start = events_start_ticks(&ahead);
+
+    return start >= trigger->begin_ticks && start <= trigger->ticks &&
+           states_open(&ahead, trigger->function) && !closes_calls_before(&ahead, trigger->ticks);
 }
 
 uint64_t events_last_ticks(const struct events *events)

@@ -68,6 +68,10 @@ uint64_t events_first_ticks(const struct events *events);
 /* The same, or if they begin by stating open calls, the time from which those count. */
 uint64_t events_start_ticks(const struct events *events);
 
+/* Whether they begin by stating the trigger's slow call as open, and stay on its stack until it
+   ends. Call before events_advance. */
+bool events_begin_in_slow_call(const struct events *events);
+
 /* The latest timestamp in the last sound chunk that has one, or 0. Call before events_advance. */
 uint64_t events_last_ticks(const struct events *events);
 

@@ -265,7 +265,7 @@ static const struct decoder {
     [SLED_CHUNK_LABEL] = {ROUND_REST, add_label},
     [SLED_CHUNK_JIT] = {ROUND_REST, add_jit},
     [SLED_CHUNK_TRIGGER] = {ROUND_REST, add_trigger},
-    [24] = {ROUND_REST, add_other_names},
+    [SLED_CHUNK_OTHER_NAMES] = {ROUND_REST, add_other_names},
 };
 
 enum records_round trace_records_round(uint16_t kind)

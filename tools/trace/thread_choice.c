@@ -3,6 +3,7 @@
 
 #include "format/glob.h"
 #include "lib/cli.h"
+#include "lib/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,13 +19,31 @@ static bool matches(struct sled_glob item, const struct trace_thread *thread)
            sled_glob_matches(item, &subject);
 }
 
+/* Whether the whole list is how a command prints the thread: its name, or "TID (NAME)". That may
+   hold commas, escapes and the characters of a glob. */
+static bool is_printed_form(const char *list, const struct trace_thread *thread)
+{
+    struct memory_stream stream;
+
+    text_write_terminal(memory_stream_open(&stream), thread->id.name);
+
+    char *name = memory_stream_close(&stream);
+    char *with_tid = memory_format("%" PRIu32 " (%s)", thread->id.tid, name);
+    const bool is_same = strcmp(list, name) == 0 || strcmp(list, with_tid) == 0 ||
+                         strcmp(list, thread->id.name) == 0;
+
+    free(with_tid);
+    free(name);
+    return is_same;
+}
+
 bool thread_choice_has(struct thread_choice *choice, const struct trace_thread *thread)
 {
     const char *rest = choice->list;
 
     if (rest && choice->latest != thread) {
         choice->latest = thread;
-        choice->has_latest = false;
+        choice->has_latest = is_printed_form(rest, thread);
         for (struct sled_glob item; sled_glob_next(&rest, &item);)
             choice->has_latest |= matches(item, thread);
     }
@@ -44,6 +63,10 @@ void thread_choice_check(const char *list, const struct trace *traces, size_t co
 {
     bool any = false;
 
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < traces[i].threads.count; j++)
+            if (is_printed_form(list, &traces[i].threads.items[j]))
+                return;
     for (struct sled_glob item; sled_glob_next(&list, &item);) {
         if (matches_any(item, traces, count))
             any = true;

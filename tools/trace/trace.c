@@ -3,6 +3,7 @@
 
 #include "lib/cli.h"
 #include "map/readers.h"
+#include "trace/lifetime.h"
 #include "trace/patchings.h"
 #include "trace/scan.h"
 #include "trace/xray_log.h"
@@ -212,6 +213,7 @@ void trace_open(struct trace *trace, const char *path, struct functions *functio
 
     const struct stat status = open_file(trace);
     /* In this order, what is learnt stays true even if the writer ends meanwhile. */
+    const struct moment before = lifetime_now();
     const bool held = is_held_by_writer(trace);
 
     trace->device = status.st_dev;
@@ -226,6 +228,7 @@ void trace_open(struct trace *trace, const char *path, struct functions *functio
     judge_ending(trace);
     trace_scan(trace, functions);
     finish_clock(trace);
+    lifetime_settle(trace, before);
     patchings_finish(trace, functions);
     jit_finish(&trace->jit);
 }

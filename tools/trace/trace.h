@@ -63,6 +63,9 @@ struct trace {
     uint64_t device, inode, size;
     struct sled_trace_header header;
     bool running; /* it has no ending, and its writer still holds it */
+    /* With no ending: the latest CLOCK_MONOTONIC, events apart, at which its writer lived. */
+    uint64_t alive_ns;
+    bool has_known_end; /* else its process may have gone on for any time after it ends */
 
     char *strings; /* what the next four point into */
     const char *name, *options;
@@ -103,6 +106,12 @@ static inline bool trace_is_flight(const struct trace *trace)
 static inline bool trace_is_profile(const struct trace *trace)
 {
     return trace->header.mode == SLED_TRACE_MODE_PROFILE;
+}
+
+/* Whether a call that ends in a jump is timed only up to there. */
+static inline bool trace_stops_at_jumps(const struct trace *trace)
+{
+    return trace->header.version == SLED_TRACE_OLDEST_VERSION;
 }
 
 /* Whether its threads' events may start late, with chunks that each state the open calls. */

@@ -23,6 +23,8 @@ function typicalTime(call) {
 
 /** @param {SlowCall} call */
 function excess(call) {
+    if (call.bound === 'unknown')
+        return Number.MAX_SAFE_INTEGER;
     return Math.max(0, call.duration - (typicalTime(call) ?? call.duration));
 }
 
@@ -31,12 +33,16 @@ function ratioText(call) {
     const typical = typicalTime(call);
     const ratio = call.duration / (typical ?? 0);
 
-    return typical ? `${ratio < 10 ? ratio.toFixed(1) : countText(Math.round(ratio))}×` : '';
+    if (!typical || call.bound === 'unknown')
+        return '';
+    return `${ratio < 10 ? ratio.toFixed(1) : countText(Math.round(ratio))}×`;
 }
 
 /** @param {SlowCall} call */
 function durationText(call) {
-    return `${call.whole ? '' : '≥ '}${timeText(call.duration)}`;
+    const signs = {'': '', 'at least ': '≥ ', 'at most ': '≤ ', 'about ': '≈ '};
+
+    return call.bound === 'unknown' ? 'unknown' : signs[call.bound] + timeText(call.duration);
 }
 
 /** @typedef {{name: string, calls: number, time: number}} Part */
@@ -100,9 +106,10 @@ function describeCall(call) {
     const row = data.rows[call.row];
     const typical = typicalTime(call);
     const parked = call.length - call.total - call.stalled;
+    const time =
+        call.bound === 'unknown' ? 'an unknown time' : call.bound + timeText(call.duration);
 
-    byId('call-title').textContent = joined(' ', row.name, 'took', !call.whole && 'at least',
-                                            timeText(call.duration), marksText(call.marks));
+    byId('call-title').textContent = joined(' ', row.name, 'took', time, marksText(call.marks));
     byId('call-facts').textContent = joined(
         ' · ',
         typical === undefined

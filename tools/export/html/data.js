@@ -33,7 +33,7 @@
  * @property {number} total that, less the time that its stack was parked or stalled
  * @property {number} stalled by the recorder
  * @property {number} duration that, with its earlier pieces
- * @property {number} whole
+ * @property {'' | 'at least ' | 'at most ' | 'about ' | 'unknown'} bound what its duration is
  * @property {number} marks
  * @property {string} argument
  * @property {number} pid
