@@ -163,7 +163,8 @@ in_speedscope() {
 # reported_calls REGEX [TRACE…]: `NAME CALLS` for the matching rows of the report, sorted.
 reported_calls() {
   sledtrace report --format=csv "${2:-trace.sled}" "${@:3}" |
-    sed -E '1d; s/^"?(.*[^"])"?,([0-9]+)(,[0-9]*){7}$/\1 \2/' | grep -E "^($1) [0-9]+$" | LC_ALL=C sort
+    awk 'NR == 1 { marked = /,marks$/; next } marked { sub(/,([a-z ]*|"[a-z, ]*")$/, "") } 1' |
+    sed -E 's/^"?(.*[^"])"?,([0-9]+)(,[0-9]*){7}$/\1 \2/' | grep -E "^($1) [0-9]+$" | LC_ALL=C sort
 }
 
 # Each way that the recorder can run, as an option for `trace`. The default ring holds about 250,000
