@@ -127,6 +127,20 @@ static const char *find_obstacle(void)
     return obstacle.length ? line : NULL;
 }
 
+static void say(const char *line)
+{
+    message("%s", line);
+}
+
+static void unmatched_job(struct thread *thread, void *unused)
+{
+    (void)thread, (void)unused;
+    lock(LOCK_CONTROL);
+    if (session.handler)
+        selection_report_unmatched_so_far(&session.selection, say);
+    unlock(LOCK_CONTROL);
+}
+
 static enum sled_control_result hello(const char *unused, struct outcome *outcome)
 {
     (void)unused;
@@ -171,6 +185,7 @@ static enum sled_control_result status(const char *unused, struct outcome *outco
                              : "nothing loaded has sleds; compile with -fplugin=sled.so");
     if (state.mode && strcmp(state.mode, "flight") == 0)
         text_format(report, "snapshots  %u\n", state.snapshots);
+    thread_run(unmatched_job, NULL);
     outcome->path = state.path;
     return SLED_CONTROL_DONE;
 }
@@ -197,6 +212,7 @@ static enum sled_control_result start(const char *options, struct outcome *outco
     listeners_update();
     if (error || !look())
         return SLED_CONTROL_FAILED;
+    thread_run(unmatched_job, NULL);
     if (state.mode && !state.patched)
         message("no function is patched; check only= and skip= against sledmap's list, since an "
                 "inlined function has no sleds");

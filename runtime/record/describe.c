@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/origin.h"
 #include "base/process.h"
+#include "record/other_names.h"
 #include "record/writer.h"
 
 #include <string.h>
@@ -121,11 +122,11 @@ static bool describe_functions(struct module *module, bool again)
                 ? !again
                 : !(*state & FUNCTION_WANTED || *function_role(id) & ROLE_DROPPED))
             continue;
-        if (!add_function(module, id))
+        if (!add_function(module, id) || !other_names_add(id))
             return false;
         *state |= FUNCTION_DESCRIBED;
     }
-    return write_stage(SLED_CHUNK_FUNCTIONS);
+    return write_stage(SLED_CHUNK_FUNCTIONS) && other_names_flush();
 }
 
 bool describe_module(struct module *module)
