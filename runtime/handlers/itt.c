@@ -120,8 +120,8 @@ void itt_on_exit(uintptr_t sp, uint32_t tag)
                    (tasks->open > tasks->barrier || stack_top(stack)[-1].stamp == tasks->open))) {
             stack->depth--;
             if (LIKELY(stack_top(stack)->stamp < tasks->open)) {
-                tasks->open--;
                 enter_foreign(tasks);
+                tasks->open--;
                 end(tasks, SLED_CALL_EXIT);
                 leave_foreign(tasks);
             }

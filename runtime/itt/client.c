@@ -189,14 +189,14 @@ static void shake_hands(void)
         (void (*)(struct itt_global *, int))loader_symbol(global.library, "__itt_api_init");
 
     global.state = ITT_STATE_INITIALISED;
-    if (initialise)
-        initialise(&global, ITT_GROUP_ALL);
-    else
+    if (!initialise)
         bind_by_name();
-    global.api_initialised = 1;
-    pthread_atfork(NULL, NULL, itt_forked);
     exit_watch(WATCHED_COLLECTOR, initialise ? (const void *)initialise : bound_function(),
                close_link);
+    if (initialise)
+        initialise(&global, ITT_GROUP_ALL);
+    global.api_initialised = 1;
+    pthread_atfork(NULL, NULL, itt_forked);
 }
 
 static void load(const char *outcome)

@@ -107,7 +107,7 @@ static void replace(const struct image *image, uintptr_t slot, uintptr_t functio
         SYSTEM(mprotect, page, page_size, PROT_READ);
 }
 
-/* Returns whether these relocations import a function that registers exit handlers. */
+/* Returns whether these relocations import __cxa_atexit, as atexit and static C++ objects do. */
 static bool divert_imports(const struct image *image, int64_t table_tag, int64_t size_tag,
                            const struct stand_ins *to)
 {
@@ -126,7 +126,7 @@ static bool divert_imports(const struct image *image, int64_t table_tag, int64_t
 
         if (function)
             replace(image, image->bias + table[i].r_offset, function);
-        found |= function != 0;
+        found |= function == (uintptr_t)to->at_exit;
     }
     return found;
 }
@@ -156,7 +156,7 @@ void exit_watch(enum watched_library which, const void *address, void (*closing)
 
     const bool calls = divert_imports(&image, DT_JMPREL, DT_PLTRELSZ, to);
 
-    /* This one comes before those that it has registered so far. */
+    /* This one comes before those that its constructors, or an earlier client, had it register. */
     if (divert_imports(&image, DT_RELA, DT_RELASZ, to) || calls)
         atexit(closing);
 }

@@ -11,7 +11,7 @@ enum watched_library {
 };
 
 /* Has `closing` run before each exit handler and the first destructor of the library that holds
-   `address`. Call it once for each, under the loader's lock. */
+   `address`. Call it once for each, under the loader's lock, before calling the library. */
 void exit_watch(enum watched_library which, const void *address, void (*closing)(void));
 
 #endif

@@ -58,9 +58,10 @@ static void settle(void *path)
     if (profiler.problem) {
         message("cannot load the profiler in " JIT_PROFILER_VARIABLE ": %s; correct or unset it",
                 profiler.problem);
-    } else if (!own && profiler.initialise && profiler.initialise() == JIT_PROFILING_ON) {
-        __atomic_store_n(&notify, profiler.notify, __ATOMIC_RELEASE);
+    } else if (!own && profiler.initialise) {
         exit_watch(WATCHED_PROFILER, (const void *)profiler.notify, close_profiler);
+        if (profiler.initialise() == JIT_PROFILING_ON)
+            __atomic_store_n(&notify, profiler.notify, __ATOMIC_RELEASE);
     }
     __atomic_store_n(&settled, true, __ATOMIC_RELEASE);
 }
