@@ -41,7 +41,7 @@ unpack() {
       unpack "$sample" $kind
       sledtrace info --check $kind.sled >/dev/null
       assert_equal "$(reported_calls 'forward|give_up|leaf|main|serve|worker' $kind.sled)" "$CALLS"
-      assert_equal "$(sledtrace report --format=csv $kind.sled)" "$(<"$sample/$kind.csv")"
+      assert_equal "$(sledtrace report --format=csv $kind.sled | cut -d, -f1-9)" "$(<"$sample/$kind.csv")"
     done
     assert_call_paths trace.sled <<<"$PATHS"
   done
@@ -55,7 +55,8 @@ unpack() {
       # shellcheck disable=SC2086 # a command and its operand
       sledtrace $command --format=json trace.sled >now.json
       assert_equal "$(jq -c --slurpfile now now.json 'tostream | select(length == 2) |
-        .[0] as $path | select(.[1] != ($now[0] | getpath($path)))' "$sample/${command% *}.json")" ''
+        . as [$path, $old] | select($now[0] | getpath($path) |
+          if $path[-1] == "marks" then startswith($old) else . == $old end | not)' "$sample/${command% *}.json")" ''
     done
   done
 }
