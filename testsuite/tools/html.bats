@@ -217,3 +217,17 @@ bool std::operator< <…>(…)
 84
 LINES
 }
+
+@test "a bound is shown as one, and a call of unknown length comes first" {
+  write <<<'events 1 1 0 0  in 1 0 in 2 10 jump 2 20 lapse 2 500 out 1 600 in 3 2000'
+  assert_shows 'await show("#outliers button", (button) => button.childNodes[1].textContent);
+    await show("#call-title, #rows .alarm");' <<'LINES'
+unknown
+600 ns
+≤ 490 ns
+g took an unknown time [unfinished, length unknown]
+[self at least]
+[at most]
+[unfinished, length unknown]
+LINES
+}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Times that are only bounds, in traces whose every tick is known.
-# shellcheck disable=SC2154 # bats' `run` sets $stderr
+# shellcheck disable=SC2030,SC2031,SC2154 # bats' `run` sets $output and $stderr
 # No program of the target has a part in these.
 # bats file_tags=native
 
@@ -57,6 +57,12 @@ assert_marks() {
   assert_marks report --callers=f <<<'f 410 [at most]'
   assert_marks report --callees=main <<<$'f 410 [at most]\ng 90 []'
   assert_marks tree --calls <<<$'f 410 [tail call, at most]\ng 90 []\nmain 700 [self at least]'
+  assert_prints report --format=csv trace.sled <<'CSV'
+function,calls,total_ns,self_ns,min_ns,p50_ns,p90_ns,p99_ns,max_ns,marks
+main,1,700,200,700,700,700,700,700,self at least
+f,1,410,410,410,410,410,410,410,at most
+g,1,90,90,90,90,90,90,90,
+CSV
   assert_contains "$(sledtrace slowest f trace.sled)" 'f took at most 410 ns'
   assert_contains "$(sledtrace slowest f trace.sled)" 'at any time in its last 400 ns'
   assert_contains "$(sledtrace slowest main trace.sled)" 'main  [self at least]'
@@ -152,7 +158,7 @@ ROWS
   assert_marks tree <<<$'main 800 [inherited, unfinished]\nf 800 []\n[unknown] 500 []\ng 100 [inherited]'
   assert_contains "$(sledtrace slowest f trace.sled)" 'f took 800 ns'
   assert_contains "$(sledtrace export --format=html trace.sled)" '"duration":800,"bound":""'
-  assert_equal "$(sledtrace report --format=csv trace.sled | grep ^f,)" 'f,1,800,200,800,800,800,800,800'
+  assert_equal "$(sledtrace report --format=csv trace.sled | grep ^f,)" 'f,1,800,200,800,800,800,800,800,'
   write <<<"$ring jump 2 710 lapse 2 900 lapsed_trigger 1 1 2 100 900 ending 7 950 0"
   assert_contains "$(sledtrace slowest f trace.sled)" 'f took at most 800 ns'
   assert_contains "$(sledtrace info trace.sled)" 'slow_marks   at most'

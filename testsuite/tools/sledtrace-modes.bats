@@ -171,11 +171,11 @@ events 1 1 0 0  in 1 0 in 2 10 out 2 12 in 2 20 close 1 100
 ending 1 900 0
 TRACE
     assert_prints report --format=csv trace.sled <<'CSV'
-function,calls,total_ns,self_ns,min_ns,p50_ns,p90_ns,p99_ns,max_ns
-main,1,900,863,900,900,900,900,900
-g [partial],1,20,10,,,,,
-f [partial],3,17,17,2,2,10,10,10
-h [partial],1,10,10,,,,,
+function,calls,total_ns,self_ns,min_ns,p50_ns,p90_ns,p99_ns,max_ns,marks
+main,1,900,863,900,900,900,900,900,unfinished
+g [partial],1,20,10,,,,,,"unpatched, partial"
+f [partial],3,17,17,2,2,10,10,10,"unpatched, partial"
+h [partial],1,10,10,,,,,,"unpatched, partial"
 CSV
   done
 }

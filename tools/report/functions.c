@@ -313,6 +313,9 @@ static void write_rows(struct report *report, const struct rank *ranks, size_t c
         marks |= ranks[i].row->marks;
     if (marks && columns[MARKS].key)
         columns[MARKS].heading = "marks";
+    /* The CSV of functions has no column for marks, and must not pass a bound off as exact. */
+    if (marks & MARKS_OF_BOUNDS && report->request->format == TABLE_CSV && !columns[MARKS].key)
+        columns[LAST_MARKS] = all_columns[LAST_MARKS];
 
     struct table *table = table_start(output, report->request->format, columns, COLUMNS);
 
