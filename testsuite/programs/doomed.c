@@ -38,13 +38,18 @@ UNTRACED static void before_runtime(int argc, char **argv)
     if (ftruncate(file, 2 * sizeof *counts) != 0)
         abort();
     counts = mmap(NULL, 2 * sizeof *counts, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    srandom((unsigned)strtoul(argv[argc - 1], NULL, 10));
+
+    const unsigned seed = (unsigned)strtoul(argv[argc - 1], NULL, 10);
+
+    srandom(seed);
 
     const long slowness = strtol(argv[1], NULL, 10);
     const long scale = slowness * 500000L << random() % 6;
 
-    /* Processor time is coarse, but a slow start on a busy machine does not outlast it. */
-    timer_create(slowness > 1 ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &death, &timer);
+    /* On a busy machine, any wall time this short passes before the first call. Processor time does
+       not, but is too coarse to land all over start-up. So they take turns. */
+    timer_create(slowness > 1 || seed % 2 ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &death,
+                 &timer);
     timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 1 + random() % scale}, NULL);
 }
 

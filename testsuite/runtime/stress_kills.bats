@@ -56,3 +56,15 @@ assert_kills() {
   }
   assert_kills "$(sized 20 500)" incomplete mode=profile
 }
+
+# A step would undo AArch64's exclusive loads for ever, and qemu has no ptrace.
+# bats test_tags=native,x86_64
+@test "a kill between any two instructions leaves a trace that reads" {
+  build programs/stepped.c -lsled
+  for mode in trace "flight buffer=64K" profile; do
+    rm -f trace.sled state.*
+    ./app "mode=$mode output=trace.sled quiet=1" || { [ $? = 77 ] && lacking ptrace; }
+    [ -e state.20 ]
+    sledtrace info --check --allow=incomplete state.* >/dev/null 2>said || fail "$mode: $(grep -v killed said | head)"
+  done
+}
