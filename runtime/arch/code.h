@@ -10,8 +10,9 @@
 enum route {
     ROUTE_ENTRY,
     ROUTE_RETURN, /* an exit in the return form: the trampoline returns for the function */
-    ROUTE_EXIT,   /* an exit or tail exit in the nop form */
+    ROUTE_EXIT,   /* an exit in the nop form */
     ROUTE_LANDING,
+    ROUTE_TAIL, /* it arrives as ROUTE_EXIT does */
     ROUTES,
 };
 
@@ -37,6 +38,7 @@ static inline enum route route_of(struct sled_site site)
         return ROUTE_RETURN;
     return site.kind == SLED_KIND_ENTRY     ? ROUTE_ENTRY
            : site.kind == SLED_KIND_LANDING ? ROUTE_LANDING
+           : site.kind == SLED_KIND_TAIL    ? ROUTE_TAIL
                                             : ROUTE_EXIT;
 }
 

@@ -19,6 +19,11 @@ static inline unsigned hit_kind(const struct hit *hit)
     return hit->tag >> SLED_EVENT_VALUE_BITS;
 }
 
+static inline bool hit_is_exit(const struct hit *hit)
+{
+    return hit_kind(hit) == SLED_EVENT_EXIT || hit_kind(hit) == SLED_EVENT_TAIL;
+}
+
 static inline uint32_t hit_function(const struct hit *hit)
 {
     return hit->tag & SLED_EVENT_VALUE_MASK;

@@ -3,44 +3,56 @@
 #ifndef SLED_HANDLERS_DEFERRED_H
 #define SLED_HANDLERS_DEFERRED_H
 
-#include "arch/context.h"
 #include "base/signals.h"
+#include "stack/stack.h"
 
 struct annotation;
 struct deferred_annotation;
+struct deferred_block;
 
-struct deferred_hit {
-    uintptr_t sp;
-    uint32_t tag;
-    struct deferred_annotation *annotation; /* if it is one, and not a sled */
+/* Blocks never move, so a handler that interrupts an append can make its own. */
+struct deferred_queue {
+    struct deferred_block *first; /* NULL while nothing waits */
+    struct deferred_block *last;
+    uint32_t block_count;
 };
 
-struct deferred_queue {
-    struct deferred_hit *hits;
-    uint32_t count;
-    uint32_t capacity;
+/* A hit that has waited, and so can no longer be asked about its registers; or an annotation. */
+struct deferred_hit {
+    struct hit hit;
+    union {
+        uintptr_t target;                       /* of a tail call */
+        struct deferred_annotation *annotation; /* if the hit's sp is 0 */
+    };
 };
 
 struct deferral {
     /* While foreign code runs: a word in the caller's frame, which holds its own address inverted.
      */
     volatile uintptr_t *volatile guard;
-    uintptr_t handler_sp; /* of a signal handler that is known to have interrupted it */
+    uintptr_t handler_sp; /* hits from here down are a signal handler's, which has interrupted it */
+    bool handler_has_sleds;
     uintptr_t signal_low; /* the alternate signal stack, as last seen */
     uintptr_t signal_high;
-    struct hit allocator; /* the entry of the allocator that is running; sp is 0 if none is */
+    struct frame allocator; /* the call of the allocator that is running; sp is 0 if none is */
     struct deferred_queue queue;
 };
 
 enum verdict {
     VERDICT_DELIVER, /* the queue, and then this hit */
     VERDICT_FLUSH,   /* the queue, which ends with this hit */
+    VERDICT_RESTART, /* the queue; and then judge this hit again */
     VERDICT_RECOVER, /* as DELIVER, but a handler has jumped out of the foreign code */
     VERDICT_LEAVE,   /* queued; or made by the foreign code itself, and not the program's call */
 };
 
 /* Calls that could not wait, in all threads. */
 extern uint64_t deferral_losses;
+
+/* Queues a hit that plainly belongs with those before it, with no system call: a signal handler
+   that outlasts its timer's period never lets the program go on. False if it has to be judged.
+   `floor` is as stack_floor. */
+bool deferral_add_quickly(struct deferral *deferral, const struct hit *hit, uintptr_t floor);
 
 /* These three need signals blocked. `mask` is the program's. */
 enum verdict deferral_judge(struct deferral *deferral, const struct hit *hit, signal_mask mask);
@@ -50,10 +62,8 @@ void deferral_free(struct deferral *deferral);
 /* Whether the frame that holds the guard has been overwritten, or lies below the caller's. */
 bool deferral_was_abandoned(const struct deferral *deferral);
 
-/* Empties the queue: calls `begin` for each entry, and `end` once for each, properly nested,
-   with the kind of its exit, or SLED_EVENT_NONE; and `annotate` for each annotation. */
-void deferral_replay(struct deferral *deferral, void (*begin)(uint32_t function),
-                     void (*end)(unsigned event_kind),
+/* Empties the queue, passing on what it holds in order. */
+void deferral_replay(struct deferral *deferral, void (*report)(const struct deferred_hit *hit),
                      void (*annotate)(const struct annotation *annotation));
 
 /* Whether a function of this name may hold the allocator's lock. */

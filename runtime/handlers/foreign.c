@@ -3,7 +3,9 @@
    stay patched until each thread has come by. */
 #include "handlers/foreign.h"
 
+#include "arch/branch.h"
 #include "base/message.h"
+#include "handlers/foreign_stack.h"
 
 #include <errno.h>
 
@@ -45,27 +47,6 @@ static void settle_job(struct thread *thread, void *unused)
 {
     (void)thread, (void)unused;
     session_settle();
-}
-
-static enum sled_call_kind ending_of(unsigned event_kind)
-{
-    return event_kind == SLED_EVENT_EXIT   ? SLED_CALL_EXIT
-           : event_kind == SLED_EVENT_TAIL ? SLED_CALL_TAIL_EXIT
-                                           : SLED_CALL_UNWOUND;
-}
-
-static void begin_deferred(uint32_t id)
-{
-    if (!session_hides(hot.thread->tasks.open, id))
-        tasks_begin(&hot.thread->tasks, id, NULL);
-}
-
-static void end_deferred(unsigned event_kind)
-{
-    struct thread *thread = hot.thread;
-
-    if (thread->tasks.open > stack_top(thread->shadow.current)->stamp)
-        tasks_end(&thread->tasks, ending_of(event_kind));
 }
 
 static void send_annotation(const struct annotation *annotation)
@@ -124,6 +105,11 @@ static bool repair(struct thread *thread, const struct hit *hit)
 
     struct stack *stack = thread->shadow.current;
 
+    if (!request.repair.switched && request.repair.abandoned)
+        foreign_end_lapsed(thread, request.repair.last_abandoned, request.repair.abandoned);
+    else if (!request.repair.switched)
+        foreign_end_lapsed(thread, stack_top(stack) + request.repair.unwound,
+                           request.repair.unwound);
     /* A task cannot be parked or change threads, so a fiber's are ended and begun again. */
     if (request.repair.switched || !request.done)
         tasks_leave_stack(&thread->tasks);
@@ -137,31 +123,13 @@ static bool repair(struct thread *thread, const struct hit *hit)
     return request.done && !request.repair.orphan;
 }
 
-void foreign_report(struct thread *thread, const struct hit *hit)
-{
-    struct stack *stack = thread->shadow.current;
-
-    if (hit_kind(hit) == SLED_EVENT_ENTRY && session_hides(stack->depth, hit_function(hit))) {
-        stack_cut(stack, stack->depth);
-    } else if (hit_kind(hit) == SLED_EVENT_ENTRY) {
-        struct frame *frame = stack_push(stack, hit);
-
-        tasks_begin(&thread->tasks, hit_function(hit), hit);
-        frame->stamp = thread->tasks.open;
-    } else if (hit_kind(hit) != SLED_EVENT_NONE) {
-        stack_cut(stack, stack->depth - 1);
-        while (thread->tasks.open > stack_top(stack)->stamp)
-            tasks_end(&thread->tasks, ending_of(hit_kind(hit)));
-    }
-}
-
 static void report_hit(struct thread *thread, const void *hit)
 {
     /* A stop since the hit was admitted would not have kept this call's exit patched. */
     if (thread->session != session_serial() && hit_kind(hit) == SLED_EVENT_ENTRY)
         return;
 
-    const bool reportable = stack_expects(thread->shadow.current, hit) || repair(thread, hit);
+    const bool reportable = foreign_close_ended(thread, hit) != STEP_REPAIR || repair(thread, hit);
 
     begin_calls_from_pause(thread);
     if (reportable)
@@ -184,13 +152,16 @@ static void guarded(struct thread *thread, guarded_work *work, const void *argum
     SYSTEM(rt_sigprocmask, SIG_BLOCK, &blocked, &mask, sizeof mask);
     take_guard(tasks, &guard);
     enter_foreign(tasks);
-    if (tasks->deferral.queue.count && tasks->sink)
-        deferral_replay(&tasks->deferral, begin_deferred, end_deferred, send_annotation);
+    if (tasks->deferral.queue.first && tasks->sink)
+        foreign_replay(thread, send_annotation);
     if (work)
         work(thread, argument);
     leave_foreign(tasks);
-    drop_guard(tasks);
+
+    const struct cancellation held = drop_guard_only(tasks);
+
     signals_restore(mask);
+    cancellation_restore(held);
 }
 
 void foreign_flush(struct thread *thread)
@@ -218,6 +189,19 @@ static void leave_session(void *argument)
         thread_run(settle_job, NULL);
 }
 
+static enum verdict judge(struct thread *thread, const struct hit *hit)
+{
+    struct deferral *deferral = &thread->tasks.deferral;
+    const bool was_outside = !deferral->allocator.sp;
+    const enum verdict verdict = deferral_judge(deferral, hit, thread->mask);
+
+    /* By the time that the allocator's call is reported, the stack no longer shows which of the
+       calls before it had lapsed. This marks them. */
+    if (was_outside && deferral->allocator.sp)
+        stack_step(thread->shadow.current, hit);
+    return verdict;
+}
+
 static void admit_job(struct thread *thread, void *argument)
 {
     struct admission *admission = argument;
@@ -234,6 +218,8 @@ static void admit_job(struct thread *thread, void *argument)
         (tasks->sink && thread->session != serial))
         return;
     thread_join_session(thread, serial);
+    if (!tasks->sink)
+        tasks->cancellation = NO_CANCELLATION;
     tasks->sink = sink;
     tasks->handler = handler;
     tasks->leave = leave_session;
@@ -241,10 +227,7 @@ static void admit_job(struct thread *thread, void *argument)
     tasks->resumed |= tasks->muted;
     tasks->muted = thread->ignored || session_is_paused();
     tasks->resumed &= !tasks->muted;
-    if (admission->hit)
-        admission->verdict = deferral_judge(&tasks->deferral, admission->hit, thread->mask);
-    else
-        admission->verdict = VERDICT_DELIVER;
+    admission->verdict = admission->hit ? judge(thread, admission->hit) : VERDICT_DELIVER;
     if (admission->verdict == VERDICT_RECOVER && !shielded) {
         shielded = true;
         message("a signal handler jumped out of a call to the collector, so one task may have lost "
@@ -266,17 +249,27 @@ static enum verdict admit(const struct hit *hit)
     return admission.verdict;
 }
 
-void foreign_unusual_sled(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address)
+void foreign_slow_sled(const struct hit *hit)
 {
-    const struct hit hit = {sp, tag, gap, return_address};
-    const enum verdict verdict = admit(&hit);
+    struct thread *thread = hot.thread;
 
-    if (verdict == VERDICT_RECOVER) {
-        pthread_setcancelstate(hot.thread->tasks.cancel_state, NULL);
-        guarded(hot.thread, report_repair, &hit);
+    if (thread && !hot.busy && thread->session == session_serial() &&
+        deferral_add_quickly(&thread->tasks.deferral, hit, stack_floor(thread->shadow.current)))
+        return;
+    /* If the jump is going to fault, let it do so while the program's handler can still run. */
+    if (hit_kind(hit) == SLED_EVENT_TAIL)
+        branch_jump_target(hit);
+
+    enum verdict verdict = admit(hit);
+
+    if (verdict == VERDICT_RESTART) {
+        foreign_flush(hot.thread);
+        verdict = admit(hit);
     }
+    if (verdict == VERDICT_RECOVER)
+        guarded(hot.thread, report_repair, hit);
     if (verdict != VERDICT_LEAVE)
-        guarded(hot.thread, verdict == VERDICT_FLUSH ? NULL : report_hit, &hit);
+        guarded(hot.thread, verdict == VERDICT_FLUSH ? NULL : report_hit, hit);
 }
 
 static void report_annotation(struct thread *thread, const void *annotation)
@@ -307,12 +300,12 @@ void foreign_annotate(const struct annotation *annotation)
         guarded(hot.thread, report_annotation, annotation);
     } else {
         const int error_number = errno;
-        int cancel_state = 0;
+        struct cancellation held = NO_CANCELLATION;
 
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+        cancellation_hold(&held);
         itt_forward(annotation);
-        pthread_setcancelstate(cancel_state, NULL);
         errno = error_number;
+        cancellation_restore(held);
     }
 }
 

@@ -7,8 +7,6 @@
 #include "core/session.h"
 #include "handlers/thread.h"
 
-#include <pthread.h>
-
 /* The parts of a struct handler that do not depend on the sink. */
 void foreign_start(const struct sink *sink);
 bool foreign_prepare(struct module *module);
@@ -19,11 +17,15 @@ extern const struct trampolines foreign_trampolines;
 void foreign_on_sled(struct hit *hit);
 void foreign_on_fields(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address);
 
-/* A sled that cannot go straight to the sink. */
-void foreign_unusual_sled(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address);
+/* A sled that a sink's own path has not taken. */
+static inline void foreign_unusual_sled(uintptr_t sp, uint32_t tag, uint32_t gap,
+                                        uintptr_t return_address)
+{
+    foreign_on_fields(sp, tag, gap, return_address);
+}
 
-/* With the guard held: a hit that the stack expects. */
-void foreign_report(struct thread *thread, const struct hit *hit);
+/* A sled that cannot go straight to the sink. */
+void foreign_slow_sled(const struct hit *hit);
 
 /* Sends an annotation to the outside collector, in order with the thread's calls. */
 void foreign_annotate(const struct annotation *annotation);
@@ -39,12 +41,23 @@ static inline void take_guard(struct thread_tasks *tasks, volatile uintptr_t *gu
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-static inline void drop_guard(struct thread_tasks *tasks)
+/* Returns the cancellation that is still to be restored. */
+static inline struct cancellation drop_guard_only(struct thread_tasks *tasks)
 {
+    const struct cancellation held = tasks->cancellation;
+
+    tasks->cancellation = NO_CANCELLATION;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     /* Pairs with keep_exits_of: whoever finds no guard sees the calls that were opened under it. */
     __atomic_store_n(&tasks->deferral.guard, NULL, __ATOMIC_RELEASE);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return held;
+}
+
+static inline void drop_guard(struct thread_tasks *tasks)
+{
+    /* An asynchronous one acts at once, so this comes last. */
+    cancellation_restore(drop_guard_only(tasks));
 }
 
 /* Takes the guard if the thread's sleds may go straight to the sink. The gate is read second, so
@@ -64,20 +77,20 @@ static inline bool go_straight(struct thread *thread, volatile uintptr_t *guard)
 static inline void finish_straight(struct thread *thread)
 {
     drop_guard(&thread->tasks);
-    if (UNLIKELY(thread->tasks.deferral.queue.count))
+    if (UNLIKELY(thread->tasks.deferral.queue.first))
         foreign_flush(thread);
 }
 
-/* The program must see neither foreign code's errno nor its cancellation points. */
+/* The program must see neither foreign code's errno nor its cancellation points. Cancellation stays
+   disabled until the guard is dropped. */
 static inline void enter_foreign(struct thread_tasks *tasks)
 {
     tasks->saved_error_number = *tasks->error_number;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &tasks->cancel_state);
+    cancellation_hold(&tasks->cancellation);
 }
 
 static inline void leave_foreign(struct thread_tasks *tasks)
 {
-    pthread_setcancelstate(tasks->cancel_state, NULL);
     *tasks->error_number = tasks->saved_error_number;
 }
 

@@ -2,6 +2,7 @@
 #include "handlers/foreign.h"
 
 #include "base/clock.h"
+#include "handlers/foreign_stack.h"
 
 enum {
     BUDGET_TIMED_EVERY = 16,
@@ -70,11 +71,14 @@ static void report_metered(struct thread *thread, const struct hit *hit)
         note_function(thread, hit, SLED_COUNT(thread->tasks.entries));
 }
 
-static bool is_hidden(const struct stack *stack, const struct hit *hit)
+static enum step close_ended(struct thread *thread, const struct hit *hit)
 {
-    return session_hides(stack->depth, hit_function(hit)) &&
-           (hit_kind(hit) == SLED_EVENT_ENTRY ? stack_expects_entry(stack, hit->sp)
-                                              : stack_is_below_top(stack, hit->sp));
+    enter_foreign(&thread->tasks);
+
+    const enum step step = foreign_close_ended(thread, hit);
+
+    leave_foreign(&thread->tasks);
+    return step;
 }
 
 /* False if the hit is unusual. */
@@ -84,11 +88,19 @@ static bool take_straight(struct thread *thread, const struct hit *hit)
 
     if (*function_state(hit_function(hit)) & FUNCTION_ALLOCATOR)
         return false;
-    if (is_hidden(stack, hit))
-        return true;
-    if (!stack_expects(stack, hit))
+
+    enum step step = stack_step(stack, hit);
+
+    if (UNLIKELY(step == STEP_CLOSE))
+        step = close_ended(thread, hit);
+    if (step == STEP_REPAIR)
         return false;
-    if (thread->tasks.sink->shares_collector && hit_kind(hit) != SLED_EVENT_NONE)
+    if (step == STEP_NOTHING ||
+        (step == STEP_CALL && session_hides(stack->depth, hit_function(hit))))
+        return true;
+    if (step == STEP_JUMP)
+        foreign_report(thread, hit);
+    else if (thread->tasks.sink->shares_collector)
         report_metered(thread, hit);
     else
         report(thread, hit);
@@ -107,7 +119,7 @@ void foreign_on_sled(struct hit *hit)
         }
         drop_guard(&thread->tasks);
     }
-    foreign_unusual_sled(hit->sp, hit->tag, hit->gap, hit->return_address);
+    foreign_slow_sled(hit);
 }
 
 void foreign_on_fields(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address)

@@ -17,7 +17,7 @@
 #define FRAME_RETURN_ADDRESS 8
 #define FRAME_TAG 24
 #define FRAME_GAP 28
-#define FRAME_SIZE 32
+#define FRAME_SIZE 48
 
 #ifndef __ASSEMBLER__
 

@@ -3,6 +3,7 @@
 #ifndef SLED_HANDLERS_TASKS_H
 #define SLED_HANDLERS_TASKS_H
 
+#include "base/cancellation.h"
 #include "core/options.h"
 #include "handlers/deferred.h"
 #include "itt/forward.h"
@@ -38,11 +39,12 @@ struct thread_tasks {
     bool resumed; /* and calls entered while it was muted are yet to be begun */
     int *error_number;
     int saved_error_number;
-    int cancel_state;
+    struct cancellation cancellation; /* to restore as the guard is dropped */
     struct deferral deferral;
 
     const struct sink *sink; /* of the session that the thread last joined, until it has left it */
     context_job *leave;      /* given the thread, ends what that session left open */
+    uint32_t replay_depth;   /* the frames above this are of calls that were deferred */
     uint32_t orphans;
     uint32_t entry_count; /* for the budget or the hint */
     uint32_t entries[1024];

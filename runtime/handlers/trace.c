@@ -1,6 +1,7 @@
 /* The recorder's slow path: a full buffer, a stack to repair, a new thread, epoch or process. */
 #include "handlers/trace.h"
 
+#include "arch/branch.h"
 #include "base/clock.h"
 #include "base/origin.h"
 #include "base/process.h"
@@ -78,61 +79,10 @@ static void hand_back(const struct thread *thread, uint32_t gate)
     hot.key = log->epoch ^ gate;
 }
 
-static bool record_entry(struct log *log, struct stack *stack, const struct hit *hit)
+static bool write_hit(struct log *log, uint64_t time, const void *hit)
 {
-    const uint32_t id = hit_function(hit);
-    uintptr_t argument = 0;
-
-    /* Saving a buffer takes a while. Let that fall outside the call that happens to fill it. */
-    if (!log_reserve(log, LOG_ENTRY_WORDS, clock_ticks()) || !log_end_stall(log))
-        return false;
-    if (session_hides(stack->depth, id)) {
-        stack_cut(stack, stack->depth);
-        return true;
-    }
-
-    const uint64_t time = clock_ticks();
-
-    if (!log_event(log, SLED_EVENT_ENTRY, id, time))
-        return false;
-    stack_push(stack, hit)->stamp = time;
-    log->position.depth = stack->depth;
-    return !(*function_role(id) & ROLE_ARGUMENT) ||
-           !context_argument(hit, function_record(id)->argument, &argument) ||
-           log_extended(log, SLED_EXTENDED_ARGUMENT, &argument, 1, time);
-}
-
-static bool record_hit(struct thread *thread, const struct hit *hit, uint64_t time)
-{
-    struct log *log = &thread->log;
-    struct stack *stack = thread->shadow.current;
-
-    if (hit_kind(hit) == SLED_EVENT_ENTRY)
-        return record_entry(log, stack, hit);
-    if (!log_event(log, hit_kind(hit), hit_function(hit), time))
-        return false;
-    trigger_call_ended(log, stack_top(stack), time);
-    stack_cut(stack, stack->depth - 1);
-    log->position.depth = stack->depth;
-    return true;
-}
-
-static bool write_hit(struct log *log, uint64_t time, const void *argument)
-{
-    const struct hit *hit = argument;
-    struct thread *thread = hot.thread;
-    struct repair repair = {0};
-
     (void)log;
-    /* Watched calls and full buffers come here with nothing to repair, and a search costs dearly.
-     */
-    if (!stack_expects(thread->shadow.current, hit) &&
-        !shadow_repair(&thread->shadow, hit, thread->mask, &repair)) {
-        writer_out_of_memory();
-        return false;
-    }
-    return record_repair(thread, &repair, time) &&
-           (repair.orphan || hit_kind(hit) == SLED_EVENT_NONE || record_hit(thread, hit, time));
+    return record_hit(hot.thread, hit, time);
 }
 
 static void retry_dropped(struct log *log)
@@ -178,24 +128,19 @@ void trace_write(trace_writer *write, const void *argument)
 
 void trace_slow_path(struct hit *hit)
 {
-    const bool watched = *function_role(hit_function(hit)) & ROLE_WATCHED;
-
-    if (watched && trace_watched_hit(hit))
+    if (trace_watched_hit(hit))
         return;
 
-    const uint64_t start = watched ? clock_ticks() : 0;
+    const uint64_t start = *function_role(hit_function(hit)) & ROLE_WATCHED ? clock_ticks() : 0;
 
+    /* If the jump is going to fault, let it do so while the program's handler can still run. */
+    if (hit_kind(hit) == SLED_EVENT_TAIL)
+        branch_jump_target(hit);
     /* A thread that has made no traced call cannot have skipped one. */
     if (hit_kind(hit) != SLED_EVENT_NONE || hot.thread)
         trace_write(write_hit, hit);
     if (start && hot.thread)
         hot.thread->meter.watched_ticks += clock_ticks() - start;
-}
-
-void trace_plain_path(struct hit *hit)
-{
-    if (!trace_watched_hit(hit))
-        trace_slow_path(hit);
 }
 
 static uint32_t open_function(uint32_t depth)

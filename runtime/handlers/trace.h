@@ -19,7 +19,4 @@ extern const struct trampolines trace_counter_trampolines;
 extern const struct trampolines trace_monotonic_trampolines;
 void trace_slow_path(struct hit *hit);
 
-/* The fast path in C, and then the slow one, for a target that has no assembly for a clock. */
-void trace_plain_path(struct hit *hit);
-
 #endif

@@ -1,9 +1,13 @@
 /* Keeps the calls that the trace holds open equal to the shadow stack. */
 #include "handlers/trace_stack.h"
 
+#include "base/clock.h"
 #include "core/session.h"
+#include "handlers/trace_watched.h"
 #include "handlers/trigger.h"
 #include "record/store.h"
+#include "record/writer.h"
+#include "stack/step.h"
 
 static bool close_calls(struct log *log, unsigned kind, uint32_t count, uint64_t time)
 {
@@ -54,24 +58,40 @@ bool record_switch(struct log *log, struct stack *stack, uint32_t depth, uint64_
     return state_open_calls(log, stack, depth, time);
 }
 
-/* The frames are still there, just above the top. */
-static bool record_unwinding(struct log *log, const struct stack *stack, uint32_t count,
-                             uint64_t time)
+static bool end_call(struct log *log, const struct frame *frame, uint64_t time)
 {
-    const struct frame *frames = stack_top(stack);
+    if (!log_event(log, frame_ending(frame), frame_function(frame), time))
+        return false;
+    trigger_call_ended(log, frame, time);
+    log->position.depth--;
+    return true;
+}
 
-    while (count) {
-        const uint8_t patched =
-            *function_state(frame_function(&frames[count])) & FUNCTION_EXITS_PATCHED;
-        uint32_t alike = 1;
+static bool has_exits(const struct frame *frame)
+{
+    return *function_state(frame_function(frame)) & FUNCTION_EXITS_PATCHED;
+}
 
-        while (alike < count && (*function_state(frame_function(&frames[count - alike])) &
-                                 FUNCTION_EXITS_PATCHED) == patched)
+/* Ends the `count` calls up to `last`, which a repair has cut off. A call that had jumped has
+   lapsed, unless its callee was itself left without returning. */
+static bool end_cut_calls(struct log *log, const struct frame *last, uint32_t count, uint64_t time)
+{
+    for (uint32_t alike; count; count -= alike, last -= alike) {
+        const bool unwound = has_exits(last);
+
+        alike = 1;
+        if (frame_has_jumped(last)) {
+            if (!end_call(log, last, time))
+                return false;
+            continue;
+        }
+        while (alike < count &&
+               (frame_has_jumped(last - alike) ? unwound : has_exits(last - alike) == unwound))
             alike++;
-        if (!close_calls(log, patched ? SLED_EVENT_UNWIND : SLED_EVENT_CLOSE, alike, time))
+        if (!close_calls(log, unwound ? SLED_EVENT_UNWIND : SLED_EVENT_CLOSE, alike, time))
             return false;
-        for (; alike; alike--)
-            trigger_call_ended(log, &frames[count--], time);
+        for (uint32_t i = 0; i < alike; i++)
+            trigger_call_ended(log, last - i, time);
     }
     return true;
 }
@@ -79,11 +99,91 @@ static bool record_unwinding(struct log *log, const struct stack *stack, uint32_
 bool record_repair(struct thread *thread, const struct repair *repair, uint64_t time)
 {
     struct stack *stack = thread->shadow.current;
+    struct log *log = &thread->log;
 
-    return close_calls(&thread->log, SLED_EVENT_UNWIND, repair->abandoned, time) &&
-           (!repair->switched ||
-            record_switch(&thread->log, stack, stack->depth + repair->unwound, time)) &&
-           record_unwinding(&thread->log, stack, repair->unwound, time);
+    return (repair->last_abandoned
+                ? end_cut_calls(log, repair->last_abandoned, repair->abandoned, time)
+                : close_calls(log, SLED_EVENT_UNWIND, repair->abandoned, time)) &&
+           (!repair->switched || record_switch(log, stack, stack->depth + repair->unwound, time)) &&
+           end_cut_calls(log, stack_top(stack) + repair->unwound, repair->unwound, time);
+}
+
+static bool record_entry(struct log *log, struct stack *stack, const struct hit *hit)
+{
+    const uint32_t id = hit_function(hit);
+    uintptr_t argument = 0;
+
+    /* Saving a buffer takes a while. Let that fall outside the call that happens to fill it. */
+    if (!log_reserve(log, LOG_ENTRY_WORDS, clock_ticks()) || !log_end_stall(log))
+        return false;
+    if (session_hides(stack->depth, id)) {
+        stack_cut(stack, stack->depth);
+        return true;
+    }
+
+    const uint64_t time = clock_ticks();
+
+    if (!log_event(log, SLED_EVENT_ENTRY, id, time))
+        return false;
+    stack_push(stack, hit)->stamp = time;
+    log->position.depth = stack->depth;
+    return !(*function_role(id) & ROLE_ARGUMENT) ||
+           !context_argument(hit, function_record(id)->argument, &argument) ||
+           log_extended(log, SLED_EXTENDED_ARGUMENT, &argument, 1, time);
+}
+
+/* As in the fast path, a jump must not come last in a full buffer. */
+static bool record_jump(struct log *log, struct frame *top, const struct hit *hit, uint64_t time)
+{
+    trace_note_jump(top, hit, time);
+    return log_reserve(log, LOG_ENTRY_WORDS, time) &&
+           log_event(log, SLED_EVENT_JUMP, frame_function(top), time);
+}
+
+static bool end_top_call(struct log *log, struct stack *stack, uint64_t time)
+{
+    if (!end_call(log, stack_top(stack), time))
+        return false;
+    stack_cut(stack, stack->depth - 1);
+    return true;
+}
+
+/* The stack holds only the calls that are alive at the hit. */
+static bool record_placed(struct log *log, struct stack *stack, struct hit hit, uint64_t time)
+{
+    for (;;) {
+        const enum step step = step_once_placed(stack_top(stack), &hit);
+
+        if (step == STEP_CALL)
+            return record_entry(log, stack, &hit);
+        if (step == STEP_JUMP)
+            return record_jump(log, stack_top(stack), &hit, time);
+        if (step == STEP_NOTHING)
+            return true;
+        if (!end_top_call(log, stack, time))
+            return false;
+        if (step == STEP_RETURN)
+            hit = hit_after_return(&hit);
+    }
+}
+
+bool record_hit(struct thread *thread, const struct hit *hit, uint64_t time)
+{
+    struct stack *stack = thread->shadow.current;
+    struct repair repair = {0};
+    enum step step;
+
+    while ((step = stack_step(stack, hit)) == STEP_CLOSE)
+        if (!end_top_call(&thread->log, stack, time))
+            return false;
+    /* Watched calls and full buffers come here with nothing to repair, and a search costs dearly.
+     */
+    if (step == STEP_REPAIR && !shadow_repair(&thread->shadow, hit, thread->mask, &repair)) {
+        writer_out_of_memory();
+        return false;
+    }
+    return record_repair(thread, &repair, time) &&
+           (repair.orphan || record_placed(&thread->log, thread->shadow.current, *hit, time));
 }
 
 bool record_pause(struct thread *thread, uint64_t time)

@@ -1,9 +1,10 @@
-/* Records changes to a thread's stacks other than a plain entry or exit. Each is false if the trace
-   has ended. */
+/* Records changes to a thread's stacks, in a job. Each is false if the trace has ended. */
 #ifndef SLED_HANDLERS_TRACE_STACK_H
 #define SLED_HANDLERS_TRACE_STACK_H
 
 #include "handlers/thread.h"
+
+bool record_hit(struct thread *thread, const struct hit *hit, uint64_t time);
 
 /* The thread now runs on `stack`, which has `depth` calls open. */
 bool record_switch(struct log *log, struct stack *stack, uint32_t depth, uint64_t time);

@@ -1,11 +1,13 @@
-/* As the assembly does, but it also keeps each call's start and argument. A call that has proved
-   slow is left to the slow path. See record/log.h for why a signal cannot break this. */
+/* As the assembly does, but it also follows tail calls, and keeps each call's start and argument. A
+   call that has proved slow is left to the slow path. See record/log.h for why a signal cannot
+   break this. */
 #include "handlers/trace_watched.h"
 
 #include "base/clock.h"
 #include "handlers/hot.h"
 #include "handlers/trace.h"
 #include "record/log.h"
+#include "stack/step.h"
 
 #define ONE_FRAME ((uint64_t)FRAME_SIZE << 32)
 
@@ -27,49 +29,116 @@ static void append_argument(uint64_t hint, uint64_t argument, uint64_t time)
         trace_write(write_argument, &argument);
 }
 
-static bool enter(uint64_t hint, struct frame *top, const struct hit *hit)
+/* Whether so many words can follow the next event in the same buffer. */
+static bool has_room_after(uint64_t hint, uint32_t words)
 {
-    uintptr_t argument = 0;
-
-    /* The argument belongs in the same buffer. */
-    for (uint32_t ahead = 1; ahead <= 2; ahead++)
+    for (uint32_t ahead = 1; ahead <= words; ahead++)
         if (hot.events[(uint16_t)hint + ahead] != (uint32_t)hint + ahead)
             return false;
-    if (!frame_expects_entry(top, hit->sp, hot.floor + HOT_STACK_USE))
+    return true;
+}
+
+/* What `under` and `depth` hide can change with such a call, and only the slow path says so. */
+static bool moves_limits(uint32_t id)
+{
+    return session_narrows() && *function_role(id) & ROLE_WATCHED;
+}
+
+static bool is_hidden(uint64_t hint)
+{
+    return hint >> 32 >= hot.hidden;
+}
+
+static bool enter(uint64_t hint, struct frame *top, const struct hit *hit, uint32_t limit)
+{
+    const uint32_t id = hit_function(hit);
+    uintptr_t argument = 0;
+
+    if (moves_limits(id))
+        return false;
+    if (hint >> 32 >= limit)
+        return is_hidden(hint);
+    if (!has_room_after(hint, 2))
         return false;
 
     const uint64_t time = clock_ticks();
 
-    top[1] = (struct frame){hit->sp, hit->return_address, time, hit->tag, hit->gap};
-    if (!hot_append(hint, ONE_FRAME + 1, SLED_EVENT_ENTRY, hit_function(hit), time))
+    top[1] = (struct frame){hit->sp, hit->return_address, time, frame_tag_above(top, hit),
+                            .gap = hit->gap};
+    if (!hot_append(hint, ONE_FRAME + 1, SLED_EVENT_ENTRY, id, time))
         return false;
-    if (*function_role(hit_function(hit)) & ROLE_ARGUMENT &&
-        context_argument(hit, function_record(hit_function(hit))->argument, &argument))
+    if (*function_role(id) & ROLE_ARGUMENT &&
+        context_argument(hit, function_record(id)->argument, &argument))
         append_argument(hint + ONE_FRAME + 1, argument, time);
     return true;
 }
 
-static bool leave(uint64_t hint, const struct frame *top, const struct hit *hit)
+static bool is_slow(const struct frame *frame, uint64_t time)
 {
-    const unsigned slow = *function_role(hit_function(hit)) >> ROLE_SLOW_SHIFT;
-    const uint64_t time = clock_ticks();
+    const unsigned slow = *function_role(frame_function(frame)) >> ROLE_SLOW_SHIFT;
 
-    return frame_expects_exit(top, hit->sp, hit->tag) &&
-           (!slow || clock_ticks_to_ns(time - top->stamp) <= session.selection.slow_ns[slow - 1]) &&
-           hot_append(hint, 1 - ONE_FRAME, hit_kind(hit), hit_function(hit), time);
+    return slow && clock_ticks_to_ns(time - frame->stamp) > session.selection.slow_ns[slow - 1];
 }
 
-bool trace_watched_hit(const struct hit *hit)
+void trace_note_jump(struct frame *top, const struct hit *hit, uint64_t time)
 {
-    const uint64_t hint = __atomic_load_n(&hot.hint, __ATOMIC_ACQUIRE);
-    struct frame *frames = __atomic_load_n(&hot.frames, __ATOMIC_ACQUIRE);
-    const uint32_t limit = __atomic_load_n(&hot.limit, __ATOMIC_ACQUIRE),
-                   offset = (uint32_t)(hint >> 32);
+    step_jump(top, hit);
+    if (!session.options.slow)
+        return;
+    for (struct frame *frame = top; frame_has_jumped(frame) && frame->sp == hit->sp; frame--)
+        if (is_slow(frame, time))
+            frame->gap |= JUMP_WAS_SLOW;
+}
 
-    if (session_narrows() || hit_kind(hit) == SLED_EVENT_NONE ||
-        __atomic_load_n(&hot.events[(uint16_t)hint], __ATOMIC_ACQUIRE) != (uint32_t)hint)
-        return false;
-    if (hit_kind(hit) == SLED_EVENT_ENTRY)
-        return offset < limit && enter(hint, &frames[offset / FRAME_SIZE], hit);
-    return leave(hint, &frames[offset / FRAME_SIZE], hit);
+/* With min_time, a jump that came last in a full buffer would keep its call however short. */
+static bool jump(uint64_t hint, struct frame *top, const struct hit *hit)
+{
+    const uint64_t time = clock_ticks();
+
+    trace_note_jump(top, hit, time);
+    return has_room_after(hint, 2) &&
+           hot_append(hint, 1, SLED_EVENT_JUMP, frame_function(top), time);
+}
+
+static bool leave(uint64_t hint, const struct frame *top, uint64_t time)
+{
+    return !moves_limits(frame_function(top)) && !is_slow(top, time) &&
+           hot_append(hint, 1 - ONE_FRAME, frame_ending(top), frame_function(top), time);
+}
+
+bool trace_watched_hit(struct hit *hit)
+{
+    uint64_t time = 0;
+
+    for (uint64_t expected = 0;;) {
+        const uint64_t hint = __atomic_load_n(&hot.hint, __ATOMIC_ACQUIRE);
+        struct frame *const frames = __atomic_load_n(&hot.frames, __ATOMIC_ACQUIRE);
+        const uint32_t limit = __atomic_load_n(&hot.limit, __ATOMIC_ACQUIRE);
+
+        if (__atomic_load_n(&hot.events[(uint16_t)hint], __ATOMIC_ACQUIRE) != (uint32_t)hint)
+            return false;
+
+        struct frame *const top = (struct frame *)((char *)frames + (hint >> 32));
+        const enum step step = step_for(top, hit, hot.floor + HOT_STACK_USE);
+
+        if (step == STEP_CALL)
+            return enter(hint, top, hit, limit);
+        if (step == STEP_JUMP)
+            return jump(hint, top, hit);
+        if (step == STEP_REPAIR || step == STEP_NOTHING)
+            return step == STEP_NOTHING && (!hit_is_exit(hit) || is_hidden(hint));
+
+        const bool has_chain = top->tag & FRAME_IS_CALLEE;
+
+        /* A chain ends at one moment, unless a handler's events have come in between. */
+        if (hint != expected)
+            time = clock_ticks();
+        if (!leave(hint, top, time))
+            return false;
+        if (step == STEP_RETURN && !has_chain)
+            return true;
+        if (step == STEP_RETURN)
+            *hit = hit_after_return(hit);
+        expected = hint + 1 - ONE_FRAME;
+    }
 }

@@ -1,10 +1,14 @@
-/* The recorder's fast path for functions named in `slow` or `args`. */
+/* The recorder's fast path in C: for tail calls, and for functions named in `slow` or `args`. */
 #ifndef SLED_HANDLERS_TRACE_WATCHED_H
 #define SLED_HANDLERS_TRACE_WATCHED_H
 
-#include "arch/context.h"
+#include "stack/stack.h"
 
-/* False, having recorded nothing, if the hit needs the slow path. Signals need not be blocked. */
-bool trace_watched_hit(const struct hit *hit);
+/* False if the hit needs the slow path; it then stands for what is left to do. Signals need not be
+   blocked. */
+bool trace_watched_hit(struct hit *hit);
+
+/* Marks the top frame as having jumped, at a tail sled. */
+void trace_note_jump(struct frame *top, const struct hit *hit, uint64_t time);
 
 #endif

@@ -21,6 +21,9 @@ enum {
     SAVER_STACK_SIZE = 128 << 10,
     QUEUE_SIZE = 64,
     SIGNAL_CHECK_NS = 100000000,
+    /* An idle loop can make every call that ends unseen look slow, so those get only this share of
+       max_snapshots. */
+    DOUBTFUL_SHARE = 4,
 };
 
 struct urgent_request {
@@ -35,6 +38,7 @@ static struct {
     uint64_t admitted;
     uint64_t accepted;
     uint64_t taken;
+    uint64_t doubtful;
     bool refused;
     bool overflowed;
     bool running;
@@ -139,6 +143,18 @@ static void enqueue(struct snapshot_request *request, const struct log *log)
         start_saver();
 }
 
+/* For a call that is slow only if it lasted until the next event. Says why not, the first time. */
+static bool admit_doubtful(void)
+{
+    const uint64_t most = (session.options.max_snapshots + DOUBTFUL_SHARE - 1) / DOUBTFUL_SHARE;
+    const uint64_t earlier = __atomic_fetch_add(&saver.doubtful, 1, __ATOMIC_RELAXED);
+
+    if (earlier == most)
+        message("slow= saves no more snapshots of calls that may only look slow, because they end "
+                "in a jump to code without sleds; -fno-optimize-sibling-calls shows their ends");
+    return earlier < most;
+}
+
 void trigger_call_ended(const struct log *log, const struct frame *frame, uint64_t time)
 {
     const uint32_t id = frame_function(frame);
@@ -152,11 +168,16 @@ void trigger_call_ended(const struct log *log, const struct frame *frame, uint64
         if (frame_function(outer) == id)
             return;
 
+    const bool lapsed = frame_ending(frame) == SLED_EVENT_LAPSE;
+
+    if (lapsed && !(frame->gap & JUMP_WAS_SLOW) && !admit_doubtful())
+        return;
+
     const struct name *name =
         *function_state(id) & FUNCTION_UNLOADED ? NULL : module_function_name(id);
 
     struct snapshot_request request = {
-        .trigger = {time, frame->stamp, SLED_TRIGGER_SLOW, log->thread.thread, id, 0},
+        .trigger = {time, frame->stamp, SLED_TRIGGER_SLOW, log->thread.thread, id, lapsed},
         .subject = name ? name->text : "a call",
         .announce = !session.options.quiet,
     };
@@ -251,7 +272,7 @@ void trigger_arm(const struct options *options)
     const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_ONSTACK};
     struct sigaction present = {0};
 
-    saver.admitted = saver.accepted = saver.taken = 0;
+    saver.admitted = saver.doubtful = saver.accepted = saver.taken = 0;
     saver.refused = saver.overflowed = saver.running = false;
     memset(&watch, 0, sizeof watch);
     armed &= options->mode == MODE_FLIGHT;

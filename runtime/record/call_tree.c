@@ -216,3 +216,12 @@ struct sled_profile_octave *call_tree_octave(struct call_tree *tree, struct node
     }
     return node->recent_octaves[octave % SLED_COUNT(node->recent_octaves)] = found->record;
 }
+
+struct sled_profile_lapses *call_tree_lapses(struct call_tree *tree, struct node *node)
+{
+    if (!node->lapses && (node->lapses = new_record(tree, sizeof *node->lapses))) {
+        node->lapses->node = node->record->number;
+        __atomic_store_n(&node->lapses->kind, SLED_PROFILE_LAPSES, __ATOMIC_RELEASE);
+    }
+    return node->lapses;
+}

@@ -19,6 +19,7 @@ struct node {
     uint32_t function;
     struct sled_profile_node *record;
     struct octave *octaves;
+    struct sled_profile_lapses *lapses;
     /* By the octave's low bits, since a function's durations tend to span a few neighbours. */
     struct sled_profile_octave *recent_octaves[4];
 
@@ -34,6 +35,7 @@ struct open_call {
     uint64_t charged; /* its node's total has its time up to here */
     bool inherited;
     bool repeated; /* as call_tree_repeats says, so it adds nothing to the total */
+    bool jumped;
 };
 
 struct call_tree {
@@ -51,7 +53,10 @@ struct call_tree {
     struct open_call *calls; /* calls[0] is the top */
     uint32_t depth;
     uint32_t capacity;
-    uint64_t time; /* of the last event */
+    uint64_t time;        /* up to which the figures go */
+    uint64_t idle_ticks;  /* from the last event to the end of its batch */
+    uint64_t lapse_time;  /* of the last LAPSE */
+    uint64_t lapse_ticks; /* how long before that its chain was last seen */
 
     struct node *buckets[1 << CALL_TREE_BUCKET_BITS];
 };
@@ -82,6 +87,7 @@ struct call_tree *call_tree_take(void);
 struct node *call_tree_callee(struct call_tree *tree, const struct node *parent, uint32_t function);
 struct sled_profile_octave *call_tree_octave(struct call_tree *tree, struct node *node,
                                              unsigned octave);
+struct sled_profile_lapses *call_tree_lapses(struct call_tree *tree, struct node *node);
 struct open_call *call_tree_deepen(struct call_tree *tree);
 
 /* Whether `node` stands for other paths, and its function is already open. A reader finds recursion

@@ -67,7 +67,7 @@ void log_catch_up(struct log *log, struct log_position hint)
             break;
         if (kind == SLED_EVENT_ENTRY)
             at->depth++;
-        else if (kind == SLED_EVENT_EXIT || kind == SLED_EVENT_TAIL)
+        else if (sled_kind_ends_call(kind))
             at->depth--;
         else
             at->index =

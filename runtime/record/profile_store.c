@@ -49,7 +49,7 @@ static struct open_call *enter(struct call_tree *tree, struct open_call *caller,
         caller = tree->calls + depth;
     }
     node->record->calls += !inherited;
-    caller[1] = (struct open_call){node, time, time, inherited, repeated};
+    caller[1] = (struct open_call){node, time, time, inherited, repeated, false};
     return caller + 1;
 }
 
@@ -124,6 +124,28 @@ static void pass_stall(struct call_tree *tree, struct open_call *call, const uin
     }
 }
 
+static bool count_lapse(struct call_tree *tree, const struct open_call *call, uint64_t ticks)
+{
+    struct sled_profile_lapses *lapses = call_tree_lapses(tree, call->node);
+
+    if (lapses) {
+        lapses->calls++;
+        lapses->ticks += ticks;
+    }
+    return lapses != NULL;
+}
+
+/* The calls of a chain lapse at one moment, and the time since the event before is in doubt for
+   each. */
+static struct open_call *lapse(struct call_tree *tree, struct open_call *call, uint64_t time,
+                               uint64_t elapsed)
+{
+    if (elapsed || tree->lapse_time != time)
+        tree->lapse_ticks = elapsed;
+    tree->lapse_time = time;
+    return count_lapse(tree, call, tree->lapse_ticks) ? leave(tree, call, time, true) : NULL;
+}
+
 static struct open_call *add_rare_event(struct call_tree *tree, struct open_call *call,
                                         const uint64_t *event, uint64_t time, uint64_t elapsed)
 {
@@ -131,6 +153,10 @@ static struct open_call *add_rare_event(struct call_tree *tree, struct open_call
 
     if (kind == SLED_EVENT_CLOSE)
         call = close_calls(tree, call, sled_event_value(*event), time, elapsed);
+    else if (kind == SLED_EVENT_JUMP)
+        call->jumped = true;
+    else if (kind == SLED_EVENT_LAPSE)
+        call = lapse(tree, call, time, elapsed);
     else if (kind == SLED_EVENT_UNWIND)
         for (uint32_t left = sled_event_value(*event); left && call; left--)
             call = leave(tree, call, time, true);
@@ -208,7 +234,7 @@ static __attribute__((noinline)) void add_usual_events(struct call_tree *tree, s
                 event++;
                 continue;
             }
-            *++call = (struct open_call){node, time, time, false, false};
+            *++call = (struct open_call){node, time, time, false, false, false};
         } else if (LIKELY(sled_event_kind(word) - SLED_EVENT_EXIT <=
                               SLED_EVENT_TAIL - SLED_EVENT_EXIT &&
                           !call->inherited && !call->repeated &&
@@ -243,6 +269,7 @@ static bool add_batch(struct call_tree *tree, const struct batch *batch)
 
     tree->depth = (uint32_t)(call - tree->calls);
     tree->time = batch->time > last ? batch->time : last;
+    tree->idle_ticks = tree->time - last;
     for (; is_dropped(tree, call); call--) {
         call->node->record->total += call->repeated ? 0 : last - call->charged;
         call->charged = tree->time;
@@ -268,8 +295,14 @@ static bool save(struct log *log, const struct batch *batch)
 
 static void release(struct log *log, uint64_t offset)
 {
+    struct call_tree *tree = log->tree;
+
+    /* Calls that are left open after a jump may have ended long ago. */
+    for (const struct open_call *call = tree->calls + tree->depth;
+         call > tree->calls && call->jumped && count_lapse(tree, call, tree->idle_ticks);)
+        call--;
     writer_return_buffer(offset, log->size);
-    call_tree_give_back(log->tree);
+    call_tree_give_back(tree);
 }
 
 const struct store profile_store = {

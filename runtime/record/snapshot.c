@@ -294,9 +294,10 @@ static void announce(const struct snapshot_request *request, const char *path,
     if (request->subject) {
         value_format_time(&text,
                           clock_ticks_to_ns(request->trigger.ticks - request->trigger.begin_ticks));
-        message("%.*s took %s; the snapshot is in %s%s%s",
+        message("%.*s took %s%s; the snapshot is in %s%s%s",
                 (int)(strlen(request->subject) < 200 ? strlen(request->subject) : 200),
-                request->subject, time, path, note->length ? ", but " : "", note->bytes);
+                request->subject, request->trigger.lapsed ? "at most " : "", time, path,
+                note->length ? ", but " : "", note->bytes);
     } else {
         message("a snapshot is in %s", path);
     }

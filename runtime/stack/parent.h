@@ -22,6 +22,9 @@ struct parent {
 /* For an entry or a landing. */
 struct parent parent_of(struct span span, const struct hit *hit);
 
+/* For a hit on another machine stack: the span's depth without the chains that have ended. */
+uint32_t depth_past_lapsed(struct span span, const struct hit *hit);
+
 /* For an exit: the depth of its own frame, or 0. */
 uint32_t frame_of(struct span span, const struct hit *hit);
 

@@ -31,11 +31,6 @@ struct place {
     bool direct;
 };
 
-static bool is_exit(const struct hit *hit)
-{
-    return hit_kind(hit) == SLED_EVENT_EXIT || hit_kind(hit) == SLED_EVENT_TAIL;
-}
-
 bool shadow_init(struct shadow *shadow)
 {
     shadow->current = &shadow->own;
@@ -56,7 +51,8 @@ static struct span span_of(const struct shadow *shadow, const struct stack *stac
     if (runs_elsewhere(shadow, stack))
         for (span.depth = 0; span.depth < stack->capacity; span.depth++)
             if (!stack->frames[span.depth + 1].sp ||
-                (span.depth && stack->frames[span.depth + 1].sp >= stack->frames[span.depth].sp))
+                (span.depth && stack->frames[span.depth + 1].sp >= stack->frames[span.depth].sp &&
+                 !(stack->frames[span.depth + 1].tag & FRAME_IS_CALLEE)))
                 break;
     return span;
 }
@@ -150,9 +146,11 @@ static struct place place_call(struct shadow *shadow, const struct hit *hit, str
 
     if (bounds_signal_stack(hit, &current->signal_low, &current->signal_high) &&
         !current->superseded) {
+        const uint32_t depth = depth_past_lapsed(span_of(shadow, current), hit);
+
         if (hit_kind(hit) == SLED_EVENT_ENTRY)
-            current->signal_depth = current->depth + 1;
-        return (struct place){current, current->depth, false};
+            current->signal_depth = depth + 1;
+        return (struct place){current, depth, false};
     }
 
     const struct place fiber = place_on_fiber(shadow, hit, caller);
@@ -184,8 +182,10 @@ static void switch_to(struct shadow *shadow, struct stack *stack, struct repair 
     if (stack == left)
         return;
     left->running = false;
-    if (left->superseded)
+    if (left->superseded) {
         repair->abandoned += left->depth;
+        repair->last_abandoned = NULL;
+    }
     if (left->id && (left->superseded || !left->depth))
         fibers_drop(left);
     stack->running = stack->id != 0;
@@ -201,9 +201,9 @@ static bool move(struct shadow *shadow, const struct hit *hit, struct parent own
         hit_kind(hit) == SLED_EVENT_ENTRY ? context_caller(hit->return_address) : CALLER_ORDINARY;
 
     if (!place->stack)
-        *place =
-            is_exit(hit) ? place_exit_on_fiber(shadow, hit) : place_call(shadow, hit, own, caller);
-    if (!place->stack && is_exit(hit))
+        *place = hit_is_exit(hit) ? place_exit_on_fiber(shadow, hit)
+                                  : place_call(shadow, hit, own, caller);
+    if (!place->stack && hit_is_exit(hit))
         return true;
     if (!place->stack)
         place->stack = fibers_add(hit->sp);
@@ -213,7 +213,7 @@ static bool move(struct shadow *shadow, const struct hit *hit, struct parent own
         return false;
     place->stack->declared |= caller == CALLER_NEW_STACK;
     switch_to(shadow, place->stack, repair);
-    return is_exit(hit) || stack_reserve(place->stack, place->stack->depth + 1);
+    return hit_is_exit(hit) || stack_reserve(place->stack, place->stack->depth + 1);
 }
 
 /* The cases that need no search: a handler's frames, an exit, or a direct call on the own stack. */
@@ -226,16 +226,17 @@ static struct place place_plainly(struct shadow *shadow, const struct hit *hit, 
     if (stack->signal_depth && hit->sp >= stack->signal_low && hit->sp < stack->signal_high) {
         const struct span span = {stack, stack->signal_depth - 1, stack->depth, true};
 
-        depth = is_exit(hit) ? frame_of(span, hit) : parent_of(span, hit).depth;
-        repair->orphan = is_exit(hit) && !depth;
+        depth = hit_is_exit(hit) ? frame_of(span, hit) : parent_of(span, hit).depth;
+        repair->orphan = hit_is_exit(hit) && !depth;
         return (struct place){stack, repair->orphan ? stack->depth : depth, false};
     }
     if (stack->signal_depth) {
         repair->abandoned = stack->depth + 1 - stack->signal_depth;
+        repair->last_abandoned = stack_top(stack);
         stack_cut(stack, stack->signal_depth - 1);
     }
     stack = &shadow->own;
-    if (is_exit(hit)) {
+    if (hit_is_exit(hit)) {
         depth = frame_of(span_of(shadow, stack), hit);
         return (struct place){depth ? stack : NULL, depth, false};
     }
@@ -260,7 +261,7 @@ static void settle(struct stack *stack, const struct hit *hit)
     if (hit_kind(hit) == SLED_EVENT_ENTRY && !stack->depth)
         *base = (struct frame){
             .sp = hit->sp, .return_address = hit->return_address, .gap = TARGET_BASE_GAP};
-    if (!is_exit(hit) && hit->sp - hit->gap - FIBER_SLACK < stack->low)
+    if (!hit_is_exit(hit) && hit->sp - hit->gap - FIBER_SLACK < stack->low)
         stack->low = hit->sp - hit->gap - FIBER_SLACK;
 }
 

@@ -14,10 +14,11 @@ struct shadow {
 
 /* What happened since the last sled, in this order. */
 struct repair {
-    uint32_t abandoned; /* calls left on the stack that was current */
-    bool switched;      /* another stack is now current */
-    uint32_t unwound;   /* calls left on the stack that is now current, and already cut from it */
-    bool orphan;        /* the hit is an exit that has no frame, and must be ignored */
+    uint32_t abandoned;                 /* calls left on the stack that was current */
+    const struct frame *last_abandoned; /* if they were a signal handler's */
+    bool switched;                      /* another stack is now current */
+    uint32_t unwound; /* calls left on the stack that is now current, and already cut from it */
+    bool orphan;      /* the hit is an exit that has no frame, and must be ignored */
 };
 
 bool shadow_init(struct shadow *shadow);

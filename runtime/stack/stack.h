@@ -7,6 +7,19 @@
 
 /* In a frame's tag: its exit must not take the fast path. */
 #define FRAME_SLOW_EXIT (1U << 31)
+/* Likewise: it is the callee of a tail call by the frame below. See step.h. */
+#define FRAME_IS_CALLEE (1U << 30)
+
+/* A call that has jumped has no variables left. Its gap becomes this, which sends every hit off the
+   fast path, and its low bits tell what has become of it. */
+#define FRAME_JUMPED 0xffffff00U
+
+enum jump_state {
+    JUMP_RETURNED = 1 << 0,
+    JUMP_LAPSED = 1 << 1,
+    JUMP_ANCHORS = 1 << 2,
+    JUMP_WAS_SLOW = 1 << 3, /* by `slow`, already while it was certainly running */
+};
 
 struct frame {
     uintptr_t sp;
@@ -14,8 +27,9 @@ struct frame {
     uint64_t stamp; /* the handler's */
     uint32_t tag;   /* as in struct hit */
     uint32_t gap;
+    uintptr_t target;  /* of its jump; 0 if any entry at its place is to be taken for the callee */
+    uintptr_t callers; /* as callers_fingerprint, at its jump */
 };
-SLED_ASSERT_SIZE(struct frame, 32);
 
 struct stack {
     /* frames[1] to frames[depth] are open. frames[0] stands for the untraced caller of the first,
@@ -59,6 +73,47 @@ static inline uint32_t frame_function(const struct frame *frame)
     return frame->tag & SLED_EVENT_VALUE_MASK;
 }
 
+static inline bool frame_has_jumped(const struct frame *frame)
+{
+    return frame->gap >= FRAME_JUMPED;
+}
+
+static inline bool frame_is_over(const struct frame *frame)
+{
+    return frame_has_jumped(frame) && frame->gap & (JUMP_RETURNED | JUMP_LAPSED);
+}
+
+/* The kind of event for a call that ends with no repair. */
+static inline unsigned frame_ending(const struct frame *frame)
+{
+    return !frame_has_jumped(frame)     ? SLED_EVENT_EXIT
+           : frame->gap & JUMP_RETURNED ? SLED_EVENT_TAIL
+                                        : SLED_EVENT_LAPSE;
+}
+
+static inline void frame_jump(struct frame *frame, uintptr_t target)
+{
+    frame->target = target;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (!frame_has_jumped(frame))
+        frame->gap = FRAME_JUMPED;
+}
+
+static inline const struct frame *frame_first_of_chain(const struct frame *frame)
+{
+    while (frame->tag & FRAME_IS_CALLEE)
+        frame--;
+    return frame;
+}
+
+/* The tag for a frame that `entry` pushes onto `top`. */
+static inline uint32_t frame_tag_above(const struct frame *top, const struct hit *entry)
+{
+    return frame_has_jumped(top) && top->sp == entry->sp
+               ? entry->tag | FRAME_IS_CALLEE | FRAME_SLOW_EXIT
+               : entry->tag;
+}
+
 /* Below this, the fast path must not assume that it is still on this stack. */
 static inline uintptr_t stack_floor(const struct stack *stack)
 {
@@ -99,22 +154,13 @@ static inline bool stack_expects_exit(const struct stack *stack, uintptr_t sp, u
     return frame_expects_exit(stack_top(stack), sp, tag);
 }
 
-static inline bool stack_expects(const struct stack *stack, const struct hit *hit)
-{
-    if (hit_kind(hit) == SLED_EVENT_ENTRY)
-        return stack_expects_entry(stack, hit->sp);
-    if (hit_kind(hit) == SLED_EVENT_NONE)
-        return stack_is_below_top(stack, hit->sp);
-    return stack_expects_exit(stack, hit->sp, hit->tag);
-}
-
 static inline struct frame *stack_push(struct stack *stack, const struct hit *hit)
 {
     struct frame *frame = &stack->frames[stack->depth + 1];
 
     frame->sp = hit->sp;
     frame->return_address = hit->return_address;
-    frame->tag = hit->tag;
+    frame->tag = frame_tag_above(frame - 1, hit);
     frame->gap = hit->gap;
     if (++stack->depth == stack->signal_depth)
         frame->tag |= FRAME_SLOW_EXIT;

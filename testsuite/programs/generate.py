@@ -109,7 +109,7 @@ class Model:
         for kind, callee in function.steps:
             self.step(kind, callee, path, inside)
         if function.tail is not None:
-            self.call(function.tail, parent, inside)
+            self.call(function.tail, path, inside)
 
     def step(self, kind: str, callee: int, path: str, inside: frozenset[str]) -> None:
         if kind in ("THROW", "JUMP"):

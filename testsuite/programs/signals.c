@@ -3,7 +3,8 @@
 
    alternate  run on an alternate stack           disarm  one with SS_AUTODISARM
    fill       make enough calls to fill a buffer  jump    leave by siglongjmp
-   hidden     be called by a handler that has no sleds    sparse  try every 11th instruction */
+   hidden     be called by a handler that has no sleds    sparse  try every 11th instruction
+   tail       interrupt a chain of tail calls, and one that ends in code without sleds */
 #define _GNU_SOURCE
 #include "scenario.h"
 #include "stepper.h"
@@ -20,7 +21,7 @@ enum {
 
 static sigjmp_buf way_out;
 static volatile int handled, targets, steps_left;
-static bool fills, jumps;
+static bool fills, jumps, tails;
 static int stride;
 
 TRACED static void leaf(void)
@@ -31,6 +32,20 @@ TRACED static void leaf(void)
 TRACED static void target(void)
 {
     FRAME_OF(20000);
+}
+
+TRACED static void relay(void)
+{
+    target();
+}
+
+UNTRACED static void untraced(void)
+{
+}
+
+TRACED static void lapse(void)
+{
+    untraced();
 }
 
 TRACED static void after(void)
@@ -67,6 +82,7 @@ UNTRACED static void install(int number)
     stride = strstr(manner, "sparse") ? 11 : 1;
     fills = strstr(manner, "fill");
     jumps = strstr(manner, "jump");
+    tails = strstr(manner, "tail");
     if (strstr(manner, "alternate"))
         assert(sigaltstack(&stack, NULL) == 0);
     sigaction(number, &action, NULL);
@@ -95,7 +111,12 @@ UNTRACED static bool interrupt_after(int steps)
     steps_left = steps;
     targets++;
     start_stepping();
-    target();
+    if (tails) {
+        lapse();
+        relay();
+    } else {
+        target();
+    }
     stop_stepping();
     return steps_left <= 0;
 }

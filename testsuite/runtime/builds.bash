@@ -27,15 +27,11 @@ assert_like_plain() {
   assert_equal "$(collected | grep -vx 'open t_quit')" "$paths"
 }
 
-# shapes_paths tail|nested: the calls of plugin/shapes.c. A tail callee is its caller's sibling.
+# shapes_paths: the calls of plugin/shapes.c, whether or not the compiler makes tail calls.
 shapes_paths() {
-  printf '%s\n' 't_loop_first 1' 't_tail 1' 't_indirect_tail 1' 't_shrink_wrapped 2' \
-    't_shrink_wrapped;t_leaf 2' 't_with_cold_part 2' 't_quit 1'
-  if [ "$1" = tail ]; then
-    printf '%s\n' 't_leaf 2' 't_with_cold_part;t_rare 1' 't_rare 1'
-  else
-    printf '%s\n' 't_tail;t_leaf 1' 't_indirect_tail;t_leaf 1' 't_with_cold_part;t_rare 2'
-  fi
+  printf '%s\n' 't_loop_first 1' 't_tail 1' 't_tail;t_leaf 1' 't_indirect_tail 1' \
+    't_indirect_tail;t_leaf 1' 't_shrink_wrapped 2' 't_shrink_wrapped;t_leaf 2' \
+    't_with_cold_part 2' 't_with_cold_part;t_rare 2' 't_quit 1'
 }
 
 # build_both SOURCE [FLAG…]: makes ./plain and ./app.
@@ -45,12 +41,12 @@ build_both() {
   if [[ " $*" == *' -static'* ]]; then build "$@" -lsled; else build "$@"; fi
 }
 
-# assert_shapes tail|nested 'FLAG…'…
+# assert_shapes 'FLAG…'…
 assert_shapes() {
   local flags
-  for flags in "${@:2}"; do
+  for flags; do
     # shellcheck disable=SC2086 # several flags
     build_both plugin/shapes.c $flags
-    shapes_paths "$1" | assert_like_plain
+    shapes_paths | assert_like_plain
   done
 }

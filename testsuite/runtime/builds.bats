@@ -4,20 +4,19 @@
 load builds
 
 @test "every level of optimisation" {
-  assert_shapes nested -O0 -O1 -Og
-  assert_shapes tail -O2 -O3 -Os
+  assert_shapes -O0 -O1 -Og -O2 -O3 -Os
 }
 
 @test "code models, with and without PIE and the PLT, and Intel syntax" {
-  assert_shapes tail '-no-pie -fno-pie' '-fPIC -fno-plt' '-mcmodel=large -no-pie -fno-pie'
+  assert_shapes '-no-pie -fno-pie' '-fPIC -fno-plt' '-mcmodel=large -no-pie -fno-pie'
   case $ARCH in
-    x86_64) assert_shapes tail -masm=intel -mcmodel=medium -mcmodel=large ;;
-    aarch64) assert_shapes tail -mcmodel=tiny -mgeneral-regs-only -fomit-frame-pointer ;;
+    x86_64) assert_shapes -masm=intel -mcmodel=medium -mcmodel=large ;;
+    aarch64) assert_shapes -mcmodel=tiny -mgeneral-regs-only -fomit-frame-pointer ;;
   esac
 }
 
 @test "static programs" {
-  assert_shapes tail -static -static-pie
+  assert_shapes -static -static-pie
 }
 
 @test "a shared library" {
@@ -27,16 +26,16 @@ load builds
     mv $name $name.so
     compile $name host.c "$PWD/$name.so"
   done
-  shapes_paths tail | assert_like_plain
+  shapes_paths | assert_like_plain
 }
 
 @test "hardening" {
-  assert_shapes tail '-fstack-protector-all -fstack-clash-protection' -fzero-call-used-regs=all
+  assert_shapes '-fstack-protector-all -fstack-clash-protection' -fzero-call-used-regs=all
 }
 
 # bats test_tags=x86_64
 @test "hardened branches on x86-64" {
-  assert_shapes tail -fcf-protection \
+  assert_shapes -fcf-protection \
     '-mfunction-return=thunk -mindirect-branch=thunk' \
     '-mfunction-return=thunk-inline -mindirect-branch=thunk-inline' \
     -mharden-sls=all
@@ -44,24 +43,24 @@ load builds
 
 # bats test_tags=aarch64
 @test "hardened branches on AArch64" {
-  assert_shapes tail -mbranch-protection={standard,bti,pac-ret+leaf,pac-ret+b-key} \
+  assert_shapes -mbranch-protection={standard,bti,pac-ret+leaf,pac-ret+b-key} \
     '-mbranch-protection=standard -march=armv8.3-a' '-mbranch-protection=pac-ret+leaf+b-key -march=armv8.3-a' \
     -mharden-sls=all -mtrack-speculation
 }
 
 @test "sanitizers" {
-  assert_shapes tail -fsanitize=undefined
+  assert_shapes -fsanitize=undefined
   build_both plugin/shapes.c -fsanitize=address
   [ -z "$SLED_TARGET" ] || export ASAN_OPTIONS=detect_leaks=0 # which needs ptrace
   # The constructor and destructor that GCC adds for ASan are functions like any other.
-  { shapes_paths tail && printf '%s\n' '_sub_I_00099_1 1' 't_quit;_sub_D_00099_0 1'; } | assert_like_plain
+  { shapes_paths && printf '%s\n' '_sub_I_00099_1 1' 't_quit;_sub_D_00099_0 1'; } | assert_like_plain
 }
 
 @test "other tools' hooks" {
-  assert_shapes tail -pg -fpatchable-function-entry=4,2
+  assert_shapes -pg -fpatchable-function-entry=4,2
   case $ARCH in
-    x86_64) assert_shapes tail '-pg -mfentry -fcf-protection' ;;
-    aarch64) assert_shapes tail '-fpatchable-function-entry=2 -mbranch-protection=standard' ;;
+    x86_64) assert_shapes '-pg -mfentry -fcf-protection' ;;
+    aarch64) assert_shapes '-fpatchable-function-entry=2 -mbranch-protection=standard' ;;
   esac
 }
 
@@ -100,7 +99,8 @@ C
   [ "$ARCH" != x86_64 ] || clone=$(nm plain | grep -oE 'cloned\.sse2(\.0)?$')
   member=member$(from_gcc 12 .isra.0)
   assert_like_plain <<PATHS
-leaf 2
+leaf 1
+maybe;leaf 1
 maybe 2
 chosen 1
 $clone 1

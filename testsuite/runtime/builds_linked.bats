@@ -66,14 +66,14 @@ assert_linked_by() {
   for linker in bfd gold lld mold; do
     echo "$linker"
     "$CC" -O2 -flto -fuse-ld=$linker -fplugin="$PLUGIN" shapes.o -o app
-    shapes_paths tail | assert_like_plain
+    shapes_paths | assert_like_plain
   done
 }
 
 @test "a stripped program keeps its names" {
   build_both plugin/shapes.c
   strip --strip-all app
-  shapes_paths tail | assert_like_plain
+  shapes_paths | assert_like_plain
 }
 
 @test "with names=no, a stripped program's trace is named from its separate debug file" {
@@ -82,7 +82,7 @@ assert_linked_by() {
   objcopy --only-keep-debug app app.debug
   objcopy --strip-all --add-gnu-debuglink=app.debug app
   assert_equal "$(outcome trace)" "$(outcome ./plain)"
-  shapes_paths tail | assert_call_paths
+  shapes_paths | assert_call_paths
   assert_equal "$(outcome collect)" "$(outcome ./plain)"
 }
 
@@ -102,5 +102,5 @@ assert_linked_by() {
   cmp first/app second/app
   cp without/app plain
   cp second/app app
-  shapes_paths tail | assert_like_plain
+  shapes_paths | assert_like_plain
 }

@@ -4,12 +4,13 @@
 load builds
 
 NEWER_PATHS='main 1
-main;rotate 3
-main;halt 1
+main;rotate 1
+main;rotate;rotate 2
+main;rotate;halt 1
 main;careless 1
 main;careless;leaf 2
 main;forwards 1
-main;leaf 1'
+main;forwards;leaf 1'
 
 @test "musttail, preserve_none and no_callee_saved_registers" {
   for flags in -O2 $(from_gcc 14 -fhardened) $(from_gcc 15 -O0); do

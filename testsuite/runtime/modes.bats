@@ -5,12 +5,12 @@
 load ../lib/sled
 
 CALLS='main 1
-main;finish 1
 main;forward 1
+main;forward;finish 1
 main;parse 3
 main;parse;next 6'
 
-@test "mode=trace records every call, and a tail call closes its caller" {
+@test "mode=trace records every call, and a tail call under its caller" {
   build programs/calls.c
   assert_equal "$(trace)" 18
   assert_call_paths <<<"$CALLS"

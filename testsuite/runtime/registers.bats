@@ -62,7 +62,8 @@ assert_every_register() {
   assert_paths_in_every_mode conventions <<'E'
 main 1
 main;conventions 1
-main;conventions;add 6
+main;conventions;add 3
+main;conventions;pass_on;add 3
 main;conventions;chained 3
 main;conventions;keep_across_foreign 3
 main;conventions;keep_across_foreign;foreign 3

@@ -16,7 +16,7 @@ all_are_there() {
   [[ $MANNER != *fill* ]] || leaves=17000
   assert_equal "$(calls_of on_signal) $(calls_of leaf)" "$handled $((handled * leaves))"
   [[ $MANNER == *jump* ]] || assert_equal "$(calls_of target)" "$targets"
-  assert_equal "$(grep -vE '^main(;(timed|stepped)(;after|(;target)?(;on_signal(;leaf)?)?))? ' paths)" ''
+  assert_equal "$(grep -vE '^main(;(timed|stepped)(;after|(;lapse|(;relay)?(;target)?)(;on_signal(;leaf)?)?))? ' paths)" ''
 }
 
 recorder_keeps_all() {
@@ -65,6 +65,15 @@ collector_keeps_all() {
   [ "${SLED_STRESS:-}" != 1 ] || sparse=''
   MANNER="plain $sparse" collector_keeps_all
   MANNER="alternate $sparse" collector_keeps_all
+}
+
+@test "a signal at instructions of tail calls, seen to end or not, loses nothing" {
+  sparse=sparse
+  [ "${SLED_STRESS:-}" != 1 ] || sparse=''
+  MANNER="tail $sparse" recorder_keeps_all clock=auto mode=profile
+  assert_equal "$(calls_of relay)" "$(grep ';relay;target ' paths | cut -d' ' -f2)"
+  MANNER="tail alternate $sparse" recorder_keeps_all clock=auto
+  [ -n "$sparse" ] || MANNER='tail sparse' collector_keeps_all
 }
 
 @test "a handler that jumps out on the way to a collector gets one message, and cannot do so again" {

@@ -226,13 +226,13 @@
 \name:
 .endm
 
-/* One set of its routes: `name`_entry, _exit and _landing, or `name` for all. */
-.macro SEPARATE name
-    .quad \name\()_entry, 0, \name\()_exit, \name\()_landing
+/* One set of its routes: `name`_entry, _exit and _landing, and `tail`; or `name` for all. */
+.macro SEPARATE name, tail
+    .quad \name\()_entry, 0, \name\()_exit, \name\()_landing, \tail
 .endm
 
 .macro SHARED name
-    .quad \name, 0, \name, \name
+    .quad \name, 0, \name, \name, \name
 .endm
 
     .section .note.GNU-stack, "", %progbits

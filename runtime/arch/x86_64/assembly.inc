@@ -150,7 +150,7 @@
     RETURN_PAST \pushed
 .endm
 
-/* Defines `name`_entry, _return, _exit and _landing, each as the macro `body`. */
+/* Defines `name`_entry, _return, _exit, _landing and _tail, each as the macro `body`. */
 .macro ROUTE name, body, pushed, sp, handler
     FUNCTION \name, \pushed
     \body \pushed, \sp, \handler
@@ -162,10 +162,11 @@
     ROUTE \name\()_return, \body, RETURN_PUSHED, RETURN_SP, \handler
     ROUTE \name\()_exit, \body, EXIT_PUSHED, EXIT_SP, \handler
     ROUTE \name\()_landing, \body, LANDING_PUSHED, LANDING_SP, \handler
+    .set \name\()_tail, \name\()_exit
 .endm
 
 .macro ADDRESSES name
-    .quad \name\()_entry, \name\()_return, \name\()_exit, \name\()_landing
+    .quad \name\()_entry, \name\()_return, \name\()_exit, \name\()_landing, \name\()_tail
 .endm
 
 /* Defines a struct trampolines from a set of routes for each enum registers. */

@@ -13,6 +13,7 @@
 #define TARGET_STUB_REACH (((uintptr_t)2 << 30) - (1 << 16))
 #define TARGET_PATCH_STEPS 4
 #define TARGET_MPROTECT_INTERRUPTS true /* every core that runs the process, to flush its TLB */
+#define TARGET_HAS_FRAME_RECORDS false  /* in nearly all code, to show which calls are running */
 #define TARGET_BASE_GAP 0               /* the least whose return slot is on the call's own stack */
 
 /* Where a call with this `sp` and `gap`, as in struct hit, keeps its return address. */

@@ -5,13 +5,12 @@
     ROUTE itt_general_\route, CALL_FOREIGN, itt_on_\route
     ROUTE itt_narrow_\route, CALL_NARROW, itt_on_\route
 .endr
-ROUTE itt_wide, CALL_WIDE, itt_on_sled
 
 TRAMPOLINES itt_trampolines
-    SEPARATE itt_general
-    SEPARATE itt_narrow
-    SHARED itt_wide
-    SHARED itt_wide
+    SEPARATE itt_general, foreign_general
+    SEPARATE itt_narrow, foreign_narrow
+    SHARED foreign_wide
+    SHARED foreign_wide
 
 ROUTE foreign_general, CALL_FOREIGN, foreign_on_fields
 ROUTE foreign_narrow, CALL_NARROW, foreign_on_fields

@@ -66,8 +66,8 @@
     ldr x3, [x2, #FRAME_SP]
     ldr w4, [x2, #FRAME_GAP]
     add x5, sp, #FUNCTION_SP
-    sub x3, x3, x4
-    cmp x5, x3
+    subs x3, x3, x4
+    ccmp x5, x3, #2, hs                 /* higher, if the gap exceeds the sp */
     b.hi 9f
 .endm
 
@@ -187,14 +187,14 @@ ROUTE trace_slow, CALL_GENERAL, trace_slow_path
 ROUTE trace_slow_wide, CALL_WIDE, trace_slow_path
 
 TRAMPOLINES trace_counter_trampolines
-    SEPARATE trace_counter
-    SEPARATE trace_counter
-    SEPARATE trace_counter_wide
+    SEPARATE trace_counter, trace_slow
+    SEPARATE trace_counter, trace_slow
+    SEPARATE trace_counter_wide, trace_slow_wide
     SHARED trace_slow_wide
 
 /* The counter is always there, so CLOCK_MONOTONIC is rare enough for C. */
-ROUTE trace_monotonic, CALL_GENERAL, trace_plain_path
-ROUTE trace_monotonic_wide, CALL_WIDE, trace_plain_path
+ROUTE trace_monotonic, CALL_GENERAL, trace_slow_path
+ROUTE trace_monotonic_wide, CALL_WIDE, trace_slow_path
 
 TRAMPOLINES trace_monotonic_trampolines
     SHARED trace_monotonic

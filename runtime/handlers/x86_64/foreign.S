@@ -6,12 +6,12 @@
     ROUTE \name\()_return, \body, RETURN_PUSHED, RETURN_SP, itt_on_exit
     ROUTE \name\()_exit, \body, EXIT_PUSHED, EXIT_SP, itt_on_exit
     ROUTE \name\()_landing, \body, LANDING_PUSHED, LANDING_SP, itt_on_landing
+    ROUTE \name\()_tail, \body, EXIT_PUSHED, EXIT_SP, foreign_on_fields
 .endm
 
 HOT_ROUTES itt_general, CALL_FOREIGN
 HOT_ROUTES itt_narrow, CALL_NARROW
-ROUTES itt_wide, CALL_WIDE, itt_on_sled
-TRAMPOLINES itt_trampolines, itt_general, itt_narrow, itt_wide, itt_wide
+TRAMPOLINES itt_trampolines, itt_general, itt_narrow, foreign_wide, foreign_wide
 
 ROUTES foreign_general, CALL_FOREIGN, foreign_on_fields
 ROUTES foreign_narrow, CALL_NARROW, foreign_on_fields

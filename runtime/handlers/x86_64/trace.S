@@ -171,6 +171,7 @@ step_out:
     EXIT \clock, return, RETURN_PUSHED, RETURN_SP
     EXIT \clock, exit, EXIT_PUSHED, EXIT_SP
     LANDING \clock
+    .set trace_\clock\()_tail, trace_slow_exit
     TRAMPOLINES trace_\clock\()_trampolines, trace_\clock, trace_\clock, trace_\clock, trace_slow
 .endr
 
