@@ -16,6 +16,7 @@
 
 static struct process_origin noted;
 static bool has_code_to_drop_rights;
+static uintptr_t importer_bias;
 
 /* A library with sleds can be opened, and so load the runtime, after a title has been set. */
 static bool name_is_title(void)
@@ -108,6 +109,7 @@ static int imports_a_way_to_drop(struct dl_phdr_info *module, size_t size, void 
     const uintptr_t bias = module->dlpi_addr;
 
     (void)size, (void)unused;
+    importer_bias = bias;
     for (size_t i = 0; i < module->dlpi_phnum; i++) {
         if (module->dlpi_phdr[i].p_type != PT_DYNAMIC)
             continue;
@@ -129,8 +131,9 @@ static bool is_privileged(void)
            sets[0].permitted & (1U << CAP_SETUID | 1U << CAP_SYS_CHROOT);
 }
 
-bool origin_may_drop_rights(void)
+bool origin_may_drop_rights(uintptr_t *importer)
 {
+    *importer = importer_bias;
     return has_code_to_drop_rights && is_privileged();
 }
 

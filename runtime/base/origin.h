@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct process_origin {
     char name[NAME_MAX + 1]; /* fit to be part of a file's name */
@@ -18,7 +19,8 @@ struct process_origin {
 /* Safe from a sled, since nothing is patched before the first call. */
 const struct process_origin *origin(void);
 
-/* Whether the process has the right to change its user or root, and code that asks to. */
-bool origin_may_drop_rights(void);
+/* Whether the process has the right to change its user or root, and code that asks to. `importer`
+   gets the load bias of the first module with such code. */
+bool origin_may_drop_rights(uintptr_t *importer);
 
 #endif

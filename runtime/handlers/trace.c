@@ -316,12 +316,25 @@ static void begin_child_job(struct thread *thread, void *unused)
     session_notice_fork();
 }
 
+/* An interpreter imports every system call, so its imports count only if it has sleds itself. */
+static bool may_drop_rights(void)
+{
+    uintptr_t importer = 0;
+
+    if (!origin_may_drop_rights(&importer))
+        return false;
+    for (const struct module *module = modules; module; module = module->next)
+        if (module->loaded && (module->image.bias == importer || !*module->image.loader_name))
+            return true;
+    return false;
+}
+
 /* A child's trace waits for its first call, so that one that only execs leaves none. But a worker
    that gives up its rights first could no longer create it. */
 static void begin_child(void)
 {
     if (session_handler() == &trace_handler && session.options.children != CHILDREN_NONE &&
-        origin_may_drop_rights())
+        may_drop_rights())
         thread_run(begin_child_job, NULL);
 }
 
