@@ -8,19 +8,26 @@ namespace target
 namespace
 {
 
-/* Both hooks keep errno's address in %rbx and its value in %ebp, and the change in %r12d. */
+/* Both hooks keep errno's address in %rbx and its value in %ebp. %r12 is the environment that the
+   constructor was passed, or null. */
 const char *const hooks = R"(
 	.type sled_bootstrap, @function
 sled_bootstrap:
 	.cfi_startproc
 .Lsled_destructor:
 	endbr64
-	mov $.Lsled_unloading, %edi
+	mov $.Lsled_unloading, %eax
 	jmp .Lsled_notify
 .Lsled_constructor:
 	endbr64
-	mov $.Lsled_loaded, %edi
+	mov %edi, %edi
+	lea 8(%rsi,%rdi,8), %rsi
+	xor %eax, %eax
+	cmp %rsi, %rdx
+	cmovne %rax, %rdx
+	mov $.Lsled_loaded, %eax
 .Lsled_notify:
+	xchg %eax, .Lsled_change(%rip)
 	push %rbx
 	.cfi_adjust_cfa_offset 8
 	.cfi_rel_offset %rbx, 0
@@ -30,7 +37,7 @@ sled_bootstrap:
 	push %r12
 	.cfi_adjust_cfa_offset 8
 	.cfi_rel_offset %r12, 0
-	mov %edi, %r12d
+	mov %rdx, %r12
 	lea .Lsled_spare_errno(%rip), %rax
 	mov .Lsled_errno_location@GOTPCREL(%rip), %rcx
 	jrcxz .Lsled_save_errno
@@ -38,15 +45,20 @@ sled_bootstrap:
 .Lsled_save_errno:
 	mov %rax, %rbx
 	mov (%rbx), %ebp
-	cmp $.Lsled_loaded, %r12d
+	cmpl $.Lsled_loaded, .Lsled_change(%rip)
 	jne .Lsled_call_entry
+	cmpq $0, .Lsled_entry(%rip)
+	jne .Lsled_call_entry
+	mov %r12, %rdi
 	call sled_bootstrap_find
+	test %rax, %rax
+	jz .Lsled_call_entry
 	mov %rax, .Lsled_entry(%rip)
 .Lsled_call_entry:
 	mov .Lsled_entry(%rip), %rcx
 	jrcxz .Lsled_restore_errno
 	lea .Lsled_descriptor(%rip), %rdi
-	mov %r12d, %esi
+	mov .Lsled_change(%rip), %esi
 	call *%rcx
 .Lsled_restore_errno:
 	mov %ebp, (%rbx)
@@ -64,69 +76,133 @@ sled_bootstrap:
 	.size sled_bootstrap, .-sled_bootstrap
 )";
 
-/* Returns the runtime's entry point, or null. dlopen, kept at (%rsp), is looked up because naming
-   it makes static links warn. 0x102 is RTLD_NOW | RTLD_GLOBAL, and system call 1 is write. */
+/* Returns the runtime's entry point, or null. It keeps dlsym at (%rsp), dlmopen at 8(%rsp), a block
+   at 16(%rsp), and what to say if it fails at 24(%rsp). 5 is RTLD_LAZY | RTLD_NOLOAD, 0x102 is
+   RTLD_NOW | RTLD_GLOBAL, and system call 1 is write. */
 const char *const finder = R"(
 	.type sled_bootstrap_find, @function
 sled_bootstrap_find:
 	.cfi_startproc
-	push %rax
-	.cfi_adjust_cfa_offset 8
+	sub $40, %rsp
+	.cfi_adjust_cfa_offset 40
 	mov .Lsled_linked_entry@GOTPCREL(%rip), %rax
 	test %rax, %rax
 	jnz .Lsled_return
-	mov .Lsled_getenv@GOTPCREL(%rip), %rax
+	lea .Lsled_isolated(%rip), %rax
+	mov .Lsled_environ@GOTPCREL(%rip), %rcx
+	jrcxz .Lsled_search
+	mov (%rcx), %rdi
+	lea .Lsled_missing(%rip), %rax
+.Lsled_search:
+	mov %rax, 24(%rsp)
+	test %rdi, %rdi
+	jz .Lsled_return_null
+.Lsled_next_variable:
+	mov (%rdi), %rsi
+	test %rsi, %rsi
+	jz .Lsled_return_null
+	add $8, %rdi
+	lea .Lsled_variable(%rip), %rdx
+.Lsled_next_letter:
+	movzbl (%rdx), %ecx
+	jrcxz .Lsled_name_ends
+	cmp %cl, (%rsi)
+	jne .Lsled_next_variable
+	inc %rsi
+	inc %rdx
+	jmp .Lsled_next_letter
+.Lsled_name_ends:
+	cmpb $0x3d, (%rsi)
+	jne .Lsled_next_variable
+	cmpb $0, 1(%rsi)
+	je .Lsled_return_null
+
+	mov .Lsled_secure_getenv@GOTPCREL(%rip), %rax
 	test %rax, %rax
-	jz .Lsled_return
+	jz .Lsled_complain
 	lea .Lsled_variable(%rip), %rdi
 	call *%rax
+	lea .Lsled_privileged(%rip), %rsi
 	test %rax, %rax
-	jz .Lsled_return
-	cmpb $0, (%rax)
-	je .Lsled_return_null
+	jz .Lsled_write
+
 	mov .Lsled_dlsym@GOTPCREL(%rip), %rax
 	test %rax, %rax
 	jz .Lsled_complain
+	mov %rax, (%rsp)
 	xor %edi, %edi
-	lea .Lsled_dlopen(%rip), %rsi
+	lea .Lsled_dlmopen(%rip), %rsi
 	call *%rax
 	test %rax, %rax
-	jz .Lsled_failed
-	mov %rax, (%rsp)
-	lea .Lsled_soname(%rip), %rdi
-	mov $0x102, %esi
+	jz .Lsled_static
+	mov %rax, 8(%rsp)
+
+	xor %edi, %edi
+	lea .Lsled_malloc(%rip), %rsi
+	call *(%rsp)
+	mov $1, %edi
 	call *%rax
+	mov %rax, 16(%rsp)
+	xor %edi, %edi
+	lea .Lsled_free(%rip), %rsi
+	call *(%rsp)
+	mov 16(%rsp), %rdi
+	call *%rax
+
+	xor %edi, %edi
+	lea .Lsled_libc(%rip), %rsi
+	mov $5, %edx
+	call *8(%rsp)
+	test %rax, %rax
+	jnz .Lsled_open
+	lea .Lsled_isolated(%rip), %rax
+	mov %rax, 24(%rsp)
+	jmp .Lsled_failed
+
+.Lsled_open:
+	xor %edi, %edi
+	lea .Lsled_soname(%rip), %rsi
+	mov $0x102, %edx
+	call *8(%rsp)
 	test %rax, %rax
 	.if .Lsled_soname - .Lsled_path
 	jnz .Lsled_opened
-	lea .Lsled_path(%rip), %rdi
-	mov $0x102, %esi
-	call *(%rsp)
+	xor %edi, %edi
+	lea .Lsled_path(%rip), %rsi
+	mov $0x102, %edx
+	call *8(%rsp)
 	test %rax, %rax
 	.endif
 	jz .Lsled_failed
 .Lsled_opened:
 	mov %rax, %rdi
 	lea .Lsled_entry_name(%rip), %rsi
-	mov .Lsled_dlsym@GOTPCREL(%rip), %rax
-	call *%rax
+	call *(%rsp)
 	test %rax, %rax
 	jnz .Lsled_return
+
 .Lsled_failed:
+	xor %edi, %edi
+	lea .Lsled_free(%rip), %rsi
+	call *(%rsp)
+	jmp .Lsled_complain
+.Lsled_static:
 	mov .Lsled_dlerror@GOTPCREL(%rip), %rcx
 	jrcxz .Lsled_complain
 	call *%rcx
 .Lsled_complain:
-	mov $1, %eax
+	mov 24(%rsp), %rsi
+.Lsled_write:
+	movzbl (%rsi), %edx
+	inc %rsi
 	mov $2, %edi
-	lea .Lsled_complaint(%rip), %rsi
-	mov $.Lsled_complaint_end - .Lsled_complaint, %edx
+	mov $1, %eax
 	syscall
 .Lsled_return_null:
 	xor %eax, %eax
 .Lsled_return:
-	pop %rcx
-	.cfi_adjust_cfa_offset -8
+	add $40, %rsp
+	.cfi_adjust_cfa_offset -40
 	ret
 	.cfi_endproc
 	.size sled_bootstrap_find, .-sled_bootstrap_find
