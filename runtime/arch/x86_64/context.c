@@ -2,13 +2,12 @@
 #include "arch/context.h"
 
 #include "target.h"
+#include "xsave.h"
 
 #include <string.h>
 #include <ucontext.h>
 
 enum {
-    LEGACY_AREA_SIZE = 512,
-    XSAVE_HEADER_SIZE = 64,
     /* x87, SSE, AVX and AVX-512; and APX's registers. Not protection keys, nor AMX's large tiles,
        which compiled code never keeps across a call. */
     SAVED_COMPONENTS = 0xe7 | 1 << 19,
@@ -16,7 +15,15 @@ enum {
 
 /* For context_call_preserving. With no components it uses fxsave. */
 uint32_t context_components;
-uint64_t context_area_size = LEGACY_AREA_SIZE + XSAVE_HEADER_SIZE;
+uint64_t context_area_size = XSAVE_LEAST_SIZE;
+
+static struct xsave_component describe_component(unsigned number)
+{
+    unsigned a, b, c, d;
+
+    __cpuid_count(0xd, number, a, b, c, d);
+    return (struct xsave_component){.size = a, .offset = b};
+}
 
 void context_init(void)
 {
@@ -25,15 +32,8 @@ void context_init(void)
     if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE))
         return;
     __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+    context_area_size = xsave_area_size(a & SAVED_COMPONENTS, describe_component);
     context_components = a & SAVED_COMPONENTS;
-
-    /* The last component ends the area. */
-    const unsigned last = 31 - (unsigned)__builtin_clz(context_components);
-
-    if (last > 1) {
-        __cpuid_count(0xd, last, a, b, c, d);
-        context_area_size = (uint64_t)a + b;
-    }
 }
 
 bool context_argument(const struct hit *hit, uint8_t dwarf_register, uintptr_t *value)
