@@ -17,7 +17,9 @@ struct text {
 struct text text_in(char *bytes, size_t size);
 void text_add(struct text *text, const char *bytes, size_t length);
 
-/* Knows %s, %.*s, %u, %lu, %zu and %lx, and a width of zeros such as %02u. */
+/* Knows %s, %c, %p, and %d, %i, %u and %x with l, ll or z; a width, the flags - and 0, and a
+   string's precision. At any other conversion it takes no more arguments, and copies the rest as it
+   is. */
 __attribute__((format(printf, 2, 3))) void text_format(struct text *text, const char *format, ...);
 void text_format_list(struct text *text, const char *format, va_list arguments);
 
