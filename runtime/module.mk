@@ -20,7 +20,10 @@ runtime_objects = $(patsubst %,$(BUILD)/obj/runtime/%.o,$(patsubst runtime/%,%,$
 RUNTIME_OBJECTS := $(call runtime_objects, \
 	$(filter-out runtime/base/loader_%,$(RUNTIME_SOURCES)) $(RUNTIME_ASSEMBLY))
 # Globs match demangled names, with the demangler that GCC ships for every target.
-DEMANGLER = $(shell $(TARGET_CC) -print-file-name=libsupc++.a)
+DEMANGLER = $(shell $(TARGET_CC) -print-file-name=libsupc++.a) $(TARGET_LIBIBERTY)
+# Before GCC 13 it does not know C++20's modules; libiberty's helps out, if the target has one.
+TARGET_LIBIBERTY := $(if $(filter 11% 12%,$(shell $(TARGET_CC) -dumpversion)),$(wildcard $(shell $(TARGET_CC) -print-file-name=libiberty.a)))
+RUNTIME_FLAGS += $(if $(TARGET_LIBIBERTY),-DSLED_HAS_LIBIBERTY)
 TARGET_OBJCOPY ?= $(shell $(TARGET_CC) -print-prog-name=objcopy)
 
 .PHONY: runtime

@@ -4,6 +4,8 @@
 
 #include "api/remote_commands.h"
 #include "api/remote_socket.h"
+#include "base/environment.h"
+#include "base/loader.h"
 #include "base/message.h"
 #include "handlers/thread.h"
 
@@ -16,6 +18,19 @@ enum {
     /* Of /proc/PID/stat, counted from the state. */
     THREADS_FIELD = 17,
 };
+
+typedef int thread_maker(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                         void *argument);
+
+/* Every sanitizer has the first, and ThreadSanitizer the second. */
+extern void any_sanitizer(void) __asm__("__sanitizer_set_report_path")
+    __attribute__((weak, visibility("default")));
+extern void thread_sanitizer(void) __asm__("__tsan_init")
+    __attribute__((weak, visibility("default")));
+
+/* Sanitizers are not told of the listener. To them it would make every fork that of a program with
+   threads, after which they forbid new ones, or cannot look for leaks. */
+static thread_maker *make_unseen_thread;
 
 static pthread_key_t starter_key;
 static sigset_t starter_mask;
@@ -108,6 +123,7 @@ static bool serve_one(bool briefly)
 static void *serve(void *unused)
 {
     SYSTEM(prctl, PR_SET_NAME, SLED_CONTROL_THREAD);
+    environment_use_copy(true);
     for (bool going = true; going;) {
         const bool may_be_last = __atomic_load_n(&starter_has_ended, __ATOMIC_ACQUIRE);
 
@@ -120,14 +136,29 @@ static void *serve(void *unused)
         }
         going = remote_socket_keep() && serve_one(may_be_last);
     }
+    environment_use_copy(false);
     remote_socket_close();
     return unused;
+}
+
+static int make_listener(void)
+{
+    pthread_attr_t attributes;
+    pthread_t listener;
+    int error = pthread_attr_init(&attributes);
+
+    if (error)
+        return error;
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    error = (make_unseen_thread ? make_unseen_thread : pthread_create)(&listener, &attributes,
+                                                                       serve, NULL);
+    pthread_attr_destroy(&attributes);
+    return error;
 }
 
 static void start_listener(void)
 {
     sigset_t all;
-    pthread_t listener;
 
     starter_has_ended = false;
     if (!remote_socket_keep())
@@ -140,12 +171,10 @@ static void start_listener(void)
     int error = pthread_setspecific(starter_key, &starter_key);
 
     if (!error)
-        error = pthread_create(&listener, NULL, serve, NULL);
+        error = make_listener();
     pthread_sigmask(SIG_SETMASK, &starter_mask, NULL);
-    if (!error) {
-        pthread_detach(listener);
+    if (!error)
         return;
-    }
     message("control=1: cannot start a thread (%s); sledctl will not reach this process",
             system_error(-error));
     remote_socket_close();
@@ -170,9 +199,21 @@ void remote_listen(bool in_forked_children)
 
     if (__atomic_exchange_n(&begun, true, __ATOMIC_ACQ_REL))
         return;
+
+    const signal_mask mask = signals_block();
+
+    environment_copy();
+    signals_restore(mask);
+    if (any_sanitizer)
+        make_unseen_thread = (thread_maker *)loader_libc_symbol("pthread_create");
     if (pthread_key_create(&starter_key, starter_ends) != 0 ||
         pthread_atfork(NULL, NULL, in_forked_children ? start_in_child : remote_socket_close) != 0)
         message("control=1: out of memory or thread keys; sledctl will not reach this process");
     else
         start_listener();
+}
+
+bool remote_may_allocate(void)
+{
+    return !(thread_sanitizer && make_unseen_thread && environment_uses_copy());
 }

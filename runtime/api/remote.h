@@ -7,4 +7,9 @@
 /* As ordinary code. The first call starts it for the life of the process, or says why it cannot. */
 void remote_listen(bool in_forked_children);
 
+/* False on the listener under ThreadSanitizer, whose malloc fails on a thread that it does not
+ * know.
+ */
+bool remote_may_allocate(void);
+
 #endif

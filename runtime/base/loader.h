@@ -2,6 +2,7 @@
 #ifndef SLED_BASE_LOADER_H
 #define SLED_BASE_LOADER_H
 
+#include <link.h>
 #include <stdbool.h>
 #include <time.h>
 
@@ -11,8 +12,22 @@ typedef int clock_function(clockid_t clock, struct timespec *now);
 void *loader_open(const char *path, const char **error);
 void *loader_symbol(void *library, const char *name);
 
-/* Whether the library's dynamic symbols mention `name`. */
-bool loader_mentions(void *library, const char *name);
+/* Describes the library that holds `address`, whichever namespace it is in. */
+bool loader_find_anywhere(uintptr_t address, struct dl_phdr_info *info);
+
+/* Whether this copy of the runtime is outside the program's own namespace, as when dlmopen loads a
+   library that was linked with it. */
+bool loader_is_secondary(void);
+
+/* From such a copy: a function of the program's own copy, which is loaded if `load` says so. NULL
+   if there is none. */
+void *loader_primary_symbol(const char *name, bool load);
+
+/* libc's own function, past whatever wraps it; or NULL. */
+void *loader_libc_symbol(const char *name);
+
+/* The whole pages that hold the runtime's zero-initialised variables, and none of the program's. */
+void loader_own_variables(uintptr_t *low, uintptr_t *high);
 
 /* The kernel's clock_gettime, which uses only general registers; NULL if not found. */
 clock_function *loader_vdso_clock(void);

@@ -2,21 +2,45 @@
 #include "base/loader.h"
 
 #include "base/system.h"
+#include "format/module.h"
 #include "format/text.h"
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define LIBC "libc.so.6"
+
+/* Call before what may fail. A wrapper of these may call dlsym at its first use, and must not do so
+   while glibc is freeing the text of a failure: dlsym would free it again. */
+static void wake_allocator(void)
+{
+    void *volatile block = malloc(1);
+
+    free(block);
+}
+
+/* A lookup that succeeds does this, and unlike dlerror allocates nothing. */
+static void forget_failure(void)
+{
+    (void)!dlsym(RTLD_DEFAULT, "free");
+}
 
 void *loader_open(const char *path, const char **error)
 {
     static char cause[512];
-    void *library = dlopen(path, RTLD_NOW);
+
+    wake_allocator();
+
+    /* A collector may name functions that exist only under its profiler. */
+    void *library = dlopen(path, RTLD_LAZY);
 
     if (!library) {
         struct text text = text_in(cause, sizeof cause);
 
         text_format(&text, "%s", dlerror());
+        forget_failure();
         *error = cause;
     }
     return library;
@@ -24,36 +48,87 @@ void *loader_open(const char *path, const char **error)
 
 void *loader_symbol(void *library, const char *name)
 {
+    wake_allocator();
+
     void *symbol = dlsym(library, name);
 
     if (!symbol)
-        dlerror();
+        forget_failure();
     return symbol;
 }
 
-bool loader_mentions(void *library, const char *name)
+bool loader_find_anywhere(uintptr_t address, struct dl_phdr_info *info)
 {
     const struct link_map *map = NULL;
-    uintptr_t strings = 0;
-    size_t size = 0;
+    Dl_info found;
 
-    if (dlinfo(library, RTLD_DI_LINKMAP, &map) != 0)
+    if (!dladdr1((const void *)address, &found, (void **)&map, RTLD_DL_LINKMAP))
         return false;
-    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag == DT_STRTAB)
-            strings = entry->d_un.d_ptr;
-        else if (entry->d_tag == DT_STRSZ)
-            size = entry->d_un.d_val;
+
+    const ElfW(Ehdr) *header = found.dli_fbase;
+
+    if (!system_readable((uintptr_t)header) || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+        return false;
+
+    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)((uintptr_t)header + header->e_phoff);
+
+    *info = (struct dl_phdr_info){.dlpi_addr = map->l_addr,
+                                  .dlpi_name = map->l_name,
+                                  .dlpi_phdr = segments,
+                                  .dlpi_phnum = header->e_phnum};
+    return system_readable((uintptr_t)(segments + header->e_phnum) - 1);
+}
+
+/* The program's own namespace starts with the executable, which has no name. */
+static int first_has_name(struct dl_phdr_info *info, size_t size, void *answer)
+{
+    (void)size;
+    *(bool *)answer = *info->dlpi_name != '\0';
+    return 1;
+}
+
+bool loader_is_secondary(void)
+{
+    bool secondary = false;
+
+    dl_iterate_phdr(first_has_name, &secondary);
+    return secondary;
+}
+
+void *loader_primary_symbol(const char *name, bool load)
+{
+    void *runtime = NULL;
+    Dl_info own;
+
+    /* An auditing library starts before the program has its libc. */
+    if (dlmopen(LM_ID_BASE, LIBC, RTLD_LAZY | RTLD_NOLOAD)) {
+        runtime = dlmopen(LM_ID_BASE, SLED_RUNTIME_SONAME, RTLD_NOW | RTLD_NOLOAD);
+        if (!runtime && load && dladdr((const void *)loader_primary_symbol, &own))
+            runtime = dlmopen(LM_ID_BASE, own.dli_fname, RTLD_NOW | RTLD_GLOBAL);
     }
-    if (!strings)
-        return false;
-    /* The loader relocates this entry only where the dynamic section is writable. */
-    if (strings < map->l_addr)
-        strings += map->l_addr;
-    for (size_t at = 0; at < size; at++)
-        if (strcmp((const char *)strings + at, name) == 0)
-            return true;
-    return false;
+    if (runtime)
+        return loader_symbol(runtime, name);
+    forget_failure();
+    return NULL;
+}
+
+void *loader_libc_symbol(const char *name)
+{
+    /* Before glibc 2.34, threads had a library of their own, which needs libc. */
+    void *libc = dlopen("libpthread.so.0", RTLD_LAZY | RTLD_NOLOAD);
+
+    if (!libc)
+        libc = dlopen(LIBC, RTLD_LAZY | RTLD_NOLOAD);
+    return libc ? loader_symbol(libc, name) : NULL;
+}
+
+void loader_own_variables(uintptr_t *low, uintptr_t *high)
+{
+    extern const char start[] __asm__("__bss_start") __attribute__((visibility("hidden")));
+    extern const char end[] __asm__("_end") __attribute__((visibility("hidden")));
+
+    *low = round_up((uintptr_t)start, page_size);
+    *high = round_up((uintptr_t)end, page_size);
 }
 
 clock_function *loader_vdso_clock(void)
@@ -61,8 +136,14 @@ clock_function *loader_vdso_clock(void)
     void *vdso = dlopen("linux-vdso.so.1", RTLD_NOW | RTLD_NOLOAD);
 
     if (!vdso) {
-        dlerror();
+        forget_failure();
         return NULL;
     }
-    return (clock_function *)loader_symbol(vdso, MACHINE_VDSO_CLOCK);
+
+    /* Every start comes here, so the program's allocator is left alone. */
+    void *clock = dlsym(vdso, MACHINE_VDSO_CLOCK);
+
+    if (!clock)
+        forget_failure();
+    return (clock_function *)clock;
 }

@@ -16,10 +16,32 @@ void *loader_symbol(void *library, const char *name)
     return NULL;
 }
 
-bool loader_mentions(void *library, const char *name)
+bool loader_find_anywhere(uintptr_t address, struct dl_phdr_info *info)
 {
-    (void)library, (void)name;
+    (void)address, (void)info;
     return false;
+}
+
+bool loader_is_secondary(void)
+{
+    return false;
+}
+
+void *loader_primary_symbol(const char *name, bool load)
+{
+    (void)name, (void)load;
+    return NULL;
+}
+
+void *loader_libc_symbol(const char *name)
+{
+    (void)name;
+    return NULL;
+}
+
+void loader_own_variables(uintptr_t *low, uintptr_t *high)
+{
+    *low = *high = 0;
 }
 
 clock_function *loader_vdso_clock(void)

@@ -1,7 +1,10 @@
 /* Free lists of power-of-two blocks; large blocks get pages of their own. */
 #include "base/memory.h"
 
+#include "base/loader.h"
 #include "base/process.h"
+#include "base/signals.h"
+#include "base/valgrind.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -23,9 +26,43 @@ static struct {
     size_t slab_left;
 } heap;
 
+int memory_protection = PROT_READ | PROT_WRITE;
+
+/* Emulators go by the protection that was asked for. Blocking no signals only reads the set. */
+static bool writable_is_readable(void)
+{
+    const long page = SYSTEM(mmap, NULL, page_size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (page < 0)
+        return false;
+
+    const bool readable = SYSTEM(rt_sigprocmask, SIG_BLOCK, page, NULL, sizeof(signal_mask)) == 0;
+
+    SYSTEM(munmap, page, page_size);
+    return readable;
+}
+
+void memory_init(void)
+{
+    uintptr_t low = 0, high = 0;
+
+    loader_own_variables(&low, &high);
+    if (low == high || valgrind_is_running || !writable_is_readable())
+        return;
+    memory_protection = PROT_WRITE;
+    memory_set_apart(low, high);
+}
+
+void memory_set_apart(uintptr_t low, uintptr_t high)
+{
+    low = round_down(low, page_size);
+    if (memory_protection == PROT_WRITE)
+        SYSTEM(mprotect, low, round_up(high, page_size) - low, PROT_WRITE);
+}
+
 void *memory_map(size_t size)
 {
-    const long pages = SYSTEM(mmap, NULL, size, PROT_READ | PROT_WRITE,
+    const long pages = SYSTEM(mmap, NULL, size, memory_protection,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
     return pages < 0 ? NULL : (void *)pages;

@@ -6,6 +6,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* For all of the runtime's anonymous memory, in place of PROT_READ | PROT_WRITE. Some programs test
+   their RAM after a crash, by overwriting and restoring each anonymous mapping that /proc lists as
+   "rw", and call traced functions as they do. Processors let a writable page be read, so where that
+   holds this is PROT_WRITE alone, and such tests pass it by. */
+extern int memory_protection;
+
+void memory_init(void);
+
+/* Gives memory_protection to the pages that hold these bytes. Not in a static program, whose
+   variables lie among the runtime's. */
+void memory_set_apart(uintptr_t low, uintptr_t high);
+
 /* Zeroed and 16-byte aligned; NULL if there is none. */
 void *memory_allocate(size_t size);
 void memory_free(void *block, size_t size);

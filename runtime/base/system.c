@@ -9,10 +9,12 @@
 #include <unistd.h>
 
 size_t page_size;
+bool system_has_interpreter;
 
 void system_init(void)
 {
     page_size = getauxval(AT_PAGESZ);
+    system_has_interpreter = getauxval(AT_BASE) != 0;
 }
 
 /* strerror may translate, allocate and use vector registers. */
@@ -47,11 +49,18 @@ const char *system_error(long result)
     return error < sizeof texts / sizeof *texts && texts[error] ? texts[error] : "system error";
 }
 
+static bool has_second_libc;
+
+void system_note_second_libc(void)
+{
+    has_second_libc = true;
+}
+
 bool system_is_single_threaded(void)
 {
     extern const char single_threaded __asm__("__libc_single_threaded") __attribute__((weak));
 
-    return &single_threaded && single_threaded;
+    return &single_threaded && single_threaded && !has_second_libc;
 }
 
 bool system_readable(uintptr_t address)

@@ -17,11 +17,16 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 extern size_t page_size;
+/* Whether the kernel started a dynamic loader on behalf of the program. */
+extern bool system_has_interpreter;
 
 void system_init(void);
 
 /* The text of a negative result. */
 const char *system_error(long result);
+
+/* Another namespace has a libc of its own, whose threads ours does not know of. */
+void system_note_second_libc(void);
 
 /* False where libc cannot tell. */
 bool system_is_single_threaded(void);

@@ -2,12 +2,16 @@
 #include "core/image.h"
 
 #include "arch/code.h"
+#include "base/loader.h"
+#include "base/mappings.h"
 #include "base/system.h"
 #include "format/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct search {
     uintptr_t address;
@@ -29,7 +33,8 @@ const ElfW(Phdr) * image_segment(const struct image *image, uintptr_t address, s
 
 static void read_notes(struct image *image, const ElfW(Phdr) * notes)
 {
-    const uintptr_t alignment = notes->p_align == 8 ? 8 : 4;
+    /* Not the segment's own, for the reason in format/module.h. */
+    const uintptr_t alignment = 4;
     const uintptr_t end = image->bias + notes->p_vaddr + notes->p_memsz;
 
     for (uintptr_t at = image->bias + notes->p_vaddr; at + sizeof(ElfW(Nhdr)) <= end;) {
@@ -83,31 +88,92 @@ bool image_find(uintptr_t address, struct image *image)
     struct search search = {address, image};
 
     *image = (struct image){0};
-    if (!dl_iterate_phdr(consider, &search))
-        return false;
+    /* That lists only the caller's own namespace. */
+    if (!dl_iterate_phdr(consider, &search)) {
+        struct dl_phdr_info info;
+
+        if (!loader_find_anywhere(address, &info) || !consider(&info, sizeof info, &search))
+            return false;
+        image->in_other_namespace = true;
+    }
     read_segments(image);
     return true;
 }
 
-void image_path(const struct image *image, char *path, size_t size)
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Such a name means another file, or none, to any other process and at any other time. */
+static bool names_descriptor(const char *name)
+{
+    return starts_with(name, "/proc/") || starts_with(name, "/dev/fd/") ||
+           starts_with(name, "/dev/std");
+}
+
+static uint64_t inode_at(const char *path)
+{
+    struct stat file = {0};
+
+    return SYSTEM(newfstatat, AT_FDCWD, path, &file, 0) == 0 ? file.st_ino : 0;
+}
+
+static void make_absolute(struct text *path, const char *name)
+{
+    if (*name != '/' && SYSTEM(getcwd, path->bytes, path->size) > 0) {
+        path->length = strlen(path->bytes);
+        text_format(path, "/");
+        if (starts_with(name, "./"))
+            name += 2;
+    }
+    text_format(path, "%s", name);
+}
+
+static void take_kernel_path(struct text *path, const char *name)
+{
+    static const char mark[] = " (deleted)";
+    size_t length = strlen(name);
+
+    if (length >= sizeof mark && strcmp(name + length - strlen(mark), mark) == 0 && !inode_at(name))
+        length -= strlen(mark);
+    *path = text_in(path->bytes, path->size);
+    text_add(path, name, length);
+}
+
+/* The loader's name is kept if it leads to the mapped file, since it is the one that the user
+   knows: the kernel's has symbolic links resolved. */
+static void correct_path(const struct mapping *mapping, void *argument)
+{
+    struct text *path = argument;
+
+    if (*mapping->path == '/' &&
+        (names_descriptor(path->bytes) || inode_at(path->bytes) != mapping->inode))
+        take_kernel_path(path, mapping->path);
+}
+
+/* For an executable whose mapping gave no name. If the loader was run as the program, the kernel
+   knows only of that. */
+static void guess_executable(struct text *path)
+{
+    char name[PATH_MAX] = "";
+
+    if (system_has_interpreter &&
+        SYSTEM(readlinkat, AT_FDCWD, "/proc/self/exe", name, sizeof name - 1) > 0)
+        take_kernel_path(path, name);
+    else
+        make_absolute(path, program_invocation_name);
+}
+
+void image_path(const struct image *image, uintptr_t constant, char *path, size_t size)
 {
     const char *name = image->loader_name;
     struct text text = text_in(path, size);
-    long length = 0;
 
-    if (!*name) {
-        length = SYSTEM(readlinkat, AT_FDCWD, "/proc/self/exe", path, size - 1);
-        if (length > 0) {
-            path[length] = '\0';
-            return;
-        }
-        name = program_invocation_name;
-    }
-    if (*name != '/' && SYSTEM(getcwd, path, size) > 0) {
-        text.length = strlen(path);
-        text_format(&text, "/");
-        if (strncmp(name, "./", 2) == 0)
-            name += 2;
-    }
-    text_format(&text, "%s", name);
+    if (*name)
+        make_absolute(&text, name);
+    if (*name != '/' || names_descriptor(name))
+        mappings_visit(constant, constant + 1, correct_path, &text);
+    if (!text.length)
+        guess_executable(&text);
 }

@@ -13,6 +13,7 @@ struct image {
     uintptr_t code_low;
     uintptr_t code_high;
     int extra_protection; /* of its code */
+    bool in_other_namespace;
     uint8_t build_id[32];
     uint32_t build_id_size;
 };
@@ -23,7 +24,8 @@ bool image_find(uintptr_t address, struct image *image);
 /* The loaded segment that holds all of these bytes, or NULL. */
 const ElfW(Phdr) * image_segment(const struct image *image, uintptr_t address, size_t size);
 
-/* Writes its absolute path. */
-void image_path(const struct image *image, char *path, size_t size);
+/* Writes its absolute path. `constant` is the address of any of its read-only data, which unlike
+   code is not moved to huge pages. In a job. */
+void image_path(const struct image *image, uintptr_t constant, char *path, size_t size);
 
 #endif

@@ -2,7 +2,7 @@
 #include "core/module.h"
 
 #include "base/memory.h"
-#include "base/system.h"
+#include "base/process.h"
 #include "core/stubs.h"
 #include "format/text.h"
 
@@ -10,6 +10,7 @@
 #include <string.h>
 
 struct module *modules;
+const struct sled_module_descriptor *module_arriving;
 
 static uint32_t next_id = 1;
 
@@ -45,8 +46,8 @@ static bool read_map(struct module *module, struct text *problem)
     struct sled_function function;
     enum sled_map_status status = SLED_MAP_DAMAGED;
     size_t newer = 0;
+    uint32_t count = 0;
 
-    module->function_count = 0;
     module->sled_count = module->code_high = 0;
     module->code_low = UINTPTR_MAX;
     for (bool sound = open_map(module, &cursor); sound;) {
@@ -59,15 +60,18 @@ static bool read_map(struct module *module, struct text *problem)
         cover(module, function.address, function.code_size);
         if (function.cold_size)
             cover(module, function.cold_address, function.cold_size);
-        if (!function_place(module_end_id(module),
+        if (!function_place(module->first_id + count,
                             (const struct sled_record *)function.record_address)) {
             text_format(problem, "%s is not traced: out of memory", module->path);
             return false;
         }
         module->has_landings |= function_has_landings(&function);
-        module->function_count++;
+        count++;
         module->sled_count += function.sled_count;
     }
+    /* A library that is loaded again keeps its count throughout, for readers with no lock. */
+    if (count > module->function_count)
+        module->function_count = count;
     if (module->code_low < module->image.code_low || module->code_high > module->image.code_high)
         status = SLED_MAP_DAMAGED;
     if (status != SLED_MAP_END)
@@ -159,10 +163,12 @@ struct module *module_add(const struct sled_module_descriptor *descriptor,
                                    .image = *image,
                                    .map_size =
                                        marker(&descriptor->after) - marker(&descriptor->before),
+                                   .map_offset = marker(&descriptor->before) - image->bias,
+                                   .is_library = *image->loader_name != '\0',
                                    .first_id = next_id,
                                    .loaded = true};
 
-    image_path(image, path, sizeof path);
+    image_path(image, (uintptr_t)descriptor, path, sizeof path);
 
     struct module *module = enlist(arrival, &problem);
 
@@ -171,11 +177,34 @@ struct module *module_add(const struct sled_module_descriptor *descriptor,
     return module;
 }
 
+static void keep_map(struct module *module)
+{
+    const uintptr_t map = marker(&module->descriptor->before);
+
+    /* A library that is loaded again is the same build, so one copy serves. */
+    if (!module->kept_map) {
+        void *copy = memory_allocate(module->map_size);
+
+        if (!copy)
+            return;
+        module->kept_map = memcpy(copy, (const void *)map, module->map_size);
+    }
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++)
+        function_place(id, (const struct sled_record *)(module->kept_map +
+                                                        ((uintptr_t)function_record(id) - map)));
+}
+
 void module_remove(struct module *module)
 {
     module->loaded = false;
+    if (module->is_library && (stubs_are_placed(module) || module->kept_map))
+        keep_map(module);
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
     for (uint32_t id = module->first_id; id < module_end_id(module); id++)
         *function_state(id) |= FUNCTION_UNLOADED;
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    while (module->is_library && __atomic_load_n(&process.map_readers, __ATOMIC_SEQ_CST))
+        SYSTEM(sched_yield);
 }
 
 struct module *module_find(const struct sled_module_descriptor *descriptor)
@@ -192,22 +221,43 @@ uint32_t module_last_id(void)
     return __atomic_load_n(&next_id, __ATOMIC_ACQUIRE) - 1;
 }
 
+/* Returns a name in the map, or `text`'s own. */
+static const char *read_name(const struct module *module, uint32_t id, struct text *text)
+{
+    const bool gone = __atomic_load_n(function_state(id), __ATOMIC_SEQ_CST) & FUNCTION_UNLOADED &&
+                      module->is_library;
+    const uintptr_t record = (uintptr_t)function_record(id);
+    const uintptr_t in_copy = record - (uintptr_t)module->kept_map;
+    const bool kept = in_copy < module->map_size;
+    struct sled_function function;
+
+    if (gone && !kept) {
+        text_format(text, "a function of %s", path_name(module->path));
+        return text->bytes;
+    }
+    sled_record_decode((const struct sled_record *)record,
+                       kept ? module->map_offset + in_copy : record - module->image.bias,
+                       &function);
+    if (!*function.name)
+        text_format(text, "%s+0x%lx", path_name(module->path), function.address);
+    return text->length || function_demangle(function.name, text->bytes, text->size)
+               ? text->bytes
+               : function.name;
+}
+
 struct name *module_function_name(uint32_t id)
 {
-    const struct sled_function function = function_decode(id);
     const struct module *module = modules;
-    char name[16 << 10];
-    struct text text = text_in(name, sizeof name);
+    char bytes[16 << 10];
+    struct text text = text_in(bytes, sizeof bytes);
 
-    if (!*function.name) {
-        while (id - module->first_id >= module->function_count)
-            module = module->next;
-        text_format(&text, "%s+0x%lx", path_name(module->path),
-                    function.address - module->image.bias);
-    }
+    while (id - module->first_id >= module->function_count)
+        module = module->next;
+    __atomic_add_fetch(&process.map_readers, 1, __ATOMIC_SEQ_CST);
 
-    const char *shown =
-        text.length || function_demangle(function.name, name, sizeof name) ? name : function.name;
+    const char *shown = read_name(module, id, &text);
+    struct name *name = name_intern(shown, strlen(shown));
 
-    return name_intern(shown, strlen(shown));
+    __atomic_sub_fetch(&process.map_readers, 1, __ATOMIC_RELEASE);
+    return name;
 }

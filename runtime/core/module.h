@@ -30,10 +30,13 @@ struct module {
     uint32_t function_count;
     size_t sled_count;
     size_t map_size;
-    uintptr_t code_low; /* of its functions that have sleds */
+    uintptr_t map_offset; /* from the image's bias */
+    uintptr_t code_low;   /* of its functions that have sleds */
     uintptr_t code_high;
     struct stubs stubs;
-    bool loaded; /* false once its destructors have run: never touch it then */
+    const unsigned char *kept_map; /* a copy, made as it was first closed; or NULL */
+    bool loaded;                   /* false once its destructors have run: never touch it then */
+    bool is_library;
     bool has_landings;
     /* Even in functions that are not traced, since they tell when traced calls were skipped. */
     bool wants_landings;
@@ -43,15 +46,21 @@ struct module {
 /* Every module ever loaded, oldest first. */
 extern struct module *modules;
 
+/* While its constructor announces it, a library is just as the loader has left it. */
+extern const struct sled_module_descriptor *module_arriving;
+
 /* NULL if its map cannot be used; `report` is told of any function left out. A library that is
    loaded again keeps its ids. */
 struct module *module_add(const struct sled_module_descriptor *descriptor,
                           const struct image *image, void (*report)(const char *line));
+
+/* The records of a library that was ever patched move to a copy. Their names and fields stay
+   right, but not the addresses that they give. */
 void module_remove(struct module *module);
 struct module *module_find(const struct sled_module_descriptor *descriptor);
 
-/* These two need no lock. The name is demangled, or says where a nameless function is; NULL if
-   there is no memory. It takes a job's large stack. */
+/* These two need no lock. The name is demangled, or says where a nameless function is, even once
+   its library is closed; NULL if there is no memory. It takes a job's large stack. */
 uint32_t module_last_id(void);
 struct name *module_function_name(uint32_t id);
 

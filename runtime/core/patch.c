@@ -3,10 +3,10 @@
 #include "core/patch.h"
 
 #include "base/memory.h"
+#include "base/valgrind.h"
 #include "core/cores.h"
+#include "core/protection.h"
 #include "core/stubs.h"
-
-#include <sys/mman.h>
 
 enum manner {
     ALONE, /* no other thread exists and only fresh functions are pending, so one step does it all
@@ -54,41 +54,11 @@ static struct survey survey_of(const struct module *module)
     return survey;
 }
 
-static long protect_range(uintptr_t low, uintptr_t high, int protection)
-{
-    low = round_down(low, page_size);
-    return SYSTEM(mprotect, low, round_up(high, page_size) - low, protection);
-}
-
-/* Code stays executable throughout, since threads are running it. */
-static long protect(const struct module *module, int extra)
-{
-    const struct image *image = &module->image;
-    long error = 0;
-
-    for (size_t i = 0; i < module->stubs.area_count && !(error && extra); i++)
-        error = protect_range(stub_address(module->stubs.areas[i], 0),
-                              stub_address(module->stubs.areas[i], module->sled_count),
-                              PROT_READ | PROT_EXEC | extra);
-    for (size_t i = 0; i < image->segment_count && !(error && extra); i++) {
-        const ElfW(Phdr) *segment = &image->segments[i];
-        const uintptr_t start = image->bias + segment->p_vaddr, end = start + segment->p_memsz;
-        const uintptr_t low = start > module->code_low ? start : module->code_low;
-        const uintptr_t high = end < module->code_high ? end : module->code_high;
-
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X && low < high)
-            error = protect_range(low, high,
-                                  PROT_READ | PROT_EXEC | image->extra_protection |
-                                      (segment->p_flags & PF_W ? PROT_WRITE : extra));
-    }
-    return error;
-}
-
 long patch_probe(const struct module *module)
 {
-    const long error = protect(module, PROT_WRITE);
+    const long error = protection_lift(module);
 
-    protect(module, 0);
+    protection_restore(module);
     return error;
 }
 
@@ -254,9 +224,10 @@ struct patch_result patch_module(struct module *module, const struct trampolines
     if (!survey.pending || result.error)
         return result;
     result.attempt = "make its code writable";
-    result.error = protect(module, PROT_WRITE);
+    result.error = protection_lift(module);
     if (!result.error)
         change(module, survey, &result);
-    protect(module, 0);
+    valgrind_code_changed(module->code_low, module->code_high);
+    protection_restore(module);
     return result;
 }

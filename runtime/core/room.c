@@ -1,6 +1,7 @@
 /* Searches the address space with system calls alone, since /proc may be absent. */
 #include "core/room.h"
 
+#include "base/memory.h"
 #include "base/system.h"
 
 #include <errno.h>
@@ -17,8 +18,8 @@ static bool suits(const struct room_request *request, uintptr_t address)
 
 static long map(uintptr_t address, size_t size, int flags)
 {
-    return SYSTEM(mmap, address, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags,
-                  -1, 0);
+    return SYSTEM(mmap, address, size, memory_protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1,
+                  0);
 }
 
 long room_at(const struct room_request *request, uintptr_t hint)

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "base/valgrind.h"
 #include "core/session.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ enum {
 /* One mapping for each thread. */
 struct block {
     char window[LOG_WINDOW_SIZE];
+    char guard[MACHINE_LARGEST_PAGE]; /* or an overflow would write into the trace */
     char stack[STACK_SIZE - sizeof(struct thread)];
     _Alignas(16) struct thread thread;
 };
@@ -38,6 +40,8 @@ __thread struct hot hot = {.hint = HOT_SHUT, .events = no_events};
 
 static pthread_key_t end_key;
 static bool has_end_key;
+/* The main thread's, until its page has been set apart. */
+static const struct hot *exposed_hot;
 
 /* Under LOCK_THREADS. Sleds can still fire after a thread's last destructor, so its state waits in
    the second list until the kernel no longer knows the thread. */
@@ -81,6 +85,7 @@ static void destroy(struct thread *thread)
     }
     tasks_free(&thread->tasks);
     stack_free_frames(&thread->shadow.own);
+    valgrind_remove_stack(thread->stack_number);
     memory_unmap(thread->log.window, sizeof(struct block));
 }
 
@@ -123,6 +128,25 @@ static void end_job(struct thread *thread, void *unused)
     thread->end_is_watched = false;
 }
 
+/* The main thread's storage is an anonymous mapping of the loader's, which a test of memory would
+   overwrite. Other threads have theirs on their stacks. */
+static void set_storage_apart(void)
+{
+    extern const ptrdiff_t rseq_offset __asm__("__rseq_offset")
+        __attribute__((weak, visibility("default")));
+    const uintptr_t self = machine_thread_pointer();
+    const uintptr_t rseq = self + (uintptr_t)(&rseq_offset ? rseq_offset : 0);
+
+    if (exposed_hot != &hot)
+        return;
+    exposed_hot = NULL;
+    memory_set_apart((uintptr_t)&hot, (uintptr_t)(&hot + 1));
+    memory_set_apart(self, self + sizeof self);
+    /* The kernel kills a thread that is preempted with rubbish there, and tracing makes that
+     * likely. */
+    memory_set_apart(rseq, rseq + 1);
+}
+
 void thread_join_session(struct thread *thread, uint32_t serial)
 {
     struct repair unreported;
@@ -130,6 +154,7 @@ void thread_join_session(struct thread *thread, uint32_t serial)
     if (thread->session == serial)
         return;
     thread->session = serial;
+    set_storage_apart();
     thread->meter =
         (struct meter){session.options.budget ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0, 0, 0};
     hot.hint = HOT_SHUT;
@@ -149,6 +174,9 @@ static void thread_ends(void *unused)
     const struct handler *handler = session_handler();
 
     (void)unused;
+    /* A cancellation may have cut a call to foreign code short. */
+    if (hot.thread)
+        hot.thread->tasks.deferral.guard = NULL;
     thread_leave_foreign();
     if (handler && handler->thread_ends)
         handler->thread_ends();
@@ -157,6 +185,8 @@ static void thread_ends(void *unused)
 
 void threads_init(void)
 {
+    if (SYSTEM(gettid) == SYSTEM(getpid))
+        exposed_hot = &hot;
     if (pthread_key_create(&end_key, thread_ends) != 0)
         return;
     has_end_key = end_key < INLINE_KEYS;
@@ -215,8 +245,11 @@ static struct thread *create(void)
     SYSTEM(madvise, block, sizeof *block, MADV_NOHUGEPAGE);
     block->thread.log.window = (struct buffer *)block->window;
     block->thread.tasks.gate = GATE_SHUT;
-    if (shadow_init(&block->thread.shadow))
+    if (shadow_init(&block->thread.shadow)) {
+        SYSTEM(mprotect, block->guard, sizeof block->guard, PROT_NONE);
+        block->thread.stack_number = valgrind_add_stack(block->stack, &block->thread);
         return &block->thread;
+    }
     memory_unmap(block, sizeof *block);
     return NULL;
 }
@@ -249,7 +282,9 @@ bool thread_run(thread_job *job, void *argument)
 
     if (thread) {
         thread->mask = mask;
+        valgrind_look_away(true);
         context_call_on_stack(run_job, &call, thread);
+        valgrind_look_away(false);
     } else {
         session_out_of_memory();
     }

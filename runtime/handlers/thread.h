@@ -18,6 +18,7 @@ struct thread {
     signal_mask mask;    /* the program's, during thread_run */
     int pid;             /* these two only once its end must be looked for */
     int tid;
+    uintptr_t stack_number; /* Valgrind's, for the stack of its jobs */
     bool ignored;
     bool end_is_watched;
     struct thread *next;
