@@ -24,6 +24,7 @@
 #include <target.h>
 #include <rtl.h>
 #include <tree.h>
+#include <df.h>
 #include <memmodel.h>
 #include <tm_p.h>
 #include <stringpool.h>

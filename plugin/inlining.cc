@@ -1,9 +1,11 @@
-/* Keeps chosen functions from being inlined, since an inlined call has no sleds. */
+/* Keeps chosen functions whole: an inlined call has no sleds, and a folded function has another's.
+ */
 #include "inlining.h"
 
 #include "attributes.h"
 #include "format/glob.h"
 #include "options.h"
+#include "select.h"
 #include "text.h"
 
 namespace sled
@@ -33,6 +35,16 @@ bool matches_noinline(tree function, std::set<std::string> &unmatched)
 }
 
 } // namespace
+
+void prevent_folding()
+{
+    std::set<std::string> unmatched;
+    cgraph_node *node = nullptr;
+
+    FOR_EACH_DEFINED_FUNCTION(node)
+    if (is_always_wanted(node->decl) || matches_noinline(node->decl, unmatched))
+        add_attribute(node->decl, "no_icf");
+}
 
 void prevent_inlining()
 {

@@ -1,6 +1,7 @@
 /* Parses XRay's attribute lists, and looks functions up in them. */
 #include "list.h"
 
+#include "format/glob.h"
 #include "lines.h"
 #include "text.h"
 
@@ -81,6 +82,60 @@ std::vector<std::string> spelled_out(const Pieces &pieces)
     return alternatives;
 }
 
+/* The index of the first of `bytes` that is not escaped, in a [set] or in braces; or npos. */
+size_t find_bare(const std::string &pattern, const char *bytes)
+{
+    bool in_braces = false;
+
+    for (size_t at = 0; at < pattern.size(); at = skip_element(pattern, at)) {
+        if (pattern[at] == '{' || pattern[at] == '}')
+            in_braces = pattern[at] == '{';
+        else if (strchr(bytes, pattern[at]) && (!in_braces || pattern[at] != ','))
+            return at;
+    }
+    return std::string::npos;
+}
+
+std::string without_comment(const std::string &line)
+{
+    return trimmed(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
+}
+
+std::string unquoted(const std::string &text)
+{
+    static const char *const quotes[][2] = {{"\"", "\""},
+                                            {"'", "'"},
+                                            {"\xe2\x80\x9c", "\xe2\x80\x9d"},
+                                            {"\xe2\x80\x98", "\xe2\x80\x99"}};
+
+    for (const auto &pair : quotes) {
+        const size_t size = strlen(pair[0]);
+
+        if (text.size() >= 2 * size && text.compare(0, size, pair[0]) == 0 &&
+            text.find(pair[1], size) == text.size() - size)
+            return text.substr(size, text.size() - 2 * size);
+    }
+    return text;
+}
+
+/* As sledtrace prints it. No linker name has these. */
+bool is_readable_name(const std::string &pattern)
+{
+    return pattern.find("::") != std::string::npos || find_bare(pattern, "(<") != std::string::npos;
+}
+
+/* Where the pattern ends and its category begins. An operator's name may hold '=' too. */
+size_t category_start(const std::string &entry)
+{
+    const size_t last = entry.rfind('=');
+
+    if (last == std::string::npos)
+        return entry.size();
+    if (entry.find("operator") == std::string::npos || !is_readable_name(entry))
+        return entry.find('=');
+    return trimmed(entry.substr(last + 1)) == "arg1" ? last : entry.size();
+}
+
 } // namespace
 
 void Patterns::add(const std::string &pattern)
@@ -124,6 +179,39 @@ std::string AttributeList::add_pattern(Patterns &patterns, const std::string &pa
     return "";
 }
 
+std::string AttributeList::add_function(Functions &functions, const std::string &pattern)
+{
+    const char *list = pattern.c_str();
+    const size_t stray = find_bare(pattern, ",; \t\"'`#|:");
+
+    if (is_readable_name(pattern) && pattern.size() <= max_pattern_size) {
+        for (sled_glob glob; sled_glob_next(&list, &glob); pattern_count++, readable_count++)
+            functions.readable_names.emplace_back(glob.text, glob.length);
+        return "";
+    }
+    if (stray != std::string::npos && pattern.size() <= max_pattern_size)
+        return "the pattern '" + pattern + "' would match nothing, since no linker name has '" +
+               pattern[stray] + "'; give each function a line of its own, or write fun:{one,other}";
+    return add_pattern(functions.linker_names, pattern);
+}
+
+/* A path can hold any byte, so a comma may be a part of one or lie between two. */
+std::string AttributeList::add_source(Patterns &sources, const std::string &pattern)
+{
+    std::string fault = add_pattern(sources, pattern);
+
+    for (std::string rest = pattern;
+         fault.empty() && find_bare(pattern, ",") != std::string::npos && !rest.empty();) {
+        const size_t comma = std::min(find_bare(rest, ","), rest.size());
+        const std::string path = unquoted(trimmed(rest.substr(0, comma)));
+
+        if (!path.empty())
+            fault = add_pattern(sources, path);
+        rest.erase(0, comma + 1);
+    }
+    return fault;
+}
+
 /* A section's name is a pattern too. */
 std::string AttributeList::open_section(const std::string &line)
 {
@@ -153,16 +241,18 @@ std::string AttributeList::add_entry(const std::string &line)
         return "unknown kind of entry '" + kind + "'" +
                suggestion(kind, {"fun", "src"}, "; use fun: or src:");
 
-    const size_t equals = std::min(line.find('=', colon), line.size());
-    const std::string pattern = trimmed(line.substr(colon + 1, equals - colon - 1));
+    const std::string entry = line.substr(colon + 1);
+    const size_t equals = category_start(entry);
+    const std::string pattern = unquoted(trimmed(entry.substr(0, equals)));
     /* What is in both sections is in [always], which wins. */
     Section &section = in_always ? always : never;
 
-    if (equals == line.size())
-        return add_pattern(kind == "fun" ? section.functions : section.sources, pattern);
-    if (trimmed(line.substr(equals + 1)) != "arg1" || kind != "fun" || !in_always)
+    if (equals == entry.size())
+        return kind == "fun" ? add_function(section.functions, pattern)
+                             : add_source(section.sources, pattern);
+    if (trimmed(entry.substr(equals + 1)) != "arg1" || kind != "fun" || !in_always)
         return "only '=arg1' may follow a pattern, and only after fun: in [always]";
-    return add_pattern(with_argument, pattern);
+    return add_function(with_argument, pattern);
 }
 
 void AttributeList::read(const char *path)
@@ -179,7 +269,8 @@ void AttributeList::read(const char *path)
         else if (line.find('\0') != std::string::npos)
             fault = "this is not text; save the list as UTF-8";
         else if (!line.empty() && line[0] != '#')
-            fault = line[0] == '[' ? open_section(line) : add_entry(line);
+            fault = line[0] == '[' ? open_section(without_comment(line))
+                                   : add_entry(without_comment(line));
         if (!fault.empty()) {
             error_at(UNKNOWN_LOCATION, "sled: %s:%s: %s", path, std::to_string(number).c_str(),
                      identifier_to_locale(fault.c_str()));
@@ -188,19 +279,31 @@ void AttributeList::read(const char *path)
     }
 }
 
-Listed AttributeList::find(const std::string &function, const std::string &source) const
+bool AttributeList::Functions::match(const std::string &function, const std::string &readable) const
 {
     /* Clones such as f.isra.0 follow f. */
     const std::string original = function.substr(0, function.find('.'));
-    const auto names = [&](const Patterns &patterns) {
-        return patterns.match(function) || (original != function && patterns.match(original));
-    };
+    const sled_glob_subject subject = {function.c_str(), readable.c_str(), nullptr};
 
-    if (names(with_argument))
-        return Listed::always_with_argument;
-    if (names(always.functions) || always.sources.match(source))
+    return linker_names.match(function) || (original != function && linker_names.match(original)) ||
+           std::any_of(readable_names.begin(), readable_names.end(), [&](const std::string &glob) {
+               return !readable.empty() && sled_glob_matches({glob.data(), glob.size()}, &subject);
+           });
+}
+
+/* In Clang's order: what is said of a file outweighs what is said of a function. */
+Listed AttributeList::find(const std::string &function, const std::string &readable,
+                           const std::string &source) const
+{
+    if (always.sources.match(source))
         return Listed::always;
-    return names(never.functions) || never.sources.match(source) ? Listed::never : Listed::no;
+    if (never.sources.match(source))
+        return Listed::never;
+    if (with_argument.match(function, readable))
+        return Listed::always_with_argument;
+    if (always.functions.match(function, readable))
+        return Listed::always;
+    return never.functions.match(function, readable) ? Listed::never : Listed::no;
 }
 
 } // namespace sled

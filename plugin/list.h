@@ -32,27 +32,48 @@ class AttributeList
     /* Adds a file's lines, reporting the first bad one as a compile error. */
     void read(const char *path);
 
-    Listed find(const std::string &function, const std::string &source) const;
+    bool is_empty() const
+    {
+        return pattern_count == 0;
+    }
+    bool has_readable_names() const
+    {
+        return readable_count != 0;
+    }
+
+    /* `readable` is the demangled name, needed only if has_readable_names(); or else empty. */
+    Listed find(const std::string &function, const std::string &readable,
+                const std::string &source) const;
 
   private:
+    struct Functions {
+        Patterns linker_names;
+        std::vector<std::string> readable_names; /* as globs of format/glob.h */
+
+        bool match(const std::string &function, const std::string &readable) const;
+    };
+
     struct Section {
-        Patterns functions;
+        Functions functions;
         Patterns sources;
     };
 
     /* These return what is wrong with the line, or nothing. */
     std::string open_section(const std::string &line);
     std::string add_entry(const std::string &line);
+    std::string add_function(Functions &functions, const std::string &pattern);
+    std::string add_source(Patterns &sources, const std::string &pattern);
     std::string add_pattern(Patterns &patterns, const std::string &pattern);
 
     Section always;
     Section never;
-    Patterns with_argument;
+    Functions with_argument;
     bool in_always = true;
     bool in_never = true;
     /* Of all lists, with braces spelled out. */
     size_t pattern_count = 0;
     size_t pattern_bytes = 0;
+    size_t readable_count = 0;
 };
 
 } // namespace sled

@@ -4,6 +4,7 @@
 #include "format/module.h"
 #include "options.h"
 #include "placement.h"
+#include "sharing.h"
 #include "text.h"
 
 namespace sled
@@ -60,37 +61,48 @@ void write_sled_words(const Record &record)
         const Site &site = record.sleds[index];
         const int bits = site.kind | (site.form == SLED_FORM_RETURN ? SLED_WORD_RETURN_FORM : 0) |
                          (site.in_cold_part ? SLED_WORD_IN_COLD_PART : 0);
+        /* The label of a return is past that instruction's one byte. */
+        const char *back = site.form == SLED_FORM_RETURN ? "-1" : "";
 
-        fprintf(asm_out_file, "\t.long (%s-%s)*%d+%d\n", sled_label(record.number, index).c_str(),
-                (site.in_cold_part ? cold_start : start).c_str(), 1 << SLED_WORD_OFFSET_SHIFT,
+        fprintf(asm_out_file, "\t.long (%s-%s%s)*%d+%d\n", sled_label(record.number, index).c_str(),
+                (site.in_cold_part ? cold_start : start).c_str(), back, 1 << SLED_WORD_OFFSET_SHIFT,
                 bits);
     }
 }
 
-void write_fields(const Record &record, const std::string &name)
+void write_fields(const Record &record, const std::string &names)
 {
+    const unsigned flags =
+        record.flags | (names.find('\0') != std::string::npos ? SLED_RECORD_SHARED : 0);
     const size_t number = record.number;
     const bool has_cold_part = record.flags & SLED_RECORD_COLD_PART;
     const size_t size = sizeof(sled_record) + (has_cold_part ? sizeof(sled_cold_part) : 0) +
-                        record.sleds.size() * sizeof(uint32_t) + ROUND_UP(name.size() + 1, 4);
+                        record.sleds.size() * sizeof(uint32_t) + ROUND_UP(names.size() + 1, 4);
 
     fprintf(asm_out_file, "\t.long %#zx\n", SLED_MAP_VERSION | size << SLED_RECORD_SIZE_SHIFT);
     write_extent(label("start", number), label("end", number));
     fprintf(asm_out_file, "\t.long %u\n\t.short %zu\n\t.byte %s+%u, %u\n", record.frame_size,
-            record.sleds.size(), label("state", number).c_str(), record.flags, record.argument);
+            record.sleds.size(), label("state", number).c_str(), flags, record.argument);
     if (has_cold_part)
         write_extent(cold_label(number), label("cold_end", number));
     write_sled_words(record);
-    fprintf(asm_out_file, "\t.string %s\n\t.balign 4\n", quoted(name).c_str());
+    fprintf(asm_out_file, "\t.string %s\n\t.balign 4\n", quoted(names).c_str());
 }
 
-/* A name too long for the record's size field is left to the symbol table. */
-std::string name_in_map(tree function)
+/* All but the last NUL. A name too long for the record's size field is left to the symbol table. */
+std::string names_in_map(tree function)
 {
-    constexpr size_t max_name_length = size_t{15} << 20;
+    constexpr size_t max_length = size_t{15} << 20;
+    const std::set<std::string> others = other_names(function);
     const char *name = linker_name(function);
+    std::string names = options().names && strlen(name) <= max_length ? name : "";
 
-    return options().names && strlen(name) <= max_name_length ? name : "";
+    if (others.empty())
+        return names;
+    for (const std::string &other : others)
+        if (options().names && names.size() + other.size() <= max_length)
+            names += '\0' + other;
+    return names + '\0';
 }
 
 } // namespace
@@ -128,7 +140,7 @@ void write_record(tree function, const Record &record)
     /* The flag ? joins the function's COMDAT group, if it has one. */
     fprintf(asm_out_file, "\t.pushsection %s,\"a?\",%%progbits,unique,%u\n\t.balign 4\n%s:\n",
             SLED_SECTION_RECORDS, placement.section_id, record_label.c_str());
-    write_fields(record, name_in_map(function));
+    write_fields(record, names_in_map(function));
     fputs("\t.popsection\n", asm_out_file);
     if (resumed)
         switch_to_section(resumed);

@@ -19,15 +19,24 @@ namespace
 /* From the first pass to the second. It has no sleds if the function got none. */
 Record pending;
 
+/* That of the code before it. `place` may be a debug note, in none: -fcompare-debug would mind. */
+basic_block block_after(rtx_insn *place)
+{
+    for (; place; place = PREV_INSN(place))
+        if (NONDEBUG_INSN_P(place) || LABEL_P(place) || NOTE_INSN_BASIC_BLOCK_P(place))
+            return BLOCK_FOR_INSN(place);
+    return nullptr;
+}
+
 void insert_text_after(rtx_insn *place, const std::string &text)
 {
     /* With no location of its own, the text leaves the line table alone. */
     rtx body = gen_rtx_ASM_INPUT_loc(VOIDmode, ggc_strdup(text.c_str()), BUILTINS_LOCATION);
     rtx_insn *insn = emit_insn_after_noloc(body, place, nullptr);
 
-    /* It would have the block of `place`, which may be a debug note in none: -fcompare-debug minds.
-     */
-    set_block_for_insn(insn, nullptr);
+    /* When tuning for Atom, GCC looks up the block and the registers of each insn near a `lea`. */
+    set_block_for_insn(insn, block_after(place));
+    df_insn_rescan(insn);
     /* Else -fnon-call-exceptions would think that the function can throw. */
     make_reg_eh_region_note_nothrow_nononlocal(insn);
 }
@@ -49,12 +58,10 @@ void insert_sleds(const Sites &sites, size_t number)
         const std::string plain = sled_label(number, index) + ":";
         const std::string label = site.kind == SLED_KIND_ENTRY ? starting_a_line(plain) : plain;
 
-        if (site.form == SLED_FORM_RETURN) {
-            insert_text_after(site.insn, target::text_after_return());
-            insert_text_after(PREV_INSN(site.insn), label);
-        } else {
-            insert_text_after(site.insn, label + target::nop_text());
-        }
+        /* A return's label follows it, since the assembler may put fences or padding in front. */
+        insert_text_after(site.insn,
+                          label + (site.form == SLED_FORM_RETURN ? target::text_after_return()
+                                                                 : target::nop_text()));
     }
     if (sites.cold_switch)
         insert_text_after(sites.cold_switch, cold_label(number) + ":");

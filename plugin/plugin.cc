@@ -13,6 +13,7 @@
 #include "options.h"
 #include "other_gcc.h"
 #include "pass.h"
+#include "sharing.h"
 #include "target/target.h"
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -71,12 +72,18 @@ void warn_if_link_lacks_plugin()
 
 void on_parsed(void * /*event*/, void * /*user*/)
 {
+    prevent_folding();
     if (in_lto_p)
         return;
     prevent_inlining();
     mark_first_arguments();
     if (flag_generate_lto)
         warn_if_link_lacks_plugin();
+}
+
+void on_pass(void *pass, void * /*user*/)
+{
+    watch_for_sharing(*static_cast<const opt_pass *>(pass));
 }
 
 void on_finish_unit(void * /*event*/, void * /*user*/)
@@ -106,6 +113,7 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
     register_callback(name, PLUGIN_ATTRIBUTES, sled::on_attributes, nullptr);
     register_callback(name, PLUGIN_START_UNIT, sled::on_start_unit, nullptr);
     register_callback(name, PLUGIN_ALL_IPA_PASSES_START, sled::on_parsed, nullptr);
+    register_callback(name, PLUGIN_PASS_EXECUTION, sled::on_pass, nullptr);
     register_callback(name, PLUGIN_FINISH_UNIT, sled::on_finish_unit, nullptr);
     sled::register_passes(name);
     return 0;

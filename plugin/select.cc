@@ -39,15 +39,32 @@ Choice choose_by_size()
     return {false, 0, size + "fewer than min-instructions"};
 }
 
+Listed find_in_lists(tree function)
+{
+    if (options().list.is_empty())
+        return Listed::no;
+
+    const char *name = linker_name(function);
+    const char *source = DECL_SOURCE_FILE(function);
+
+    return options().list.find(name, options().list.has_readable_names() ? demangled(name) : "",
+                               source ? source : "");
+}
+
 } // namespace
+
+bool is_always_wanted(tree function)
+{
+    return !is_marked_never(function) &&
+           (is_marked_always(function) || find_in_lists(function) >= Listed::always);
+}
 
 Choice choose(tree function)
 {
     if (is_marked_never(function))
         return {false, 0, "an attribute says never"};
 
-    const char *source = DECL_SOURCE_FILE(function);
-    const Listed listed = options().list.find(linker_name(function), source ? source : "");
+    const Listed listed = find_in_lists(function);
 
     if (listed == Listed::always_with_argument)
         return {true, SLED_RECORD_ALWAYS | SLED_RECORD_LOG_ARGUMENT, "a list says always"};

@@ -15,6 +15,9 @@ struct Choice {
 
 Choice choose(tree function);
 
+/* Whether an attribute or a list says always. This can be asked of any function, at any time. */
+bool is_always_wanted(tree function);
+
 } // namespace sled
 
 #endif

@@ -22,10 +22,10 @@ void note_register(const_rtx reg, LiveState &state)
         state.across_calls |= LIVE_VECTORS;
 }
 
-/* As with -ffixed-v5 or a global register variable. */
+/* As with -mgeneral-regs-only, -ffixed-v5 or a global register variable. */
 bool has_fixed_vector_register()
 {
-    for (unsigned number = V0_REGNUM; TARGET_FLOAT && number <= V31_REGNUM; number++)
+    for (unsigned number = V0_REGNUM; number <= V31_REGNUM; number++)
         if (fixed_regs[number])
             return true;
     return false;
@@ -111,7 +111,7 @@ LiveState live_state()
      */
     if (crtl->abi->id() != ARM_PCS_AAPCS64 || has_fixed_vector_register())
         state.across_calls = LIVE_VECTORS;
-    if (crtl->abi->id() == ARM_PCS_SVE)
+    if (crtl->abi->id() == ARM_PCS_SVE || has_fixed_vector_register())
         state.across_calls |= SLED_RECORD_WIDE;
     note_each_register(note_register, state);
     return state;

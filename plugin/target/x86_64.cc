@@ -41,14 +41,34 @@ void note_register(const_rtx reg, LiveState &state)
         state.across_calls |= LIVE_VECTORS;
 }
 
-/* As with ms_abi, -ffixed-xmm5 or a global register variable. */
+/* As with ms_abi or -fcall-saved-xmm5. */
 bool must_keep_a_vector_register()
 {
-    for (unsigned number = 0; number < FIRST_PSEUDO_REGISTER; number++)
-        if (SSE_REGNO_P(number) && !EXT_REX_SSE_REGNO_P(number) &&
-            (fixed_regs[number] || !crtl->abi->clobbers_full_reg_p(number)))
+    for (unsigned number = FIRST_SSE_REG; number <= LAST_REX_SSE_REG; number++)
+        if (SSE_REGNO_P(number) && !crtl->abi->clobbers_full_reg_p(number))
             return true;
-    return cfun->machine->call_abi != SYSV_ABI || has_no_caller_saved_registers();
+    return cfun->machine->call_abi != SYSV_ABI;
+}
+
+/* Code that the compiler never sees may then rely on all of a register, however wide: as with
+   -mgeneral-regs-only, -ffixed-xmm5 or a global register variable. */
+bool leaves_a_register_to_others()
+{
+    for (unsigned number = 0; number < FIRST_PSEUDO_REGISTER; number++)
+        if (fixed_regs[number] && ((SSE_REGNO_P(number) && !EXT_REX_SSE_REGNO_P(number)) ||
+                                   (MMX_REGNO_P(number) && TARGET_MMX)))
+            return true;
+    return has_no_caller_saved_registers();
+}
+
+/* The assembler neither fences nor aligns a branch that follows bytes, which might be its prefix.
+ */
+bool assembler_rewrites_branches()
+{
+    static const char *const flags = getenv("COLLECT_AS_OPTIONS");
+
+    return flags && (strstr(flags, "-mlfence-before") || strstr(flags, "-malign-branch") ||
+                     strstr(flags, "-mbranches-within"));
 }
 
 } // namespace
@@ -118,18 +138,21 @@ LiveState live_state()
         state.across_calls = SLED_RECORD_WIDE;
     if (must_keep_a_vector_register())
         state.across_calls |= LIVE_VECTORS;
+    if (leaves_a_register_to_others())
+        state.across_calls |= LIVE_VECTORS | SLED_RECORD_WIDE;
     note_each_register(note_register, state);
     return state;
 }
 
 const char *nop_text()
 {
-    return BYTES(SLED_X86_64_NOP);
+    return assembler_rewrites_branches() ? BYTES(SLED_X86_64_NOP) "; nop" : BYTES(SLED_X86_64_NOP);
 }
 
 const char *text_after_return()
 {
-    return BYTES(SLED_X86_64_AFTER_RET);
+    return assembler_rewrites_branches() ? BYTES(SLED_X86_64_AFTER_RET) "; nop"
+                                         : BYTES(SLED_X86_64_AFTER_RET);
 }
 
 /* nopl label(%rip) */

@@ -22,8 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     list.read(fuzz_file(data, size));
     fuzz_require(errorcount <= 1, "only the first mistake is reported");
 
-    const sled::Listed original = list.find("parse", "src/main.c");
-    const sled::Listed clone = list.find("parse.isra.0", "src/main.c");
+    const sled::Listed original = list.find("parse", "parse()", "src/main.c");
+    const sled::Listed clone = list.find("parse.isra.0", "parse() [clone .isra.0]", "src/main.c");
 
     fuzz_require(clone >= original, "a clone is listed wherever its original is");
     return 0;

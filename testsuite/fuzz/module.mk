@@ -23,7 +23,7 @@ fuzzers: $(FUZZERS)
 $(BUILD)/fuzz/options: $(call fuzz_objects,runtime/core/options.c $(FORMAT_SOURCES))
 $(BUILD)/fuzz/glob: $(call fuzz_objects,$(patsubst %,runtime/format/%.c,glob nearest spelling))
 $(BUILD)/fuzz/jit: $(call fuzz_objects,runtime/jit/wire.c runtime/jit/batch.c runtime/format/text.c)
-$(BUILD)/fuzz/list: $(call fuzz_objects,plugin/list.cc plugin/lines.cc)
+$(BUILD)/fuzz/list: $(call fuzz_objects,plugin/list.cc plugin/lines.cc runtime/format/glob.c)
 $(BUILD)/fuzz/list: FUZZ_LIBS = -lstdc++
 $(BUILD)/fuzz/map $(BUILD)/fuzz/xray: $(FUZZ_TOOLS)
 $(BUILD)/fuzz/trace: $(FUZZ_TOOLS) $(call fuzz_objects,$(wildcard tools/report/*.c tools/export/*.c))

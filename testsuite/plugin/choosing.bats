@@ -72,9 +72,36 @@ C
   done
 }
 
-@test "a list chooses by function and source, and always beats never" {
-  with_list '# comment\n[never]\nsrc:*four.c\nfun:*\n[always]\nfun:{al,x}ph[a-c]\nfun:beta=arg1\n'
+@test "a list chooses by function, and always beats never" {
+  with_list '# comment\n[never]\nsrc:*other.c\nfun:*\n[always]\nfun:{al,x}ph[a-c]\nfun:beta=arg1\n'
   assert_equal "$(records app flags)" $'alpha always\nbeta always arg1'
+}
+
+# bats test_tags=native
+@test "a list's source outweighs its function, as in Clang" {
+  need clang-19
+  kinds() { sledmap --format=csv "$1" | awk -F, '$4 ~ /enter/ { print $6, $4, $5 }' | sort; }
+  for text in '[always]\nfun:alpha\nfun:beta=arg1\n[never]\nsrc:*four.c' \
+    '[always]\nsrc:*four.c\nfun:beta=arg1\n[never]\nfun:alpha' \
+    '[always]\nsrc:*four.c\n[never]\nsrc:*four.c'; do
+    with_list "$text"
+    clang-19 -O1 -fxray-instrument -fxray-attr-list=list -c four.c -o clang.o
+    assert_equal "$(kinds app)" "$(kinds clang.o)"
+  done
+}
+
+@test "a list may have comments after a line, quotes, and C++ names as they are printed" {
+  for text in '[never] # cold\nfun:alpha # hot' '[never]\nfun:"alpha"' "[never]\\nfun: 'alpha'\\t#"; do
+    with_list "$text"
+    assert_equal "$(mapped app)" "beta loop main"
+  done
+  with_list '[never]\nsrc:other.c, *four.c'
+  assert_equal "$(mapped app)" ""
+  echo 'struct a { void f(int, char), g(), operator=(int); };
+    void a::f(int, char) {} void a::g() {} void a::operator=(int) {}' >a.cc
+  printf '[never]\nfun:a::f(int, char)\nfun:a::operator=\n' >list
+  build a.cc -c -fplugin-arg-sled-list=list
+  assert_equal "$(sledmap app | awk 'NR > 1 { print $NF }')" 'a::g()'
 }
 
 @test "a list reads the same however it was saved" {
@@ -100,6 +127,9 @@ func:alpha|1: unknown kind of entry 'func'; did you mean 'fun'?
 fun:|1: the pattern is missing
 fun:a[bc|1: the pattern 'a[bc' has an unclosed '['
 fun:{a,b|1: the pattern '{a,b' has an unclosed '{'
+fun:alpha,beta|1: the pattern 'alpha,beta' would match nothing, since no linker name has ','
+fun:alpha beta|1: the pattern 'alpha beta' would match nothing
+fun:"alpha|1: the pattern '"alpha' would match nothing
 fun:a=arg2|1: only '=arg1' may follow
 fun:a\0b|1: this is not text
 #!special-case-list-v1|1: regular expressions are not supported

@@ -93,3 +93,8 @@ sleds_by_nm() {
   xray_log log <<<"in $((1 << 24)) 5 0"
   run -1 sledtrace report --map=linked log
 }
+
+@test "an object's absolute addresses are relocated too" {
+  old_object
+  assert_equal "$(sleds old.o)" "$(sleds_by_nm old.o)"
+}

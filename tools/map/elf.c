@@ -8,6 +8,7 @@
 
 #include "elf/file.h"
 #include "map/readers.h"
+#include "map/xray_relocations.h"
 
 bool map_is_elf(struct bytes bytes)
 {
@@ -111,15 +112,18 @@ static bool relocate_word(const struct reader *reader, const struct elf_symbol_t
     const size_t size = is_xray ? sizeof(uint64_t) : sizeof(uint32_t);
     const uint32_t type = is_xray ? xray_target_find(reader->machine)->relative_relocation
                                   : reader->target->relative_relocation;
+    const bool is_absolute =
+        is_xray && xray_relocation_is_absolute(reader->machine, GELF_R_TYPE(relocation->r_info));
     struct elf_symbol symbol;
 
-    if (GELF_R_TYPE(relocation->r_info) != type ||
+    if ((GELF_R_TYPE(relocation->r_info) != type && !is_absolute) ||
         !bytes_hold((struct bytes){records->bytes, records->size}, relocation->r_offset, size) ||
         !elf_symbol_at(symbols, GELF_R_SYM(relocation->r_info), &symbol) ||
         symbol.section >= reader->section_count)
         return false;
     const uint64_t word = reader->addresses[symbol.section] + symbol.value +
-                          (uint64_t)relocation->r_addend - records->address - relocation->r_offset;
+                          (uint64_t)relocation->r_addend -
+                          (is_absolute ? 0 : records->address + relocation->r_offset);
 
     memcpy(records->bytes + relocation->r_offset, &word, size);
     return true;

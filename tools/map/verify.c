@@ -77,7 +77,9 @@ static void check_overlaps(struct map *map, struct extent *extents, size_t count
 size_t map_verify(struct map *map)
 {
     if (!map_has_encodings(map)) {
-        map_problem(map, NULL, "only the sleds of x86-64 and AArch64 can be verified");
+        map_problem(map, NULL,
+                    "only the sleds of x86-64 and AArch64 can be verified, and only in a file that "
+                    "holds their code");
         return 0;
     }
     struct extent *extents = memory_allocate(map->sleds.count, sizeof *extents);
