@@ -134,6 +134,13 @@ size_t selection_apply(struct selection *selection, const struct module *module)
     return count;
 }
 
+/* At exit every module counts as unloaded, but an executable stays in memory, as does the copy of
+   a patched library's map. */
+static bool has_names(const struct module *module)
+{
+    return module->loaded || !module->is_library || module->kept_map;
+}
+
 static void offer_names(struct sled_nearest *nearest, const struct module *module, uint32_t id)
 {
     const struct sled_function function = function_decode(id);
@@ -150,7 +157,7 @@ void select_explain_unmatched(struct sled_glob glob, struct text *text)
     struct sled_nearest nearest = {.glob = glob};
 
     for (const struct module *module = modules; module; module = module->next)
-        for (uint32_t id = module->first_id; module->loaded && id < module_end_id(module); id++)
+        for (uint32_t id = module->first_id; has_names(module) && id < module_end_id(module); id++)
             offer_names(&nearest, module, id);
     if (*nearest.name)
         text_format(text, " (did you mean '%s'?)", nearest.name);

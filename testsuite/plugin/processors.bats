@@ -32,6 +32,13 @@ load plugin
   done
 }
 
+# bats test_tags=x86_64
+@test "no_caller_saved_registers has every register saved" {
+  echo '__attribute__((no_caller_saved_registers, target("general-regs-only"))) void hook(void) {}' >a.c
+  build a.c -c
+  assert_contains "$(records app flags)" wide
+}
+
 @test "a function that leaves vector registers to others has all of them saved" {
   echo 'void hook(void) {}' >a.c
   for flag in -mgeneral-regs-only "$(for_processor -ffixed-xmm5 -ffixed-v5)"; do

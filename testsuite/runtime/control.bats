@@ -89,9 +89,9 @@ main;running;unpatch_self;leaf 1'
 > exit leaf
 > exit branch
 > entry forward 3
-> tail forward
 > entry leaf 3
 > exit leaf
+> tail forward
 > entry jumps 4
 > unwound jumps
 done'

@@ -45,6 +45,21 @@ SOURCE
   done
 }
 
+@test "folded template instances are marked, and constructors are not" {
+  cat >a.cc <<'SOURCE'
+volatile int total;
+template <int> [[gnu::noinline]] static void spin(int n) { while (n--) total += n; }
+struct Box { Box(); };
+Box::Box() { total = 1; }
+int main(int argc, char **) { spin<1>(argc); spin<2>(argc); }
+SOURCE
+  build a.cc
+  assert_contains "$(sledmap --only='spin<1>' app)" 'spin<2>'
+  assert_contains "$(sledmap --only='spin<2>' app)" 'spin<1>'
+  run -0 sledmap --only=_ZN3BoxC1Ev app
+  [[ $output == *'Box::Box()' ]]
+}
+
 @test "skipping the standard library keeps what only returns or takes its types" {
   echo '#include <utility>
     namespace app { template <class T> std::pair<T, T> both(T x) { return std::make_pair(x, x); } }
@@ -52,4 +67,47 @@ SOURCE
   build a.cc -O0
   trace 'skip=std::*,*pair*'
   assert_call_paths <<<$'main 1\nmain;std::pair<int, int> app::both<int>(int) 1'
+}
+
+# bats test_tags=native
+@test "a function in a C++20 module answers to its own name" {
+  echo 'export module shapes;
+    export struct Ring { int size(); }; int Ring::size() { return 0; }' >m.cc
+  echo 'import shapes;
+    int main() { return Ring().size(); }' >a.cc
+  build m.cc a.cc -O0 -std=c++20 -fmodules-ts
+  trace only=Ring::size
+  [[ $(call_paths) == Ring*'::size() 1' ]]
+  sledmap --only=Ring::size app
+  sledtrace report --under=Ring::size trace.sled
+}
+
+@test "a glob with a slip in it is told the nearest name" {
+  echo 'namespace db { template <class T> int lookup(T) { return 0; } }
+    int main() { return db::lookup(1); }' >a.cc
+  build a.cc -O0
+  for glob in lokup db::lookpu 'lokoup*'; do
+    assert_contains "$(trace "under=main,$glob" 2>&1)" "did you mean 'db::lookup'?"
+    run -1 sledmap --only="$glob" app
+    assert_contains "$output" "did you mean 'db::lookup'?"
+    run -1 sledtrace report --under="$glob" trace.sled
+    assert_contains "$output" "did you mean 'db::lookup'?"
+  done
+}
+
+# bats test_tags=native
+@test "sledctl says at once, and in its status, that a glob matches nothing" {
+  echo '#include <stdio.h>
+    __attribute__((noipa)) int answer(void) { return getchar(); }
+    int main(void) { puts("ready"); fflush(stdout); answer(); }' >a.c
+  build a.c
+  coproc SLED_OPTIONS='mode=off control=1' exec ./app 3>&-
+  local pid=$COPROC_PID input=${COPROC[1]}
+  read -r _ <&"${COPROC[0]}"
+  said=$(sledctl "$pid" start slow=anwser@10ms 2>&1) || true
+  shown=$(sledctl "$pid" status 2>&1) || true
+  echo >&"$input"
+  wait "$pid"
+  assert_contains "$said" "slow=anwser@10ms matches no function so far (did you mean 'answer'?)"
+  assert_contains "$shown" "did you mean 'answer'?"
 }
