@@ -26,11 +26,10 @@ void environment_copy(void)
 
     copy = to;
     for (char **entry = environ; to && *entry && strlen(*entry) + 1 < size; entry++) {
-        const size_t length = strlen(*entry) + (**entry != '\0');
+        const size_t taken = **entry ? strlen(*entry) + 1 : 0;
 
-        memcpy(to, *entry, length);
-        to += length;
-        size -= length;
+        to = (char *)memcpy(to, *entry, taken) + taken;
+        size -= taken;
     }
 }
 

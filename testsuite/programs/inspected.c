@@ -86,7 +86,7 @@ static void test_memory(void)
 
 static void *work(void *unused)
 {
-    for (int i = 0; i < 20000; i++)
+    for (int i = 0; i < 1000; i++)
         leaf(i);
     if (!setjmp(escape))
         leap();

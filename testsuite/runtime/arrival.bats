@@ -136,7 +136,7 @@ assert_module() {
   ln -s "$(command -v ld.lld)" "$(command -v ld.mold)" .
   echo 'int other(void) { return 1; }' >other.c
   for source in other.c programs/arrival/{guest,adopter}.c; do
-    compile "$(basename $source .c).o" $source -c -fplugin="$PLUGIN" -fPIC -I"$ROOT/runtime" -D_GNU_SOURCE
+    compile "$(basename "$source" .c).o" "$source" -c -fplugin="$PLUGIN" -fPIC -I"$ROOT/runtime" -D_GNU_SOURCE
   done
   compile early.o programs/arrival/guest.c -c -fplugin="$PLUGIN" -fPIC -Dgreet=early
   for linker in bfd gold lld mold; do
