@@ -149,16 +149,6 @@ void itt_on_landing(uintptr_t sp, uint32_t tag)
         foreign_unusual_sled(sp, tag, 0, 0);
 }
 
-void itt_on_sled(struct hit *hit)
-{
-    if (hit_kind(hit) == SLED_EVENT_ENTRY)
-        itt_on_entry(hit->sp, hit->tag, hit->gap, hit->return_address);
-    else if (hit_kind(hit) == SLED_EVENT_NONE)
-        itt_on_landing(hit->sp, hit->tag);
-    else
-        itt_on_exit(hit->sp, hit->tag);
-}
-
 static void print_hint(void)
 {
     if (!session.options.quiet)

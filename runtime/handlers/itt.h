@@ -13,7 +13,6 @@ bool itt_handler_connect(void);
 
 /* The target's trampolines, and what they call. */
 extern const struct trampolines itt_trampolines;
-void itt_on_sled(struct hit *hit);
 void itt_on_entry(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address);
 void itt_on_exit(uintptr_t sp, uint32_t tag);
 void itt_on_landing(uintptr_t sp, uint32_t tag);

@@ -20,6 +20,8 @@ main;serve;order;forward 3
 main;serve;order;leaf 6
 worker 1
 worker;leaf 1'
+# Release 0.1.0 recorded the end of `forward` at its jump to `leaf`; today's runtime does not.
+PATHS_TODAY=${PATHS/order;leaf 6/$'order;leaf 3\nmain;serve;order;forward;leaf 3'}
 
 unpack() {
   gzip -dc "$1/$2.sled.gz" >"$2.sled"
@@ -65,7 +67,7 @@ unpack() {
   for sample in "$BATS_TEST_DIRNAME"/[0-9]*-"$ARCH"; do
     compile app "$sample/sample.o" -lsled -pthread
     trace args=serve
-    assert_call_paths <<<"$PATHS"
+    assert_call_paths <<<"$PATHS_TODAY"
     assert_equal "$(sledtrace slowest --format=json serve trace.sled |
       jq -r 'map(.argument) | sort | join(" ")')" '1 2 3'
   done
