@@ -2,6 +2,7 @@
 #include "itt/client.h"
 
 #include "arch/context.h"
+#include "base/environment.h"
 #include "base/loader.h"
 #include "base/memory.h"
 #include "base/message.h"
@@ -11,7 +12,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 static struct itt_domain *make_domain(const char *name);
@@ -135,7 +135,7 @@ const char *itt_collector_path(void)
 
 void itt_look_again(void)
 {
-    const char *path = secure_getenv(ITT_COLLECTOR_VARIABLE);
+    const char *path = environment_get(ITT_COLLECTOR_VARIABLE);
 
     itt_lock();
     if (!global.library && path && *path) {

@@ -1,7 +1,8 @@
 /* Reads INTEL_ITTNOTIFY_GROUPS. */
 #include "itt/protocol.h"
 
-#include <stdlib.h>
+#include "base/environment.h"
+
 #include <string.h>
 
 static const struct {
@@ -28,7 +29,7 @@ static const struct {
 
 int itt_groups_from_environment(void)
 {
-    const char *at = secure_getenv(ITT_GROUPS_VARIABLE);
+    const char *at = environment_get(ITT_GROUPS_VARIABLE);
     int groups = 0;
 
     while (at && *at) {
@@ -49,5 +50,5 @@ int itt_groups_for_binding(void)
     /* Intel's client adds these whatever the variable says. */
     const int implied = ITT_GROUP_COUNTER | ITT_GROUP_FRAME | ITT_GROUP_STITCH | ITT_GROUP_HEAP;
 
-    return secure_getenv(ITT_GROUPS_VARIABLE) ? itt_groups_from_environment() | implied : 0;
+    return environment_get(ITT_GROUPS_VARIABLE) ? itt_groups_from_environment() | implied : 0;
 }

@@ -2,6 +2,7 @@
    times, code and lines. Neither knows inlining or unloading. */
 #include "jit/perf.h"
 
+#include "base/environment.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/message.h"
@@ -99,7 +100,7 @@ static char dump_folder[PATH_MAX];
 
 static void choose_dump_folder(void)
 {
-    const char *given = secure_getenv("JITDUMPDIR");
+    const char *given = environment_get("JITDUMPDIR");
     struct text folder = text_in(dump_folder, sizeof dump_folder);
 
     if (given && *given && *given != '/' && SYSTEM(getcwd, stage, sizeof stage) > 0)

@@ -1,6 +1,7 @@
 /* Presents to a JIT profiler what Intel's client would. */
 #include "jit/profiler.h"
 
+#include "base/environment.h"
 #include "base/loader.h"
 #include "base/message.h"
 #include "format/text.h"
@@ -9,7 +10,6 @@
 #include "itt/protocol.h"
 #include "jit/protocol.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef unsigned initialiser(void);
@@ -71,10 +71,10 @@ bool profiler_connect(void)
     if (__atomic_load_n(&settled, __ATOMIC_ACQUIRE))
         return own;
 
-    char *path = secure_getenv(JIT_PROFILER_VARIABLE);
+    const char *path = environment_get(JIT_PROFILER_VARIABLE);
 
     if (path && *path)
-        loader_lock_run(settle, path);
+        loader_lock_run(settle, (void *)path);
     return own;
 }
 
