@@ -2,6 +2,7 @@
 #include "record/log.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/process.h"
 #include "format/min_time.h"
 #include "format/text.h"
@@ -29,7 +30,7 @@ struct log_policy log_policy;
 /* A window that still shows a file, perhaps the parent's, must not be written again. */
 void log_drop_buffer(struct log *log)
 {
-    if (log->capacity && SYSTEM(mmap, log->window, log->size, PROT_READ | PROT_WRITE,
+    if (log->capacity && SYSTEM(mmap, log->window, log->size, memory_protection,
                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) < 0)
         writer_out_of_memory();
     log->offset = 0;

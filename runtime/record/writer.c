@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "format/value.h"
 #include "record/disk.h"
+#include "record/failure.h"
 #include "record/output.h"
 
 #include <errno.h>
@@ -69,24 +70,7 @@ static void close_trace(void)
 /* Always false. */
 static bool fail(enum sled_trace_ending ending, long error)
 {
-    const char *path = output_short_path(&writer.output);
-    const char *outcome = writer.header ? "Tracing stops here." : "Running untraced.";
-
-    if (ending == SLED_ENDING_MAX_SIZE)
-        message("%s has reached max_size; raise it, or %s. %s", path,
-                writer.header && writer.header->mode == SLED_TRACE_MODE_FLIGHT
-                    ? "lower buffer=, which each thread takes"
-                    : "trace less with only= or skip=",
-                outcome);
-    else if (!error)
-        message("%s: under 256M of disk is left; free some, or choose another output. %s", path,
-                outcome);
-    else if (error == -EACCES && writer.header)
-        message("the program closed the descriptor of %s, and has no right to open it again; start "
-                "it as the user that it becomes. %s",
-                path, outcome);
-    else
-        message("cannot write %s: %s. %s", path, system_error(error), outcome);
+    failure_report(output_short_path(&writer.output), writer.header, ending, error);
     if (writer.header) {
         mark_ending(ending);
         trim();

@@ -134,7 +134,7 @@ UNTRACED static void overflow(void)
     }
     snprintf(command, sizeof command, "cd /proc/%d && (cat maps; ls -l fd) | grep trace.sled",
              getpid());
-    sink = system(command);
+    sink = system(command); /* NOLINT(cert-env33-c): a pipeline */
 }
 
 UNTRACED static void block_signals(int naps)
@@ -154,12 +154,12 @@ UNTRACED static void block_signals(int naps)
 
 UNTRACED int main(int argc, char **argv)
 {
-    const char *scenario = strdup(argv[argc - 1]);
+    const char *scenario = strdupa(argv[argc - 1]);
     pthread_t thread;
 
 #define IS(name) (strcmp(scenario, name) == 0)
     if (IS("title-and-wander")) {
-        strcpy(argv[0], "s: w /x");
+        memcpy(argv[0], "s: w /x", sizeof "s: w /x");
         in_child(wander);
     } else if (IS("umask")) {
         wander();
