@@ -111,7 +111,8 @@ limited() (
   chmod u+s app static
   for program in app static; do
     SLED_OPTIONS="verbose=1 help=1" run -0 under_collector ./$program 10 privileged
-    assert_equal "$output" 20
+    assert_contains "${lines[0]}" "SLED_OPTIONS is ignored in a program that gains rights"
+    assert_equal "${lines[*]:1}" 20
   done
   assert_equal "$(ls)" $'app\nstatic'
 }
