@@ -145,8 +145,11 @@ UNTRACED static void block_signals(int naps)
     sigprocmask(SIG_BLOCK, &all, NULL);
     work();
     kill(getpid(), SIGUSR2);
-    for (int i = 0; i < naps && access("trace.sled.snap1", F_OK) != 0; i++)
+    for (int i = 0; i < naps && access("trace.sled.snap1", F_OK) != 0; i++) {
+        for (int call = 0; call < 1000; call++)
+            work();
         nap();
+    }
     sigpending(&all);
     printf("saved %d, pending %d\n", access("trace.sled.snap1", F_OK) == 0,
            sigismember(&all, SIGUSR2));
