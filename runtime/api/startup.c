@@ -267,6 +267,7 @@ static void initialise(void)
     secondary = instructed = loader_is_secondary();
     if (!secondary) {
         threads_init();
+        trace_init();
         start_from_environment();
     }
     listeners_update();

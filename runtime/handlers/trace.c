@@ -338,8 +338,7 @@ static void begin_child(void)
         thread_run(begin_child_job, NULL);
 }
 
-/* After start-up, whose own fork handler must come first. */
-__attribute__((constructor(102))) static void watch_forks(void)
+void trace_init(void)
 {
     pthread_atfork(NULL, NULL, begin_child);
 }

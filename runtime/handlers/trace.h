@@ -9,6 +9,9 @@ struct log;
 
 extern const struct handler trace_handler;
 
+/* After process_init, whose fork handler must run first. */
+void trace_init(void);
+
 /* Runs `write` in a job, with the thread's log up to date, if a trace is being recorded. It returns
    false if that has ended. */
 typedef bool trace_writer(struct log *log, uint64_t time, const void *argument);
