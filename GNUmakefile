@@ -29,7 +29,7 @@ C_FLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes \
 	-Werror=implicit-function-declaration $(WERROR) \
 	-D_GNU_SOURCE -DSLED_VERSION='"$(VERSION)"' -Iruntime $(CPPFLAGS) $(CFLAGS)
 DEPEND := -MMD -MP
-FORMAT_SOURCES := $(wildcard runtime/format/*.c)
+COMMON_SOURCES := $(wildcard runtime/common/*/*.c)
 
 # Starts a recipe line: makes the target's folder, and prints a short line unless V=1.
 ifeq ($(V),1)

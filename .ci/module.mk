@@ -13,7 +13,7 @@ OTHER_SOURCES := $(filter %.c %.cc,$(filter testsuite/% docs/%,$(C_AND_CXX)))
 OTHER_FLAGS = -D_GNU_SOURCE -DSLED_VERSION='"$(VERSION)"' -Iruntime -Iruntime/include -Itools -Itestsuite/lib \
 	-isystem $(ITTAPI)/include -isystem /usr/share/duktape
 
-# runtime/format/ is built into all three parts, and checked as the tools build it.
+# runtime/common/ is built into all three parts, and checked as the tools build it.
 flags_of = $(strip $(if $(filter $(1),$(TOOLS_SOURCES)),$(TOOLS_FLAGS), \
 	$(if $(filter $(1),$(RUNTIME_SOURCES)),$(RUNTIME_FLAGS), \
 	$(if $(filter $(1),$(PLUGIN_SOURCES)),$(PLUGIN_FLAGS), \
@@ -22,7 +22,7 @@ flags_of = $(strip $(if $(filter $(1),$(TOOLS_SOURCES)),$(TOOLS_FLAGS), \
 # The runtime and the test programs are read as the target's code; the rest runs on this machine.
 runs_on_target = $(filter-out $(TOOLS_SOURCES) $(PLUGIN_SOURCES),$(1))
 compiler_of = $(if $(filter %.cc,$(1)),$(CXX),$(if $(call runs_on_target,$(1)),$(TARGET_CC),$(CC)))
-TARGET_SOURCES = $(wildcard plugin/target/$(ARCH)*.cc runtime/*/$(ARCH)/*.c)
+TARGET_SOURCES = $(wildcard plugin/target/$(ARCH)*.cc runtime/arch/$(ARCH)/*.c)
 
 TIDY_TARGETS := $(addprefix tidy/,$(PRODUCT_SOURCES) $(OTHER_SOURCES))
 TYPE_TARGETS := $(addprefix types/,$(PRODUCT_SOURCES))

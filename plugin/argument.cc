@@ -2,7 +2,7 @@
 #include "argument.h"
 
 #include "attributes.h"
-#include "format/map.h"
+#include "common/abi/map.h"
 #include "text.h"
 
 namespace sled

@@ -15,7 +15,7 @@
    8. After a failure, leave nothing for dlerror to find. A lookup that succeeds sees to that. */
 #include "bootstrap.h"
 
-#include "format/module.h"
+#include "common/abi/module.h"
 #include "target/target.h"
 #include "text.h"
 

@@ -1,4 +1,4 @@
-/* Writes the constructor and destructor of format/module.h. */
+/* Writes the constructor and destructor of common/abi/module.h. */
 #ifndef SLED_PLUGIN_BOOTSTRAP_H
 #define SLED_PLUGIN_BOOTSTRAP_H
 

@@ -3,7 +3,7 @@
 #include "inlining.h"
 
 #include "attributes.h"
-#include "format/glob.h"
+#include "common/text/glob.h"
 #include "options.h"
 #include "select.h"
 #include "text.h"

@@ -1,7 +1,7 @@
 /* Parses XRay's attribute lists, and looks functions up in them. */
 #include "list.h"
 
-#include "format/glob.h"
+#include "common/text/glob.h"
 #include "lines.h"
 #include "text.h"
 

@@ -48,7 +48,7 @@ class AttributeList
   private:
     struct Functions {
         Patterns linker_names;
-        std::vector<std::string> readable_names; /* as globs of format/glob.h */
+        std::vector<std::string> readable_names; /* as globs of common/text/glob.h */
 
         bool match(const std::string &function, const std::string &readable) const;
     };

@@ -1,7 +1,7 @@
-/* Writes the map of format/map.h, and the module's descriptor, as assembly. */
+/* Writes the map of common/abi/map.h, and the module's descriptor, as assembly. */
 #include "map.h"
 
-#include "format/module.h"
+#include "common/abi/module.h"
 #include "options.h"
 #include "placement.h"
 #include "sharing.h"

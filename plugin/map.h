@@ -1,4 +1,4 @@
-/* Writes the map of format/map.h, and the module's descriptor, as assembly. */
+/* Writes the map of common/abi/map.h, and the module's descriptor, as assembly. */
 #ifndef SLED_PLUGIN_MAP_H
 #define SLED_PLUGIN_MAP_H
 

@@ -9,7 +9,7 @@ PLUGIN_FLAGS = -std=gnu++14 $(WARNINGS) $(WERROR) -fPIC -fno-rtti -fno-exception
 
 OBJCOPY ?= objcopy
 PLUGIN_OBJ := $(BUILD)/obj/plugin
-PLUGIN_OBJECTS := $(patsubst %,$(PLUGIN_OBJ)/format/%.o,fortran glob spelling) \
+PLUGIN_OBJECTS := $(patsubst %,$(PLUGIN_OBJ)/text/%.o,fortran glob spelling) \
 	$(patsubst plugin/%.cc,$(PLUGIN_OBJ)/%.o,$(filter-out plugin/libdir.cc,$(PLUGIN_SOURCES)))
 
 .PHONY: plugin plugin-headers plugin-libdir
@@ -27,7 +27,7 @@ $(BUILD)/lib/sled.so $(BUILD)/install/sled.so: $(PLUGIN_OBJECTS) plugin/sled.map
 $(PLUGIN_OBJ)/%.o: plugin/%.cc $(COMPILERS_STAMP) | plugin-headers
 	$(call step,CXX) $(CXX) $(PLUGIN_FLAGS) -fno-lto $(DEPEND) -c $< -o $@ && $(OBJCOPY) --weaken $@
 
-$(PLUGIN_OBJ)/format/%.o: runtime/format/%.c $(COMPILERS_STAMP)
+$(PLUGIN_OBJ)/text/%.o: runtime/common/text/%.c $(COMPILERS_STAMP)
 	$(call step,CC) $(CC) $(C_FLAGS) -fPIC -fvisibility=hidden $(DEPEND) -c $< -o $@
 
 $(PLUGIN_OBJ)/libdir-installed.o: plugin/libdir.cc plugin/libdir.h $(PLUGIN_OBJ)/libdir.stamp \

@@ -1,7 +1,7 @@
 /* One table of the plugin's arguments feeds the parser, the help and the spelling suggestions. */
 #include "options.h"
 
-#include "format/glob.h"
+#include "common/text/glob.h"
 #include "text.h"
 
 namespace sled

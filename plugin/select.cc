@@ -2,7 +2,7 @@
 #include "select.h"
 
 #include "attributes.h"
-#include "format/map.h"
+#include "common/abi/map.h"
 #include "options.h"
 #include "text.h"
 

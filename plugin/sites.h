@@ -2,7 +2,7 @@
 #ifndef SLED_PLUGIN_SITES_H
 #define SLED_PLUGIN_SITES_H
 
-#include "format/map.h"
+#include "common/abi/map.h"
 #include "gcc.h"
 
 namespace sled

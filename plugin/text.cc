@@ -1,8 +1,8 @@
 /* Functions' names, and strings for the assembler and for messages. */
 #include "text.h"
 
-#include "format/fortran.h"
-#include "format/spelling.h"
+#include "common/text/fortran.h"
+#include "common/text/spelling.h"
 
 namespace sled
 {

@@ -1,9 +1,9 @@
 # The runtime: libsled.so.1, and libsled.a for fully static programs.
 
-RUNTIME_LAYERS := base arch core stack record itt jit handlers api
-RUNTIME_SOURCES := $(FORMAT_SOURCES) \
-	$(wildcard $(foreach layer,$(RUNTIME_LAYERS),runtime/$(layer)/*.c runtime/$(layer)/$(ARCH)/*.c))
-RUNTIME_ASSEMBLY := $(wildcard $(RUNTIME_LAYERS:%=runtime/%/$(ARCH)/*.S))
+RUNTIME_FOLDERS := os arch/$(ARCH) program patch shadow session recorder recorder/file recorder/stores \
+	recorder/snapshot itt itt/client jit callout lifecycle control api
+RUNTIME_SOURCES := $(COMMON_SOURCES) $(wildcard $(RUNTIME_FOLDERS:%=runtime/%/*.c))
+RUNTIME_ASSEMBLY := $(wildcard runtime/arch/$(ARCH)/*.S)
 
 # APX's registers count as general ones, but trampolines do not save them.
 WITHOUT_APX := $(shell $(TARGET_CC) -mno-apxf -E -x c /dev/null >/dev/null 2>&1 && echo -mno-apxf)
@@ -13,12 +13,12 @@ WITHOUT_APX := $(shell $(TARGET_CC) -mno-apxf -E -x c /dev/null >/dev/null 2>&1 
 # Its code runs between a function and its caller, so it may touch only general registers, and must
 # itself be free of sleds and sanitizers whatever CFLAGS says.
 RUNTIME_FLAGS = $(filter-out -fplugin% -fsanitize% -flto% -pg -finstrument%,$(C_FLAGS)) \
-	-Iruntime/include -Iruntime/base/$(ARCH) -Iruntime/arch/$(ARCH) -fPIC -fvisibility=hidden -mgeneral-regs-only $(ARCH_FLAGS) $(WITHOUT_APX) \
+	-Iruntime/include -Iruntime/arch/$(ARCH) -fPIC -fvisibility=hidden -mgeneral-regs-only $(ARCH_FLAGS) $(WITHOUT_APX) \
 	-ftls-model=initial-exec -fno-plt -fasynchronous-unwind-tables -fno-strict-aliasing -fno-stack-protector -U_FORTIFY_SOURCE
 
 runtime_objects = $(patsubst %,$(BUILD)/obj/runtime/%.o,$(patsubst runtime/%,%,$(1)))
 RUNTIME_OBJECTS := $(call runtime_objects, \
-	$(filter-out runtime/base/loader_%,$(RUNTIME_SOURCES)) $(RUNTIME_ASSEMBLY))
+	$(filter-out runtime/os/loader_%,$(RUNTIME_SOURCES)) $(RUNTIME_ASSEMBLY))
 # Globs match demangled names, with the demangler that GCC ships for every target.
 DEMANGLER = $(shell $(TARGET_CC) -print-file-name=libsupc++.a) $(TARGET_LIBIBERTY)
 # Before GCC 13 it does not know C++20's modules; libiberty's helps out, if the target has one.
@@ -34,10 +34,10 @@ $(BUILD)/obj/runtime/%.o: runtime/% $(COMPILERS_STAMP)
 	$(call step,CC) $(TARGET_CC) $(RUNTIME_FLAGS) $(DEPEND) -c $< -o $@
 
 # Otherwise GCC would turn the loop in memset into a call of memset.
-$(BUILD)/obj/runtime/base/string.c.o: RUNTIME_FLAGS += -fno-builtin -fno-tree-loop-distribute-patterns
+$(BUILD)/obj/runtime/os/string.c.o: RUNTIME_FLAGS += -fno-builtin -fno-tree-loop-distribute-patterns
 
 # Bound at once: lazy binding would change registers at a sled.
-$(BUILD)/lib/libsled.so.1: $(RUNTIME_OBJECTS) $(call runtime_objects,base/loader_dynamic.c) \
+$(BUILD)/lib/libsled.so.1: $(RUNTIME_OBJECTS) $(call runtime_objects,os/loader_dynamic.c) \
 		runtime/libsled.map
 	$(call step,LINK) $(TARGET_CC) -shared $(filter %.o,$^) $(DEMANGLER) $(LDFLAGS) -pthread -ldl \
 		-Wl,-soname,$(@F),--version-script,runtime/libsled.map,-z,now,-z,nodelete,-z,defs -o $@
@@ -45,7 +45,7 @@ $(BUILD)/lib/libsled.so.1: $(RUNTIME_OBJECTS) $(call runtime_objects,base/loader
 $(BUILD)/lib/libsled.so: $(BUILD)/lib/libsled.so.1
 	$(call step,LINK) ln -sf $(<F) $@
 
-$(BUILD)/lib/libsled-static.o: $(RUNTIME_OBJECTS) $(call runtime_objects,base/loader_static.c)
+$(BUILD)/lib/libsled-static.o: $(RUNTIME_OBJECTS) $(call runtime_objects,os/loader_static.c)
 	$(call step,LINK) $(TARGET_CC) -r -nostdlib $^ $(DEMANGLER) -o $@ && \
 		$(TARGET_OBJCOPY) --localize-hidden --wildcard --keep-global-symbol='sled_*' $@
 
@@ -53,4 +53,4 @@ $(BUILD)/lib/libsled-static.o: $(RUNTIME_OBJECTS) $(call runtime_objects,base/lo
 $(BUILD)/lib/libsled.a:
 	$(call step,GEN) echo 'INPUT(libsled-static.o)' >$@
 
-include runtime/collector/module.mk
+include runtime/itt/collector/module.mk

@@ -61,7 +61,7 @@ samples: all ## keep this version's map and traces, for a release that changes a
 
 # These two are built with the runtime's own headers.
 tidy/testsuite/programs/repatch.c tidy/testsuite/lib/failing/failing.c: OTHER_FLAGS += \
-	-Itestsuite/lib/failing -Iruntime/base/$(ARCH) -Iruntime/arch/$(ARCH)
+	-Itestsuite/lib/failing -Iruntime/arch/$(ARCH)
 
 tidy/testsuite/programs/spread.c: OTHER_FLAGS += -DGAP_1=0 -DGAP_2=0 -DDATA=0
 
@@ -73,6 +73,6 @@ tidy/testsuite/programs/jit/orc.cc: OTHER_FLAGS += -isystem /usr/include/llvm-19
 
 .SECONDEXPANSION:
 $(BUILD)/unit/%: testsuite/unit/%.c $$(call unit_sources,$$*) $(COMPILERS_STAMP) \
-		$(wildcard runtime/*/*.h tools/*/*.h)
+		$(wildcard runtime/*/*.h runtime/*/*/*.h tools/*/*.h)
 	$(call step,CC) $(CC) $(C_FLAGS) -Wno-conversion -Itools -fsanitize=address,undefined \
 		-fno-sanitize-recover=all $(UNIT_FLAGS_$(ARCH)) $< $(call unit_links,$*) $(LDFLAGS) -lcmocka -o $@

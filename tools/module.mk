@@ -26,7 +26,7 @@ endif
 $(BUILD)/bin/sledctl: TOOLS_LIBS :=
 
 ifdef TARGET
-SLEDCTL_SOURCES := tools/sledctl.c $(wildcard tools/control/*.c) $(FORMAT_SOURCES) \
+SLEDCTL_SOURCES := tools/sledctl.c $(wildcard tools/control/*.c) $(COMMON_SOURCES) \
 	$(patsubst %,tools/lib/%.c,cli memory progress runtime_options text)
 TARGET_SLEDCTL := $(BUILD)/lib/sled/$(ARCH)/sledctl
 tools: $(TARGET_SLEDCTL)
@@ -36,7 +36,7 @@ $(TARGET_SLEDCTL): $(SLEDCTL_SOURCES) $(BUILD)/bin/sledctl
 endif
 
 # Made afresh and by appending, since files of different folders may share a name.
-$(TOOLS_ARCHIVE): $(call tools_objects,$(wildcard tools/*/*.c) $(FORMAT_SOURCES))
+$(TOOLS_ARCHIVE): $(call tools_objects,$(wildcard tools/*/*.c) $(COMMON_SOURCES))
 	$(call step,AR) rm -f $@ && $(AR) qcs $@ $^
 
 $(BUILD)/obj/tools/%.o: %.c $(COMPILERS_STAMP)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/glob.h"
+#include "common/text/glob.h"
 #include "lib/cli.h"
 #include "lib/text.h"
 #include "map/select.h"

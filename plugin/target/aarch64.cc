@@ -1,7 +1,7 @@
-/* Sleds on AArch64. format/aarch64.h draws their bytes. */
+/* Sleds on AArch64. common/abi/aarch64.h draws their bytes. */
 #include "target/target.h"
 
-#include "format/aarch64.h"
+#include "common/abi/aarch64.h"
 #include "target/registers.h"
 
 namespace sled

@@ -4,7 +4,7 @@
 
 #include "gcc.h"
 
-#include "format/map.h"
+#include "common/abi/map.h"
 
 namespace sled
 {
@@ -44,7 +44,7 @@ const char *text_after_return();
 std::string nop_referring_to(const std::string &label);
 const char *null_relocation();
 
-/* Defines .Lsled_constructor and .Lsled_destructor, which do as format/module.h says. */
+/* Defines .Lsled_constructor and .Lsled_destructor, which do as common/abi/module.h says. */
 std::string bootstrap_code();
 
 } // namespace target

@@ -1,7 +1,7 @@
-/* Sleds on x86-64. format/x86_64.h draws their bytes. */
+/* Sleds on x86-64. common/abi/x86_64.h draws their bytes. */
 #include "target/target.h"
 
-#include "format/x86_64.h"
+#include "common/abi/x86_64.h"
 #include "target/registers.h"
 
 #define SPELLED(...) #__VA_ARGS__

@@ -1,9 +1,9 @@
 /* The annotations of sled.h: each goes to an outside collector, or else to the recorder. */
-#include "api/listeners.h"
-#include "api/startup.h"
-#include "handlers/annotations.h"
-#include "handlers/foreign.h"
-#include "itt/client.h"
+#include "lifecycle/annotation_target.h"
+#include "lifecycle/lifecycle.h"
+#include "recorder/annotations.h"
+#include "callout/dispatch.h"
+#include "itt/client/client.h"
 #include "sled/sled.h"
 
 #include <string.h>

@@ -1,12 +1,12 @@
 /* Starting, stopping and patching from the program. */
-#include "api/listeners.h"
-#include "api/startup.h"
-#include "base/message.h"
-#include "base/process.h"
-#include "core/select.h"
-#include "handlers/thread.h"
-#include "handlers/trigger.h"
-#include "handlers/user.h"
+#include "lifecycle/annotation_target.h"
+#include "lifecycle/lifecycle.h"
+#include "os/message.h"
+#include "os/process.h"
+#include "session/select.h"
+#include "session/thread.h"
+#include "recorder/snapshot/trigger.h"
+#include "callout/user_backend.h"
 
 #include <errno.h>
 

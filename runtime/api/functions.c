@@ -1,9 +1,9 @@
 /* From ids to addresses and names, and back. */
-#include "api/startup.h"
-#include "base/names.h"
-#include "base/process.h"
-#include "core/select.h"
-#include "handlers/thread.h"
+#include "lifecycle/lifecycle.h"
+#include "program/names.h"
+#include "os/process.h"
+#include "session/select.h"
+#include "session/thread.h"
 #include "sled/sled.h"
 
 #include <errno.h>

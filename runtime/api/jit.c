@@ -1,9 +1,9 @@
 /* The functions of sled/jit.h. */
 #include "api/jit.h"
 
-#include "api/startup.h"
+#include "lifecycle/lifecycle.h"
 #include "arch/context.h"
-#include "base/message.h"
+#include "os/message.h"
 #include "jit/profiler.h"
 #include "jit/wire.h"
 

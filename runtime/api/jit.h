@@ -2,7 +2,7 @@
 #ifndef SLED_API_JIT_H
 #define SLED_API_JIT_H
 
-#include "core/options.h"
+#include "session/options.h"
 #include "jit/methods.h"
 
 /* Runs `job` under LOCK_CONTROL, from ordinary code. False if there is no memory for that. */

@@ -1,11 +1,11 @@
 /* Keeps the living methods, the trace and perf's files in step. */
 #include "api/jit.h"
 
-#include "base/process.h"
-#include "handlers/thread.h"
-#include "handlers/trace.h"
+#include "os/process.h"
+#include "session/thread.h"
+#include "recorder/backend.h"
 #include "jit/perf.h"
-#include "jit/records.h"
+#include "recorder/jit_records.h"
 
 struct change_call {
     void (*job)(void *argument);

@@ -2,8 +2,8 @@
 #ifndef SLED_ARCH_CONTEXT_H
 #define SLED_ARCH_CONTEXT_H
 
-#include "base/signals.h"
-#include "format/event.h"
+#include "os/signals.h"
+#include "common/abi/event.h"
 
 /* One pass through a patched sled, as a trampoline hands it to C. */
 struct hit {

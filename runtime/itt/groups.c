@@ -1,7 +1,7 @@
 /* Reads INTEL_ITTNOTIFY_GROUPS. */
 #include "itt/protocol.h"
 
-#include "base/environment.h"
+#include "os/environment.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef SLED_ITT_PROTOCOL_H
 #define SLED_ITT_PROTOCOL_H
 
-#include "format/portable.h"
+#include "common/abi/portable.h"
 
 #include <pthread.h>
 

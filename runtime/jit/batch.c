@@ -1,7 +1,7 @@
 /* What makes a batch sound, whether the program built it or it was decoded. */
 #include "jit/batch.h"
 
-#include "base/memory.h"
+#include "os/memory.h"
 
 #include <errno.h>
 

@@ -3,7 +3,7 @@
 #ifndef SLED_JIT_BATCH_H
 #define SLED_JIT_BATCH_H
 
-#include "format/text.h"
+#include "common/text/text.h"
 #include "sled/jit.h"
 
 struct batch_order {

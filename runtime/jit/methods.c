@@ -1,8 +1,8 @@
 /* Copies of the methods, in order of the ids that they were given and of their parents. */
 #include "jit/methods.h"
 
-#include "base/memory.h"
-#include "base/system.h"
+#include "os/memory.h"
+#include "os/system.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef SLED_JIT_METHODS_H
 #define SLED_JIT_METHODS_H
 
-#include "format/trace.h"
+#include "common/abi/trace.h"
 #include "jit/index.h"
 #include "sled/jit.h"
 

@@ -2,11 +2,11 @@
    times, code and lines. Neither knows inlining or unloading. */
 #include "jit/perf.h"
 
-#include "base/environment.h"
-#include "base/clock.h"
-#include "base/memory.h"
-#include "base/message.h"
-#include "base/process.h"
+#include "os/environment.h"
+#include "os/clock.h"
+#include "os/memory.h"
+#include "os/message.h"
+#include "os/process.h"
 #include "jit/perf_file.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef SLED_JIT_PERF_H
 #define SLED_JIT_PERF_H
 
-#include "core/options.h"
+#include "session/options.h"
 #include "jit/methods.h"
 
 /* Heeds perf=, from now until the process ends. The living methods are described at once. */

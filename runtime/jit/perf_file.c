@@ -1,8 +1,8 @@
 /* Never writes through a link, into another's file, or to a descriptor that the program reused. */
 #include "jit/perf_file.h"
 
-#include "base/clock.h"
-#include "base/signals.h"
+#include "os/clock.h"
+#include "os/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>

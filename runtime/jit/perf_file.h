@@ -3,7 +3,7 @@
 #ifndef SLED_JIT_PERF_FILE_H
 #define SLED_JIT_PERF_FILE_H
 
-#include "record/output.h"
+#include "recorder/file/path.h"
 
 /* Creates the file at `file->path`. One of the user's own that is there moves aside; but with
    `shared`, one that this process wrote, through another JIT, is added to. -EEXIST for any other

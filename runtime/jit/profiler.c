@@ -1,12 +1,12 @@
 /* Presents to a JIT profiler what Intel's client would. */
 #include "jit/profiler.h"
 
-#include "base/environment.h"
-#include "base/loader.h"
-#include "base/message.h"
-#include "format/text.h"
-#include "itt/exit_watch.h"
-#include "itt/loader_lock.h"
+#include "os/environment.h"
+#include "os/loader.h"
+#include "os/message.h"
+#include "common/text/text.h"
+#include "itt/client/exit_watch.h"
+#include "itt/client/loader_lock.h"
 #include "itt/protocol.h"
 #include "jit/protocol.h"
 

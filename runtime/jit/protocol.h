@@ -2,7 +2,7 @@
 #ifndef SLED_JIT_PROTOCOL_H
 #define SLED_JIT_PROTOCOL_H
 
-#include "format/portable.h"
+#include "common/abi/portable.h"
 #include "sled/jit.h"
 
 #define JIT_PROFILER_VARIABLE "INTEL_JIT_PROFILER64"

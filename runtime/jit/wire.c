@@ -1,7 +1,7 @@
 /* Encodes and decodes in two passes: the first measures and checks, and the second copies. */
 #include "jit/wire.h"
 
-#include "base/memory.h"
+#include "os/memory.h"
 
 #include <errno.h>
 #include <limits.h>

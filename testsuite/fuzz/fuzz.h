@@ -2,7 +2,7 @@
 #ifndef TESTSUITE_FUZZ_H
 #define TESTSUITE_FUZZ_H
 
-#include "format/portable.h"
+#include "common/abi/portable.h"
 
 SLED_BEGIN_C
 

@@ -1,6 +1,6 @@
 /* Fuzzes globs. The input's lines are a list of globs, a linker name, a demangled name and a path.
  */
-#include "format/nearest.h"
+#include "common/text/nearest.h"
 #include "fuzz.h"
 
 #include <fnmatch.h>

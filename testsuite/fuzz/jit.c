@@ -1,5 +1,5 @@
 /* Fuzzes the decoders of JIT batches and unload lists. */
-#include "base/memory.h"
+#include "os/memory.h"
 #include "fuzz.h"
 #include "jit/wire.h"
 

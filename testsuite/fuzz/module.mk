@@ -10,7 +10,7 @@ FUZZ_FLAGS = -O0 -gline-tables-only $(FUZZ_SANITIZERS) -w -D_GNU_SOURCE \
 FUZZERS := $(addprefix $(BUILD)/fuzz/,options glob list map trace xray jit)
 
 fuzz_objects = $(patsubst %,$(BUILD)/obj/fuzz/%.o,$(basename $(1)))
-FUZZ_TOOLS := $(call fuzz_objects,$(FORMAT_SOURCES) testsuite/fuzz/tool.c \
+FUZZ_TOOLS := $(call fuzz_objects,$(COMMON_SOURCES) testsuite/fuzz/tool.c \
 	$(wildcard $(patsubst %,tools/%/*.c,lib elf map trace replay summary)))
 
 .PHONY: fuzz fuzzers
@@ -20,10 +20,10 @@ fuzz: all fuzzers ## fuzz each parser for FUZZ_SECONDS=60, from FUZZ_SEED=1
 
 fuzzers: $(FUZZERS)
 
-$(BUILD)/fuzz/options: $(call fuzz_objects,runtime/core/options.c $(FORMAT_SOURCES))
-$(BUILD)/fuzz/glob: $(call fuzz_objects,$(patsubst %,runtime/format/%.c,glob nearest spelling))
-$(BUILD)/fuzz/jit: $(call fuzz_objects,runtime/jit/wire.c runtime/jit/batch.c runtime/format/text.c)
-$(BUILD)/fuzz/list: $(call fuzz_objects,plugin/list.cc plugin/lines.cc runtime/format/glob.c)
+$(BUILD)/fuzz/options: $(call fuzz_objects,runtime/session/options.c $(COMMON_SOURCES))
+$(BUILD)/fuzz/glob: $(call fuzz_objects,$(patsubst %,runtime/common/text/%.c,glob nearest spelling))
+$(BUILD)/fuzz/jit: $(call fuzz_objects,runtime/jit/wire.c runtime/jit/batch.c runtime/common/text/text.c)
+$(BUILD)/fuzz/list: $(call fuzz_objects,plugin/list.cc plugin/lines.cc runtime/common/text/glob.c)
 $(BUILD)/fuzz/list: FUZZ_LIBS = -lstdc++
 $(BUILD)/fuzz/map $(BUILD)/fuzz/xray: $(FUZZ_TOOLS)
 $(BUILD)/fuzz/trace: $(FUZZ_TOOLS) $(call fuzz_objects,$(wildcard tools/report/*.c tools/export/*.c))

@@ -1,6 +1,6 @@
 /* Fuzzes SLED_OPTIONS. */
-#include "core/options.h"
-#include "base/message.h"
+#include "session/options.h"
+#include "os/message.h"
 #include "fuzz.h"
 
 #include <stdlib.h>

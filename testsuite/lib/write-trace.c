@@ -1,7 +1,7 @@
 /* Writes a trace from a script on standard input, for tests that need exact times or exact damage.
    The script is words; `commands` lists what they may be. A text runs to the end of its line. */
-#include "format/profile.h"
-#include "format/trace.h"
+#include "common/abi/profile.h"
+#include "common/abi/trace.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -26,7 +26,7 @@ sleds() {
 # records FILE COLUMN: each function's name with its flags, frame or argument, sorted.
 records() {
   [ -x "$BATS_FILE_TMPDIR/records" ] ||
-    compile "$BATS_FILE_TMPDIR/records" plugin/records.c -I"$ROOT/runtime" "$ROOT/runtime/format/map.c"
+    compile "$BATS_FILE_TMPDIR/records" plugin/records.c -I"$ROOT/runtime" "$ROOT/runtime/common/abi/map.c"
   objcopy -O binary -j .sled.1 "$1" records.bin
   "$BATS_FILE_TMPDIR/records" "$2" <records.bin | LC_ALL=C sort
 }

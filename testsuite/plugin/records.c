@@ -1,5 +1,5 @@
 /* Prints one field of each record in the map on standard input: flags, frame or argument. */
-#include "format/map.h"
+#include "common/abi/map.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,10 +2,10 @@
    lie across cache lines and pages. Link it with the runtime's objects, and keep its order. */
 #include "traced.h"
 
-#include "base/process.h"
-#include "base/signals.h"
-#include "core/patch.h"
-#include "core/session.h"
+#include "os/process.h"
+#include "os/signals.h"
+#include "patch/patch.h"
+#include "session/session.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -8,7 +8,7 @@ setup_file() {
   build_once programs/errands.c -ldl
   compile library.so programs/plugin_library.c -fplugin="$PLUGIN" -shared -fPIC -DWORK=lent
   compile failing.o "$failing/failing.c" -c -fPIC -fvisibility=hidden -mgeneral-regs-only \
-    -I"$failing" -I"$ROOT/runtime" -I"$ROOT/runtime/base/$ARCH"
+    -I"$failing" -I"$ROOT/runtime" -I"$ROOT/runtime/arch/$ARCH"
   MAKEFLAGS='' make -s -C "$ROOT" BUILD="$PWD" CC="$HOST_CC" TARGET_CC="$CC" CFLAGS=-O1 CPPFLAGS="-I$failing" \
     LDFLAGS="$PWD/failing.o -Wl,--wrap=memory_allocate" "$PWD/lib/libsled.so.1"
 }

@@ -5,7 +5,7 @@ load processes
 
 setup_file() {
   build_once programs/repatch.c -fno-toplevel-reorder -falign-functions=1 -fcf-protection=none \
-    -I"$ROOT/runtime" -I"$ROOT/runtime/base/$ARCH" -I"$ROOT/runtime/arch/$ARCH" \
+    -I"$ROOT/runtime" -I"$ROOT/runtime/arch/$ARCH" \
     -L"$SLED_BUILD/obj/runtime" "${RUNTIME_OBJECTS[@]}" -lsupc++ -ldl
 }
 

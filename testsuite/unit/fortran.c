@@ -1,10 +1,10 @@
 /* gfortran's symbols get readable names, and no other symbol does. */
-/* Links: runtime/format/fortran.c */
+/* Links: runtime/common/text/fortran.c */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 
-#include "format/fortran.h"
+#include "common/text/fortran.h"
 
 #include <cmocka.h>
 

@@ -1,11 +1,11 @@
 /* Globs against names as the demangler writes them, and lists of globs. */
-/* Links: runtime/format/glob.c */
+/* Links: runtime/common/text/glob.c */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "format/glob.h"
+#include "common/text/glob.h"
 
 #include <cmocka.h>
 

@@ -1,6 +1,6 @@
 /* Globs against every function of real C++ libraries. The expected names come from the demangler's
    tree, which the glob code never sees. SLED_LIBRARIES can name more files. */
-/* Links: runtime/format/glob.c -liberty */
+/* Links: runtime/common/text/glob.c -liberty */
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/glob.h"
+#include "common/text/glob.h"
 
 #include <cmocka.h>
 

@@ -1,6 +1,6 @@
 /* Percentiles against those of the sorted values. */
 /* clang-format off */
-/* Links: tools/summary/histogram.c tools/lib/memory.c tools/lib/cli.c tools/lib/progress.c tools/lib/text.c runtime/format/spelling.c -lm runtime/format/quantity.c */
+/* Links: tools/summary/histogram.c tools/lib/memory.c tools/lib/cli.c tools/lib/progress.c tools/lib/text.c runtime/common/text/spelling.c -lm runtime/common/text/quantity.c */
 /* clang-format on */
 #include "summary/histogram.h"
 

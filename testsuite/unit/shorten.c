@@ -1,6 +1,6 @@
 /* Shortened names fit and differ, whatever they are made of. */
 /* clang-format off */
-/* Links: tools/lib/shorten.c tools/lib/keymap.c tools/lib/memory.c tools/lib/cli.c tools/lib/progress.c tools/lib/text.c runtime/format/spelling.c runtime/format/quantity.c */
+/* Links: tools/lib/shorten.c tools/lib/keymap.c tools/lib/memory.c tools/lib/cli.c tools/lib/progress.c tools/lib/text.c runtime/common/text/spelling.c runtime/common/text/quantity.c */
 /* clang-format on */
 #include "lib/shorten.h"
 #include "lib/text.h"

@@ -1,10 +1,10 @@
 /* "Did you mean" finds the nearest word, and only a near one. */
-/* Links: runtime/format/spelling.c */
+/* Links: runtime/common/text/spelling.c */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
 
-#include "format/spelling.h"
+#include "common/text/spelling.h"
 
 #include <cmocka.h>
 

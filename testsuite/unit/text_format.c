@@ -1,11 +1,11 @@
 /* The runtime's printf agrees with libc's, and reads nothing that it does not understand. */
-/* Links: runtime/format/text.c */
+/* Links: runtime/common/text/text.c */
 #include <limits.h>
 #include <setjmp.h>
 #include <stdint.h>
 #include <stdio.h>
 
-#include "format/text.h"
+#include "common/text/text.h"
 
 #include <cmocka.h>
 

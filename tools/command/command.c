@@ -1,8 +1,8 @@
 /* What the command lines of sledtrace's commands share. */
 #include "command/command.h"
 
-#include "format/glob.h"
-#include "format/quantity.h"
+#include "common/text/glob.h"
+#include "common/text/quantity.h"
 #include "lib/runtime_options.h"
 #include "trace/xray_maps.h"
 

@@ -1,7 +1,7 @@
 /* The command line of `sledtrace diff`. */
 #include "report/diff.h"
 #include "command/command.h"
-#include "format/quantity.h"
+#include "common/text/quantity.h"
 
 #include <string.h>
 

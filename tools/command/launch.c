@@ -2,7 +2,7 @@
 #include "command/launch.h"
 
 #include "command/lifetimes.h"
-#include "format/portable.h"
+#include "common/abi/portable.h"
 #include "lib/cli.h"
 #include "lib/memory.h"
 

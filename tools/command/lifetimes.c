@@ -1,7 +1,7 @@
 /* The lock ends with the process's image, so this serves any descendant, and an exec too. */
 #include "command/lifetimes.h"
 
-#include "format/trace.h"
+#include "common/abi/trace.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The command line of `sledtrace report`. */
 #include "report/report.h"
 #include "command/command.h"
-#include "format/glob.h"
+#include "common/text/glob.h"
 #include "lib/shorten.h"
 
 #include <errno.h>

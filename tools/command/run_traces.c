@@ -1,7 +1,7 @@
 /* A run renames earlier traces, so they are told from its own by their headers, not their names. */
 #include "command/run_traces.h"
 
-#include "format/options.h"
+#include "common/options/options.h"
 #include "trace/trace.h"
 
 #include <glob.h>

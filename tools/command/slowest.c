@@ -1,6 +1,6 @@
 /* The command line of `sledtrace slowest`. */
 #include "command/command.h"
-#include "format/glob.h"
+#include "common/text/glob.h"
 #include "report/slowest.h"
 #include "trace/function_choice.h"
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "format/control.h"
+#include "common/abi/control.h"
 
 struct channel {
     pid_t pid;

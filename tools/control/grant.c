@@ -13,8 +13,8 @@
 #include <unistd.h>
 
 #include "control/process.h"
-#include "format/options.h"
-#include "format/trace.h"
+#include "common/options/options.h"
+#include "common/abi/trace.h"
 
 bool grant_would_help(const char *messages)
 {

@@ -1,7 +1,7 @@
 /* Looks for the map's section without libelf, so that sledctl needs only libc. */
 #include "control/sled_check.h"
 
-#include "format/map.h"
+#include "common/abi/map.h"
 
 #include <elf.h>
 #include <fcntl.h>

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "elf/file.h"
-#include "format/portable.h"
+#include "common/abi/portable.h"
 #include "lib/memory.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/fortran.h"
+#include "common/text/fortran.h"
 #include "lib/memory.h"
 
 /* Substitutions let a short name expand exponentially. Past this, it stays mangled. */

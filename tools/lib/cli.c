@@ -10,8 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "format/quantity.h"
-#include "format/spelling.h"
+#include "common/text/quantity.h"
+#include "common/text/spelling.h"
 #include "lib/progress.h"
 #include "lib/text.h"
 

@@ -1,7 +1,7 @@
 /* Lists, checks and quotes the settings of SLED_OPTIONS, by the runtime's own table. */
 #include "lib/runtime_options.h"
 
-#include "format/options.h"
+#include "common/options/options.h"
 #include "lib/cli.h"
 #include "lib/memory.h"
 

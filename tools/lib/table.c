@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "format/portable.h"
+#include "common/abi/portable.h"
 #include "lib/cli.h"
 #include "lib/memory.h"
 #include "lib/shorten.h"

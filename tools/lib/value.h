@@ -2,7 +2,7 @@
 #ifndef SLED_TOOLS_VALUE_H
 #define SLED_TOOLS_VALUE_H
 
-#include "format/event.h"
+#include "common/abi/event.h"
 
 #include <stdbool.h>
 #include <stdio.h>

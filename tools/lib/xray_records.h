@@ -2,7 +2,7 @@
 #ifndef SLED_TOOLS_XRAY_RECORDS_H
 #define SLED_TOOLS_XRAY_RECORDS_H
 
-#include "format/portable.h"
+#include "common/abi/portable.h"
 #include "lib/file_bytes.h"
 
 enum xray_log_type {

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "format/trace.h"
+#include "common/abi/trace.h"
 #include "lib/cli.h"
 #include "lib/xray_records.h"
 #include "map/readers.h"

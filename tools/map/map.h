@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "format/map.h"
+#include "common/abi/map.h"
 #include "lib/memory.h"
 #include "map/target.h"
 

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 #include "elf/demangle.h"
-#include "format/nearest.h"
+#include "common/text/nearest.h"
 
 struct wanted_glob {
     struct sled_glob glob;

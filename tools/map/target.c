@@ -3,8 +3,8 @@
 
 #include <elf.h>
 
-#include "format/aarch64.h"
-#include "format/x86_64.h"
+#include "common/abi/aarch64.h"
+#include "common/abi/x86_64.h"
 
 static const struct map_target targets[] = {
     {

@@ -2,7 +2,7 @@
 #ifndef SLED_TOOLS_MAP_TARGET_H
 #define SLED_TOOLS_MAP_TARGET_H
 
-#include "format/map.h"
+#include "common/abi/map.h"
 
 #define MAP_LONGEST_SLED 6
 

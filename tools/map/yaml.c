@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <yaml.h>
 
-#include "format/spelling.h"
+#include "common/text/spelling.h"
 #include "map/readers.h"
 #include "map/yaml_line.h"
 

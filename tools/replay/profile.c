@@ -2,7 +2,7 @@
    depth first, which shows the recursive ones. */
 #include "replay/profile.h"
 
-#include "format/profile.h"
+#include "common/abi/profile.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

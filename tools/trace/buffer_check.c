@@ -1,7 +1,7 @@
 /* Judges a buffer before it is played: a bad entry shows only at its exit, after its callees. */
 #include "trace/buffer_check.h"
 
-#include "format/event.h"
+#include "common/abi/event.h"
 #include "lib/memory.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
    that shrinks cannot raise SIGBUS. */
 #include "trace/events.h"
 
-#include "format/min_time.h"
+#include "common/abi/min_time.h"
 #include "lib/memory.h"
 #include "lib/progress.h"
 #include "trace/buffer_check.h"

@@ -2,7 +2,7 @@
 #include "trace/function_choice.h"
 
 #include "elf/demangle.h"
-#include "format/nearest.h"
+#include "common/text/nearest.h"
 #include "lib/cli.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #define SLED_TOOLS_FUNCTIONS_H
 
 #include "elf/debug_places.h"
-#include "format/trace.h"
+#include "common/abi/trace.h"
 #include "lib/keymap.h"
 #include "lib/memory.h"
 

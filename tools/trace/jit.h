@@ -2,7 +2,7 @@
 #ifndef SLED_TOOLS_JIT_H
 #define SLED_TOOLS_JIT_H
 
-#include "format/trace.h"
+#include "common/abi/trace.h"
 #include "lib/memory.h"
 
 struct jit_change {

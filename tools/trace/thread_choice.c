@@ -1,7 +1,7 @@
 /* An item is a thread's tid, or a glob for its name. */
 #include "trace/thread_choice.h"
 
-#include "format/glob.h"
+#include "common/text/glob.h"
 #include "lib/cli.h"
 #include "lib/text.h"
 

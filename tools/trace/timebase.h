@@ -3,7 +3,7 @@
 #ifndef SLED_TOOLS_TIMEBASE_H
 #define SLED_TOOLS_TIMEBASE_H
 
-#include "format/trace.h"
+#include "common/abi/trace.h"
 #include "lib/memory.h"
 
 #define TIMEBASE_RATE_SHIFT 48

@@ -2,7 +2,7 @@
 #ifndef SLED_ARCH_TARGET_H
 #define SLED_ARCH_TARGET_H
 
-#include "format/aarch64.h"
+#include "common/abi/aarch64.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* Decodes x86-64's jumps and calls. */
 #include "arch/branch.h"
 
-#include "base/system.h"
+#include "os/system.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef SLED_ARCH_TARGET_H
 #define SLED_ARCH_TARGET_H
 
-#include "format/x86_64.h"
+#include "common/abi/x86_64.h"
 
 #include <stdbool.h>
 #include <stdint.h>

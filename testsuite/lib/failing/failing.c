@@ -1,6 +1,6 @@
 /* Linked into a runtime, with --wrap=memory_allocate. Of its system calls and allocations, numbers
    FAIL_FROM to FAIL_TO fail; if any does, the folder `failed` appears. */
-#include "base/system.h"
+#include "os/system.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Does from within what attaching does from outside: loads the runtime late, and by each module's
    note fills in its link and announces it. Needs ./early.so and ./guest.so. */
-#include "format/module.h"
+#include "common/abi/module.h"
 
 #include <dlfcn.h>
 #include <link.h>

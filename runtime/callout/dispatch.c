@@ -1,0 +1,371 @@
+/* The unusual cases of reporting to foreign code: repairs, deferred calls, and joining or leaving a
+   session. A task can end only on its own thread, so when a session stops, the exits of open calls
+   stay patched until each thread has come by. */
+#include "callout/dispatch.h"
+
+#include "arch/branch.h"
+#include "os/message.h"
+#include "callout/steps.h"
+
+#include <errno.h>
+
+enum {
+    GUARD_PATIENCE = 200,
+    FIRST_ORPHAN_CHECK = 64,
+};
+
+struct admission {
+    const struct hit *hit; /* NULL for an annotation */
+    enum verdict verdict;
+};
+
+struct repair_request {
+    const struct hit *hit; /* NULL to close every call */
+    struct repair repair;
+    bool done;
+};
+
+typedef void guarded_work(struct thread *thread, const void *argument);
+
+static const struct sink *latest_sink;
+
+/* Set once a signal handler has jumped out of foreign code, to keep that from happening again. */
+static bool shielded;
+
+static void out_of_memory_job(struct thread *thread, void *unused)
+{
+    (void)thread, (void)unused;
+    session_out_of_memory();
+}
+
+void foreign_out_of_memory(void)
+{
+    thread_run(out_of_memory_job, NULL);
+}
+
+static void settle_job(struct thread *thread, void *unused)
+{
+    (void)thread, (void)unused;
+    session_settle();
+}
+
+static void send_annotation(const struct annotation *annotation)
+{
+    struct thread_tasks *tasks = &hot.thread->tasks;
+
+    if (!tasks->sink->shares_collector ||
+        (annotation->kind != ANNOTATION_TASK_BEGIN && annotation->kind != ANNOTATION_TASK_END))
+        itt_forward(annotation);
+    else if (!tasks_annotate(tasks, annotation))
+        foreign_out_of_memory();
+}
+
+/* Otherwise what they call after the pause would seem to be called by their callers. */
+static void begin_calls_from_pause(struct thread *thread)
+{
+    struct stack *stack = thread->shadow.current;
+    uint32_t depth = stack->depth;
+
+    if (!thread->tasks.resumed)
+        return;
+    thread->tasks.resumed = false;
+    while (depth && stack->frames[depth - 1].stamp == thread->tasks.open)
+        depth--;
+    while (depth++ < stack->depth) {
+        tasks_begin(&thread->tasks, frame_function(&stack->frames[depth]), NULL);
+        stack->frames[depth].stamp = thread->tasks.open;
+    }
+}
+
+static void repair_job(struct thread *thread, void *argument)
+{
+    struct repair_request *request = argument;
+    const uint32_t orphans = thread->tasks.orphans;
+
+    request->done = true;
+    if (!request->hit)
+        shadow_clear(&thread->shadow, &request->repair);
+    else if (!(request->done =
+                   shadow_repair(&thread->shadow, request->hit, thread->mask, &request->repair)))
+        session_out_of_memory();
+    /* An exit that was left patched for an open call is slow for every other, so look, ever less
+       often, whether that call has ended. */
+    if (request->repair.orphan &&
+        !(*function_state(hit_function(request->hit)) & FUNCTION_ENTRY_WANTED) &&
+        thread->tasks.orphans++ >= FIRST_ORPHAN_CHECK && !(orphans & (orphans - 1)))
+        session_settle();
+}
+
+/* Returns whether the hit still has to be reported. */
+static bool repair(struct thread *thread, const struct hit *hit)
+{
+    struct repair_request request = {.hit = hit};
+
+    thread_run(repair_job, &request);
+
+    struct stack *stack = thread->shadow.current;
+
+    if (!request.repair.switched && request.repair.abandoned)
+        foreign_end_lapsed(thread, request.repair.last_abandoned, request.repair.abandoned);
+    else if (!request.repair.switched)
+        foreign_end_lapsed(thread, stack_top(stack) + request.repair.unwound,
+                           request.repair.unwound);
+    /* A task cannot be parked or change threads, so a fiber's are ended and begun again. */
+    if (request.repair.switched || !request.done)
+        tasks_leave_stack(&thread->tasks);
+    for (uint32_t depth = 1; request.repair.switched && depth <= stack->depth; depth++) {
+        tasks_begin(&thread->tasks, frame_function(&stack->frames[depth]), NULL);
+        stack->frames[depth].stamp = thread->tasks.open;
+    }
+    if (request.repair.switched || !request.done)
+        tasks_enter_stack(&thread->tasks);
+    tasks_unwind(&thread->tasks, stack_top(stack)->stamp);
+    return request.done && !request.repair.orphan;
+}
+
+static void report_hit(struct thread *thread, const void *hit)
+{
+    /* A stop since the hit was admitted would not have kept this call's exit patched. */
+    if (thread->session != session_serial() && hit_kind(hit) == SLED_EVENT_ENTRY)
+        return;
+
+    const bool reportable = foreign_close_ended(thread, hit) != STEP_REPAIR || repair(thread, hit);
+
+    begin_calls_from_pause(thread);
+    if (reportable)
+        foreign_report(thread, hit);
+}
+
+static void report_repair(struct thread *thread, const void *hit)
+{
+    repair(thread, hit);
+}
+
+/* Reports what was deferred, and then does `work`, if any. */
+static void guarded(struct thread *thread, guarded_work *work, const void *argument)
+{
+    const signal_mask blocked = ALL_BUT_FAULTS;
+    struct thread_tasks *tasks = &thread->tasks;
+    signal_mask mask = 0;
+    volatile uintptr_t guard;
+
+    SYSTEM(rt_sigprocmask, SIG_BLOCK, &blocked, &mask, sizeof mask);
+    take_guard(tasks, &guard);
+    enter_foreign(tasks);
+    if (tasks->deferral.queue.first && tasks->sink)
+        foreign_replay(thread, send_annotation);
+    if (work)
+        work(thread, argument);
+    leave_foreign(tasks);
+
+    const struct cancellation held = drop_guard_only(tasks);
+
+    signals_restore(mask);
+    cancellation_restore(held);
+}
+
+void foreign_flush(struct thread *thread)
+{
+    guarded(thread, NULL, NULL);
+}
+
+static void leave_session(void *argument)
+{
+    struct thread *thread = argument;
+    struct thread_tasks *tasks = &thread->tasks;
+
+    if (!tasks->sink || (tasks->deferral.guard && !deferral_was_abandoned(&tasks->deferral)))
+        return;
+
+    const bool lingers = tasks->open && thread->session != session_serial();
+
+    tasks->gate = GATE_SHUT;
+    guarded(thread, report_repair, NULL);
+    tasks->annotated_count = tasks->barrier = 0;
+    tasks->deferral.allocator.sp = 0;
+    tasks->sink = NULL;
+    tasks->leave = NULL;
+    if (lingers)
+        thread_run(settle_job, NULL);
+}
+
+static enum verdict judge(struct thread *thread, const struct hit *hit)
+{
+    struct deferral *deferral = &thread->tasks.deferral;
+    const bool was_outside = !deferral->allocator.sp;
+    const enum verdict verdict = deferral_judge(deferral, hit, thread->mask);
+
+    /* By the time that the allocator's call is reported, the stack no longer shows which of the
+       calls before it had lapsed. This marks them. */
+    if (was_outside && deferral->allocator.sp)
+        stack_step(thread->shadow.current, hit);
+    return verdict;
+}
+
+static void admit_job(struct thread *thread, void *argument)
+{
+    struct admission *admission = argument;
+    struct thread_tasks *tasks = &thread->tasks;
+    const uint32_t gate = __atomic_load_n(&process.gate, __ATOMIC_ACQUIRE);
+    const uint32_t serial = session_serial();
+    const struct sink *sink = latest_sink;
+    const struct callback handler = session.options.handler;
+
+    /* If those two are a later session's, the serial below is too: see `end` in session.c. */
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    tasks->gate = GATE_SHUT;
+    if (session_handler() != sink->handler || session_serial() != serial ||
+        (tasks->sink && thread->session != serial))
+        return;
+    thread_join_session(thread, serial);
+    if (!tasks->sink)
+        tasks->cancellation = NO_CANCELLATION;
+    tasks->sink = sink;
+    tasks->handler = handler;
+    tasks->leave = leave_session;
+    tasks->error_number = &errno;
+    tasks->resumed |= tasks->muted;
+    tasks->muted = thread->ignored || session_is_paused();
+    tasks->resumed &= !tasks->muted;
+    admission->verdict = admission->hit ? judge(thread, admission->hit) : VERDICT_DELIVER;
+    if (admission->verdict == VERDICT_RECOVER && !shielded) {
+        shielded = true;
+        message("a signal handler jumped out of a call to the collector, so one task may have lost "
+                "its begin or end; from now on signals wait for the collector, which is slower");
+        process_move_gate();
+    }
+    if (!shielded && !tasks->deferral.allocator.sp)
+        tasks->gate = gate;
+}
+
+static enum verdict admit(const struct hit *hit)
+{
+    struct admission admission = {hit, VERDICT_LEAVE};
+
+    if (hot.thread && hot.thread->session != session_serial())
+        leave_session(hot.thread);
+    if (session_handler() == latest_sink->handler)
+        thread_run(admit_job, &admission);
+    return admission.verdict;
+}
+
+void foreign_slow_sled(const struct hit *hit)
+{
+    struct thread *thread = hot.thread;
+
+    if (thread && !hot.busy && thread->session == session_serial() &&
+        deferral_add_quickly(&thread->tasks.deferral, hit, stack_floor(thread->shadow.current)))
+        return;
+    /* If the jump is going to fault, let it do so while the program's handler can still run. */
+    if (hit_kind(hit) == SLED_EVENT_TAIL)
+        branch_jump_target(hit);
+
+    enum verdict verdict = admit(hit);
+
+    if (verdict == VERDICT_RESTART) {
+        foreign_flush(hot.thread);
+        verdict = admit(hit);
+    }
+    if (verdict == VERDICT_RECOVER)
+        guarded(hot.thread, report_repair, hit);
+    if (verdict != VERDICT_LEAVE)
+        guarded(hot.thread, verdict == VERDICT_FLUSH ? NULL : report_hit, hit);
+}
+
+static void report_annotation(struct thread *thread, const void *annotation)
+{
+    begin_calls_from_pause(thread);
+    send_annotation(annotation);
+}
+
+void foreign_annotate(const struct annotation *annotation)
+{
+    struct thread *thread = hot.thread;
+    volatile uintptr_t guard;
+
+    if (go_straight(thread, &guard)) {
+        enter_foreign(&thread->tasks);
+        send_annotation(annotation);
+        leave_foreign(&thread->tasks);
+        finish_straight(thread);
+    } else if (thread && thread->tasks.deferral.guard && thread->tasks.sink &&
+               thread->tasks.sink->shares_collector) {
+        /* A signal handler has interrupted the collector. */
+        const signal_mask mask = signals_block();
+
+        deferral_add_annotation(&thread->tasks.deferral, annotation);
+        signals_restore(mask);
+    } else if (latest_sink && !(thread && thread->tasks.deferral.guard) &&
+               admit(NULL) == VERDICT_DELIVER) {
+        guarded(hot.thread, report_annotation, annotation);
+    } else {
+        const int error_number = errno;
+        struct cancellation held = NO_CANCELLATION;
+
+        cancellation_hold(&held);
+        itt_forward(annotation);
+        errno = error_number;
+        cancellation_restore(held);
+    }
+}
+
+static void keep_exits_of(struct thread *thread)
+{
+    /* Time enough to push a frame. Foreign code may take any time, so this cannot wait it out. */
+    for (int i = 0; thread->tasks.deferral.guard && i < GUARD_PATIENCE; i++)
+        machine_relax();
+
+    const bool has_open =
+        __atomic_load_n(&thread->tasks.deferral.guard, __ATOMIC_ACQUIRE) || thread->tasks.open;
+    /* Frames are never freed under a living thread, and only get more room. */
+    const struct stack *stack = __atomic_load_n(&thread->shadow.current, __ATOMIC_ACQUIRE);
+    const uint32_t depth = __atomic_load_n(&stack->depth, __ATOMIC_ACQUIRE);
+
+    for (uint32_t at = 1; has_open && at <= depth; at++) {
+        const uint32_t id = frame_function(&stack->frames[at]);
+
+        if (id && *function_state(id) & FUNCTION_EXITS_PATCHED)
+            *function_state(id) |= FUNCTION_EXITS_WANTED;
+    }
+}
+
+static void keep_exits(void)
+{
+    threads_visit(keep_exits_of);
+}
+
+void foreign_start(const struct sink *sink)
+{
+    latest_sink = sink;
+    session.keep_exits = keep_exits;
+}
+
+bool foreign_prepare(struct module *module)
+{
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++)
+        if (*function_state(id) & FUNCTION_WANTED &&
+            deferral_is_allocator(function_decode(id).name))
+            *function_state(id) |= FUNCTION_ALLOCATOR;
+    return true;
+}
+
+static void silence_job(struct thread *thread, void *unused)
+{
+    (void)thread, (void)unused;
+    session_report_unmatched();
+    session_silence();
+}
+
+/* Foreign code is about to be finalised, so this is the last that it hears. */
+void foreign_process_exits(void)
+{
+    if (session_handler() != latest_sink->handler)
+        return;
+    thread_leave_foreign();
+    thread_run(silence_job, NULL);
+    session.keep_exits = NULL;
+    if (deferral_losses)
+        message(
+            "%lu calls or annotations inside signal handlers or the allocator were not reported",
+            deferral_losses);
+}

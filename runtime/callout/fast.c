@@ -1,0 +1,128 @@
+/* The straight path from a sled to any sink, with `under`, `depth` and the meter. */
+#include "callout/dispatch.h"
+
+#include "os/clock.h"
+#include "callout/steps.h"
+
+enum {
+    BUDGET_TIMED_EVERY = 16,
+    HINT_TIMED_EVERY = 256,
+    HINT_REVIEWED_EVERY = 16, /* samples */
+    /* One that took longer was probably preempted, and must not stand for its neighbours. */
+    LONGEST_SAMPLE_NS = 100000,
+};
+
+#define SCRAMBLER 0x9e3779b97f4a7c15U
+
+static void review_job(struct thread *thread, void *unused)
+{
+    (void)unused;
+    budget_review(&thread->meter, thread->tasks.entries, thread->tasks.entry_count);
+    thread->tasks.entry_count = 0;
+    budget_retry(clock_ticks());
+}
+
+static void report(struct thread *thread, const struct hit *hit)
+{
+    enter_foreign(&thread->tasks);
+    foreign_report(thread, hit);
+    leave_foreign(&thread->tasks);
+}
+
+static void note_function(struct thread *thread, const struct hit *hit, size_t reviewed_every)
+{
+    struct thread_tasks *tasks = &thread->tasks;
+
+    tasks->entries[tasks->entry_count++] = hit_function(hit);
+    if (tasks->entry_count >= reviewed_every && !thread_run(review_job, NULL))
+        tasks->entry_count = 0;
+}
+
+/* A collector's time is measured on a sample of the events, entries and exits alike. The gaps vary,
+   or a loop could always put the same event there. */
+static void report_timed(struct thread *thread, const struct hit *hit)
+{
+    const uint32_t every = session.options.budget ? BUDGET_TIMED_EVERY : HINT_TIMED_EVERY;
+    /* A function's first call also makes its name, and a muted thread tells the collector nothing.
+     */
+    const bool typical =
+        *function_handle(hit_function(hit)) && (session.options.budget || !thread->tasks.muted);
+    const uint64_t start = clock_ticks();
+
+    report(thread, hit);
+
+    const uint64_t ticks = clock_ticks() - start, longest = clock_ns_to_ticks(LONGEST_SAMPLE_NS);
+
+    thread->tasks.untimed = (int32_t)(every / 2 + (start * SCRAMBLER >> 32) % (every - 1));
+    if (typical)
+        thread->meter.cost_ticks +=
+            every * (ticks < longest ? ticks : longest) + budget_ticks_of(every);
+    if (!session.options.budget)
+        note_function(thread, hit, HINT_REVIEWED_EVERY);
+}
+
+static void report_metered(struct thread *thread, const struct hit *hit)
+{
+    if (--thread->tasks.untimed < 0)
+        report_timed(thread, hit);
+    else
+        report(thread, hit);
+    if (session.options.budget && hit_kind(hit) == SLED_EVENT_ENTRY)
+        note_function(thread, hit, SLED_COUNT(thread->tasks.entries));
+}
+
+static enum step close_ended(struct thread *thread, const struct hit *hit)
+{
+    enter_foreign(&thread->tasks);
+
+    const enum step step = foreign_close_ended(thread, hit);
+
+    leave_foreign(&thread->tasks);
+    return step;
+}
+
+/* False if the hit is unusual. */
+static bool take_straight(struct thread *thread, const struct hit *hit)
+{
+    const struct stack *stack = thread->shadow.current;
+
+    if (*function_state(hit_function(hit)) & FUNCTION_ALLOCATOR)
+        return false;
+
+    enum step step = stack_step(stack, hit);
+
+    if (UNLIKELY(step == STEP_CLOSE))
+        step = close_ended(thread, hit);
+    if (step == STEP_REPAIR)
+        return false;
+    if (step == STEP_NOTHING ||
+        (step == STEP_CALL && session_hides(stack->depth, hit_function(hit))))
+        return true;
+    if (step == STEP_JUMP)
+        foreign_report(thread, hit);
+    else if (thread->tasks.sink->shares_collector)
+        report_metered(thread, hit);
+    else
+        report(thread, hit);
+    return true;
+}
+
+void foreign_on_sled(struct hit *hit)
+{
+    struct thread *thread = hot.thread;
+    volatile uintptr_t guard;
+
+    if (LIKELY(go_straight(thread, &guard))) {
+        if (LIKELY(take_straight(thread, hit))) {
+            finish_straight(thread);
+            return;
+        }
+        drop_guard(&thread->tasks);
+    }
+    foreign_slow_sled(hit);
+}
+
+void foreign_on_fields(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address)
+{
+    foreign_on_sled(&(struct hit){sp, tag, gap, return_address});
+}

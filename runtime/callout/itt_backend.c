@@ -1,0 +1,235 @@
+/* The sink that is an ITT collector, and its straight path from a sled. */
+#include "callout/itt_backend.h"
+
+#include "os/clock.h"
+#include "os/message.h"
+#include "callout/dispatch.h"
+#include "itt/client/client.h"
+
+struct naming {
+    uint32_t id;
+    struct name *name;
+};
+
+static struct itt_domain *domain;
+
+static void naming_job(struct thread *thread, void *argument)
+{
+    struct naming *naming = argument;
+
+    (void)thread;
+    naming->name = module_function_name(naming->id);
+    if (!naming->name)
+        session_out_of_memory();
+}
+
+static struct itt_string_handle *first_handle(uint32_t id)
+{
+    struct naming naming = {id, NULL};
+
+    thread_run(naming_job, &naming);
+    if (!naming.name)
+        return NULL;
+
+    struct itt_string_handle *handle = itt_string_handle(naming.name);
+
+    /* With no handle at hand, an allocator's entry is always unusual, and so is deferred. */
+    if (!(*function_state(id) & FUNCTION_ALLOCATOR))
+        __atomic_store_n(function_handle(id), handle, __ATOMIC_RELEASE);
+    return handle;
+}
+
+static inline bool begin_named(struct itt_string_handle *name)
+{
+    __typeof__(itt.task_begin) task_begin = itt.task_begin;
+
+    if (UNLIKELY(!domain->flags || !task_begin))
+        return false;
+    task_begin(domain, (struct itt_id){0}, (struct itt_id){0}, name);
+    return true;
+}
+
+static bool begin(struct thread_tasks *tasks, uint32_t id, const struct hit *hit)
+{
+    struct itt_string_handle *name = __atomic_load_n(function_handle(id), __ATOMIC_ACQUIRE);
+
+    (void)tasks, (void)hit;
+    return domain->flags && (name || (name = first_handle(id))) && begin_named(name);
+}
+
+static inline void end(struct thread_tasks *tasks, enum sled_call_kind kind)
+{
+    __typeof__(itt.task_end) task_end = itt.task_end;
+
+    (void)tasks, (void)kind;
+    if (LIKELY(domain->flags && task_end))
+        task_end(domain);
+}
+
+static const struct sink sink = {&itt_handler, true, begin, end};
+
+void itt_on_entry(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address)
+{
+    struct itt_string_handle *name =
+        __atomic_load_n(function_handle(tag & SLED_EVENT_VALUE_MASK), __ATOMIC_ACQUIRE);
+    struct thread *thread = hot.thread;
+    volatile uintptr_t guard;
+
+    if (LIKELY(go_straight(thread, &guard))) {
+        struct thread_tasks *tasks = &thread->tasks;
+        struct stack *stack = thread->shadow.current;
+
+        if (UNLIKELY(--tasks->untimed < 0)) {
+            drop_guard(tasks);
+            foreign_on_fields(sp, tag, gap, return_address);
+            return;
+        }
+        if (LIKELY((name || tasks->muted) && tasks->sink == &sink &&
+                   stack_expects_entry(stack, sp))) {
+            struct frame *frame = stack_push(stack, &(struct hit){sp, tag, gap, return_address});
+
+            if (LIKELY(!tasks->muted)) {
+                enter_foreign(tasks);
+                tasks->open += begin_named(name);
+                leave_foreign(tasks);
+            }
+            frame->stamp = tasks->open;
+            finish_straight(thread);
+            return;
+        }
+        drop_guard(tasks);
+    }
+    foreign_unusual_sled(sp, tag, gap, return_address);
+}
+
+void itt_on_exit(uintptr_t sp, uint32_t tag)
+{
+    struct thread *thread = hot.thread;
+    volatile uintptr_t guard;
+
+    if (LIKELY(go_straight(thread, &guard))) {
+        struct thread_tasks *tasks = &thread->tasks;
+        struct stack *stack = thread->shadow.current;
+
+        if (UNLIKELY(--tasks->untimed < 0)) {
+            drop_guard(tasks);
+            foreign_on_fields(sp, tag, 0, 0);
+            return;
+        }
+        if (LIKELY(tasks->sink == &sink && stack_expects_exit(stack, sp, tag) &&
+                   (tasks->open > tasks->barrier || stack_top(stack)[-1].stamp == tasks->open))) {
+            stack->depth--;
+            if (LIKELY(stack_top(stack)->stamp < tasks->open)) {
+                enter_foreign(tasks);
+                tasks->open--;
+                end(tasks, SLED_CALL_EXIT);
+                leave_foreign(tasks);
+            }
+            finish_straight(thread);
+            return;
+        }
+        drop_guard(tasks);
+    }
+    foreign_unusual_sled(sp, tag, 0, 0);
+}
+
+void itt_on_landing(uintptr_t sp, uint32_t tag)
+{
+    struct thread *thread = hot.thread;
+    volatile uintptr_t guard;
+
+    if (go_straight(thread, &guard)) {
+        const bool skipped_nothing = stack_is_below_top(thread->shadow.current, sp);
+
+        finish_straight(thread);
+        if (skipped_nothing)
+            return;
+    }
+    if (thread)
+        foreign_unusual_sled(sp, tag, 0, 0);
+}
+
+static void print_hint(void)
+{
+    if (!session.options.quiet)
+        budget_print_hint();
+}
+
+static void hint_job(struct thread *thread, void *unused)
+{
+    (void)thread, (void)unused;
+    lock(LOCK_CONTROL);
+    print_hint();
+    unlock(LOCK_CONTROL);
+}
+
+static void process_exits(void)
+{
+    if (session_handler() != &itt_handler)
+        return;
+    /* A forked child that has hit no sled still has its parent's account. */
+    if (process.generation)
+        thread_run(hint_job, NULL);
+    foreign_process_exits();
+}
+
+/* Other threads may yet end, with tasks open, and the collector's domain is about to be freed. */
+static void collector_closes(void)
+{
+    static struct itt_domain disabled;
+
+    process_exits();
+    __atomic_store_n(&domain, &disabled, __ATOMIC_RELEASE);
+}
+
+static void make_domain(void *unused)
+{
+    struct domain *sled = label_domain(name_intern("sled", 4));
+
+    (void)unused;
+    domain = sled && itt.task_begin && itt.task_end ? itt_domain(sled) : NULL;
+    if (domain)
+        itt_before_closing(collector_closes);
+}
+
+bool itt_handler_connect(void)
+{
+    if (itt_is_closed()) {
+        message("the process is exiting, and the collector %s has closed. Running untraced.",
+                itt_collector_path());
+        return false;
+    }
+    if (!domain)
+        context_call_preserving(make_domain, NULL);
+    if (domain)
+        VERBOSE("sending tasks to %s", itt_collector_path());
+    else
+        message("the collector %s takes no tasks; an older one needs " ITT_GROUPS_VARIABLE
+                "=structure. Running untraced.",
+                itt_collector_path());
+    return domain != NULL;
+}
+
+static const struct trampolines *start(const struct options *options)
+{
+    foreign_start(&sink);
+    clock_choose(true);
+    clock_calibrate(clock_point());
+    budget_start();
+    return options->budget || session_narrows() ? &foreign_trampolines : &itt_trampolines;
+}
+
+static bool forked(const struct options *options)
+{
+    itt_forked();
+    budget_start();
+    return options->children != CHILDREN_NONE;
+}
+
+const struct handler itt_handler = {
+    .start = start,
+    .prepare = foreign_prepare,
+    .forked = forked,
+    .stop = print_hint,
+    .process_exits = process_exits,
+};

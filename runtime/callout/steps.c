@@ -1,0 +1,139 @@
+/* A frame's stamp is how many calls foreign code holds open once it has begun. */
+#include "callout/steps.h"
+
+#include "shadow/callee.h"
+#include "shadow/fibers.h"
+
+static void end_tasks_above(struct thread_tasks *tasks, const struct frame *frame,
+                            enum sled_call_kind kind)
+{
+    while (tasks->open > frame->stamp)
+        tasks_end(tasks, kind);
+}
+
+/* `kind` is for a call that has not jumped. */
+static void end_top_call(struct thread *thread, enum sled_call_kind kind)
+{
+    struct stack *stack = thread->shadow.current;
+
+    if (frame_has_jumped(stack_top(stack)))
+        kind = SLED_CALL_TAIL_EXIT;
+    stack_cut(stack, stack->depth - 1);
+    end_tasks_above(&thread->tasks, stack_top(stack), kind);
+}
+
+enum step foreign_close_ended(struct thread *thread, const struct hit *hit)
+{
+    enum step step;
+
+    while ((step = stack_step(thread->shadow.current, hit)) == STEP_CLOSE)
+        end_top_call(thread, SLED_CALL_TAIL_EXIT);
+    return step;
+}
+
+void foreign_end_lapsed(struct thread *thread, const struct frame *last, uint32_t count)
+{
+    for (; count && frame_has_jumped(last); count--, last--)
+        end_tasks_above(&thread->tasks, last - 1, SLED_CALL_TAIL_EXIT);
+}
+
+static void begin_call(struct thread *thread, const struct hit *hit, bool is_live)
+{
+    struct stack *stack = thread->shadow.current;
+
+    if (session_hides(stack->depth, hit_function(hit))) {
+        stack_cut(stack, stack->depth);
+        return;
+    }
+
+    struct frame *frame = stack_push(stack, hit);
+
+    tasks_begin(&thread->tasks, hit_function(hit), is_live ? hit : NULL);
+    frame->stamp = thread->tasks.open;
+}
+
+/* `deferred` is NULL if the hit is still being handled. */
+static void take_steps(struct thread *thread, struct hit hit, const struct deferred_hit *deferred)
+{
+    for (;;) {
+        struct frame *top = stack_top(thread->shadow.current);
+        const enum step step = step_once_placed(top, &hit);
+
+        if (step == STEP_CALL)
+            begin_call(thread, &hit, !deferred);
+        else if (step == STEP_JUMP && deferred)
+            frame_jump(top, deferred->target);
+        else if (step == STEP_JUMP)
+            step_jump(top, &hit);
+        if (step != STEP_RETURN && step != STEP_CLOSE)
+            return;
+        end_top_call(thread, SLED_CALL_EXIT);
+        if (step == STEP_RETURN)
+            hit = hit_after_return(&hit);
+    }
+}
+
+void foreign_report(struct thread *thread, const struct hit *hit)
+{
+    take_steps(thread, *hit, NULL);
+}
+
+/* With only the stack pointers to go by. */
+static bool outlives(const struct frame *frame, const struct hit *hit)
+{
+    if (frame->sp != hit->sp)
+        return frame->sp > hit->sp;
+    return hit_is_exit(hit) || (hit_kind(hit) == SLED_EVENT_ENTRY && frame_has_jumped(frame) &&
+                                callee_of_jump(frame, hit, false));
+}
+
+static void end_chain(struct thread *thread)
+{
+    struct stack *stack = thread->shadow.current;
+
+    for (bool more = true; more;) {
+        more = stack_top(stack)->tag & FRAME_IS_CALLEE;
+        end_top_call(thread, SLED_CALL_UNWOUND);
+    }
+}
+
+static bool make_room(struct stack *stack)
+{
+    if (stack->depth < stack->capacity)
+        return true;
+    fibers_lock();
+
+    const bool made = stack_reserve(stack, stack->depth + 1);
+
+    fibers_unlock();
+    return made;
+}
+
+static void report_deferred(const struct deferred_hit *deferred)
+{
+    struct thread *thread = hot.thread;
+    struct stack *stack = thread->shadow.current;
+    const struct hit *hit = &deferred->hit;
+
+    while (stack->depth > thread->tasks.replay_depth && !outlives(stack_top(stack), hit))
+        end_chain(thread);
+    if (hit_kind(hit) == SLED_EVENT_ENTRY && !make_room(stack))
+        __atomic_add_fetch(&deferral_losses, 1, __ATOMIC_RELAXED);
+    else if (hit_kind(hit) == SLED_EVENT_ENTRY || stack->depth > thread->tasks.replay_depth)
+        take_steps(thread, *hit, deferred);
+    /* The allocator may have been the callee of a call that was already open. */
+    if (stack->depth < thread->tasks.replay_depth)
+        thread->tasks.replay_depth = stack->depth;
+}
+
+void foreign_replay(struct thread *thread, void (*annotate)(const struct annotation *annotation))
+{
+    struct stack *stack = thread->shadow.current;
+
+    while (frame_is_over(stack_top(stack)))
+        end_top_call(thread, SLED_CALL_TAIL_EXIT);
+    thread->tasks.replay_depth = stack->depth;
+    deferral_replay(&thread->tasks.deferral, report_deferred, annotate);
+    while (stack->depth > thread->tasks.replay_depth)
+        end_chain(thread);
+}

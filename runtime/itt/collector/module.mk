@@ -1,0 +1,20 @@
+# Sled's ITT collector. Its logic is part of libsled.so.1, so that a process has one recorder;
+# libsled-collector.so, from ../shim/, only has the names that clients look for.
+
+COLLECTOR_SOURCES := $(wildcard runtime/itt/collector/*.c)
+SHIM_SOURCES := $(wildcard runtime/itt/shim/*.c)
+RUNTIME_SOURCES += $(COLLECTOR_SOURCES) $(SHIM_SOURCES)
+
+runtime: $(BUILD)/lib/libsled-collector.so
+
+$(BUILD)/lib/libsled.so.1: $(call runtime_objects,$(COLLECTOR_SOURCES))
+
+# These handle floating-point values, and run only as ordinary code.
+$(call runtime_objects,itt/collector/metadata.c itt/collector/numbers.c): \
+	RUNTIME_FLAGS := $(filter-out -mgeneral-regs-only,$(RUNTIME_FLAGS))
+types/runtime/itt/collector/metadata.c types/runtime/itt/collector/value.c: \
+	RUNTIME_FLAGS := $(filter-out -mgeneral-regs-only,$(RUNTIME_FLAGS))
+
+$(BUILD)/lib/libsled-collector.so: $(call runtime_objects,$(SHIM_SOURCES)) $(BUILD)/lib/libsled.so.1
+	$(call step,LINK) $(TARGET_CC) -shared $^ $(LDFLAGS) \
+		-Wl,-soname,$(@F),-rpath,'$$ORIGIN',-z,now,-z,nodelete,-z,defs -o $@

@@ -1,0 +1,367 @@
+/* The runtime's life: it starts as it is loaded, and never unloads. */
+#include "lifecycle/lifecycle.h"
+
+#include "api/jit.h"
+#include "lifecycle/annotation_target.h"
+#include "control/server.h"
+#include "os/clock.h"
+#include "os/environment.h"
+#include "os/loader.h"
+#include "os/memory.h"
+#include "os/message.h"
+#include "os/process.h"
+#include "os/valgrind.h"
+#include "callout/itt_backend.h"
+#include "session/thread.h"
+#include "recorder/backend.h"
+#include "itt/client/client.h"
+#include "shadow/bounds.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+typedef __typeof__(sled_module_notify) module_entry;
+
+/* Who asks for a session. */
+enum asker {
+    BY_ENVIRONMENT,
+    BY_REQUEST, /* of the program or sledctl, which hear of a refusal */
+    BY_COLLECTOR,
+};
+
+struct start {
+    const struct handler *handler;
+    const struct options *options;
+    int error;
+};
+
+struct arrival {
+    const struct sled_module_descriptor *descriptor;
+    struct image image;
+};
+
+/* Once the user has said what to do, Sled's collector does not start a trace of its own accord. */
+static bool instructed;
+
+/* One copy of the runtime traces a process. Any other only passes its modules on. */
+static bool secondary;
+
+static int refuse_second_start(void)
+{
+    message("tracing has already started; call sled_stop first");
+    return EBUSY;
+}
+
+static int refuse_as_secondary(void)
+{
+    message("cannot start tracing from a library that dlmopen has loaded; set SLED_OPTIONS, or "
+            "start it from the program");
+    return ENOTSUP;
+}
+
+static void start_job(struct thread *thread, void *argument)
+{
+    struct start *start = argument;
+
+    (void)thread;
+    start->error = session_start(start->handler, start->options);
+}
+
+int startup_handler(const struct handler *handler, const struct options *options)
+{
+    struct start start = {handler, options, ENOMEM};
+
+    if (secondary)
+        return refuse_as_secondary();
+    instructed = true;
+    if (!thread_run(start_job, &start))
+        message("out of memory. Running untraced.");
+    return start.error == EBUSY ? refuse_second_start() : start.error;
+}
+
+/* Programs that this one runs inherit the variable. Its entry is replaced rather than removed,
+   since libraries that are still to be initialised find the runtime by it. */
+static void spare_other_programs(void)
+{
+    static char off[] = SLED_OPTIONS_VARIABLE "=mode=off";
+
+    /* The program may be changing it, and sledctl's options are not in it for others to inherit. */
+    if (environment_uses_copy())
+        return;
+    for (char **entry = environ; entry && *entry; entry++)
+        if (strncmp(*entry, off, sizeof SLED_OPTIONS_VARIABLE) == 0)
+            *entry = off;
+}
+
+/* Reports and forgets the options that need some other activity. */
+static void restrict_to(struct options *options, unsigned activities, const char *circumstance)
+{
+    options_report_ignored(options, activities, circumstance);
+    if (!(activities & ACTIVITY_TAKES_SNAPSHOTS))
+        options->slow = NULL;
+    if (!(activities & ACTIVITY_KEEPS_CALLS)) {
+        options->args = NULL;
+        options->min_time = 0;
+    }
+}
+
+static int start_recorder(struct options *options)
+{
+    const unsigned always = ACTIVITY_PATCHES | ACTIVITY_RECORDS;
+
+    if (options->mode == MODE_PROFILE)
+        restrict_to(options, always, "with mode=profile");
+    else if (options->mode != MODE_FLIGHT)
+        restrict_to(options, always | ACTIVITY_KEEPS_CALLS, "without mode=flight");
+    return startup_handler(&trace_handler, options);
+}
+
+static int start_in_mode(struct options *options)
+{
+    const bool named = itt_link() == ITT_LINK_NAMED || itt_link() == ITT_LINK_CONNECTED;
+
+    if (options->mode == MODE_UNSET)
+        options->mode = options_ask_for(options, ACTIVITY_TAKES_SNAPSHOTS) ? MODE_FLIGHT
+                        : named                                            ? MODE_ITT
+                                                                           : MODE_TRACE;
+    if (options->mode != MODE_ITT || !named)
+        return start_recorder(options);
+    if (!remote_may_allocate()) {
+        message("under ThreadSanitizer sledctl cannot start a collector; use mode=trace, or start "
+                "the program with mode=itt");
+        return ENOTSUP;
+    }
+    itt_connect("Running untraced.");
+    if (itt_link() == ITT_LINK_OWN)
+        return start_recorder(options);
+    if (itt_link() != ITT_LINK_CONNECTED)
+        return ENXIO;
+    restrict_to(options, ACTIVITY_PATCHES, "when tasks go to an outside collector");
+    return itt_handler_connect() ? startup_handler(&itt_handler, options) : ENXIO;
+}
+
+/* The options that act on the process, whether or not there is a session. */
+static void heed_for_process(const struct options *options)
+{
+    jit_heed(options);
+    if (options->children != CHILDREN_ALL)
+        spare_other_programs();
+    if (options->control)
+        remote_listen(options->children != CHILDREN_NONE);
+}
+
+static bool asks_for_session(struct options *options)
+{
+    if (options->control && options->mode == MODE_UNSET &&
+        !options_ask_for(options, ACTIVITY_TAKES_SNAPSHOTS))
+        options->mode = MODE_OFF;
+    if (options->mode == MODE_OFF)
+        options_report_ignored(options, 0, "with mode=off");
+    return options->mode != MODE_OFF && !options_only_ask_for_help(options);
+}
+
+/* A request that is refused changes nothing. SLED_OPTIONS has nobody to refuse, so what else it
+   asks for holds even if its session fails. */
+static int obey(struct options *options, enum asker asker, bool *storage_is_taken)
+{
+    const bool was_verbose = message_verbose;
+    const bool wanted = asks_for_session(options);
+    int error = 0;
+
+    if (options->help)
+        options_print_help();
+    if (wanted && session_handler())
+        return refuse_second_start();
+    message_verbose = options->verbose;
+    options->patches_nothing = asker == BY_COLLECTOR;
+    if (asker != BY_REQUEST)
+        heed_for_process(options);
+    if (wanted)
+        error = start_in_mode(options);
+    *storage_is_taken = wanted && (!error || error == EIO);
+    if (asker == BY_REQUEST && error)
+        message_verbose = was_verbose;
+    else if (asker == BY_REQUEST)
+        heed_for_process(options);
+    return error;
+}
+
+static int start_from_text(const char *text, enum asker asker)
+{
+    const size_t size = options_storage_size(text);
+    char *storage = memory_map(size);
+    char line[512];
+    struct text problem = text_in(line, sizeof line);
+    struct options options;
+    bool storage_is_taken = false;
+    int error = storage ? EINVAL : ENOMEM;
+
+    instructed = true;
+    if (storage && options_parse(&options, text, storage, &problem))
+        error = obey(&options, asker, &storage_is_taken);
+    else
+        message("%s Running untraced.", storage ? line : "out of memory.");
+    if (storage && !storage_is_taken)
+        memory_unmap(storage, size);
+    return error;
+}
+
+int startup_session(const char *text)
+{
+    if (secondary)
+        return refuse_as_secondary();
+    itt_look_again();
+    return start_from_text(text, BY_REQUEST);
+}
+
+void startup_for_collector(void)
+{
+    startup_initialise();
+    if (!__atomic_exchange_n(&instructed, true, __ATOMIC_ACQ_REL))
+        start_from_text("mode=trace", BY_COLLECTOR);
+    listeners_update();
+}
+
+static bool is_blank(const char *text)
+{
+    while (*text && (unsigned char)*text <= ' ')
+        text++;
+    return !*text;
+}
+
+static bool has_options(void)
+{
+    const char *text = secure_getenv(SLED_OPTIONS_VARIABLE);
+
+    return text && !is_blank(text);
+}
+
+static void start_from_environment(void)
+{
+    const char *ignored = getauxval(AT_SECURE) ? getenv(SLED_OPTIONS_VARIABLE) : NULL;
+
+    if (ignored && *ignored)
+        message(SLED_PRIVILEGED_TEXT);
+    itt_look_again();
+    if (has_options())
+        start_from_text(secure_getenv(SLED_OPTIONS_VARIABLE), BY_ENVIRONMENT);
+    if (itt_link() == ITT_LINK_OWN)
+        startup_for_collector();
+}
+
+static void initialise(void)
+{
+    const int error_number = errno;
+
+    system_init();
+    valgrind_init();
+    memory_init();
+    message_init();
+    process_init();
+    context_init();
+    clock_init();
+    bounds_init();
+    secondary = instructed = loader_is_secondary();
+    if (!secondary) {
+        threads_init();
+        trace_init();
+        start_from_environment();
+    }
+    listeners_update();
+    errno = error_number;
+}
+
+/* This is a constructor or is called from one, and the loader runs those one at a time. A collector
+   that has sleds of its own is announced from in here, and joins once the session starts. */
+__attribute__((constructor(101))) void startup_initialise(void)
+{
+    static bool begun;
+
+    if (!__atomic_load_n(&begun, __ATOMIC_ACQUIRE) &&
+        !__atomic_exchange_n(&begun, true, __ATOMIC_ACQ_REL))
+        initialise();
+}
+
+static void arrival_job(struct thread *thread, void *argument)
+{
+    const struct arrival *arrival = argument;
+
+    (void)thread;
+    __atomic_store_n(&module_arriving, arrival->descriptor, __ATOMIC_RELAXED);
+    session_add_module(arrival->descriptor, &arrival->image);
+    __atomic_store_n(&module_arriving, NULL, __ATOMIC_RELAXED);
+}
+
+static void gap_job(struct thread *thread, void *line)
+{
+    (void)thread;
+    session_report_gap(line);
+}
+
+static void add_module(const struct sled_module_descriptor *descriptor)
+{
+    struct arrival arrival = {.descriptor = descriptor};
+
+    if (!image_find((uintptr_t)descriptor, &arrival.image)) {
+        thread_run(gap_job, "a module is not traced: the dynamic loader does not list it");
+        return;
+    }
+    if (arrival.image.in_other_namespace)
+        system_note_second_libc();
+    thread_run(arrival_job, &arrival);
+}
+
+static void remove_module(const struct sled_module_descriptor *descriptor)
+{
+    const signal_mask mask = signals_block();
+
+    session_remove_module(descriptor);
+    signals_restore(mask);
+}
+
+static void pass_on(const struct sled_module_descriptor *descriptor, enum sled_module_change change)
+{
+    static module_entry *entry;
+
+    if (!entry && change == SLED_MODULE_LOADED) {
+        entry = (module_entry *)loader_primary_symbol(SLED_MODULE_ENTRY_NAME, has_options());
+        if (entry)
+            message("a library that dlmopen has loaded has a runtime of its own: its calls are "
+                    "traced, but its annotations are not recorded");
+        else if (has_options())
+            message("a library is not traced: it was loaded by LD_AUDIT");
+    }
+    if (entry)
+        entry(descriptor, change);
+}
+
+void sled_module_notify(const struct sled_module_descriptor *descriptor,
+                        enum sled_module_change change)
+{
+    const int error_number = errno;
+    int cancel_state = 0;
+
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    startup_initialise();
+    if (secondary)
+        pass_on(descriptor, change);
+    else if (change == SLED_MODULE_UNLOADING)
+        remove_module(descriptor);
+    else if (change == SLED_MODULE_LOADED)
+        add_module(descriptor);
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = error_number;
+}
+
+/* Other libraries' destructors can run after this, so the recorder goes on. */
+__attribute__((destructor(101))) static void finish(void)
+{
+    const struct handler *handler = session_handler();
+
+    /* A forked child that has hit no sled has no trace, and needs none. */
+    if (handler && process.generation)
+        handler->process_exits();
+}

@@ -1,0 +1,35 @@
+/* The dynamic loader, which static programs lack. Call these with no lock held. */
+#ifndef SLED_OS_LOADER_H
+#define SLED_OS_LOADER_H
+
+#include <link.h>
+#include <stdbool.h>
+#include <time.h>
+
+typedef int clock_function(clockid_t clock, struct timespec *now);
+
+/* NULL, with the cause in `*error`, if it does not load. */
+void *loader_open(const char *path, const char **error);
+void *loader_symbol(void *library, const char *name);
+
+/* Describes the library that holds `address`, whichever namespace it is in. */
+bool loader_find_anywhere(uintptr_t address, struct dl_phdr_info *info);
+
+/* Whether this copy of the runtime is outside the program's own namespace, as when dlmopen loads a
+   library that was linked with it. */
+bool loader_is_secondary(void);
+
+/* From such a copy: a function of the program's own copy, which is loaded if `load` says so. NULL
+   if there is none. */
+void *loader_primary_symbol(const char *name, bool load);
+
+/* libc's own function, past whatever wraps it; or NULL. */
+void *loader_libc_symbol(const char *name);
+
+/* The whole pages that hold the runtime's zero-initialised variables, and none of the program's. */
+void loader_own_variables(uintptr_t *low, uintptr_t *high);
+
+/* The kernel's clock_gettime, which uses only general registers; NULL if not found. */
+clock_function *loader_vdso_clock(void);
+
+#endif

@@ -1,0 +1,79 @@
+/* The wipe-on-fork page, and the locks that live in it. */
+#include "os/process.h"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum lock_state {
+    UNLOCKED,
+    LOCKED,
+    CONTENDED,
+};
+
+enum {
+    /* About as long as saving one buffer, the longest common wait. */
+    SPINS = 4000,
+};
+
+struct process process;
+
+static void wipe(void)
+{
+    /* An earlier fork handler may have hit a sled, and so begun the child's generation. */
+    if (process.pid != SYSTEM(getpid))
+        memset(&process, 0, offsetof(struct process, locks) + sizeof process.locks);
+}
+
+void process_init(void)
+{
+    SYSTEM(madvise, &process, sizeof process, MADV_WIPEONFORK);
+    /* For kernels and emulators that do not wipe. */
+    pthread_atfork(NULL, NULL, wipe);
+    process_begin_generation();
+}
+
+void process_begin_generation(void)
+{
+    static uint32_t generations;
+
+    process.pid = (int)SYSTEM(getpid);
+    process_move_gate();
+    __atomic_store_n(&process.generation, ++generations, __ATOMIC_RELEASE);
+}
+
+void process_move_gate(void)
+{
+    static uint32_t moves;
+    const uint32_t move = __atomic_add_fetch(&moves, 1, __ATOMIC_RELAXED);
+
+    /* The fast path compares the gate and the clock's high half at once, by exclusive or. Gates
+       that have the top bit, and lie far apart, cannot be cancelled out by a tick of the clock. */
+    __atomic_store_n(&process.gate, move * 0x9e3779b1U | 1U << 31, __ATOMIC_RELEASE);
+}
+
+void lock(enum lock which)
+{
+    uint32_t *word = &process.locks[which];
+
+    for (int spin = 0; spin < SPINS; spin++) {
+        uint32_t expected = UNLOCKED;
+
+        if (__atomic_load_n(word, __ATOMIC_RELAXED) == UNLOCKED &&
+            __atomic_compare_exchange_n(word, &expected, LOCKED, false, __ATOMIC_ACQUIRE,
+                                        __ATOMIC_RELAXED))
+            return;
+        machine_relax();
+    }
+    while (__atomic_exchange_n(word, CONTENDED, __ATOMIC_ACQUIRE) != UNLOCKED)
+        SYSTEM(futex, word, FUTEX_WAIT_PRIVATE, CONTENDED, NULL);
+}
+
+void unlock(enum lock which)
+{
+    uint32_t *word = &process.locks[which];
+
+    if (__atomic_exchange_n(word, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED)
+        SYSTEM(futex, word, FUTEX_WAKE_PRIVATE, 1);
+}

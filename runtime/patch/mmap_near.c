@@ -1,0 +1,88 @@
+/* Searches the address space with system calls alone, since /proc may be absent. */
+#include "patch/mmap_near.h"
+
+#include "os/memory.h"
+#include "os/system.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+enum {
+    FIRST_LEAP = 2 << 20,
+};
+
+static bool suits(const struct room_request *request, uintptr_t address)
+{
+    return address >= request->low && address + request->size <= request->high;
+}
+
+static long map(uintptr_t address, size_t size, int flags)
+{
+    return SYSTEM(mmap, address, size, memory_protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1,
+                  0);
+}
+
+long room_at(const struct room_request *request, uintptr_t hint)
+{
+    const long result = map(hint, request->size, 0);
+
+    if (result < 0 || suits(request, (uintptr_t)result))
+        return result;
+    SYSTEM(munmap, result, request->size);
+    return -EAGAIN;
+}
+
+long room_in_leaps(const struct room_request *request, uintptr_t top)
+{
+    long result = -EAGAIN;
+
+    for (uintptr_t gap = 0; result == -EAGAIN && top >= request->low + request->size + gap;
+         gap += FIRST_LEAP + gap)
+        result = room_at(request, round_down(top - request->size - gap, page_size));
+    return result;
+}
+
+/* Where the mappings that run unbroken up to `top` begin, or `bottom` if they pass that. */
+static uintptr_t start_of_run(uintptr_t top, uintptr_t bottom)
+{
+    size_t step = page_size;
+
+    for (bool growing = true; step >= page_size; step = growing ? step * 2 : step / 2) {
+        if (step <= top - bottom && SYSTEM(msync, top - step, step, MS_ASYNC) != -ENOMEM)
+            top -= step;
+        else
+            growing = false;
+    }
+    return top;
+}
+
+long room_highest(const struct room_request *request, uintptr_t top)
+{
+    const uintptr_t bottom = round_up(request->low, page_size);
+    long result = -EAGAIN;
+
+    for (top = round_down(top, page_size); result == -EAGAIN && top >= bottom + request->size;
+         top -= page_size) {
+        top = start_of_run(top, bottom);
+        if (top >= bottom + request->size)
+            result = room_at(request, top - request->size);
+    }
+    return result;
+}
+
+long room_in_library(const struct room_request *request, const struct image *image)
+{
+    uintptr_t gap = 0;
+
+    for (size_t i = 0; *image->loader_name && i < image->segment_count; i++) {
+        const ElfW(Phdr) *segment = &image->segments[i];
+        const uintptr_t start = image->bias + segment->p_vaddr;
+
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (gap && gap + request->size <= start && suits(request, gap) && !system_readable(gap))
+            return map(gap, request->size, MAP_FIXED);
+        gap = round_up(start + segment->p_memsz, page_size);
+    }
+    return -EAGAIN;
+}

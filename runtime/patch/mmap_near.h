@@ -1,0 +1,28 @@
+/* Finds free addresses within given bounds, and maps them for reading and writing. */
+#ifndef SLED_PATCH_MMAP_NEAR_H
+#define SLED_PATCH_MMAP_NEAR_H
+
+#include "program/image.h"
+
+struct room_request {
+    uintptr_t low; /* the mapping must lie between these */
+    uintptr_t high;
+    size_t size;
+};
+
+/* Each returns the address; or -EAGAIN if it has found no room, or minus another error. */
+
+/* At `hint` if that is free, and otherwise at the kernel's own choice, which may do as well. */
+long room_at(const struct room_request *request, uintptr_t hint);
+
+/* Tries a few places, ever further below `top`. */
+long room_in_leaps(const struct room_request *request, uintptr_t top);
+
+/* The highest place below `top`, however small the hole. */
+long room_highest(const struct room_request *request, uintptr_t top);
+
+/* In a gap that the loader has reserved inside a library. It goes with the library, so it must
+   never be unmapped. */
+long room_in_library(const struct room_request *request, const struct image *image);
+
+#endif

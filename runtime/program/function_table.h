@@ -1,0 +1,102 @@
+/* Every function that has sleds, by its id in this process. */
+#ifndef SLED_PROGRAM_FUNCTION_TABLE_H
+#define SLED_PROGRAM_FUNCTION_TABLE_H
+
+#include "common/abi/event.h"
+#include "common/abi/map.h"
+
+enum function_state {
+    FUNCTION_ENTRY_WANTED = 1 << 0,
+    FUNCTION_EXITS_WANTED = 1 << 1,
+    FUNCTION_ENTRY_PATCHED = 1 << 2,
+    FUNCTION_EXITS_PATCHED = 1 << 3,
+    FUNCTION_DESCRIBED = 1 << 4, /* the present trace has its name */
+    FUNCTION_ALLOCATOR = 1 << 5, /* the program's own malloc, or one of its kin */
+    FUNCTION_UNLOADED = 1 << 6,  /* its record may be unreadable */
+    FUNCTION_LANDINGS_PATCHED = 1 << 7,
+    FUNCTION_WANTED = FUNCTION_ENTRY_WANTED | FUNCTION_EXITS_WANTED,
+    FUNCTION_PATCHED = FUNCTION_ENTRY_PATCHED | FUNCTION_EXITS_PATCHED,
+};
+
+/* What the session's options, or its budget, make of a function. */
+enum function_role {
+    ROLE_DROPPED = 1 << 0,
+    ROLE_UNDER = 1 << 1,
+    ROLE_ARGUMENT = 1 << 2,
+    ROLE_SLOW_SHIFT = 3,                 /* above: which item of `slow` it matches, from 1 */
+    ROLE_WATCHED = 0xff & ~ROLE_DROPPED, /* its sleds leave the assembly, and are never dropped */
+};
+
+struct itt_string_handle;
+
+enum {
+    FUNCTIONS_PER_PAGE = 1 << 14,
+};
+
+/* Never freed or moved, so any thread may read it. The arrays are apart so that start-up touches
+   little memory. */
+struct function_page {
+    uint8_t states[FUNCTIONS_PER_PAGE];   /* enum function_state, changed under LOCK_CONTROL */
+    uint8_t roles[FUNCTIONS_PER_PAGE];    /* enum function_role, likewise */
+    uint32_t tallies[FUNCTIONS_PER_PAGE]; /* the budget's */
+    const struct sled_record *records[FUNCTIONS_PER_PAGE];
+    struct itt_string_handle *handles[FUNCTIONS_PER_PAGE];
+};
+
+extern __attribute__((visibility("hidden"))) struct function_page
+    *function_pages[(SLED_EVENT_VALUE_MASK + 1) / FUNCTIONS_PER_PAGE];
+
+/* Gives `id` its record, making room for it. False if ids or memory have run out. */
+bool function_place(uint32_t id, const struct sled_record *record);
+
+static inline uint8_t *function_state(uint32_t id)
+{
+    return &function_pages[id / FUNCTIONS_PER_PAGE]->states[id % FUNCTIONS_PER_PAGE];
+}
+
+static inline uint8_t *function_role(uint32_t id)
+{
+    return &function_pages[id / FUNCTIONS_PER_PAGE]->roles[id % FUNCTIONS_PER_PAGE];
+}
+
+static inline uint32_t *function_tally(uint32_t id)
+{
+    return &function_pages[id / FUNCTIONS_PER_PAGE]->tallies[id % FUNCTIONS_PER_PAGE];
+}
+
+static inline void function_clear(uint32_t id, enum function_state bits)
+{
+    *function_state(id) &= (uint8_t)~bits;
+}
+
+static inline struct itt_string_handle **function_handle(uint32_t id)
+{
+    return &function_pages[id / FUNCTIONS_PER_PAGE]->handles[id % FUNCTIONS_PER_PAGE];
+}
+
+static inline const struct sled_record *function_record(uint32_t id)
+{
+    return function_pages[id / FUNCTIONS_PER_PAGE]->records[id % FUNCTIONS_PER_PAGE];
+}
+
+static inline struct sled_function function_decode(uint32_t id)
+{
+    struct sled_function decoded;
+
+    sled_record_decode(function_record(id), (uintptr_t)function_record(id), &decoded);
+    return decoded;
+}
+
+static inline bool function_has_landings(const struct sled_function *function)
+{
+    for (size_t i = 1; i < function->sled_count; i++)
+        if (sled_function_site(function, i).kind == SLED_KIND_LANDING)
+            return true;
+    return false;
+}
+
+/* Writes the demangled name into `name`. False if it is not mangled, or does not fit. Needs about
+   200K of stack for the longest names, and may change vector registers. */
+bool function_demangle(const char *linker_name, char *name, size_t size);
+
+#endif

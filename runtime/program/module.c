@@ -1,0 +1,263 @@
+/* Reads each module's map, and numbers its functions. */
+#include "program/module.h"
+
+#include "os/memory.h"
+#include "os/process.h"
+#include "patch/stubs.h"
+#include "common/text/text.h"
+
+#include <limits.h>
+#include <string.h>
+
+struct module *modules;
+const struct sled_module_descriptor *module_arriving;
+
+static uint32_t next_id = 1;
+
+static uintptr_t marker(const int32_t *field)
+{
+    return (uintptr_t)field + (uintptr_t)(intptr_t)*field;
+}
+
+static bool open_map(const struct module *module, struct sled_map_cursor *cursor)
+{
+    const uintptr_t before = marker(&module->descriptor->before);
+    const uintptr_t records = marker(&module->descriptor->records);
+    const uintptr_t after = marker(&module->descriptor->after);
+
+    *cursor = (struct sled_map_cursor){(const unsigned char *)before, after - before, before, 0};
+    /* Linkers keep this order, but none promises to. */
+    return before < records && records < after &&
+           image_segment(&module->image, before, cursor->size);
+}
+
+static void cover(struct module *module, uintptr_t address, size_t size)
+{
+    if (address < module->code_low)
+        module->code_low = address;
+    if (address + size > module->code_high)
+        module->code_high = address + size;
+}
+
+/* Numbers the module's functions from its first_id. */
+static bool read_map(struct module *module, struct text *problem)
+{
+    struct sled_map_cursor cursor;
+    struct sled_function function;
+    enum sled_map_status status = SLED_MAP_DAMAGED;
+    size_t newer = 0;
+    uint32_t count = 0;
+
+    module->sled_count = module->code_high = 0;
+    module->code_low = UINTPTR_MAX;
+    for (bool sound = open_map(module, &cursor); sound;) {
+        status = sled_map_next(&cursor, &function);
+        newer += status == SLED_MAP_NEWER;
+        if (status == SLED_MAP_NEWER)
+            continue;
+        if (status != SLED_MAP_FUNCTION)
+            break;
+        cover(module, function.address, function.code_size);
+        if (function.cold_size)
+            cover(module, function.cold_address, function.cold_size);
+        if (!function_place(module->first_id + count,
+                            (const struct sled_record *)function.record_address)) {
+            text_format(problem, "%s is not traced: out of memory", module->path);
+            return false;
+        }
+        module->has_landings |= function_has_landings(&function);
+        count++;
+        module->sled_count += function.sled_count;
+    }
+    /* A library that is loaded again keeps its count throughout, for readers with no lock. */
+    if (count > module->function_count)
+        module->function_count = count;
+    if (module->code_low < module->image.code_low || module->code_high > module->image.code_high)
+        status = SLED_MAP_DAMAGED;
+    if (status != SLED_MAP_END)
+        text_format(
+            problem,
+            "%s: its sled map is damaged or was reordered by the linker, so it is not traced; "
+            "see sledmap --verify",
+            module->path);
+    else if (newer)
+        text_format(
+            problem,
+            "%s: %zu functions were built by a newer Sled and are not traced; update the runtime",
+            module->path, newer);
+    return status == SLED_MAP_END;
+}
+
+static bool same_build(const struct module *a, const struct module *b)
+{
+    return a->image.build_id_size && a->map_size == b->map_size &&
+           memcmp(a->image.build_id, b->image.build_id, sizeof a->image.build_id) == 0 &&
+           strcmp(a->path, b->path) == 0;
+}
+
+/* Destructors also run at exit, while other threads go on using a module's stubs. So those are
+   freed only here, once the module has plainly gone. Returns where `arrival` belongs in the list:
+   at an earlier load of it, or at the end. */
+static struct module **clear_departed(const struct module *arrival)
+{
+    struct module **link = &modules, **earlier = NULL;
+
+    for (; *link; link = &(*link)->next) {
+        struct module *module = *link;
+        const uintptr_t address = (uintptr_t)module->descriptor;
+
+        if (module->loaded)
+            continue;
+        if (same_build(module, arrival))
+            earlier = link;
+        if (stubs_are_placed(module) &&
+            (earlier == link || image_segment(&arrival->image, address, 1) ||
+             !system_readable(address)))
+            stubs_unmap(module);
+    }
+    return earlier ? earlier : link;
+}
+
+static bool reload(struct module *module, const struct module *arrival, struct text *problem)
+{
+    module->descriptor = arrival->descriptor;
+    module->image = arrival->image;
+    module->loaded = read_map(module, problem);
+    for (uint32_t id = module->first_id; module->loaded && id < module_end_id(module); id++)
+        function_clear(id, FUNCTION_WANTED | FUNCTION_PATCHED | FUNCTION_LANDINGS_PATCHED |
+                               FUNCTION_UNLOADED);
+    return module->loaded;
+}
+
+static struct module *enlist(struct module arrival, struct text *problem)
+{
+    struct module **link = clear_departed(&arrival);
+
+    if (*link)
+        return reload(*link, &arrival, problem) ? *link : NULL;
+    if (!read_map(&arrival, problem))
+        return NULL;
+
+    const char *path = memory_copy_string(arrival.path, strlen(arrival.path));
+    struct module *module = path ? memory_allocate(sizeof *module) : NULL;
+
+    if (!module) {
+        text_format(problem, "%s is not traced: out of memory", arrival.path);
+        return NULL;
+    }
+    *module = arrival;
+    module->path = path;
+    /* Pairs with module_last_id, whose callers go on to read the functions' pages. */
+    __atomic_store_n(&next_id, module_end_id(module), __ATOMIC_RELEASE);
+    __atomic_store_n(link, module, __ATOMIC_RELEASE);
+    return module;
+}
+
+struct module *module_add(const struct sled_module_descriptor *descriptor,
+                          const struct image *image, void (*report)(const char *line))
+{
+    char path[PATH_MAX], line[768];
+    struct text problem = text_in(line, sizeof line);
+    const struct module arrival = {.descriptor = descriptor,
+                                   .path = path,
+                                   .image = *image,
+                                   .map_size =
+                                       marker(&descriptor->after) - marker(&descriptor->before),
+                                   .map_offset = marker(&descriptor->before) - image->bias,
+                                   .is_library = *image->loader_name != '\0',
+                                   .first_id = next_id,
+                                   .loaded = true};
+
+    image_path(image, (uintptr_t)descriptor, path, sizeof path);
+
+    struct module *module = enlist(arrival, &problem);
+
+    if (problem.length)
+        report(line);
+    return module;
+}
+
+static void keep_map(struct module *module)
+{
+    const uintptr_t map = marker(&module->descriptor->before);
+
+    /* A library that is loaded again is the same build, so one copy serves. */
+    if (!module->kept_map) {
+        void *copy = memory_allocate(module->map_size);
+
+        if (!copy)
+            return;
+        module->kept_map = memcpy(copy, (const void *)map, module->map_size);
+    }
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++)
+        function_place(id, (const struct sled_record *)(module->kept_map +
+                                                        ((uintptr_t)function_record(id) - map)));
+}
+
+void module_remove(struct module *module)
+{
+    module->loaded = false;
+    if (module->is_library && (stubs_are_placed(module) || module->kept_map))
+        keep_map(module);
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++)
+        *function_state(id) |= FUNCTION_UNLOADED;
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    while (module->is_library && __atomic_load_n(&process.map_readers, __ATOMIC_SEQ_CST))
+        SYSTEM(sched_yield);
+}
+
+struct module *module_find(const struct sled_module_descriptor *descriptor)
+{
+    struct module *module = modules;
+
+    while (module && !(module->loaded && module->descriptor == descriptor))
+        module = module->next;
+    return module;
+}
+
+uint32_t module_last_id(void)
+{
+    return __atomic_load_n(&next_id, __ATOMIC_ACQUIRE) - 1;
+}
+
+/* Returns a name in the map, or `text`'s own. */
+static const char *read_name(const struct module *module, uint32_t id, struct text *text)
+{
+    const bool gone = __atomic_load_n(function_state(id), __ATOMIC_SEQ_CST) & FUNCTION_UNLOADED &&
+                      module->is_library;
+    const uintptr_t record = (uintptr_t)function_record(id);
+    const uintptr_t in_copy = record - (uintptr_t)module->kept_map;
+    const bool kept = in_copy < module->map_size;
+    struct sled_function function;
+
+    if (gone && !kept) {
+        text_format(text, "a function of %s", path_name(module->path));
+        return text->bytes;
+    }
+    sled_record_decode((const struct sled_record *)record,
+                       kept ? module->map_offset + in_copy : record - module->image.bias,
+                       &function);
+    if (!*function.name)
+        text_format(text, "%s+0x%lx", path_name(module->path), function.address);
+    return text->length || function_demangle(function.name, text->bytes, text->size)
+               ? text->bytes
+               : function.name;
+}
+
+struct name *module_function_name(uint32_t id)
+{
+    const struct module *module = modules;
+    char bytes[16 << 10];
+    struct text text = text_in(bytes, sizeof bytes);
+
+    while (id - module->first_id >= module->function_count)
+        module = module->next;
+    __atomic_add_fetch(&process.map_readers, 1, __ATOMIC_SEQ_CST);
+
+    const char *shown = read_name(module, id, &text);
+    struct name *name = name_intern(shown, strlen(shown));
+
+    __atomic_sub_fetch(&process.map_readers, 1, __ATOMIC_RELEASE);
+    return name;
+}

@@ -1,0 +1,144 @@
+/* As the assembly does, but it also follows tail calls, and keeps each call's start and argument. A
+   call that has proved slow is left to the slow path. See recorder/log.h for why a signal cannot
+   break this. */
+#include "recorder/append.h"
+
+#include "os/clock.h"
+#include "session/fastpath.h"
+#include "recorder/backend.h"
+#include "recorder/log.h"
+#include "shadow/step.h"
+
+#define ONE_FRAME ((uint64_t)FRAME_SIZE << 32)
+
+static bool write_argument(struct log *log, uint64_t time, const void *argument)
+{
+    return log_extended(log, SLED_EXTENDED_ARGUMENT, argument, 1, time);
+}
+
+/* The payload goes first, which is safe only if it reads as no event until its head is there. */
+static void append_argument(uint64_t hint, uint64_t argument, uint64_t time)
+{
+    uint64_t *slot = &hot.events[(uint16_t)hint];
+
+    if (sled_event_kind(argument) == SLED_EVENT_NONE && *slot == (uint32_t)hint &&
+        machine_replace(slot + 1, (uint32_t)hint + 1, argument) &&
+        machine_replace(slot, (uint32_t)hint, sled_extended_event(SLED_EXTENDED_ARGUMENT, 1, time)))
+        hot.hint = hint + 2;
+    else
+        trace_write(write_argument, &argument);
+}
+
+/* Whether so many words can follow the next event in the same buffer. */
+static bool has_room_after(uint64_t hint, uint32_t words)
+{
+    for (uint32_t ahead = 1; ahead <= words; ahead++)
+        if (hot.events[(uint16_t)hint + ahead] != (uint32_t)hint + ahead)
+            return false;
+    return true;
+}
+
+/* What `under` and `depth` hide can change with such a call, and only the slow path says so. */
+static bool moves_limits(uint32_t id)
+{
+    return session_narrows() && *function_role(id) & ROLE_WATCHED;
+}
+
+static bool is_hidden(uint64_t hint)
+{
+    return hint >> 32 >= hot.hidden;
+}
+
+static bool enter(uint64_t hint, struct frame *top, const struct hit *hit, uint32_t limit)
+{
+    const uint32_t id = hit_function(hit);
+    uintptr_t argument = 0;
+
+    if (moves_limits(id))
+        return false;
+    if (hint >> 32 >= limit)
+        return is_hidden(hint);
+    if (!has_room_after(hint, 2))
+        return false;
+
+    const uint64_t time = clock_ticks();
+
+    top[1] = (struct frame){hit->sp, hit->return_address, time, frame_tag_above(top, hit),
+                            .gap = hit->gap};
+    if (!hot_append(hint, ONE_FRAME + 1, SLED_EVENT_ENTRY, id, time))
+        return false;
+    if (*function_role(id) & ROLE_ARGUMENT &&
+        context_argument(hit, function_record(id)->argument, &argument))
+        append_argument(hint + ONE_FRAME + 1, argument, time);
+    return true;
+}
+
+static bool is_slow(const struct frame *frame, uint64_t time)
+{
+    const unsigned slow = *function_role(frame_function(frame)) >> ROLE_SLOW_SHIFT;
+
+    return slow && clock_ticks_to_ns(time - frame->stamp) > session.selection.slow_ns[slow - 1];
+}
+
+void trace_note_jump(struct frame *top, const struct hit *hit, uint64_t time)
+{
+    step_jump(top, hit);
+    if (!session.options.slow)
+        return;
+    for (struct frame *frame = top; frame_has_jumped(frame) && frame->sp == hit->sp; frame--)
+        if (is_slow(frame, time))
+            frame->gap |= JUMP_WAS_SLOW;
+}
+
+/* With min_time, a jump that came last in a full buffer would keep its call however short. */
+static bool jump(uint64_t hint, struct frame *top, const struct hit *hit)
+{
+    const uint64_t time = clock_ticks();
+
+    trace_note_jump(top, hit, time);
+    return has_room_after(hint, 2) &&
+           hot_append(hint, 1, SLED_EVENT_JUMP, frame_function(top), time);
+}
+
+static bool leave(uint64_t hint, const struct frame *top, uint64_t time)
+{
+    return !moves_limits(frame_function(top)) && !is_slow(top, time) &&
+           hot_append(hint, 1 - ONE_FRAME, frame_ending(top), frame_function(top), time);
+}
+
+bool trace_watched_hit(struct hit *hit)
+{
+    uint64_t time = 0;
+
+    for (uint64_t expected = 0;;) {
+        const uint64_t hint = __atomic_load_n(&hot.hint, __ATOMIC_ACQUIRE);
+        struct frame *const frames = __atomic_load_n(&hot.frames, __ATOMIC_ACQUIRE);
+        const uint32_t limit = __atomic_load_n(&hot.limit, __ATOMIC_ACQUIRE);
+
+        if (__atomic_load_n(&hot.events[(uint16_t)hint], __ATOMIC_ACQUIRE) != (uint32_t)hint)
+            return false;
+
+        struct frame *const top = (struct frame *)((char *)frames + (hint >> 32));
+        const enum step step = step_for(top, hit, hot.floor + HOT_STACK_USE);
+
+        if (step == STEP_CALL)
+            return enter(hint, top, hit, limit);
+        if (step == STEP_JUMP)
+            return jump(hint, top, hit);
+        if (step == STEP_REPAIR || step == STEP_NOTHING)
+            return step == STEP_NOTHING && (!hit_is_exit(hit) || is_hidden(hint));
+
+        const bool has_chain = top->tag & FRAME_IS_CALLEE;
+
+        /* A chain ends at one moment, unless a handler's events have come in between. */
+        if (hint != expected)
+            time = clock_ticks();
+        if (!leave(hint, top, time))
+            return false;
+        if (step == STEP_RETURN && !has_chain)
+            return true;
+        if (step == STEP_RETURN)
+            *hit = hit_after_return(hit);
+        expected = hint + 1 - ONE_FRAME;
+    }
+}

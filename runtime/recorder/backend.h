@@ -1,0 +1,25 @@
+/* mode=trace: every call, to a file. */
+#ifndef SLED_RECORDER_BACKEND_H
+#define SLED_RECORDER_BACKEND_H
+
+#include "arch/context.h"
+#include "session/session.h"
+
+struct log;
+
+extern const struct handler trace_handler;
+
+/* After process_init, whose fork handler must run first. */
+void trace_init(void);
+
+/* Runs `write` in a job, with the thread's log up to date, if a trace is being recorded. It returns
+   false if that has ended. */
+typedef bool trace_writer(struct log *log, uint64_t time, const void *argument);
+void trace_write(trace_writer *write, const void *argument);
+
+/* The target's fast paths, one for each clock, and what they call when anything is unusual. */
+extern const struct trampolines trace_counter_trampolines;
+extern const struct trampolines trace_monotonic_trampolines;
+void trace_slow_path(struct hit *hit);
+
+#endif

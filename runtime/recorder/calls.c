@@ -1,0 +1,212 @@
+/* Keeps the calls that the trace holds open equal to the shadow stack. */
+#include "recorder/calls.h"
+
+#include "os/clock.h"
+#include "session/session.h"
+#include "recorder/append.h"
+#include "recorder/snapshot/trigger.h"
+#include "recorder/store.h"
+#include "recorder/file/writer.h"
+#include "shadow/step.h"
+
+static bool close_calls(struct log *log, unsigned kind, uint32_t count, uint64_t time)
+{
+    if (count && !log_event(log, kind, count, time))
+        return false;
+    log->position.depth -= count;
+    return true;
+}
+
+/* States calls that the trace has not seen begin: a forked child's, those made during a pause, or a
+   fiber's that moved unseen. */
+static bool state_open_calls(struct log *log, struct stack *stack, uint32_t depth, uint64_t time)
+{
+    const bool known = stack->stated == log->trace;
+
+    if (log->muted || (known && !stack->stale)) {
+        if (log->muted && !stack->stale)
+            stack->stale = depth + 1;
+        log->position.depth = depth;
+        return true;
+    }
+    log->position.depth = known ? stack->stale - 1 : 0;
+    stack->stated = log->trace;
+    stack->stale = 0;
+    if (!close_calls(log, SLED_EVENT_CLOSE, log->position.depth, time))
+        return false;
+    for (; log->position.depth < depth; log->position.depth++) {
+        const struct frame *frame = &stack->frames[log->position.depth + 1];
+        const uint64_t payload[] = {frame_function(frame), log->position.depth, time};
+
+        if (!log_extended(log, SLED_EXTENDED_OPEN, payload, SLED_COUNT(payload), time))
+            return false;
+    }
+    return true;
+}
+
+bool record_switch(struct log *log, struct stack *stack, uint32_t depth, uint64_t time)
+{
+    if (!log->muted && log_policy.store->stands_alone) {
+        if (!close_calls(log, SLED_EVENT_CLOSE, log->position.depth, time))
+            return false;
+        stack->stated = 0;
+    } else if (!log->muted && log->stack != stack->id) {
+        if (!log_event(log, SLED_EVENT_SWITCH, stack->id, time))
+            return false;
+        log->stack = stack->id;
+    }
+    return state_open_calls(log, stack, depth, time);
+}
+
+static bool end_call(struct log *log, const struct frame *frame, uint64_t time)
+{
+    if (!log_event(log, frame_ending(frame), frame_function(frame), time))
+        return false;
+    trigger_call_ended(log, frame, time);
+    log->position.depth--;
+    return true;
+}
+
+static bool has_exits(const struct frame *frame)
+{
+    return *function_state(frame_function(frame)) & FUNCTION_EXITS_PATCHED;
+}
+
+/* Ends the `count` calls up to `last`, which a repair has cut off. A call that had jumped has
+   lapsed, unless its callee was itself left without returning. */
+static bool end_cut_calls(struct log *log, const struct frame *last, uint32_t count, uint64_t time)
+{
+    for (uint32_t alike; count; count -= alike, last -= alike) {
+        const bool unwound = has_exits(last);
+
+        alike = 1;
+        if (frame_has_jumped(last)) {
+            if (!end_call(log, last, time))
+                return false;
+            continue;
+        }
+        while (alike < count &&
+               (frame_has_jumped(last - alike) ? unwound : has_exits(last - alike) == unwound))
+            alike++;
+        if (!close_calls(log, unwound ? SLED_EVENT_UNWIND : SLED_EVENT_CLOSE, alike, time))
+            return false;
+        for (uint32_t i = 0; i < alike; i++)
+            trigger_call_ended(log, last - i, time);
+    }
+    return true;
+}
+
+bool record_repair(struct thread *thread, const struct repair *repair, uint64_t time)
+{
+    struct stack *stack = thread->shadow.current;
+    struct log *log = &thread->log;
+
+    return (repair->last_abandoned
+                ? end_cut_calls(log, repair->last_abandoned, repair->abandoned, time)
+                : close_calls(log, SLED_EVENT_UNWIND, repair->abandoned, time)) &&
+           (!repair->switched || record_switch(log, stack, stack->depth + repair->unwound, time)) &&
+           end_cut_calls(log, stack_top(stack) + repair->unwound, repair->unwound, time);
+}
+
+static bool record_entry(struct log *log, struct stack *stack, const struct hit *hit)
+{
+    const uint32_t id = hit_function(hit);
+    uintptr_t argument = 0;
+
+    /* Saving a buffer takes a while. Let that fall outside the call that happens to fill it. */
+    if (!log_reserve(log, LOG_ENTRY_WORDS, clock_ticks()) || !log_end_stall(log))
+        return false;
+    if (session_hides(stack->depth, id)) {
+        stack_cut(stack, stack->depth);
+        return true;
+    }
+
+    const uint64_t time = clock_ticks();
+
+    if (!log_event(log, SLED_EVENT_ENTRY, id, time))
+        return false;
+    stack_push(stack, hit)->stamp = time;
+    log->position.depth = stack->depth;
+    return !(*function_role(id) & ROLE_ARGUMENT) ||
+           !context_argument(hit, function_record(id)->argument, &argument) ||
+           log_extended(log, SLED_EXTENDED_ARGUMENT, &argument, 1, time);
+}
+
+/* As in the fast path, a jump must not come last in a full buffer. */
+static bool record_jump(struct log *log, struct frame *top, const struct hit *hit, uint64_t time)
+{
+    trace_note_jump(top, hit, time);
+    return log_reserve(log, LOG_ENTRY_WORDS, time) &&
+           log_event(log, SLED_EVENT_JUMP, frame_function(top), time);
+}
+
+static bool end_top_call(struct log *log, struct stack *stack, uint64_t time)
+{
+    if (!end_call(log, stack_top(stack), time))
+        return false;
+    stack_cut(stack, stack->depth - 1);
+    return true;
+}
+
+/* The stack holds only the calls that are alive at the hit. */
+static bool record_placed(struct log *log, struct stack *stack, struct hit hit, uint64_t time)
+{
+    for (;;) {
+        const enum step step = step_once_placed(stack_top(stack), &hit);
+
+        if (step == STEP_CALL)
+            return record_entry(log, stack, &hit);
+        if (step == STEP_JUMP)
+            return record_jump(log, stack_top(stack), &hit, time);
+        if (step == STEP_NOTHING)
+            return true;
+        if (!end_top_call(log, stack, time))
+            return false;
+        if (step == STEP_RETURN)
+            hit = hit_after_return(&hit);
+    }
+}
+
+bool record_hit(struct thread *thread, const struct hit *hit, uint64_t time)
+{
+    struct stack *stack = thread->shadow.current;
+    struct repair repair = {0};
+    enum step step;
+
+    while ((step = stack_step(stack, hit)) == STEP_CLOSE)
+        if (!end_top_call(&thread->log, stack, time))
+            return false;
+    /* Watched calls and full buffers come here with nothing to repair, and a search costs dearly.
+     */
+    if (step == STEP_REPAIR && !shadow_repair(&thread->shadow, hit, thread->mask, &repair)) {
+        writer_out_of_memory();
+        return false;
+    }
+    return record_repair(thread, &repair, time) &&
+           (repair.orphan || record_placed(&thread->log, thread->shadow.current, *hit, time));
+}
+
+bool record_pause(struct thread *thread, uint64_t time)
+{
+    const uint64_t reason = thread->ignored       ? SLED_MUTE_IGNORED
+                            : session_is_paused() ? SLED_MUTE_PAUSED
+                                                  : 0;
+    struct stack *stack = thread->shadow.current;
+    struct log *log = &thread->log;
+
+    if (log->muted == (reason != 0))
+        return true;
+    if (!reason) {
+        log_unmute(log);
+        log->position.depth = 0;
+        return log_extended(log, SLED_EXTENDED_UNMUTE, NULL, 0, time) &&
+               record_switch(log, stack, stack->depth, time);
+    }
+    /* In one chunk, so that a reader sees why the calls are closed. */
+    if (!log_reserve(log, 3, time) || !close_calls(log, SLED_EVENT_CLOSE, stack->depth, time) ||
+        !log_extended(log, SLED_EXTENDED_MUTE, &reason, 1, time) || !log_mute(log))
+        return false;
+    stack->stale = 1;
+    log->position.depth = stack->depth;
+    return true;
+}

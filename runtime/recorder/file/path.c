@@ -1,0 +1,357 @@
+/* The rules for a trace's file: see "Files" in the manual. */
+#include "recorder/file/path.h"
+
+#include "os/clock.h"
+#include "os/message.h"
+#include "os/origin.h"
+#include "recorder/file/place.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum {
+    OPEN_FLAGS = O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY,
+    ATTEMPTS = 64,
+    SECONDS_A_DAY = 86400,
+};
+
+/* Results of claim(), besides a descriptor or minus an error. */
+enum {
+    CLAIM_HELD = -5001,
+    CLAIM_FOREIGN = -5002,
+    CLAIM_AGAIN = -5003,
+};
+
+static unsigned days_in_month(unsigned year, unsigned month)
+{
+    static const uint8_t days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+
+    return days[month] +
+           (month == 1 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 1U : 0U);
+}
+
+/* In UTC: localtime takes locks and reads files. */
+static void add_time(struct text *path)
+{
+    const uint64_t now = clock_read(CLOCK_REALTIME) / 1000000000;
+    const unsigned second = (unsigned)(now % SECONDS_A_DAY);
+    unsigned day = (unsigned)(now / SECONDS_A_DAY), month = 0, year = 1970;
+
+    while (day >= days_in_month(year, month)) {
+        day -= days_in_month(year, month);
+        year += ++month / 12;
+        month %= 12;
+    }
+    text_format(path, "%u%02u%02u-%02u%02u%02u", year, month + 1, day + 1, second / 3600,
+                second / 60 % 60, second % 60);
+}
+
+/* Returns whether the pattern holds the pid. */
+static bool add_pattern(struct text *path, const char *pattern)
+{
+    bool has_pid = false;
+
+    for (; *pattern; pattern++) {
+        if (!option_placeholder_length(pattern)) {
+            text_add(path, pattern, 1);
+            pattern += strncmp(pattern, "{{", 2) == 0;
+            continue;
+        }
+        if (pattern[1] == 'n')
+            text_format(path, "%s", origin()->name);
+        else if (pattern[1] == 't')
+            add_time(path);
+        else
+            text_format(path, "%lu", SYSTEM(getpid));
+        has_pid |= pattern[1] == 'p';
+        while (*pattern != '}')
+            pattern++;
+    }
+    return has_pid;
+}
+
+static long rename_unless_taken(const char *from, const char *to)
+{
+    long result = SYSTEM(renameat2, AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+
+    if (result == -EINVAL || result == -ENOSYS) {
+        result = SYSTEM(linkat, AT_FDCWD, from, AT_FDCWD, to, 0);
+        if (result == 0)
+            result = SYSTEM(unlinkat, AT_FDCWD, from, 0);
+    }
+    return result;
+}
+
+/* Renames PATH, or with a `snapshot` number PATH.snapN, to the same after PATH.old`age`. */
+static long move_to_age(const char *path, unsigned age, unsigned snapshot)
+{
+    char from_bytes[PATH_MAX], to_bytes[PATH_MAX];
+    struct text from = text_in(from_bytes, sizeof from_bytes),
+                to = text_in(to_bytes, sizeof to_bytes);
+
+    text_format(&from, "%s", path);
+    text_format(&to, "%s.old%u", path, age);
+    if (snapshot) {
+        text_format(&from, ".snap%u", snapshot);
+        text_format(&to, ".snap%u", snapshot);
+    }
+    return to.overflowed ? -ENAMETOOLONG : rename_unless_taken(from_bytes, to_bytes);
+}
+
+long output_move_aside(const char *path)
+{
+    unsigned age = 0;
+    long result = -EEXIST;
+
+    while (result == -EEXIST)
+        result = move_to_age(path, ++age, 0);
+    /* Its snapshots go with it, so that they are not taken for the next run's. */
+    for (unsigned snapshot = 1; result == 0 && move_to_age(path, age, snapshot) == 0;)
+        snapshot++;
+    return result;
+}
+
+static long status_at(const char *path, struct stat *status)
+{
+    return SYSTEM(newfstatat, AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW);
+}
+
+/* Returns 0 if the open file is ours to write. */
+static long examine(const char *path, long file)
+{
+    struct stat opened = {0}, named = {0};
+    char magic[sizeof SLED_TRACE_MAGIC - 1] = {0};
+
+    if (SYSTEM(flock, file, LOCK_EX | LOCK_NB) == -EWOULDBLOCK)
+        return CLAIM_HELD;
+    if (SYSTEM(fstat, file, &opened) != 0 || status_at(path, &named) != 0 ||
+        opened.st_ino != named.st_ino)
+        return CLAIM_AGAIN;
+    /* An empty file is new, or was made for us by mktemp. */
+    if (opened.st_size == 0 && S_ISREG(opened.st_mode)) {
+        SYSTEM(fchmod, file, S_IRUSR | S_IWUSR);
+        return 0;
+    }
+    SYSTEM(pread64, file, magic, sizeof magic, 0);
+    if (memcmp(magic, SLED_TRACE_MAGIC, sizeof magic) != 0)
+        return CLAIM_FOREIGN;
+
+    const long moved = output_move_aside(path);
+
+    return moved < 0 ? moved : CLAIM_AGAIN;
+}
+
+static long claim(const char *path)
+{
+    struct stat status = {0};
+    const bool exists = status_at(path, &status) == 0;
+
+    if (exists && S_ISDIR(status.st_mode))
+        return -EISDIR;
+    if (exists &&
+        (!S_ISREG(status.st_mode) || (!status.st_size && status.st_uid != SYSTEM(geteuid))))
+        return CLAIM_FOREIGN;
+
+    const long file = SYSTEM(openat, AT_FDCWD, path, OPEN_FLAGS | (exists ? 0 : O_CREAT | O_EXCL),
+                             S_IRUSR | S_IWUSR);
+
+    /* Another user's, such as that of a master whose workers have fewer rights. */
+    if (file == -EACCES && exists && status.st_uid != SYSTEM(geteuid))
+        return CLAIM_HELD;
+    if (file < 0)
+        return file == (exists ? -ENOENT : -EEXIST) ? CLAIM_AGAIN : file;
+
+    const long result = examine(path, file);
+
+    if (result == 0)
+        return file;
+    SYSTEM(close, file);
+    return result;
+}
+
+static long create(struct output *output, const char *folder, const char *pattern, bool forked)
+{
+    struct text path = text_in(output->path, sizeof output->path);
+    long result = CLAIM_AGAIN;
+
+    if (*pattern != '/')
+        text_format(&path, "%s/", folder);
+
+    bool has_pid = add_pattern(&path, pattern);
+
+    if (pattern[strlen(pattern) - 1] == '/')
+        has_pid = add_pattern(&path, SLED_DEFAULT_OUTPUT);
+    if (forked && !has_pid)
+        result = CLAIM_HELD;
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (result == CLAIM_HELD)
+            add_pattern(&path, ".{pid}");
+        result = path.overflowed ? -ENAMETOOLONG : claim(place_reach(output->path));
+        if (result != CLAIM_HELD && result != CLAIM_AGAIN)
+            return result;
+    }
+    return -EAGAIN;
+}
+
+static long create_in_temporary_folder(struct output *output, bool forked, long cause)
+{
+    const long file = create(output, origin()->temporary_folder, SLED_DEFAULT_OUTPUT, forked);
+
+    if (file >= 0 && !forked)
+        message("cannot write in the working folder (%s); the trace goes to %s",
+                system_error(cause), output->path);
+    return file;
+}
+
+/* Takes the first free name from the path and .snap`number` on. */
+static long create_numbered(struct output *output, unsigned number)
+{
+    const size_t length = strlen(output->path);
+    long file = -EEXIST;
+
+    for (; file == -EEXIST; number++) {
+        struct text text = {output->path, sizeof output->path, length, false};
+
+        text_format(&text, ".snap%u", number);
+        file = text.overflowed ? -ENAMETOOLONG
+                               : SYSTEM(openat, AT_FDCWD, place_reach(output->path),
+                                        OPEN_FLAGS | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+    }
+    /* Whatever the program's umask is. */
+    if (file >= 0)
+        SYSTEM(fchmod, file, S_IRUSR | S_IWUSR);
+    return file;
+}
+
+/* For a file that the process has shut itself off from creating. To keep a way in, by a descriptor
+   of the folder or a thread with the old rights, would undo what it did that for. So the file goes
+   to the temporary folder, under the same name. Names there can be guessed, so it must be new. */
+static long create_in_refuge(struct output *output, long cause)
+{
+    char bytes[PATH_MAX];
+    struct text path = text_in(bytes, sizeof bytes);
+    long file = -EEXIST;
+
+    text_format(&path, "%s/%s", origin()->temporary_folder, path_name(output->path));
+    for (int attempt = 0; file == -EEXIST && attempt < ATTEMPTS; attempt++) {
+        if (attempt)
+            add_pattern(&path, ".{pid}");
+        file = path.overflowed ? -ENAMETOOLONG
+                               : SYSTEM(openat, AT_FDCWD, bytes, OPEN_FLAGS | O_CREAT | O_EXCL,
+                                        S_IRUSR | S_IWUSR);
+    }
+    if (file < 0)
+        return cause;
+    SYSTEM(fchmod, file, S_IRUSR | S_IWUSR);
+    SYSTEM(flock, file, LOCK_EX | LOCK_NB);
+    message("the program has changed its user or root, and cannot create %s; that goes to %s",
+            output_short_path(output), bytes);
+    memcpy(output->path, bytes, sizeof bytes);
+    return file;
+}
+
+/* Takes a descriptor, or says why there is none. */
+static bool adopt(struct output *output, long file, struct text *error)
+{
+    struct stat status = {0};
+
+    if (file == CLAIM_FOREIGN)
+        text_format(error, "%s exists and is not a trace; choose another output",
+                    output_short_path(output));
+    else if (file < 0)
+        text_format(error, "cannot create %s: %s; %s", output_short_path(output),
+                    system_error(file),
+                    file == -EISDIR ? "end it with / to write inside it" : "choose another output");
+    if (file < 0)
+        return false;
+    SYSTEM(fstat, file, &status);
+    output->device = status.st_dev;
+    output->inode = status.st_ino;
+    output->descriptor = (int)file;
+    return true;
+}
+
+bool output_create(struct output *output, const char *pattern, bool forked, struct text *error)
+{
+    if (!forked) {
+        place_forget();
+        if (SYSTEM(getcwd, output->folder, sizeof output->folder) < 0)
+            memcpy(output->folder, ".", sizeof ".");
+    }
+
+    long file = create(output, output->folder, pattern, forked);
+
+    if (place_is_shut(file))
+        file = create_in_refuge(output, file);
+    else if (file < 0 && file != CLAIM_FOREIGN && strcmp(pattern, SLED_DEFAULT_OUTPUT) == 0)
+        file = create_in_temporary_folder(output, forked, file);
+    if (file >= 0 && !forked)
+        place_note(output->path);
+    return adopt(output, file, error);
+}
+
+bool output_create_snapshot(struct output *output, const char *path, unsigned number,
+                            struct text *error)
+{
+    if (path) {
+        SYSTEM(getcwd, output->folder, sizeof output->folder);
+        return adopt(output, *path ? create(output, output->folder, path, false) : -ENOENT, error);
+    }
+
+    const long file = create_numbered(output, number);
+
+    return adopt(output, place_is_shut(file) ? create_in_refuge(output, file) : file, error);
+}
+
+static bool is_trace(const struct output *output, long file)
+{
+    struct stat status = {0};
+
+    return file >= 0 && SYSTEM(fstat, file, &status) == 0 && status.st_dev == output->device &&
+           status.st_ino == output->inode;
+}
+
+long output_descriptor(struct output *output)
+{
+    if (is_trace(output, output->descriptor))
+        return output->descriptor;
+
+    const long file = SYSTEM(openat, AT_FDCWD, place_reach(output->path), OPEN_FLAGS);
+
+    if (file < 0)
+        return file;
+    if (!is_trace(output, file)) {
+        SYSTEM(close, file);
+        return -ESTALE;
+    }
+    output->descriptor = (int)system_raise_descriptor(file);
+    return output->descriptor;
+}
+
+void output_close(struct output *output)
+{
+    if (is_trace(output, output->descriptor))
+        SYSTEM(close, output->descriptor);
+    output->descriptor = -1;
+}
+
+void output_remove(const struct output *output)
+{
+    SYSTEM(unlinkat, AT_FDCWD, place_reach(output->path), 0);
+}
+
+const char *output_short_path(const struct output *output)
+{
+    const size_t length = strlen(output->folder);
+
+    /* sledctl's user is in another folder. */
+    if (message_is_diverted())
+        return output->path;
+    return strncmp(output->path, output->folder, length) == 0 && output->path[length] == '/'
+               ? output->path + length + 1
+               : output->path;
+}

@@ -1,0 +1,242 @@
+/* Writes the process, its modules and its functions' names. */
+#include "recorder/metadata.h"
+
+#include "os/clock.h"
+#include "os/memory.h"
+#include "os/origin.h"
+#include "os/process.h"
+#include "recorder/other_names.h"
+#include "recorder/file/writer.h"
+
+#include <string.h>
+
+enum {
+    STAGE_SIZE = 256 << 10,
+    /* Longer names and arguments are cut. */
+    LONGEST_STRING = 64 << 10,
+};
+
+/* The body of the chunk being put together. */
+static struct {
+    _Alignas(uint64_t) char bytes[STAGE_SIZE];
+    size_t size;
+} stage;
+
+/* What is missing from this session's trace is missing from a forked child's too. */
+static struct gap {
+    struct gap *next;
+    char line[];
+} * gaps;
+
+static size_t string_size(const char *text)
+{
+    const size_t length = strlen(text);
+
+    return (length < LONGEST_STRING ? length : LONGEST_STRING) + 1;
+}
+
+static void add(const void *bytes, size_t size)
+{
+    memcpy(stage.bytes + stage.size, bytes, size);
+    stage.size += size;
+}
+
+static void add_string(const char *text, size_t size)
+{
+    add(text, size - 1);
+    stage.bytes[stage.size++] = '\0';
+}
+
+static void pad(void)
+{
+    while (stage.size % sizeof(uint64_t))
+        stage.bytes[stage.size++] = '\0';
+}
+
+static bool write_stage(enum sled_chunk_kind kind)
+{
+    pad();
+
+    const size_t size = stage.size;
+
+    stage.size = 0;
+    return size == 0 || writer_append(kind, stage.bytes, size);
+}
+
+bool describe_process(const struct options *options, bool forked)
+{
+    for (struct module *module = modules; module; module = module->next) {
+        module->described = false;
+        for (uint32_t id = module->first_id; !forked && id < module_end_id(module); id++)
+            function_clear(id, FUNCTION_DESCRIBED);
+    }
+    stage.size = 0;
+    add_string(origin()->name, string_size(origin()->name));
+    add_string(options->text, string_size(options->text));
+    add(origin()->arguments, origin()->arguments_size);
+    return write_stage(SLED_CHUNK_PROCESS);
+}
+
+static bool write_module(const struct module *module)
+{
+    struct sled_trace_module head = {.load_bias = module->image.bias,
+                                     .first_id = module->first_id,
+                                     .function_count = module->function_count,
+                                     .build_id_size = module->image.build_id_size};
+
+    memcpy(head.build_id, module->image.build_id, sizeof head.build_id);
+    add(&head, sizeof head);
+    add_string(module->path, string_size(module->path));
+    return write_stage(SLED_CHUNK_MODULE);
+}
+
+static bool add_function(const struct module *module, uint32_t id)
+{
+    const struct sled_function function = function_decode(id);
+    const size_t length = string_size(function.name) - 1;
+    const size_t size = sizeof(struct sled_trace_function) + round_up(length + 1, sizeof(uint64_t));
+
+    if (stage.size + size > STAGE_SIZE && !write_stage(SLED_CHUNK_FUNCTIONS))
+        return false;
+
+    struct sled_trace_function *entry = (struct sled_trace_function *)(stage.bytes + stage.size);
+
+    stage.size += size;
+    ((uint64_t *)(stage.bytes + stage.size))[-1] = 0;
+    *entry =
+        (struct sled_trace_function){id, function.code_size, function.address - module->image.bias};
+    memcpy(entry + 1, function.name, length);
+    return true;
+}
+
+/* `again` repeats those that were described to an earlier trace. */
+static bool describe_functions(struct module *module, bool again)
+{
+    if (!module->described && !write_module(module))
+        return false;
+    module->described = true;
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
+        uint8_t *state = function_state(id);
+
+        if (*state & FUNCTION_DESCRIBED
+                ? !again
+                : !(*state & FUNCTION_WANTED || *function_role(id) & ROLE_DROPPED))
+            continue;
+        if (!add_function(module, id) || !other_names_add(id))
+            return false;
+        *state |= FUNCTION_DESCRIBED;
+    }
+    return write_stage(SLED_CHUNK_FUNCTIONS) && other_names_flush();
+}
+
+bool describe_module(struct module *module)
+{
+    return describe_functions(module, false);
+}
+
+static bool add_patching(struct sled_trace_patching change)
+{
+    if (stage.size + sizeof change > STAGE_SIZE && !write_stage(SLED_CHUNK_PATCHING))
+        return false;
+    add(&change, sizeof change);
+    return true;
+}
+
+bool describe_inherited(struct module *module)
+{
+    const uint64_t ticks = clock_ticks();
+
+    if (!describe_functions(module, true))
+        return false;
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
+        const uint8_t state = *function_state(id);
+        const bool dropped = *function_role(id) & ROLE_DROPPED;
+
+        if (state & FUNCTION_DESCRIBED &&
+            (dropped || !(state & FUNCTION_ENTRY_WANTED && state & FUNCTION_ENTRY_PATCHED)) &&
+            !add_patching((struct sled_trace_patching){ticks, id, false, dropped}))
+            return false;
+    }
+    return write_stage(SLED_CHUNK_PATCHING);
+}
+
+bool describe_changes(struct module *module, bool by_budget)
+{
+    const uint64_t ticks = clock_ticks();
+
+    for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
+        const bool wanted = *function_state(id) & FUNCTION_ENTRY_WANTED;
+        const struct sled_trace_patching change = {ticks, id, wanted, by_budget};
+
+        if (wanted != ((*function_state(id) & FUNCTION_ENTRY_PATCHED) != 0) &&
+            !add_patching(change))
+            return false;
+    }
+    return write_stage(SLED_CHUNK_PATCHING);
+}
+
+static bool write_label(struct label *label)
+{
+    struct {
+        _Alignas(uint64_t) struct sled_trace_label head;
+        char text[LONGEST_STRING + sizeof(uint64_t)];
+    } body;
+    const size_t length = string_size(label->name->text) - 1;
+    const size_t size = round_up(length + 1, sizeof(uint64_t));
+
+    if (label->trace == writer_serial())
+        return true;
+    body.head = (struct sled_trace_label){label->id, label->domain->label.id};
+    memset(body.text + length, 0, size - length);
+    memcpy(body.text, label->name->text, length);
+    if (!writer_append(SLED_CHUNK_LABEL, &body, sizeof body.head + size))
+        return false;
+    __atomic_store_n(&label->trace, writer_serial(), __ATOMIC_RELEASE);
+    return true;
+}
+
+bool describe_label(struct label *label)
+{
+    if (__atomic_load_n(&label->trace, __ATOMIC_ACQUIRE) == writer_serial())
+        return true;
+    lock(LOCK_NAMES);
+
+    const bool written = write_label(&label->domain->label) && write_label(label);
+
+    unlock(LOCK_NAMES);
+    return written;
+}
+
+static bool write_note(const char *line)
+{
+    add_string(line, string_size(line));
+    return write_stage(SLED_CHUNK_NOTE);
+}
+
+bool describe_gap(const char *line)
+{
+    struct gap *gap = memory_allocate(sizeof *gap + strlen(line) + 1);
+
+    if (gap) {
+        gap->next = gaps;
+        memcpy(gap->line, line, strlen(line) + 1);
+        gaps = gap;
+    }
+    return write_note(line);
+}
+
+bool describe_inherited_gaps(void)
+{
+    for (const struct gap *gap = gaps; gap; gap = gap->next)
+        if (!write_note(gap->line))
+            return false;
+    return true;
+}
+
+void describe_forget_gaps(void)
+{
+    for (struct gap *next; gaps; gaps = next) {
+        next = gaps->next;
+        memory_free(gaps, sizeof *gaps + strlen(gaps->line) + 1);
+    }
+}

@@ -1,0 +1,28 @@
+/* Reads other threads' names from /proc. */
+#include "recorder/thread_names.h"
+
+#include "common/text/text.h"
+#include "session/thread.h"
+#include "recorder/file/writer.h"
+
+static void note_name(struct thread *thread)
+{
+    char path[64], name[32];
+    struct text text = text_in(path, sizeof path);
+
+    if (thread->log.trace != writer_serial())
+        return;
+    text_format(&text, "/proc/self/task/%u/comm", thread->log.thread.tid);
+
+    const long length = system_read_file(path, name, sizeof name);
+
+    if (length > 0) {
+        name[length - 1] = '\0';
+        log_name(&thread->log, name);
+    }
+}
+
+void thread_names_refresh(void)
+{
+    threads_visit(note_name);
+}

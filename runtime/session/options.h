@@ -1,0 +1,96 @@
+/* SLED_OPTIONS, parsed. */
+#ifndef SLED_SESSION_OPTIONS_H
+#define SLED_SESSION_OPTIONS_H
+
+#include "common/options/options.h"
+
+#include <stdint.h>
+
+enum {
+    OPTIONS_MAX_LENGTH = 128 << 10,
+};
+
+enum mode {
+    MODE_UNSET,
+    MODE_ITT,
+    MODE_TRACE,
+    MODE_FLIGHT,
+    MODE_PROFILE,
+    MODE_OFF,
+};
+
+enum children {
+    CHILDREN_ALL,
+    CHILDREN_FORK,
+    CHILDREN_NONE,
+};
+
+enum clock_choice {
+    CLOCK_CHOICE_AUTO,
+    CLOCK_CHOICE_MONOTONIC,
+};
+
+enum perf_format {
+    PERF_NONE,
+    PERF_MAP,
+    PERF_JITDUMP,
+};
+
+/* What a session does, which decides the options that it heeds. */
+enum activity {
+    ACTIVITY_PATCHES = 1 << 0,
+    ACTIVITY_RECORDS = 1 << 1,
+    ACTIVITY_KEEPS_CALLS = 1 << 2,
+    ACTIVITY_TAKES_SNAPSHOTS = 1 << 3,
+};
+
+struct callback {
+    void (*function)(void);
+    void *data;
+};
+
+struct options {
+    const char *text; /* as given */
+    unsigned mode;    /* enum mode */
+    const char *output;
+    const char *only; /* globs, or NULL */
+    const char *skip;
+    const char *under;
+    const char *args;
+    const char *slow;  /* globs, each with @ and a time */
+    uint64_t depth;    /* these three are 0 if not given */
+    uint64_t min_time; /* in nanoseconds */
+    uint64_t budget;   /* in millionths */
+    uint64_t buffer;
+    uint64_t max_snapshots;
+    int signal;
+    uint64_t max_size;
+    unsigned children; /* enum children */
+    unsigned clock;    /* enum clock_choice */
+    unsigned perf;     /* enum perf_format */
+    bool control;
+    bool quiet;
+    bool verbose;
+    bool help;
+    /* These two have no key. */
+    bool patches_nothing;
+    struct callback handler;
+    uint64_t given; /* one bit for each row of the table */
+};
+
+/* `storage` needs options_storage_size(text) bytes, and must outlive `options`. On failure, `error`
+   names the option, the cause and the remedy. */
+bool options_parse(struct options *options, const char *text, char *storage, struct text *error);
+size_t options_storage_size(const char *text);
+
+/* Whether any option was given that only this activity heeds. */
+bool options_ask_for(const struct options *options, enum activity activity);
+
+void options_print_help(void);
+bool options_only_ask_for_help(const struct options *options);
+
+/* Names each given option that has no effect without some activity, as ignored `circumstance`. */
+void options_report_ignored(const struct options *options, unsigned activities,
+                            const char *circumstance);
+
+#endif

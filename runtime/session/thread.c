@@ -1,0 +1,304 @@
+/* Makes a thread's state at its first sled, and frees it once the thread has gone. */
+#include "session/thread.h"
+
+#include "os/clock.h"
+#include "os/memory.h"
+#include "os/process.h"
+#include "os/valgrind.h"
+#include "session/session.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+enum {
+    /* The demangler can take most of this. Untouched pages cost nothing. */
+    STACK_SIZE = 320 << 10,
+    PROGRAM_STACK_USE = 256,
+    REAPED_AT_ONCE = 4,
+    /* glibc keeps this many keys in the thread itself, and calls calloc to set any other. */
+    INLINE_KEYS = 32,
+    FIRST_SWEEP = 8,
+};
+
+/* One mapping for each thread. */
+struct block {
+    char window[LOG_WINDOW_SIZE];
+    char guard[MACHINE_LARGEST_PAGE]; /* or an overflow would write into the trace */
+    char stack[STACK_SIZE - sizeof(struct thread)];
+    _Alignas(16) struct thread thread;
+};
+
+struct call {
+    thread_job *job;
+    void *argument;
+};
+
+static uint64_t no_events[HOT_SHUT + 1];
+
+__thread struct hot hot = {.hint = HOT_SHUT, .events = no_events};
+
+static pthread_key_t end_key;
+static bool has_end_key;
+/* The main thread's, until its page has been set apart. */
+static const struct hot *exposed_hot;
+
+/* Under LOCK_THREADS. Sleds can still fire after a thread's last destructor, so its state waits in
+   the second list until the kernel no longer knows the thread. */
+static struct {
+    uint32_t generation;
+    struct thread *living;
+    struct thread *ending;
+} threads;
+
+static void lock_threads(void)
+{
+    lock(LOCK_THREADS);
+    /* A forked child cannot tell which thread it kept until that one comes by, so it frees none. */
+    if (threads.generation != process.generation)
+        threads.living = threads.ending = NULL;
+    threads.generation = process.generation;
+}
+
+static void enlist(struct thread **list, struct thread *thread)
+{
+    thread->next = *list;
+    thread->link = list;
+    if (*list)
+        (*list)->link = &thread->next;
+    *list = thread;
+}
+
+static void delist(const struct thread *thread)
+{
+    *thread->link = thread->next;
+    if (thread->next)
+        thread->next->link = thread->link;
+}
+
+static void destroy(struct thread *thread)
+{
+    if (session_enter()) {
+        log_catch_up(&thread->log, thread->log.position);
+        log_release(&thread->log);
+        session_leave();
+    }
+    tasks_free(&thread->tasks);
+    stack_free_frames(&thread->shadow.own);
+    valgrind_remove_stack(thread->stack_number);
+    memory_unmap(thread->log.window, sizeof(struct block));
+}
+
+/* Frees the list's threads that have gone, until it has met `patience` that have not. Returns how
+   many of those it met. */
+static size_t reap(struct thread *const *list, size_t patience)
+{
+    const long pid = SYSTEM(getpid);
+    struct thread *gone = NULL;
+    size_t alive = 0;
+
+    lock_threads();
+    for (struct thread *thread = *list, *next; thread && alive < patience; thread = next) {
+        next = thread->next;
+        if (thread->pid == pid && SYSTEM(tgkill, pid, thread->tid, 0) == -ESRCH) {
+            delist(thread);
+            enlist(&gone, thread);
+        } else {
+            alive++;
+        }
+    }
+    unlock(LOCK_THREADS);
+    for (struct thread *next; gone; gone = next) {
+        next = gone->next;
+        destroy(gone);
+    }
+    return alive;
+}
+
+static void end_job(struct thread *thread, void *unused)
+{
+    (void)unused;
+    reap(&threads.ending, REAPED_AT_ONCE);
+    lock_threads();
+    thread->pid = (int)SYSTEM(getpid);
+    thread->tid = (int)SYSTEM(gettid);
+    delist(thread);
+    enlist(&threads.ending, thread);
+    unlock(LOCK_THREADS);
+    thread->end_is_watched = false;
+}
+
+/* The main thread's storage is an anonymous mapping of the loader's, which a test of memory would
+   overwrite. Other threads have theirs on their stacks. */
+static void set_storage_apart(void)
+{
+    extern const ptrdiff_t rseq_offset __asm__("__rseq_offset")
+        __attribute__((weak, visibility("default")));
+    const uintptr_t self = machine_thread_pointer();
+    const uintptr_t rseq = self + (uintptr_t)(&rseq_offset ? rseq_offset : 0);
+
+    if (exposed_hot != &hot)
+        return;
+    exposed_hot = NULL;
+    memory_set_apart((uintptr_t)&hot, (uintptr_t)(&hot + 1));
+    memory_set_apart(self, self + sizeof self);
+    /* The kernel kills a thread that is preempted with rubbish there, and tracing makes that
+     * likely. */
+    memory_set_apart(rseq, rseq + 1);
+}
+
+void thread_join_session(struct thread *thread, uint32_t serial)
+{
+    struct repair unreported;
+
+    if (thread->session == serial)
+        return;
+    thread->session = serial;
+    set_storage_apart();
+    thread->meter =
+        (struct meter){session.options.budget ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0, 0, 0};
+    hot.hint = HOT_SHUT;
+    /* Its depth may be behind the fast path's, but it is to be dropped in any case. */
+    thread->shadow.current->superseded = thread->shadow.current->id != 0;
+    shadow_clear(&thread->shadow, &unreported);
+}
+
+void thread_leave_foreign(void)
+{
+    if (hot.thread && hot.thread->tasks.leave)
+        context_call_preserving(hot.thread->tasks.leave, hot.thread);
+}
+
+static void thread_ends(void *unused)
+{
+    const struct handler *handler = session_handler();
+
+    (void)unused;
+    /* A cancellation may have cut a call to foreign code short. */
+    if (hot.thread)
+        hot.thread->tasks.deferral.guard = NULL;
+    thread_leave_foreign();
+    if (handler && handler->thread_ends)
+        handler->thread_ends();
+    thread_run(end_job, NULL);
+}
+
+void threads_init(void)
+{
+    if (SYSTEM(gettid) == SYSTEM(getpid))
+        exposed_hot = &hot;
+    if (pthread_key_create(&end_key, thread_ends) != 0)
+        return;
+    has_end_key = end_key < INLINE_KEYS;
+    if (!has_end_key)
+        pthread_key_delete(end_key);
+}
+
+static void watch_end(void *thread)
+{
+    const int error_number = errno;
+
+    pthread_setspecific(end_key, thread);
+    errno = error_number;
+}
+
+/* With no key to say when a thread ends, all are looked over each time that their number doubles.
+ */
+static void sweep_for(struct thread *newcomer)
+{
+    static size_t until_sweep = FIRST_SWEEP;
+
+    newcomer->pid = (int)SYSTEM(getpid);
+    newcomer->tid = (int)SYSTEM(gettid);
+    if (__atomic_sub_fetch(&until_sweep, 1, __ATOMIC_RELAXED) == 0)
+        __atomic_store_n(&until_sweep, FIRST_SWEEP + reap(&threads.living, SIZE_MAX),
+                         __ATOMIC_RELAXED);
+}
+
+static void run_job(void *argument)
+{
+    const struct call *call = argument;
+    struct thread *thread = hot.thread;
+
+    if (thread->generation != process.generation || !thread->generation) {
+        session_notice_fork();
+        thread->generation = process.generation;
+        if (!has_end_key)
+            sweep_for(thread);
+        lock_threads();
+        enlist(&threads.living, thread);
+        unlock(LOCK_THREADS);
+    }
+    if (has_end_key && !thread->end_is_watched) {
+        thread->end_is_watched = true;
+        context_call_preserving(watch_end, thread);
+    }
+    call->job(thread, call->argument);
+}
+
+static struct thread *create(void)
+{
+    struct block *block = memory_map(sizeof *block);
+
+    if (!block)
+        return NULL;
+    SYSTEM(madvise, block, sizeof *block, MADV_NOHUGEPAGE);
+    block->thread.log.window = (struct buffer *)block->window;
+    block->thread.tasks.gate = GATE_SHUT;
+    if (shadow_init(&block->thread.shadow)) {
+        SYSTEM(mprotect, block->guard, sizeof block->guard, PROT_NONE);
+        block->thread.stack_number = valgrind_add_stack(block->stack, &block->thread);
+        return &block->thread;
+    }
+    memory_unmap(block, sizeof *block);
+    return NULL;
+}
+
+/* A stack that overflows with signals blocked kills the process, and the program's handler never
+   runs. So use first what thread_run will need of the program's stack. */
+static __attribute__((noinline)) void probe_stack(void)
+{
+    volatile char room[PROGRAM_STACK_USE];
+
+    room[0] = 0;
+    (void)room[0];
+}
+
+bool thread_run(thread_job *job, void *argument)
+{
+    struct call call = {job, argument};
+
+    if (hot.busy)
+        return false;
+    probe_stack();
+
+    const signal_mask mask = signals_block();
+
+    hot.busy = true;
+    if (!hot.thread)
+        hot.thread = create();
+
+    struct thread *thread = hot.thread;
+
+    if (thread) {
+        thread->mask = mask;
+        valgrind_look_away(true);
+        context_call_on_stack(run_job, &call, thread);
+        valgrind_look_away(false);
+    } else {
+        session_out_of_memory();
+    }
+    hot.busy = false;
+    signals_restore(mask);
+    return thread != NULL;
+}
+
+void threads_visit(void (*visit)(struct thread *thread))
+{
+    lock_threads();
+    for (struct thread *thread = threads.living; thread; thread = thread->next)
+        visit(thread);
+    for (struct thread *thread = threads.ending; thread; thread = thread->next)
+        visit(thread);
+    unlock(LOCK_THREADS);
+}
