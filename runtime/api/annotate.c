@@ -15,19 +15,20 @@ _Static_assert((int)SLED_SCOPE_MARKER == (int)SLED_TRACE_SCOPE_MARKER &&
                "scopes are numbered alike");
 
 /* False if the annotation is the recorder's. */
-#define FORWARDED(...) \
-    (UNLIKELY(listener != LISTENER_RECORDER) && forward(&(const struct annotation){__VA_ARGS__}))
+#define FORWARDED(...)                                            \
+    (UNLIKELY(annotation_target != ANNOTATION_TARGET_RECORDER) && \
+     forward(&(const struct annotation){__VA_ARGS__}))
 
 static __attribute__((noinline)) bool forward(const struct annotation *annotation)
 {
-    if (listeners_have_collector())
-        foreign_annotate(annotation);
-    return listener != LISTENER_RECORDER;
+    if (annotation_target_is_collector())
+        callout_annotate(annotation);
+    return annotation_target != ANNOTATION_TARGET_RECORDER;
 }
 
 static struct name *name_of(const char *text)
 {
-    startup_initialise();
+    lifecycle_initialise();
     return text ? name_intern(text, strlen(text)) : NULL;
 }
 
@@ -103,18 +104,18 @@ int sled_domain_is_enabled(const sled_domain *domain)
 }
 
 /* Returns who was told. */
-static inline __attribute__((always_inline)) enum listener begin_task(sled_domain *given,
-                                                                      sled_string *string)
+static inline __attribute__((always_inline)) enum annotation_target begin_task(sled_domain *given,
+                                                                               sled_string *string)
 {
     struct domain *domain = enabled(given);
     struct name *name = (struct name *)string;
 
     if (!domain || !name)
-        return LISTENER_NONE;
+        return ANNOTATION_TARGET_NONE;
     if (FORWARDED(ANNOTATION_TASK_BEGIN, .domain = domain, .name = name))
-        return itt_link() == ITT_LINK_CONNECTED ? listener : LISTENER_NONE;
+        return itt_link() == ITT_LINK_CONNECTED ? annotation_target : ANNOTATION_TARGET_NONE;
     annotate_task_begin(label_of(domain, name));
-    return LISTENER_RECORDER;
+    return ANNOTATION_TARGET_RECORDER;
 }
 
 void sled_emit_task_begin(sled_domain *given, sled_string *string)
@@ -132,10 +133,10 @@ struct sled_begun sled_emit_scope_begin(sled_domain *given, sled_string *string)
 /* Whoever heard the begin hears the end, even if annotations or the domain are now off. */
 void sled_emit_scope_end(sled_domain *given, int told)
 {
-    if (LIKELY(told == LISTENER_RECORDER))
+    if (LIKELY(told == ANNOTATION_TARGET_RECORDER))
         annotate_task_end(domain_of(given));
     else
-        foreign_annotate(
+        callout_annotate(
             &(const struct annotation){ANNOTATION_TASK_END, .domain = domain_of(given)});
 }
 
@@ -228,7 +229,7 @@ void sled_emit_counter(enum sled_emission what, sled_counter *counter, int64_t v
 
 void sled_thread_set_name(const char *name)
 {
-    startup_initialise();
+    lifecycle_initialise();
     if (!name)
         return;
     (void)FORWARDED(ANNOTATION_THREAD_NAME, .value = name);
@@ -238,27 +239,27 @@ void sled_thread_set_name(const char *name)
 /* These govern sleds too, which sled_shutdown leaves running. */
 static void forward_control(enum annotation_kind kind)
 {
-    if (listeners_have_collector() || itt_link() == ITT_LINK_CONNECTED)
-        foreign_annotate(&(const struct annotation){.kind = kind});
+    if (annotation_target_is_collector() || itt_link() == ITT_LINK_CONNECTED)
+        callout_annotate(&(const struct annotation){.kind = kind});
 }
 
 void sled_thread_ignore(void)
 {
-    startup_initialise();
+    lifecycle_initialise();
     forward_control(ANNOTATION_THREAD_IGNORE);
     annotate_ignore_thread();
 }
 
 void sled_pause(void)
 {
-    startup_initialise();
+    lifecycle_initialise();
     annotate_pause(true);
     forward_control(ANNOTATION_PAUSE);
 }
 
 void sled_resume(void)
 {
-    startup_initialise();
+    lifecycle_initialise();
     forward_control(ANNOTATION_RESUME);
     annotate_pause(false);
 }

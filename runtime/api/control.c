@@ -12,7 +12,7 @@
 
 static int result_of(int error)
 {
-    listeners_update();
+    annotation_target_update();
     if (!error)
         return 0;
     errno = error;
@@ -23,9 +23,9 @@ int sled_start(const char *options)
 {
     const int error_number = errno;
 
-    startup_initialise();
+    lifecycle_initialise();
 
-    const int error = startup_session(options ? options : "");
+    const int error = lifecycle_start(options ? options : "");
 
     errno = error_number;
     return result_of(error);
@@ -39,17 +39,17 @@ static void stop_job(struct thread *thread, void *unused)
 
 int sled_stop(void)
 {
-    startup_initialise();
+    lifecycle_initialise();
 
     const bool stopped = thread_run(stop_job, NULL);
 
-    thread_leave_foreign();
+    thread_leave_callout();
     return result_of(stopped ? 0 : ENOMEM);
 }
 
 int sled_snapshot(const char *path)
 {
-    startup_initialise();
+    lifecycle_initialise();
 
     const int error = trigger_now(path, NULL);
 
@@ -62,10 +62,10 @@ int sled_set_handler(sled_handler *handler, void *data)
 {
     struct options options = {.patches_nothing = true, .handler = {(void (*)(void))handler, data}};
 
-    startup_initialise();
-    if (session_handler() == &user_handler && sled_stop() != 0)
+    lifecycle_initialise();
+    if (session_backend() == &user_backend && sled_stop() != 0)
         return -1;
-    return result_of(handler ? startup_handler(&user_handler, &options) : 0);
+    return result_of(handler ? lifecycle_start_backend(&user_backend, &options) : 0);
 }
 
 static void change_job(struct thread *thread, void *change)
@@ -97,7 +97,7 @@ static void report_miss_job(struct thread *thread, void *argument)
 
 static long apply(const char *caller, struct change change)
 {
-    startup_initialise();
+    lifecycle_initialise();
     change.error = ENOMEM;
     thread_run(change_job, &change);
     if (change.error == ENOTCONN)

@@ -34,13 +34,13 @@ static void query_job(struct thread *thread, void *argument)
 
 static uint32_t ask(struct query *query)
 {
-    startup_initialise();
+    lifecycle_initialise();
     return thread_run(query_job, query) ? query->id : 0;
 }
 
 uint32_t sled_max_function_id(void)
 {
-    startup_initialise();
+    lifecycle_initialise();
     return module_last_id();
 }
 

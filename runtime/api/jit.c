@@ -42,7 +42,7 @@ static void begin(struct request *request, const char *function, struct sled_jit
     request->error_number = errno;
     request->cause = text_in(request->report.text, sizeof request->report.text);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &request->cancel_state);
-    startup_initialise();
+    lifecycle_initialise();
     request->mask = signals_block();
 }
 
@@ -157,7 +157,7 @@ static void connect_profiler(void *unused)
 {
     (void)unused;
     if (profiler_connect())
-        startup_for_collector();
+        lifecycle_for_collector();
 }
 
 /* From the program's batch, since another thread may already have unregistered the copies. */

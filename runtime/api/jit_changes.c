@@ -21,11 +21,11 @@ static void change_job(struct thread *thread, void *argument)
 
     (void)thread;
 
-    const struct handler *entered = session_enter();
+    const struct backend *entered = session_enter();
 
     lock(LOCK_CONTROL);
 
-    const bool was_recording = session.handler == &trace_handler;
+    const bool was_recording = session.backend == &recorder_backend;
 
     recording = was_recording;
     call->job(call->argument);

@@ -9,8 +9,8 @@
 struct hit {
     /* The stack pointer at the function's entry; at a landing, as a callee would find it. */
     uintptr_t sp;
-    uint32_t tag; /* event kind and function id; a landing has the kind SLED_EVENT_NONE */
-    uint32_t gap; /* at an entry: callees' `sp` is at least this far below */
+    uint32_t tag;        /* event kind and function id; a landing has the kind SLED_EVENT_NONE */
+    uint32_t frame_size; /* at an entry: callees' `sp` is at least this far below */
     uintptr_t return_address;
 };
 

@@ -23,7 +23,7 @@ enum registers {
     REGISTERS_GENERAL,
     REGISTERS_NARROW, /* and the baseline's vector registers */
     REGISTERS_ALL,
-    REGISTERS_WATCHED, /* as ALL, for a function whose every call needs a closer look */
+    REGISTERS_PROBED, /* as ALL, for a function whose every call needs a closer look */
     REGISTER_SETS,
 };
 
@@ -52,20 +52,20 @@ static inline uint32_t tag_of(struct sled_site site, uint32_t id)
 }
 
 /* What a file's code is mapped with beyond PROT_READ and PROT_EXEC, by its GNU property note. */
-int code_extra_protection(const uint32_t *properties, size_t size);
+int sleds_extra_protection(const uint32_t *properties, size_t size);
 
 /* Checks that each of the function's sleds is itself or our own patch, rather than, say, a
    debugger's breakpoint. If so, writes their stubs, one for each; that is safe while threads run
    them. */
-bool code_prepare(const struct sled_function *function, uintptr_t first_stub,
-                  trampoline *const slots[ROUTES], uint32_t id);
+bool sleds_prepare(const struct sled_function *function, uintptr_t first_stub,
+                   trampoline *const slots[ROUTES], uint32_t id);
 
 /* Does one of the TARGET_PATCH_STEPS steps. All threads must synchronise after each, and the code
    is valid after any. Patching enables entries last; unpatching disables them first. */
-void code_patch_step(struct sled_site site, uintptr_t stub, unsigned step);
-void code_unpatch_step(struct sled_site site, uintptr_t stub, unsigned step);
+void sleds_patch_step(struct sled_site site, uintptr_t stub, unsigned step);
+void sleds_unpatch_step(struct sled_site site, uintptr_t stub, unsigned step);
 
 /* Patches all of a prepared function at once, when there is no other thread. */
-void code_patch_alone(const struct sled_function *function, uintptr_t first_stub);
+void sleds_patch_alone(const struct sled_function *function, uintptr_t first_stub);
 
 #endif

@@ -1,4 +1,4 @@
-/* The unusual cases of reporting to foreign code: repairs, deferred calls, and joining or leaving a
+/* The unusual cases of reporting to outside code: repairs, deferred calls, and joining or leaving a
    session. A task can end only on its own thread, so when a session stops, the exits of open calls
    stay patched until each thread has come by. */
 #include "callout/dispatch.h"
@@ -29,7 +29,7 @@ typedef void guarded_work(struct thread *thread, const void *argument);
 
 static const struct sink *latest_sink;
 
-/* Set once a signal handler has jumped out of foreign code, to keep that from happening again. */
+/* Set once a signal handler has jumped out of outside code, to keep that from happening again. */
 static bool shielded;
 
 static void out_of_memory_job(struct thread *thread, void *unused)
@@ -38,7 +38,7 @@ static void out_of_memory_job(struct thread *thread, void *unused)
     session_out_of_memory();
 }
 
-void foreign_out_of_memory(void)
+void callout_out_of_memory(void)
 {
     thread_run(out_of_memory_job, NULL);
 }
@@ -57,7 +57,7 @@ static void send_annotation(const struct annotation *annotation)
         (annotation->kind != ANNOTATION_TASK_BEGIN && annotation->kind != ANNOTATION_TASK_END))
         itt_forward(annotation);
     else if (!tasks_annotate(tasks, annotation))
-        foreign_out_of_memory();
+        callout_out_of_memory();
 }
 
 /* Otherwise what they call after the pause would seem to be called by their callers. */
@@ -106,9 +106,9 @@ static bool repair(struct thread *thread, const struct hit *hit)
     struct stack *stack = thread->shadow.current;
 
     if (!request.repair.switched && request.repair.abandoned)
-        foreign_end_lapsed(thread, request.repair.last_abandoned, request.repair.abandoned);
+        callout_end_lapsed(thread, request.repair.last_abandoned, request.repair.abandoned);
     else if (!request.repair.switched)
-        foreign_end_lapsed(thread, stack_top(stack) + request.repair.unwound,
+        callout_end_lapsed(thread, stack_top(stack) + request.repair.unwound,
                            request.repair.unwound);
     /* A task cannot be parked or change threads, so a fiber's are ended and begun again. */
     if (request.repair.switched || !request.done)
@@ -129,11 +129,11 @@ static void report_hit(struct thread *thread, const void *hit)
     if (thread->session != session_serial() && hit_kind(hit) == SLED_EVENT_ENTRY)
         return;
 
-    const bool reportable = foreign_close_ended(thread, hit) != STEP_REPAIR || repair(thread, hit);
+    const bool reportable = callout_close_ended(thread, hit) != STEP_REPAIR || repair(thread, hit);
 
     begin_calls_from_pause(thread);
     if (reportable)
-        foreign_report(thread, hit);
+        callout_report(thread, hit);
 }
 
 static void report_repair(struct thread *thread, const void *hit)
@@ -151,12 +151,12 @@ static void guarded(struct thread *thread, guarded_work *work, const void *argum
 
     SYSTEM(rt_sigprocmask, SIG_BLOCK, &blocked, &mask, sizeof mask);
     take_guard(tasks, &guard);
-    enter_foreign(tasks);
+    enter_callout(tasks);
     if (tasks->deferral.queue.first && tasks->sink)
-        foreign_replay(thread, send_annotation);
+        callout_replay(thread, send_annotation);
     if (work)
         work(thread, argument);
-    leave_foreign(tasks);
+    leave_callout(tasks);
 
     const struct cancellation held = drop_guard_only(tasks);
 
@@ -164,7 +164,7 @@ static void guarded(struct thread *thread, guarded_work *work, const void *argum
     cancellation_restore(held);
 }
 
-void foreign_flush(struct thread *thread)
+void callout_flush(struct thread *thread)
 {
     guarded(thread, NULL, NULL);
 }
@@ -179,7 +179,7 @@ static void leave_session(void *argument)
 
     const bool lingers = tasks->open && thread->session != session_serial();
 
-    tasks->gate = GATE_SHUT;
+    tasks->revision = NO_REVISION;
     guarded(thread, report_repair, NULL);
     tasks->annotated_count = tasks->barrier = 0;
     tasks->deferral.allocator.sp = 0;
@@ -206,15 +206,15 @@ static void admit_job(struct thread *thread, void *argument)
 {
     struct admission *admission = argument;
     struct thread_tasks *tasks = &thread->tasks;
-    const uint32_t gate = __atomic_load_n(&process.gate, __ATOMIC_ACQUIRE);
+    const uint32_t revision = __atomic_load_n(&process.revision, __ATOMIC_ACQUIRE);
     const uint32_t serial = session_serial();
     const struct sink *sink = latest_sink;
     const struct callback handler = session.options.handler;
 
     /* If those two are a later session's, the serial below is too: see `end` in session.c. */
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
-    tasks->gate = GATE_SHUT;
-    if (session_handler() != sink->handler || session_serial() != serial ||
+    tasks->revision = NO_REVISION;
+    if (session_backend() != sink->backend || session_serial() != serial ||
         (tasks->sink && thread->session != serial))
         return;
     thread_join_session(thread, serial);
@@ -232,10 +232,10 @@ static void admit_job(struct thread *thread, void *argument)
         shielded = true;
         message("a signal handler jumped out of a call to the collector, so one task may have lost "
                 "its begin or end; from now on signals wait for the collector, which is slower");
-        process_move_gate();
+        process_revise();
     }
     if (!shielded && !tasks->deferral.allocator.sp)
-        tasks->gate = gate;
+        tasks->revision = revision;
 }
 
 static enum verdict admit(const struct hit *hit)
@@ -244,12 +244,12 @@ static enum verdict admit(const struct hit *hit)
 
     if (hot.thread && hot.thread->session != session_serial())
         leave_session(hot.thread);
-    if (session_handler() == latest_sink->handler)
+    if (session_backend() == latest_sink->backend)
         thread_run(admit_job, &admission);
     return admission.verdict;
 }
 
-void foreign_slow_sled(const struct hit *hit)
+void callout_slow_sled(const struct hit *hit)
 {
     struct thread *thread = hot.thread;
 
@@ -263,7 +263,7 @@ void foreign_slow_sled(const struct hit *hit)
     enum verdict verdict = admit(hit);
 
     if (verdict == VERDICT_RESTART) {
-        foreign_flush(hot.thread);
+        callout_flush(hot.thread);
         verdict = admit(hit);
     }
     if (verdict == VERDICT_RECOVER)
@@ -278,15 +278,15 @@ static void report_annotation(struct thread *thread, const void *annotation)
     send_annotation(annotation);
 }
 
-void foreign_annotate(const struct annotation *annotation)
+void callout_annotate(const struct annotation *annotation)
 {
     struct thread *thread = hot.thread;
     volatile uintptr_t guard;
 
     if (go_straight(thread, &guard)) {
-        enter_foreign(&thread->tasks);
+        enter_callout(&thread->tasks);
         send_annotation(annotation);
-        leave_foreign(&thread->tasks);
+        leave_callout(&thread->tasks);
         finish_straight(thread);
     } else if (thread && thread->tasks.deferral.guard && thread->tasks.sink &&
                thread->tasks.sink->shares_collector) {
@@ -311,7 +311,7 @@ void foreign_annotate(const struct annotation *annotation)
 
 static void keep_exits_of(struct thread *thread)
 {
-    /* Time enough to push a frame. Foreign code may take any time, so this cannot wait it out. */
+    /* Time enough to push a frame. Outside code may take any time, so this cannot wait it out. */
     for (int i = 0; thread->tasks.deferral.guard && i < GUARD_PATIENCE; i++)
         machine_relax();
 
@@ -334,13 +334,13 @@ static void keep_exits(void)
     threads_visit(keep_exits_of);
 }
 
-void foreign_start(const struct sink *sink)
+void callout_start(const struct sink *sink)
 {
     latest_sink = sink;
     session.keep_exits = keep_exits;
 }
 
-bool foreign_prepare(struct module *module)
+bool callout_prepare(struct module *module)
 {
     for (uint32_t id = module->first_id; id < module_end_id(module); id++)
         if (*function_state(id) & FUNCTION_WANTED &&
@@ -356,12 +356,12 @@ static void silence_job(struct thread *thread, void *unused)
     session_silence();
 }
 
-/* Foreign code is about to be finalised, so this is the last that it hears. */
-void foreign_process_exits(void)
+/* Outside code is about to be finalised, so this is the last that it hears. */
+void callout_process_exits(void)
 {
-    if (session_handler() != latest_sink->handler)
+    if (session_backend() != latest_sink->backend)
         return;
-    thread_leave_foreign();
+    thread_leave_callout();
     thread_run(silence_job, NULL);
     session.keep_exits = NULL;
     if (deferral_losses)

@@ -1,4 +1,4 @@
-/* Reports calls to foreign code: keeps each thread's tasks equal to its shadow stack, and keeps the
+/* Reports calls to outside code: keeps each thread's tasks equal to its shadow stack, and keeps the
    program from noticing. A frame's stamp is how many calls are open once it has begun. */
 #ifndef SLED_CALLOUT_DISPATCH_H
 #define SLED_CALLOUT_DISPATCH_H
@@ -7,31 +7,31 @@
 #include "session/session.h"
 #include "session/thread.h"
 
-/* The parts of a struct handler that do not depend on the sink. */
-void foreign_start(const struct sink *sink);
-bool foreign_prepare(struct module *module);
-void foreign_process_exits(void);
+/* The parts of a struct backend that do not depend on the sink. */
+void callout_start(const struct sink *sink);
+bool callout_prepare(struct module *module);
+void callout_process_exits(void);
 
 /* The target's trampolines for any sink, and what they call. */
-extern const struct trampolines foreign_trampolines;
-void foreign_on_sled(struct hit *hit);
-void foreign_on_fields(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address);
+extern const struct trampolines callout_trampolines;
+void callout_on_sled(struct hit *hit);
+void callout_on_fields(uintptr_t sp, uint32_t tag, uint32_t frame_size, uintptr_t return_address);
 
 /* A sled that a sink's own path has not taken. */
-static inline void foreign_unusual_sled(uintptr_t sp, uint32_t tag, uint32_t gap,
+static inline void callout_unusual_sled(uintptr_t sp, uint32_t tag, uint32_t frame_size,
                                         uintptr_t return_address)
 {
-    foreign_on_fields(sp, tag, gap, return_address);
+    callout_on_fields(sp, tag, frame_size, return_address);
 }
 
 /* A sled that cannot go straight to the sink. */
-void foreign_slow_sled(const struct hit *hit);
+void callout_slow_sled(const struct hit *hit);
 
 /* Sends an annotation to the outside collector, in order with the thread's calls. */
-void foreign_annotate(const struct annotation *annotation);
+void callout_annotate(const struct annotation *annotation);
 
-void foreign_flush(struct thread *thread);
-void foreign_out_of_memory(void);
+void callout_flush(struct thread *thread);
+void callout_out_of_memory(void);
 
 /* From here the thread's state is the caller's alone: a signal handler's sleds will be deferred. */
 static inline void take_guard(struct thread_tasks *tasks, volatile uintptr_t *guard)
@@ -60,15 +60,15 @@ static inline void drop_guard(struct thread_tasks *tasks)
     cancellation_restore(drop_guard_only(tasks));
 }
 
-/* Takes the guard if the thread's sleds may go straight to the sink. The gate is read second, so
-   whoever moves it, calls cores_synchronise and then finds no guard knows that the thread will see
-   that. */
+/* Takes the guard if the thread's sleds may go straight to the sink. The revision is read second,
+   so whoever moves it, calls barrier_on_all_threads and then finds no guard knows that the thread
+   will see that. */
 static inline bool go_straight(struct thread *thread, volatile uintptr_t *guard)
 {
     if (UNLIKELY(!thread || thread->tasks.deferral.guard))
         return false;
     take_guard(&thread->tasks, guard);
-    if (LIKELY(thread->tasks.gate == __atomic_load_n(&process.gate, __ATOMIC_RELAXED)))
+    if (LIKELY(thread->tasks.revision == __atomic_load_n(&process.revision, __ATOMIC_RELAXED)))
         return true;
     drop_guard(&thread->tasks);
     return false;
@@ -78,18 +78,18 @@ static inline void finish_straight(struct thread *thread)
 {
     drop_guard(&thread->tasks);
     if (UNLIKELY(thread->tasks.deferral.queue.first))
-        foreign_flush(thread);
+        callout_flush(thread);
 }
 
-/* The program must see neither foreign code's errno nor its cancellation points. Cancellation stays
+/* The program must see neither outside code's errno nor its cancellation points. Cancellation stays
    disabled until the guard is dropped. */
-static inline void enter_foreign(struct thread_tasks *tasks)
+static inline void enter_callout(struct thread_tasks *tasks)
 {
     tasks->saved_error_number = *tasks->error_number;
     cancellation_hold(&tasks->cancellation);
 }
 
-static inline void leave_foreign(struct thread_tasks *tasks)
+static inline void leave_callout(struct thread_tasks *tasks)
 {
     *tasks->error_number = tasks->saved_error_number;
 }

@@ -6,8 +6,8 @@
 
 enum {
     BUDGET_TIMED_EVERY = 16,
-    HINT_TIMED_EVERY = 256,
-    HINT_REVIEWED_EVERY = 16, /* samples */
+    ADVICE_TIMED_EVERY = 256,
+    ADVICE_REVIEWED_EVERY = 16, /* samples */
     /* One that took longer was probably preempted, and must not stand for its neighbours. */
     LONGEST_SAMPLE_NS = 100000,
 };
@@ -24,9 +24,9 @@ static void review_job(struct thread *thread, void *unused)
 
 static void report(struct thread *thread, const struct hit *hit)
 {
-    enter_foreign(&thread->tasks);
-    foreign_report(thread, hit);
-    leave_foreign(&thread->tasks);
+    enter_callout(&thread->tasks);
+    callout_report(thread, hit);
+    leave_callout(&thread->tasks);
 }
 
 static void note_function(struct thread *thread, const struct hit *hit, size_t reviewed_every)
@@ -38,11 +38,11 @@ static void note_function(struct thread *thread, const struct hit *hit, size_t r
         tasks->entry_count = 0;
 }
 
-/* A collector's time is measured on a sample of the events, entries and exits alike. The gaps vary,
-   or a loop could always put the same event there. */
+/* A collector's time is measured on a sample of the events, entries and exits alike. The intervals
+   vary, or a loop could always put the same event there. */
 static void report_timed(struct thread *thread, const struct hit *hit)
 {
-    const uint32_t every = session.options.budget ? BUDGET_TIMED_EVERY : HINT_TIMED_EVERY;
+    const uint32_t every = session.options.budget ? BUDGET_TIMED_EVERY : ADVICE_TIMED_EVERY;
     /* A function's first call also makes its name, and a muted thread tells the collector nothing.
      */
     const bool typical =
@@ -58,7 +58,7 @@ static void report_timed(struct thread *thread, const struct hit *hit)
         thread->meter.cost_ticks +=
             every * (ticks < longest ? ticks : longest) + budget_ticks_of(every);
     if (!session.options.budget)
-        note_function(thread, hit, HINT_REVIEWED_EVERY);
+        note_function(thread, hit, ADVICE_REVIEWED_EVERY);
 }
 
 static void report_metered(struct thread *thread, const struct hit *hit)
@@ -73,11 +73,11 @@ static void report_metered(struct thread *thread, const struct hit *hit)
 
 static enum step close_ended(struct thread *thread, const struct hit *hit)
 {
-    enter_foreign(&thread->tasks);
+    enter_callout(&thread->tasks);
 
-    const enum step step = foreign_close_ended(thread, hit);
+    const enum step step = callout_close_ended(thread, hit);
 
-    leave_foreign(&thread->tasks);
+    leave_callout(&thread->tasks);
     return step;
 }
 
@@ -99,7 +99,7 @@ static bool take_straight(struct thread *thread, const struct hit *hit)
         (step == STEP_CALL && session_hides(stack->depth, hit_function(hit))))
         return true;
     if (step == STEP_JUMP)
-        foreign_report(thread, hit);
+        callout_report(thread, hit);
     else if (thread->tasks.sink->shares_collector)
         report_metered(thread, hit);
     else
@@ -107,7 +107,7 @@ static bool take_straight(struct thread *thread, const struct hit *hit)
     return true;
 }
 
-void foreign_on_sled(struct hit *hit)
+void callout_on_sled(struct hit *hit)
 {
     struct thread *thread = hot.thread;
     volatile uintptr_t guard;
@@ -119,10 +119,10 @@ void foreign_on_sled(struct hit *hit)
         }
         drop_guard(&thread->tasks);
     }
-    foreign_slow_sled(hit);
+    callout_slow_sled(hit);
 }
 
-void foreign_on_fields(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address)
+void callout_on_fields(uintptr_t sp, uint32_t tag, uint32_t frame_size, uintptr_t return_address)
 {
-    foreign_on_sled(&(struct hit){sp, tag, gap, return_address});
+    callout_on_sled(&(struct hit){sp, tag, frame_size, return_address});
 }

@@ -66,9 +66,9 @@ static inline void end(struct thread_tasks *tasks, enum sled_call_kind kind)
         task_end(domain);
 }
 
-static const struct sink sink = {&itt_handler, true, begin, end};
+static const struct sink sink = {&itt_backend, true, begin, end};
 
-void itt_on_entry(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address)
+void itt_on_entry(uintptr_t sp, uint32_t tag, uint32_t frame_size, uintptr_t return_address)
 {
     struct itt_string_handle *name =
         __atomic_load_n(function_handle(tag & SLED_EVENT_VALUE_MASK), __ATOMIC_ACQUIRE);
@@ -81,17 +81,18 @@ void itt_on_entry(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_add
 
         if (UNLIKELY(--tasks->untimed < 0)) {
             drop_guard(tasks);
-            foreign_on_fields(sp, tag, gap, return_address);
+            callout_on_fields(sp, tag, frame_size, return_address);
             return;
         }
         if (LIKELY((name || tasks->muted) && tasks->sink == &sink &&
                    stack_expects_entry(stack, sp))) {
-            struct frame *frame = stack_push(stack, &(struct hit){sp, tag, gap, return_address});
+            struct frame *frame =
+                stack_push(stack, &(struct hit){sp, tag, frame_size, return_address});
 
             if (LIKELY(!tasks->muted)) {
-                enter_foreign(tasks);
+                enter_callout(tasks);
                 tasks->open += begin_named(name);
-                leave_foreign(tasks);
+                leave_callout(tasks);
             }
             frame->stamp = tasks->open;
             finish_straight(thread);
@@ -99,7 +100,7 @@ void itt_on_entry(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_add
         }
         drop_guard(tasks);
     }
-    foreign_unusual_sled(sp, tag, gap, return_address);
+    callout_unusual_sled(sp, tag, frame_size, return_address);
 }
 
 void itt_on_exit(uintptr_t sp, uint32_t tag)
@@ -113,24 +114,24 @@ void itt_on_exit(uintptr_t sp, uint32_t tag)
 
         if (UNLIKELY(--tasks->untimed < 0)) {
             drop_guard(tasks);
-            foreign_on_fields(sp, tag, 0, 0);
+            callout_on_fields(sp, tag, 0, 0);
             return;
         }
         if (LIKELY(tasks->sink == &sink && stack_expects_exit(stack, sp, tag) &&
                    (tasks->open > tasks->barrier || stack_top(stack)[-1].stamp == tasks->open))) {
             stack->depth--;
             if (LIKELY(stack_top(stack)->stamp < tasks->open)) {
-                enter_foreign(tasks);
+                enter_callout(tasks);
                 tasks->open--;
                 end(tasks, SLED_CALL_EXIT);
-                leave_foreign(tasks);
+                leave_callout(tasks);
             }
             finish_straight(thread);
             return;
         }
         drop_guard(tasks);
     }
-    foreign_unusual_sled(sp, tag, 0, 0);
+    callout_unusual_sled(sp, tag, 0, 0);
 }
 
 void itt_on_landing(uintptr_t sp, uint32_t tag)
@@ -146,31 +147,31 @@ void itt_on_landing(uintptr_t sp, uint32_t tag)
             return;
     }
     if (thread)
-        foreign_unusual_sled(sp, tag, 0, 0);
+        callout_unusual_sled(sp, tag, 0, 0);
 }
 
-static void print_hint(void)
+static void print_advice(void)
 {
     if (!session.options.quiet)
-        budget_print_hint();
+        budget_print_advice();
 }
 
-static void hint_job(struct thread *thread, void *unused)
+static void advice_job(struct thread *thread, void *unused)
 {
     (void)thread, (void)unused;
     lock(LOCK_CONTROL);
-    print_hint();
+    print_advice();
     unlock(LOCK_CONTROL);
 }
 
 static void process_exits(void)
 {
-    if (session_handler() != &itt_handler)
+    if (session_backend() != &itt_backend)
         return;
     /* A forked child that has hit no sled still has its parent's account. */
     if (process.generation)
-        thread_run(hint_job, NULL);
-    foreign_process_exits();
+        thread_run(advice_job, NULL);
+    callout_process_exits();
 }
 
 /* Other threads may yet end, with tasks open, and the collector's domain is about to be freed. */
@@ -192,7 +193,7 @@ static void make_domain(void *unused)
         itt_before_closing(collector_closes);
 }
 
-bool itt_handler_connect(void)
+bool itt_backend_connect(void)
 {
     if (itt_is_closed()) {
         message("the process is exiting, and the collector %s has closed. Running untraced.",
@@ -212,11 +213,11 @@ bool itt_handler_connect(void)
 
 static const struct trampolines *start(const struct options *options)
 {
-    foreign_start(&sink);
+    callout_start(&sink);
     clock_choose(true);
     clock_calibrate(clock_point());
     budget_start();
-    return options->budget || session_narrows() ? &foreign_trampolines : &itt_trampolines;
+    return options->budget || session_narrows() ? &callout_trampolines : &itt_trampolines;
 }
 
 static bool forked(const struct options *options)
@@ -226,10 +227,10 @@ static bool forked(const struct options *options)
     return options->children != CHILDREN_NONE;
 }
 
-const struct handler itt_handler = {
+const struct backend itt_backend = {
     .start = start,
-    .prepare = foreign_prepare,
+    .prepare = callout_prepare,
     .forked = forked,
-    .stop = print_hint,
+    .stop = print_advice,
     .process_exits = process_exits,
 };

@@ -5,15 +5,15 @@
 #include "arch/context.h"
 #include "session/session.h"
 
-extern const struct handler itt_handler;
+extern const struct backend itt_backend;
 
 /* As ordinary code, once the collector is connected and before the session starts. False, after a
    message, if it cannot take tasks. */
-bool itt_handler_connect(void);
+bool itt_backend_connect(void);
 
 /* The target's trampolines, and what they call. */
 extern const struct trampolines itt_trampolines;
-void itt_on_entry(uintptr_t sp, uint32_t tag, uint32_t gap, uintptr_t return_address);
+void itt_on_entry(uintptr_t sp, uint32_t tag, uint32_t frame_size, uintptr_t return_address);
 void itt_on_exit(uintptr_t sp, uint32_t tag);
 void itt_on_landing(uintptr_t sp, uint32_t tag);
 

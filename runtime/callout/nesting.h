@@ -1,4 +1,4 @@
-/* What foreign code, an ITT collector or the program's own handler, holds open on one thread. An
+/* What outside code, an ITT collector or the program's own handler, holds open on one thread. An
    end names nothing, so one that is missed or out of order would shift every later one. */
 #ifndef SLED_CALLOUT_NESTING_H
 #define SLED_CALLOUT_NESTING_H
@@ -9,12 +9,12 @@
 #include "itt/client/forward.h"
 #include "sled/sled.h"
 
-struct handler;
+struct backend;
 struct thread_tasks;
 
 /* Where calls are reported. */
 struct sink {
-    const struct handler *handler;
+    const struct backend *backend;
     bool shares_collector; /* annotations go to the same place */
     /* `hit` is NULL if the entry is past. False if it did not report the call. */
     bool (*begin)(struct thread_tasks *tasks, uint32_t id, const struct hit *hit);
@@ -31,10 +31,10 @@ struct annotated_task {
 };
 
 struct thread_tasks {
-    uint32_t gate;    /* process.gate, while sleds may go straight to the sink */
-    uint32_t open;    /* calls begun and not yet ended */
-    uint32_t barrier; /* with no more calls open than this, an end must mind annotated tasks */
-    int32_t untimed;  /* events to come before one is timed */
+    uint32_t revision; /* process.revision, while sleds may go straight to the sink */
+    uint32_t open;     /* calls begun and not yet ended */
+    uint32_t barrier;  /* with no more calls open than this, an end must mind annotated tasks */
+    int32_t untimed;   /* events to come before one is timed */
     bool muted;
     bool resumed; /* and calls entered while it was muted are yet to be begun */
     int *error_number;
@@ -46,7 +46,7 @@ struct thread_tasks {
     context_job *leave;      /* given the thread, ends what that session left open */
     uint32_t replay_depth;   /* the frames above this are of calls that were deferred */
     uint32_t orphans;
-    uint32_t entry_count; /* for the budget or the hint */
+    uint32_t entry_count; /* for the budget or the advice */
     uint32_t entries[1024];
 
     struct annotated_task *annotated;
@@ -59,7 +59,7 @@ struct thread_tasks {
     uint32_t id_capacity;
 };
 
-/* These call foreign code, so hold the guard. */
+/* These call outside code, so hold the guard. */
 void tasks_begin(struct thread_tasks *tasks, uint32_t id, const struct hit *hit);
 void tasks_end(struct thread_tasks *tasks, enum sled_call_kind kind);
 void tasks_unwind(struct thread_tasks *tasks, uint64_t left_open);

@@ -1,4 +1,4 @@
-/* Tells a signal handler from foreign code's own callee, and queues the calls that must wait. */
+/* Tells a signal handler from outside code's own callee, and queues the calls that must wait. */
 #include "callout/reentry.h"
 
 #include "arch/branch.h"
@@ -15,7 +15,7 @@ enum {
     BLOCK_HITS = 255,
     MOST_BLOCKS = 1 << 14,
     /* A hit further than this below the guard is on another stack. */
-    DEEPEST_FOREIGN_CALL = 1 << 20,
+    DEEPEST_CALLOUT_CALL = 1 << 20,
 };
 
 struct deferred_annotation {
@@ -141,7 +141,7 @@ static bool in_handler(struct deferral *deferral, const struct hit *hit, signal_
 
 static bool is_above(uintptr_t guard, uintptr_t sp)
 {
-    return guard > sp && guard - sp < DEEPEST_FOREIGN_CALL &&
+    return guard > sp && guard - sp < DEEPEST_CALLOUT_CALL &&
            SYSTEM(msync, round_down(sp, page_size), guard - round_down(sp, page_size), MS_ASYNC) ==
                0;
 }
@@ -224,7 +224,7 @@ static bool is_plainly_handler(const struct deferral *deferral, const struct hit
 
     if (on_signal_stack(deferral, hit->sp) && !on_signal_stack(deferral, guard))
         return true;
-    return deferral->handler_sp - hit->sp < DEEPEST_FOREIGN_CALL &&
+    return deferral->handler_sp - hit->sp < DEEPEST_CALLOUT_CALL &&
            (hit->sp < deferral->handler_sp || !deferral->handler_has_sleds) &&
            *deferral->guard == ~guard;
 }
@@ -236,7 +236,7 @@ static bool is_plainly_in_allocator(const struct deferral *deferral, const struc
 
     if (on_signal_stack(deferral, hit->sp) && !on_signal_stack(deferral, allocator->sp))
         return true;
-    return allocator->sp - hit->sp - 1 < DEEPEST_FOREIGN_CALL && allocator->sp >= floor &&
+    return allocator->sp - hit->sp - 1 < DEEPEST_CALLOUT_CALL && allocator->sp >= floor &&
            branch_return_is_pending(hit, allocator->sp, allocator->return_address, true);
 }
 

@@ -1,4 +1,4 @@
-/* Foreign code, such as a collector, must not be entered again from a signal handler that has
+/* Outside code, such as a collector, must not be entered again from a signal handler that has
    interrupted it, nor from inside the program's own malloc. Calls made there wait in a queue. */
 #ifndef SLED_CALLOUT_REENTRY_H
 #define SLED_CALLOUT_REENTRY_H
@@ -27,7 +27,7 @@ struct deferred_hit {
 };
 
 struct deferral {
-    /* While foreign code runs: a word in the caller's frame, which holds its own address inverted.
+    /* While outside code runs: a word in the caller's frame, which holds its own address inverted.
      */
     volatile uintptr_t *volatile guard;
     uintptr_t handler_sp; /* hits from here down are a signal handler's, which has interrupted it */
@@ -42,8 +42,8 @@ enum verdict {
     VERDICT_DELIVER, /* the queue, and then this hit */
     VERDICT_FLUSH,   /* the queue, which ends with this hit */
     VERDICT_RESTART, /* the queue; and then judge this hit again */
-    VERDICT_RECOVER, /* as DELIVER, but a handler has jumped out of the foreign code */
-    VERDICT_LEAVE,   /* queued; or made by the foreign code itself, and not the program's call */
+    VERDICT_RECOVER, /* as DELIVER, but a handler has jumped out of the outside code */
+    VERDICT_LEAVE,   /* queued; or made by the outside code itself, and not the program's call */
 };
 
 /* Calls that could not wait, in all threads. */

@@ -1,4 +1,4 @@
-/* A frame's stamp is how many calls foreign code holds open once it has begun. */
+/* A frame's stamp is how many calls outside code holds open once it has begun. */
 #include "callout/steps.h"
 
 #include "shadow/callee.h"
@@ -22,7 +22,7 @@ static void end_top_call(struct thread *thread, enum sled_call_kind kind)
     end_tasks_above(&thread->tasks, stack_top(stack), kind);
 }
 
-enum step foreign_close_ended(struct thread *thread, const struct hit *hit)
+enum step callout_close_ended(struct thread *thread, const struct hit *hit)
 {
     enum step step;
 
@@ -31,7 +31,7 @@ enum step foreign_close_ended(struct thread *thread, const struct hit *hit)
     return step;
 }
 
-void foreign_end_lapsed(struct thread *thread, const struct frame *last, uint32_t count)
+void callout_end_lapsed(struct thread *thread, const struct frame *last, uint32_t count)
 {
     for (; count && frame_has_jumped(last); count--, last--)
         end_tasks_above(&thread->tasks, last - 1, SLED_CALL_TAIL_EXIT);
@@ -73,7 +73,7 @@ static void take_steps(struct thread *thread, struct hit hit, const struct defer
     }
 }
 
-void foreign_report(struct thread *thread, const struct hit *hit)
+void callout_report(struct thread *thread, const struct hit *hit)
 {
     take_steps(thread, *hit, NULL);
 }
@@ -126,7 +126,7 @@ static void report_deferred(const struct deferred_hit *deferred)
         thread->tasks.replay_depth = stack->depth;
 }
 
-void foreign_replay(struct thread *thread, void (*annotate)(const struct annotation *annotation))
+void callout_replay(struct thread *thread, void (*annotate)(const struct annotation *annotation))
 {
     struct stack *stack = thread->shadow.current;
 

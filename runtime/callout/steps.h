@@ -6,16 +6,16 @@
 #include "shadow/step.h"
 
 /* Ends the calls that the hit shows to be over, and returns the step that comes next. */
-enum step foreign_close_ended(struct thread *thread, const struct hit *hit);
+enum step callout_close_ended(struct thread *thread, const struct hit *hit);
 
-/* For a hit that needs no repair. A jump calls no foreign code. */
-void foreign_report(struct thread *thread, const struct hit *hit);
+/* For a hit that needs no repair. A jump calls no outside code. */
+void callout_report(struct thread *thread, const struct hit *hit);
 
 /* Of the `count` calls up to `last`, which a repair has cut off, ends those on top that had jumped.
  */
-void foreign_end_lapsed(struct thread *thread, const struct frame *last, uint32_t count);
+void callout_end_lapsed(struct thread *thread, const struct frame *last, uint32_t count);
 
 /* Reports what has been deferred, under the calls that are open. Signals must be blocked. */
-void foreign_replay(struct thread *thread, void (*annotate)(const struct annotation *annotation));
+void callout_replay(struct thread *thread, void (*annotate)(const struct annotation *annotation));
 
 #endif

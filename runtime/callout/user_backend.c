@@ -11,7 +11,7 @@ static bool begin(struct thread_tasks *tasks, uint32_t id, const struct hit *hit
         uint32_t *ids = tasks_grow(tasks->ids, &tasks->id_capacity, sizeof *ids);
 
         if (!ids) {
-            foreign_out_of_memory();
+            callout_out_of_memory();
             return false;
         }
         tasks->ids = ids;
@@ -31,13 +31,13 @@ static void end(struct thread_tasks *tasks, enum sled_call_kind kind)
     ((sled_handler *)tasks->handler.function)(&call, tasks->handler.data);
 }
 
-static const struct sink sink = {&user_handler, false, begin, end};
+static const struct sink sink = {&user_backend, false, begin, end};
 
 static const struct trampolines *start(const struct options *options)
 {
     (void)options;
-    foreign_start(&sink);
-    return &foreign_trampolines;
+    callout_start(&sink);
+    return &callout_trampolines;
 }
 
 static bool forked(const struct options *options)
@@ -46,9 +46,9 @@ static bool forked(const struct options *options)
     return true;
 }
 
-const struct handler user_handler = {
+const struct backend user_backend = {
     .start = start,
-    .prepare = foreign_prepare,
+    .prepare = callout_prepare,
     .forked = forked,
-    .process_exits = foreign_process_exits,
+    .process_exits = callout_process_exits,
 };

@@ -7,6 +7,6 @@
 #include "sled/sled.h"
 
 /* The session's options carry the function and its data. */
-extern const struct handler user_handler;
+extern const struct backend user_backend;
 
 #endif

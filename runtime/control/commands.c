@@ -49,8 +49,8 @@ static struct state state;
 
 static const char *mode_name(void)
 {
-    if (session.handler != &trace_handler)
-        return session.handler == &itt_handler ? "itt" : "the program's own handler";
+    if (session.backend != &recorder_backend)
+        return session.backend == &itt_backend ? "itt" : "the program's own handler";
     return session.options.mode == MODE_FLIGHT    ? "flight"
            : session.options.mode == MODE_PROFILE ? "profile"
                                                   : "trace";
@@ -71,12 +71,12 @@ static void look_job(struct thread *thread, void *unused)
 
     (void)thread, (void)unused;
     lock(LOCK_CONTROL);
-    state.mode = session.handler ? mode_name() : NULL;
+    state.mode = session.backend ? mode_name() : NULL;
     state.given_up = session.given_up;
     state.paused = session_is_paused();
-    if (session.handler && session.options.text)
+    if (session.backend && session.options.text)
         text_format(&options, "%s", session.options.text);
-    if (session.handler == &trace_handler)
+    if (session.backend == &recorder_backend)
         state.snapshots = writer_describe(state.path);
     for (const struct module *module = modules; module; module = module->next)
         if (module->loaded)
@@ -112,8 +112,8 @@ static void probe_job(struct thread *thread, void *obstacle)
                     "the code cannot be made writable (%s); lift the policy that forbids it, such "
                     "as MemoryDenyWriteExecute or SELinux's execmod",
                     system_error(error));
-    else if (!cores_can_synchronise())
-        text_format(obstacle, CORES_FORBIDDEN);
+    else if (!barrier_is_possible())
+        text_format(obstacle, BARRIER_FORBIDDEN);
     unlock(LOCK_CONTROL);
 }
 
@@ -136,7 +136,7 @@ static void unmatched_job(struct thread *thread, void *unused)
 {
     (void)thread, (void)unused;
     lock(LOCK_CONTROL);
-    if (session.handler)
+    if (session.backend)
         selection_report_unmatched_so_far(&session.selection, say);
     unlock(LOCK_CONTROL);
 }
@@ -144,7 +144,7 @@ static void unmatched_job(struct thread *thread, void *unused)
 static enum sled_control_result hello(const char *unused, struct outcome *outcome)
 {
     (void)unused;
-    text_format(&outcome->report, "%s", remote_socket_name());
+    text_format(&outcome->report, "%s", control_socket_name());
     return SLED_CONTROL_DONE;
 }
 
@@ -207,9 +207,9 @@ static enum sled_control_result start(const char *options, struct outcome *outco
         return SLED_CONTROL_FAILED;
     }
 
-    const int error = startup_session(options);
+    const int error = lifecycle_start(options);
 
-    listeners_update();
+    annotation_target_update();
     if (error || !look())
         return SLED_CONTROL_FAILED;
     thread_run(unmatched_job, NULL);
@@ -250,8 +250,8 @@ static size_t add_string(char *text, size_t size, const char *string)
     return size + strlen(string) + 1;
 }
 
-size_t remote_command_run(const struct sled_control_packet *request,
-                          struct sled_control_packet *reply)
+size_t control_command_run(const struct sled_control_packet *request,
+                           struct sled_control_packet *reply)
 {
     static command *const commands[SLED_CONTROL_COMMANDS] = {
         [SLED_CONTROL_HELLO] = hello,       [SLED_CONTROL_STATUS] = status,

@@ -6,9 +6,9 @@
 
 #include <stddef.h>
 
-/* On the listener's thread, for a well-formed request. Fills in the reply's result and text, and
+/* On the server's thread, for a well-formed request. Fills in the reply's result and text, and
    returns the size of the text. */
-size_t remote_command_run(const struct sled_control_packet *request,
-                          struct sled_control_packet *reply);
+size_t control_command_run(const struct sled_control_packet *request,
+                           struct sled_control_packet *reply);
 
 #endif

@@ -1,4 +1,4 @@
-/* The listener's life. It is a thread of libc's, so that it changes user with the program, and can
+/* The server's life. It is a thread of libc's, so that it changes user with the program, and can
    load a collector. */
 #include "control/server.h"
 
@@ -28,20 +28,20 @@ extern void any_sanitizer(void) __asm__("__sanitizer_set_report_path")
 extern void thread_sanitizer(void) __asm__("__tsan_init")
     __attribute__((weak, visibility("default")));
 
-/* Sanitizers are not told of the listener. To them it would make every fork that of a program with
+/* Sanitizers are not told of the server. To them it would make every fork that of a program with
    threads, after which they forbid new ones, or cannot look for leaks. */
 static thread_maker *make_unseen_thread;
 
 static pthread_key_t starter_key;
 static sigset_t starter_mask;
-/* While the thread that started the listener lives, the listener is not the last. */
+/* While the thread that started the server lives, the server is not the last. */
 static bool starter_has_ended;
 
 static void starter_ends(void *unused)
 {
     (void)unused;
     __atomic_store_n(&starter_has_ended, true, __ATOMIC_RELEASE);
-    remote_socket_wake();
+    control_socket_wake();
 }
 
 /* True also if there is no telling. A main thread that has ended is counted still, as a zombie. */
@@ -81,7 +81,7 @@ static void ignore_job(struct thread *thread, void *ignored)
 }
 
 static void answer(const struct sled_control_packet *request, size_t size,
-                   const struct remote_client *client)
+                   const struct control_client *client)
 {
     static struct sled_control_packet reply;
     size_t text_size = 0;
@@ -95,17 +95,17 @@ static void answer(const struct sled_control_packet *request, size_t size,
     if (client->admitted && is_understood(request, size)) {
         /* A command may call the program's own malloc, through the loader. */
         thread_run(ignore_job, &(bool){true});
-        text_size = remote_command_run(request, &reply);
+        text_size = control_command_run(request, &reply);
     }
-    remote_socket_reply(client, &reply, sizeof reply.header + text_size);
+    control_socket_reply(client, &reply, sizeof reply.header + text_size);
 }
 
 /* False if it cannot go on. */
 static bool serve_one(bool briefly)
 {
     static struct sled_control_packet request;
-    struct remote_client client = {0};
-    const long size = remote_socket_receive(&request, &client, briefly);
+    struct control_client client = {0};
+    const long size = control_socket_receive(&request, &client, briefly);
 
     if (size == -EPERM || size == -EACCES || size == -ENOSYS) {
         message("control=1: cannot read the socket (%s); sledctl will not reach this process",
@@ -114,7 +114,7 @@ static bool serve_one(bool briefly)
     }
     if (size < 0)
         return true;
-    if (!remote_socket_keep())
+    if (!control_socket_keep())
         return false;
     answer(&request, (size_t)size, &client);
     return true;
@@ -134,34 +134,34 @@ static void *serve(void *unused)
             pthread_sigmask(SIG_SETMASK, &starter_mask, NULL);
             break;
         }
-        going = remote_socket_keep() && serve_one(may_be_last);
+        going = control_socket_keep() && serve_one(may_be_last);
     }
     environment_use_copy(false);
-    remote_socket_close();
+    control_socket_close();
     return unused;
 }
 
 static int make_listener(void)
 {
     pthread_attr_t attributes;
-    pthread_t listener;
+    pthread_t server;
     int error = pthread_attr_init(&attributes);
 
     if (error)
         return error;
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    error = (make_unseen_thread ? make_unseen_thread : pthread_create)(&listener, &attributes,
-                                                                       serve, NULL);
+    error = (make_unseen_thread ? make_unseen_thread : pthread_create)(&server, &attributes, serve,
+                                                                       NULL);
     pthread_attr_destroy(&attributes);
     return error;
 }
 
-static void start_listener(void)
+static void start_server(void)
 {
     sigset_t all;
 
     starter_has_ended = false;
-    if (!remote_socket_keep())
+    if (!control_socket_keep())
         return;
     /* Unlike signals_block, this lets in the signal by which libc makes every thread change user.
      */
@@ -177,7 +177,7 @@ static void start_listener(void)
         return;
     message("control=1: cannot start a thread (%s); sledctl will not reach this process",
             system_error(-error));
-    remote_socket_close();
+    control_socket_close();
 }
 
 static void start_in_child(void)
@@ -185,15 +185,15 @@ static void start_in_child(void)
     const int error_number = errno;
     const bool was_busy = hot.busy;
 
-    remote_socket_close();
+    control_socket_close();
     /* libc's calls to the program's allocator are not the program's, so they stay untraced. */
     hot.busy = true;
-    start_listener();
+    start_server();
     hot.busy = was_busy;
     errno = error_number;
 }
 
-void remote_listen(bool in_forked_children)
+void control_serve(bool in_forked_children)
 {
     static bool begun;
 
@@ -207,10 +207,10 @@ void remote_listen(bool in_forked_children)
     if (any_sanitizer)
         make_unseen_thread = (thread_maker *)loader_libc_symbol("pthread_create");
     if (pthread_key_create(&starter_key, starter_ends) != 0 ||
-        pthread_atfork(NULL, NULL, in_forked_children ? start_in_child : remote_socket_close) != 0)
+        pthread_atfork(NULL, NULL, in_forked_children ? start_in_child : control_socket_close) != 0)
         message("control=1: out of memory or thread keys; sledctl will not reach this process");
     else
-        start_listener();
+        start_server();
 }
 
 bool remote_may_allocate(void)

@@ -5,9 +5,9 @@
 #include <stdbool.h>
 
 /* As ordinary code. The first call starts it for the life of the process, or says why it cannot. */
-void remote_listen(bool in_forked_children);
+void control_serve(bool in_forked_children);
 
-/* False on the listener under ThreadSanitizer, whose malloc fails on a thread that it does not
+/* False on the server under ThreadSanitizer, whose malloc fails on a thread that it does not
  * know.
  */
 bool remote_may_allocate(void);

@@ -53,7 +53,7 @@ static long bind_to_new_name(long file)
     return SYSTEM(bind, file, &control.address, control.address_size);
 }
 
-bool remote_socket_keep(void)
+bool control_socket_keep(void)
 {
     if (is_ours())
         return true;
@@ -76,14 +76,14 @@ bool remote_socket_keep(void)
     return !error;
 }
 
-void remote_socket_close(void)
+void control_socket_close(void)
 {
     if (is_ours())
         SYSTEM(close, control.descriptor);
     control.descriptor = -1;
 }
 
-const char *remote_socket_name(void)
+const char *control_socket_name(void)
 {
     return control.address.sun_path + 1;
 }
@@ -109,8 +109,8 @@ static bool admits(uid_t user)
             (user != UNMAPPED_USER || every_user_is_mapped()));
 }
 
-long remote_socket_receive(struct sled_control_packet *packet, struct remote_client *client,
-                           bool briefly)
+long control_socket_receive(struct sled_control_packet *packet, struct control_client *client,
+                            bool briefly)
 {
     /* With a time limit, an interrupted call is not restarted on what may by then be the program's
        descriptor. */
@@ -151,13 +151,13 @@ static void send_to(const struct sockaddr_un *address, socklen_t address_size, c
         SYSTEM(close, own);
 }
 
-void remote_socket_reply(const struct remote_client *client, const void *bytes, size_t size)
+void control_socket_reply(const struct control_client *client, const void *bytes, size_t size)
 {
     if (client->address_size > sizeof client->address.sun_family)
         send_to(&client->address, client->address_size, bytes, size, client->admitted);
 }
 
-void remote_socket_wake(void)
+void control_socket_wake(void)
 {
     send_to(&control.address, control.address_size, "", 0, true);
 }

@@ -1,5 +1,5 @@
 /* The client of the JIT profiler that INTEL_JIT_PROFILER64 names. Call as ordinary code, with no
-   lock held and under context_call_preserving, since the profiler is foreign code. */
+   lock held and under context_call_preserving, since the profiler is outside code. */
 #ifndef SLED_JIT_PROFILER_H
 #define SLED_JIT_PROFILER_H
 

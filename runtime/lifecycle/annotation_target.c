@@ -7,46 +7,48 @@
 #include "sled/sled.h"
 
 volatile int sled_listening;
-enum listener listener;
+enum annotation_target annotation_target;
 
 static bool shut_down;
 
-void listeners_update(void)
+void annotation_target_update(void)
 {
     const enum itt_link link = itt_link();
 
-    listener = shut_down                                              ? LISTENER_NONE
-               : link == ITT_LINK_NAMED || link == ITT_LINK_CONNECTED ? LISTENER_COLLECTOR
-               : session_handler() == &trace_handler                  ? LISTENER_RECORDER
-                                                                      : LISTENER_NONE;
-    __atomic_store_n(&sled_listening, listener != LISTENER_NONE, __ATOMIC_RELEASE);
+    annotation_target = shut_down ? ANNOTATION_TARGET_NONE
+                        : link == ITT_LINK_NAMED || link == ITT_LINK_CONNECTED
+                            ? ANNOTATION_TARGET_COLLECTOR
+                        : session_backend() == &recorder_backend ? ANNOTATION_TARGET_RECORDER
+                                                                 : ANNOTATION_TARGET_NONE;
+    __atomic_store_n(&sled_listening, annotation_target != ANNOTATION_TARGET_NONE,
+                     __ATOMIC_RELEASE);
 }
 
-bool listeners_have_collector(void)
+bool annotation_target_is_collector(void)
 {
-    if (listener == LISTENER_COLLECTOR && itt_link() != ITT_LINK_CONNECTED) {
+    if (annotation_target == ANNOTATION_TARGET_COLLECTOR && itt_link() != ITT_LINK_CONNECTED) {
         itt_connect("Annotations go nowhere, unless a trace is being recorded.");
         if (itt_link() == ITT_LINK_OWN)
-            startup_for_collector();
-        listeners_update();
+            lifecycle_for_collector();
+        annotation_target_update();
     }
-    return listener == LISTENER_COLLECTOR && itt_link() == ITT_LINK_CONNECTED;
+    return annotation_target == ANNOTATION_TARGET_COLLECTOR && itt_link() == ITT_LINK_CONNECTED;
 }
 
 void sled_init(void)
 {
-    startup_initialise();
+    lifecycle_initialise();
     shut_down = false;
     itt_look_again();
     if (itt_link() == ITT_LINK_OWN)
-        startup_for_collector();
-    listeners_update();
-    listeners_have_collector();
+        lifecycle_for_collector();
+    annotation_target_update();
+    annotation_target_is_collector();
 }
 
 void sled_shutdown(void)
 {
-    startup_initialise();
+    lifecycle_initialise();
     shut_down = true;
-    listeners_update();
+    annotation_target_update();
 }

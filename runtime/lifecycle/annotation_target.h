@@ -4,18 +4,18 @@
 
 #include <stdbool.h>
 
-enum listener {
-    LISTENER_NONE,
-    LISTENER_RECORDER,
-    LISTENER_COLLECTOR, /* an outside one, which is loaded at the first annotation */
+enum annotation_target {
+    ANNOTATION_TARGET_NONE,
+    ANNOTATION_TARGET_RECORDER,
+    ANNOTATION_TARGET_COLLECTOR, /* an outside one, which is loaded at the first annotation */
 };
 
-extern __attribute__((visibility("hidden"))) enum listener listener;
+extern __attribute__((visibility("hidden"))) enum annotation_target annotation_target;
 
-/* Sets `listener` and sled_listening, after anything that may have changed them. */
-void listeners_update(void);
+/* Sets `annotation_target` and sled_listening, after anything that may have changed them. */
+void annotation_target_update(void);
 
 /* Whether annotations go to an outside collector, which is then loaded. */
-bool listeners_have_collector(void);
+bool annotation_target_is_collector(void);
 
 #endif

@@ -33,7 +33,7 @@ enum asker {
 };
 
 struct start {
-    const struct handler *handler;
+    const struct backend *backend;
     const struct options *options;
     int error;
 };
@@ -67,12 +67,12 @@ static void start_job(struct thread *thread, void *argument)
     struct start *start = argument;
 
     (void)thread;
-    start->error = session_start(start->handler, start->options);
+    start->error = session_start(start->backend, start->options);
 }
 
-int startup_handler(const struct handler *handler, const struct options *options)
+int lifecycle_start_backend(const struct backend *backend, const struct options *options)
 {
-    struct start start = {handler, options, ENOMEM};
+    struct start start = {backend, options, ENOMEM};
 
     if (secondary)
         return refuse_as_secondary();
@@ -116,7 +116,7 @@ static int start_recorder(struct options *options)
         restrict_to(options, always, "with mode=profile");
     else if (options->mode != MODE_FLIGHT)
         restrict_to(options, always | ACTIVITY_KEEPS_CALLS, "without mode=flight");
-    return startup_handler(&trace_handler, options);
+    return lifecycle_start_backend(&recorder_backend, options);
 }
 
 static int start_in_mode(struct options *options)
@@ -140,7 +140,7 @@ static int start_in_mode(struct options *options)
     if (itt_link() != ITT_LINK_CONNECTED)
         return ENXIO;
     restrict_to(options, ACTIVITY_PATCHES, "when tasks go to an outside collector");
-    return itt_handler_connect() ? startup_handler(&itt_handler, options) : ENXIO;
+    return itt_backend_connect() ? lifecycle_start_backend(&itt_backend, options) : ENXIO;
 }
 
 /* The options that act on the process, whether or not there is a session. */
@@ -150,7 +150,7 @@ static void heed_for_process(const struct options *options)
     if (options->children != CHILDREN_ALL)
         spare_other_programs();
     if (options->control)
-        remote_listen(options->children != CHILDREN_NONE);
+        control_serve(options->children != CHILDREN_NONE);
 }
 
 static bool asks_for_session(struct options *options)
@@ -173,7 +173,7 @@ static int obey(struct options *options, enum asker asker, bool *storage_is_take
 
     if (options->help)
         options_print_help();
-    if (wanted && session_handler())
+    if (wanted && session_backend())
         return refuse_second_start();
     message_verbose = options->verbose;
     options->patches_nothing = asker == BY_COLLECTOR;
@@ -209,7 +209,7 @@ static int start_from_text(const char *text, enum asker asker)
     return error;
 }
 
-int startup_session(const char *text)
+int lifecycle_start(const char *text)
 {
     if (secondary)
         return refuse_as_secondary();
@@ -217,12 +217,12 @@ int startup_session(const char *text)
     return start_from_text(text, BY_REQUEST);
 }
 
-void startup_for_collector(void)
+void lifecycle_for_collector(void)
 {
-    startup_initialise();
+    lifecycle_initialise();
     if (!__atomic_exchange_n(&instructed, true, __ATOMIC_ACQ_REL))
         start_from_text("mode=trace", BY_COLLECTOR);
-    listeners_update();
+    annotation_target_update();
 }
 
 static bool is_blank(const char *text)
@@ -249,7 +249,7 @@ static void start_from_environment(void)
     if (has_options())
         start_from_text(secure_getenv(SLED_OPTIONS_VARIABLE), BY_ENVIRONMENT);
     if (itt_link() == ITT_LINK_OWN)
-        startup_for_collector();
+        lifecycle_for_collector();
 }
 
 static void initialise(void)
@@ -270,13 +270,13 @@ static void initialise(void)
         trace_init();
         start_from_environment();
     }
-    listeners_update();
+    annotation_target_update();
     errno = error_number;
 }
 
 /* This is a constructor or is called from one, and the loader runs those one at a time. A collector
    that has sleds of its own is announced from in here, and joins once the session starts. */
-__attribute__((constructor(101))) void startup_initialise(void)
+__attribute__((constructor(101))) void lifecycle_initialise(void)
 {
     static bool begun;
 
@@ -295,10 +295,10 @@ static void arrival_job(struct thread *thread, void *argument)
     __atomic_store_n(&module_arriving, NULL, __ATOMIC_RELAXED);
 }
 
-static void gap_job(struct thread *thread, void *line)
+static void warning_job(struct thread *thread, void *line)
 {
     (void)thread;
-    session_report_gap(line);
+    session_warn(line);
 }
 
 static void add_module(const struct sled_module_descriptor *descriptor)
@@ -306,7 +306,7 @@ static void add_module(const struct sled_module_descriptor *descriptor)
     struct arrival arrival = {.descriptor = descriptor};
 
     if (!image_find((uintptr_t)descriptor, &arrival.image)) {
-        thread_run(gap_job, "a module is not traced: the dynamic loader does not list it");
+        thread_run(warning_job, "a module is not traced: the dynamic loader does not list it");
         return;
     }
     if (arrival.image.in_other_namespace)
@@ -345,7 +345,7 @@ void sled_module_notify(const struct sled_module_descriptor *descriptor,
     int cancel_state = 0;
 
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    startup_initialise();
+    lifecycle_initialise();
     if (secondary)
         pass_on(descriptor, change);
     else if (change == SLED_MODULE_UNLOADING)
@@ -359,9 +359,9 @@ void sled_module_notify(const struct sled_module_descriptor *descriptor,
 /* Other libraries' destructors can run after this, so the recorder goes on. */
 __attribute__((destructor(101))) static void finish(void)
 {
-    const struct handler *handler = session_handler();
+    const struct backend *backend = session_backend();
 
     /* A forked child that has hit no sled has no trace, and needs none. */
-    if (handler && process.generation)
-        handler->process_exits();
+    if (backend && process.generation)
+        backend->process_exits();
 }

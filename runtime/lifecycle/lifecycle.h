@@ -5,16 +5,16 @@
 #include "session/session.h"
 
 /* Does its work once: every way into the runtime calls it first. */
-void startup_initialise(void);
+void lifecycle_initialise(void);
 
 /* Starts a session from option text. Returns 0, or an error number after a message. */
-int startup_session(const char *text);
+int lifecycle_start(const char *text);
 
 /* The same, for options that are already made. */
-int startup_handler(const struct handler *handler, const struct options *options);
+int lifecycle_start_backend(const struct backend *backend, const struct options *options);
 
 /* For Sled's collector, as a client arrives. Unless SLED_OPTIONS has decided otherwise, or the
    program has stopped tracing, this starts a trace that patches nothing. */
-void startup_for_collector(void);
+void lifecycle_for_collector(void);
 
 #endif

@@ -48,7 +48,7 @@ static void visit_each_core(void)
     SYSTEM(sched_setaffinity, 0, size, allowed);
 }
 
-void cores_synchronise(void)
+void barrier_on_all_threads(void)
 {
     if (!ask_kernel() && !(TARGET_MPROTECT_INTERRUPTS && take_right_from_page()) &&
         !system_is_single_threaded())
@@ -63,7 +63,7 @@ static bool may_choose_core(void)
     return size > 0 && SYSTEM(sched_setaffinity, 0, size, allowed) == 0;
 }
 
-bool cores_can_synchronise(void)
+bool barrier_is_possible(void)
 {
     return TARGET_MPROTECT_INTERRUPTS || system_is_single_threaded() || ask_kernel() ||
            may_choose_core();

@@ -6,11 +6,11 @@
 
 /* Makes every thread pass a full memory barrier, and drop the instructions that it has already
    fetched. Call under LOCK_CONTROL. */
-void cores_synchronise(void);
+void barrier_on_all_threads(void);
 
 /* False if there are other threads, and every way to do that is forbidden. */
-bool cores_can_synchronise(void);
+bool barrier_is_possible(void);
 
-#define CORES_FORBIDDEN "membarrier and sched_setaffinity are both forbidden; allow either"
+#define BARRIER_FORBIDDEN "membarrier and sched_setaffinity are both forbidden; allow either"
 
 #endif

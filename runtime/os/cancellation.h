@@ -1,4 +1,4 @@
-/* Keeps a thread from being cancelled inside foreign code, which would be left half done. */
+/* Keeps a thread from being cancelled inside outside code, which would be left half done. */
 #ifndef SLED_OS_CANCELLATION_H
 #define SLED_OS_CANCELLATION_H
 

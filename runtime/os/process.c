@@ -39,18 +39,19 @@ void process_begin_generation(void)
     static uint32_t generations;
 
     process.pid = (int)SYSTEM(getpid);
-    process_move_gate();
+    process_revise();
     __atomic_store_n(&process.generation, ++generations, __ATOMIC_RELEASE);
 }
 
-void process_move_gate(void)
+void process_revise(void)
 {
     static uint32_t moves;
     const uint32_t move = __atomic_add_fetch(&moves, 1, __ATOMIC_RELAXED);
 
-    /* The fast path compares the gate and the clock's high half at once, by exclusive or. Gates
-       that have the top bit, and lie far apart, cannot be cancelled out by a tick of the clock. */
-    __atomic_store_n(&process.gate, move * 0x9e3779b1U | 1U << 31, __ATOMIC_RELEASE);
+    /* The fast path compares the revision and the clock's high half at once, by exclusive or.
+       Revisions that have the top bit, and lie far apart, cannot be cancelled out by a tick of the
+       clock. */
+    __atomic_store_n(&process.revision, move * 0x9e3779b1U | 1U << 31, __ATOMIC_RELEASE);
 }
 
 void lock(enum lock which)

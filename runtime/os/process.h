@@ -18,12 +18,12 @@ enum lock {
     LOCKS,
 };
 
-/* No gate has this value, not even a wiped one. */
-#define GATE_SHUT 1
+/* No revision has this value, not even a wiped one. */
+#define NO_REVISION 1
 
 struct process {
     /* Each thread keeps a copy, and takes the slow path once they differ. First, for assembly. */
-    uint32_t gate;
+    uint32_t revision;
     /* Counts forks since the runtime was loaded, from 1; 0 in a child that has not yet noticed. */
     uint32_t generation;
     int pid;
@@ -42,7 +42,7 @@ void process_init(void);
 void process_begin_generation(void);
 
 /* Sends every thread through the slow path at its next sled. */
-void process_move_gate(void);
+void process_revise(void);
 
 void lock(enum lock which);
 void unlock(enum lock which);

@@ -29,7 +29,7 @@ signal_mask signals_pending(void);
    it would kill the program. One that was pending before is the program's own, and stays. */
 void signals_discard_after_write(long result, signal_mask pending_before);
 
-/* The most that may be blocked around foreign code, which runs on the program's stack: if that
+/* The most that may be blocked around outside code, which runs on the program's stack: if that
    overflows while SIGSEGV is blocked, the program's own handler never runs. */
 #define ALL_BUT_FAULTS                                                            \
     (~(signal_mask)(1 << (SIGSEGV - 1) | 1 << (SIGBUS - 1) | 1 << (SIGKILL - 1) | \

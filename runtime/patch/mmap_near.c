@@ -11,7 +11,7 @@ enum {
     FIRST_LEAP = 2 << 20,
 };
 
-static bool suits(const struct room_request *request, uintptr_t address)
+static bool suits(const struct address_range *request, uintptr_t address)
 {
     return address >= request->low && address + request->size <= request->high;
 }
@@ -22,7 +22,7 @@ static long map(uintptr_t address, size_t size, int flags)
                   0);
 }
 
-long room_at(const struct room_request *request, uintptr_t hint)
+long mmap_at(const struct address_range *request, uintptr_t hint)
 {
     const long result = map(hint, request->size, 0);
 
@@ -32,13 +32,13 @@ long room_at(const struct room_request *request, uintptr_t hint)
     return -EAGAIN;
 }
 
-long room_in_leaps(const struct room_request *request, uintptr_t top)
+long mmap_in_leaps(const struct address_range *request, uintptr_t top)
 {
     long result = -EAGAIN;
 
-    for (uintptr_t gap = 0; result == -EAGAIN && top >= request->low + request->size + gap;
-         gap += FIRST_LEAP + gap)
-        result = room_at(request, round_down(top - request->size - gap, page_size));
+    for (uintptr_t hole = 0; result == -EAGAIN && top >= request->low + request->size + hole;
+         hole += FIRST_LEAP + hole)
+        result = mmap_at(request, round_down(top - request->size - hole, page_size));
     return result;
 }
 
@@ -56,7 +56,7 @@ static uintptr_t start_of_run(uintptr_t top, uintptr_t bottom)
     return top;
 }
 
-long room_highest(const struct room_request *request, uintptr_t top)
+long mmap_highest(const struct address_range *request, uintptr_t top)
 {
     const uintptr_t bottom = round_up(request->low, page_size);
     long result = -EAGAIN;
@@ -65,14 +65,14 @@ long room_highest(const struct room_request *request, uintptr_t top)
          top -= page_size) {
         top = start_of_run(top, bottom);
         if (top >= bottom + request->size)
-            result = room_at(request, top - request->size);
+            result = mmap_at(request, top - request->size);
     }
     return result;
 }
 
-long room_in_library(const struct room_request *request, const struct image *image)
+long mmap_in_library(const struct address_range *request, const struct image *image)
 {
-    uintptr_t gap = 0;
+    uintptr_t hole = 0;
 
     for (size_t i = 0; *image->loader_name && i < image->segment_count; i++) {
         const ElfW(Phdr) *segment = &image->segments[i];
@@ -80,9 +80,9 @@ long room_in_library(const struct room_request *request, const struct image *ima
 
         if (segment->p_type != PT_LOAD)
             continue;
-        if (gap && gap + request->size <= start && suits(request, gap) && !system_readable(gap))
-            return map(gap, request->size, MAP_FIXED);
-        gap = round_up(start + segment->p_memsz, page_size);
+        if (hole && hole + request->size <= start && suits(request, hole) && !system_readable(hole))
+            return map(hole, request->size, MAP_FIXED);
+        hole = round_up(start + segment->p_memsz, page_size);
     }
     return -EAGAIN;
 }

@@ -4,7 +4,7 @@
 
 #include "program/image.h"
 
-struct room_request {
+struct address_range {
     uintptr_t low; /* the mapping must lie between these */
     uintptr_t high;
     size_t size;
@@ -13,16 +13,16 @@ struct room_request {
 /* Each returns the address; or -EAGAIN if it has found no room, or minus another error. */
 
 /* At `hint` if that is free, and otherwise at the kernel's own choice, which may do as well. */
-long room_at(const struct room_request *request, uintptr_t hint);
+long mmap_at(const struct address_range *request, uintptr_t hint);
 
 /* Tries a few places, ever further below `top`. */
-long room_in_leaps(const struct room_request *request, uintptr_t top);
+long mmap_in_leaps(const struct address_range *request, uintptr_t top);
 
 /* The highest place below `top`, however small the hole. */
-long room_highest(const struct room_request *request, uintptr_t top);
+long mmap_highest(const struct address_range *request, uintptr_t top);
 
-/* In a gap that the loader has reserved inside a library. It goes with the library, so it must
+/* In a hole that the loader has reserved inside a library. It goes with the library, so it must
    never be unmapped. */
-long room_in_library(const struct room_request *request, const struct image *image);
+long mmap_in_library(const struct address_range *request, const struct image *image);
 
 #endif

@@ -85,9 +85,9 @@ static void step_function(const struct sled_function *function, uint8_t state, u
         if (site.kind >= SLED_KINDS || !(pending & part))
             continue;
         if (state & part)
-            code_unpatch_step(site, stub, step);
+            sleds_unpatch_step(site, stub, step);
         else
-            code_patch_step(site, stub, step);
+            sleds_patch_step(site, stub, step);
     }
 }
 
@@ -122,7 +122,8 @@ static struct left_out *prepare_scattered(const struct module *module, uint32_t 
 
         if (!sled.area)
             return &result->distant;
-        if (!code_prepare(&sled.function, sled.stub, stub_slots(sled.area, id, function.flags), id))
+        if (!sleds_prepare(&sled.function, sled.stub, stub_slots(sled.area, id, function.flags),
+                           id))
             return &result->occupied;
     }
     return NULL;
@@ -175,7 +176,7 @@ static inline __attribute__((always_inline)) void step_module(const struct modul
         if (step == 0 && pending & ~state) {
             if (manner == SCATTERED)
                 reason = prepare_scattered(module, id, first, result);
-            else if (!code_prepare(&function, stub, stub_slots(area, id, function.flags), id))
+            else if (!sleds_prepare(&function, stub, stub_slots(area, id, function.flags), id))
                 reason = &result->occupied;
         }
         if (reason) {
@@ -183,7 +184,7 @@ static inline __attribute__((always_inline)) void step_module(const struct modul
             continue;
         }
         if (manner == ALONE)
-            code_patch_alone(&function, stub);
+            sleds_patch_alone(&function, stub);
         else if (manner == IN_STEPS)
             step_function(&function, state, pending, stub, step);
         else
@@ -208,7 +209,7 @@ static void change(const struct module *module, struct survey survey, struct pat
             step_module(module, step, SCATTERED, result);
         else
             step_module(module, step, IN_STEPS, result);
-        cores_synchronise();
+        barrier_on_all_threads();
     }
 }
 

@@ -21,22 +21,22 @@ static size_t least_size(const struct module *module)
 }
 
 /* For an area that all the code from `low` to `high` reaches. */
-static struct room_request request_for(uintptr_t low, uintptr_t high, size_t size)
+static struct address_range request_for(uintptr_t low, uintptr_t high, size_t size)
 {
-    return (struct room_request){
+    return (struct address_range){
         high > TARGET_STUB_REACH + LOWEST_ADDRESS ? high - TARGET_STUB_REACH : LOWEST_ADDRESS,
         low + TARGET_STUB_REACH, size};
 }
 
 /* Takes what a search for room has returned. */
-static long add_area(struct module *module, long room, size_t size)
+static long add_area(struct module *module, long area, size_t size)
 {
-    if (room < 0)
-        return room;
+    if (area < 0)
+        return area;
     /* Fewer faults now, and fewer TLB misses later. */
     if (size >= HUGE_PAGE)
-        SYSTEM(madvise, room, size, MADV_HUGEPAGE);
-    module->stubs.areas[module->stubs.area_count++] = (struct trampolines *)room;
+        SYSTEM(madvise, area, size, MADV_HUGEPAGE);
+    module->stubs.areas[module->stubs.area_count++] = (struct trampolines *)area;
     module->stubs.area_size = size;
     return 0;
 }
@@ -49,46 +49,46 @@ static long map_just_below(struct module *module)
     const size_t size = least - page_size > HUGE_PAGE / 2
                             ? page_size + round_up(least - page_size, HUGE_PAGE)
                             : least;
-    const struct room_request request = request_for(module->code_low, module->code_high, size);
-    long room = -EAGAIN;
+    const struct address_range request = request_for(module->code_low, module->code_high, size);
+    long area = -EAGAIN;
 
     /* Neighbours would all try the same places, each going one further than the last. */
     if (size < HUGE_PAGE && latest >= request.low + size && latest <= request.high)
-        room = room_at(&request, latest - size);
-    if (room == -EAGAIN)
-        room = room_in_leaps(&request, round_down(module->image.code_low, HUGE_PAGE));
-    if (room >= 0)
-        latest = (uintptr_t)room;
-    return add_area(module, room, size);
+        area = mmap_at(&request, latest - size);
+    if (area == -EAGAIN)
+        area = mmap_in_leaps(&request, round_down(module->image.code_low, HUGE_PAGE));
+    if (area >= 0)
+        latest = (uintptr_t)area;
+    return add_area(module, area, size);
 }
 
-static long room_below(const struct room_request *request, uintptr_t top)
+static long mmap_below(const struct address_range *request, uintptr_t top)
 {
-    const long room = room_in_leaps(request, top);
+    const long area = mmap_in_leaps(request, top);
 
-    return room == -EAGAIN ? room_highest(request, top) : room;
+    return area == -EAGAIN ? mmap_highest(request, top) : area;
 }
 
 /* Above an executable lies its heap: stay below that, or else as far off as possible. */
-static long room_for_rest(const struct module *module, uintptr_t from)
+static long mmap_for_rest(const struct module *module, uintptr_t from)
 {
-    const struct room_request request = request_for(from, module->code_high, least_size(module));
+    const struct address_range request = request_for(from, module->code_high, least_size(module));
     const uintptr_t heap = (uintptr_t)SYSTEM(brk, 0);
-    const long room = heap < request.high ? room_below(&request, heap) : -EAGAIN;
+    const long area = heap < request.high ? mmap_below(&request, heap) : -EAGAIN;
 
-    return room == -EAGAIN ? room_below(&request, request.high) : room;
+    return area == -EAGAIN ? mmap_below(&request, request.high) : area;
 }
 
 static long map_one_area(struct module *module)
 {
-    const struct room_request request =
+    const struct address_range request =
         request_for(module->code_low, module->code_high, least_size(module));
     long error = map_just_below(module);
 
     if (error == -EAGAIN)
-        error = add_area(module, room_for_rest(module, module->code_low), request.size);
+        error = add_area(module, mmap_for_rest(module, module->code_low), request.size);
     if (error == -EAGAIN) {
-        error = add_area(module, room_in_library(&request, &module->image), request.size);
+        error = add_area(module, mmap_in_library(&request, &module->image), request.size);
         module->stubs.in_library = !error;
     }
     return error;
@@ -122,17 +122,17 @@ static long map_several_areas(struct module *module)
 
     for (uintptr_t from = module->code_low, searched = 0;
          from < module->code_high && module->stubs.area_count < STUB_AREAS;) {
-        struct room_request request = request_for(from, from, size);
-        long room = room_for_rest(module, from);
+        struct address_range request = request_for(from, from, size);
+        long area = mmap_for_rest(module, from);
 
         request.low = request.low > searched ? request.low : searched;
         searched = request.high - size;
-        if (room == -EAGAIN)
-            room = room_highest(&request, request.high);
-        if (add_area(module, room, size) && room != -EAGAIN)
-            return room;
+        if (area == -EAGAIN)
+            area = mmap_highest(&request, request.high);
+        if (add_area(module, area, size) && area != -EAGAIN)
+            return area;
         from =
-            next_code(module, room < 0 ? from + SWEEP_STEP : (uintptr_t)room + TARGET_STUB_REACH);
+            next_code(module, area < 0 ? from + SWEEP_STEP : (uintptr_t)area + TARGET_STUB_REACH);
     }
     return 0;
 }
@@ -175,7 +175,7 @@ static void route_area(struct trampolines *area, const struct trampolines *tramp
     /* Stubs load their slots with no acquire, so a thread that is in one must already see what the
        new mode has prepared. */
     if (area->routes[0][ROUTE_ENTRY] && memcmp(area, trampolines, sizeof *area) != 0)
-        cores_synchronise();
+        barrier_on_all_threads();
     for (enum registers set = 0; set < REGISTER_SETS; set++)
         for (enum route route = 0; route < ROUTES; route++)
             __atomic_store_n(&area->routes[set][route], trampolines->routes[set][route],

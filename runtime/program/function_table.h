@@ -23,8 +23,8 @@ enum function_role {
     ROLE_DROPPED = 1 << 0,
     ROLE_UNDER = 1 << 1,
     ROLE_ARGUMENT = 1 << 2,
-    ROLE_SLOW_SHIFT = 3,                 /* above: which item of `slow` it matches, from 1 */
-    ROLE_WATCHED = 0xff & ~ROLE_DROPPED, /* its sleds leave the assembly, and are never dropped */
+    ROLE_SLOW_SHIFT = 3,                /* above: which item of `slow` it matches, from 1 */
+    ROLE_PROBED = 0xff & ~ROLE_DROPPED, /* its sleds leave the assembly, and are never dropped */
 };
 
 struct itt_string_handle;

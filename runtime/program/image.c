@@ -46,7 +46,7 @@ static void read_notes(struct image *image, const ElfW(Phdr) * notes)
             continue;
         if (note->n_type == NT_GNU_PROPERTY_TYPE_0)
             image->extra_protection =
-                code_extra_protection((const uint32_t *)contents, note->n_descsz);
+                sleds_extra_protection((const uint32_t *)contents, note->n_descsz);
         if (note->n_type == NT_GNU_BUILD_ID && note->n_descsz <= sizeof image->build_id) {
             memcpy(image->build_id, (const void *)contents, note->n_descsz);
             image->build_id_size = note->n_descsz;

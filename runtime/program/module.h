@@ -18,7 +18,7 @@ struct stubs {
     size_t area_count;
     size_t area_size;
     bool scattered;  /* no one area is within reach of all the sleds, and some may have none */
-    bool in_library; /* as room_in_library says */
+    bool in_library; /* as mmap_in_library says */
 };
 
 struct module {

@@ -53,15 +53,15 @@ static bool write_note(struct log *log, uint64_t time, const void *argument)
 
 static __attribute__((noinline)) void append_slowly(unsigned kind, struct label *label)
 {
-    trace_write(write_note, &(const struct note){.label = label, .kind = kind});
+    recorder_write(write_note, &(const struct note){.label = label, .kind = kind});
 }
 
 static inline void append(unsigned kind, struct label *label)
 {
-    const uint64_t hint = __atomic_load_n(&hot.hint, __ATOMIC_ACQUIRE);
+    const uint64_t cursor = __atomic_load_n(&hot.cursor, __ATOMIC_ACQUIRE);
 
     if (UNLIKELY(!label || label->trace != writer_serial() ||
-                 !hot_append(hint, 1, kind, label->id, clock_ticks())))
+                 !hot_append(cursor, 1, kind, label->id, clock_ticks())))
         append_slowly(kind, label);
 }
 
@@ -77,23 +77,23 @@ void annotate_task_end(struct domain *domain)
 
 void annotate_marker(struct label *label, enum sled_trace_scope scope)
 {
-    trace_write(write_note, EXTENDED(label, SLED_EXTENDED_MARKER, scope));
+    recorder_write(write_note, EXTENDED(label, SLED_EXTENDED_MARKER, scope));
 }
 
 void annotate_span_begin(struct label *label, enum sled_span_kind kind, uint64_t key)
 {
-    trace_write(write_note, EXTENDED(label, SLED_EXTENDED_SPAN_BEGIN, kind, key));
+    recorder_write(write_note, EXTENDED(label, SLED_EXTENDED_SPAN_BEGIN, kind, key));
 }
 
 void annotate_span_end(struct label *label, enum sled_span_kind kind, uint64_t key)
 {
-    trace_write(write_note, EXTENDED(label, SLED_EXTENDED_SPAN_END, kind, key));
+    recorder_write(write_note, EXTENDED(label, SLED_EXTENDED_SPAN_END, kind, key));
 }
 
 void annotate_span(struct label *label, enum sled_span_kind kind, uint64_t key, uint64_t begin,
                    uint64_t end)
 {
-    trace_write(write_note, EXTENDED(label, SLED_EXTENDED_SPAN, kind, key, begin, end));
+    recorder_write(write_note, EXTENDED(label, SLED_EXTENDED_SPAN, kind, key, begin, end));
 }
 
 static bool write_metadata(struct log *log, uint64_t time, const void *argument)
@@ -116,7 +116,7 @@ static bool write_metadata(struct log *log, uint64_t time, const void *argument)
 
 void annotate_metadata(const struct metadata *metadata)
 {
-    trace_write(write_metadata, metadata);
+    recorder_write(write_metadata, metadata);
 }
 
 /* The lock makes values and their times agree across threads. */
@@ -137,7 +137,7 @@ static bool write_count(struct log *log, uint64_t time, const void *argument)
 
 void annotate_counter(struct label *label, enum sled_value_type type, uint64_t value, bool add)
 {
-    trace_write(write_count, &(const struct count){label, type, value, add});
+    recorder_write(write_count, &(const struct count){label, type, value, add});
 }
 
 static bool write_nothing(struct log *log, uint64_t time, const void *unused)
@@ -164,20 +164,20 @@ void annotate_thread_name(const char *name, size_t length)
 
     text_add(&text, name, length);
     thread_run(name_job, given);
-    trace_write(write_name, NULL);
+    recorder_write(write_name, NULL);
 }
 
 static void ignore_job(struct thread *thread, void *unused)
 {
     (void)unused;
     thread->ignored = true;
-    thread->tasks.gate = GATE_SHUT;
+    thread->tasks.revision = NO_REVISION;
 }
 
 void annotate_ignore_thread(void)
 {
     thread_run(ignore_job, NULL);
-    trace_write(write_nothing, NULL);
+    recorder_write(write_nothing, NULL);
 }
 
 static bool write_pause(struct log *log, uint64_t time, const void *paused)
@@ -203,18 +203,18 @@ void annotate_pause(bool paused)
     if (paused == session_is_paused())
         return;
     if (paused)
-        trace_write(write_pause, &word);
+        recorder_write(write_pause, &word);
     session_pause(paused);
-    trace_write(paused ? write_nothing : write_pause, &word);
+    recorder_write(paused ? write_nothing : write_pause, &word);
 }
 
-static void gap_job(struct thread *thread, void *line)
+static void warning_job(struct thread *thread, void *line)
 {
     (void)thread;
-    session_report_gap(line);
+    session_warn(line);
 }
 
-void annotate_gap(const char *line)
+void annotate_warning(const char *line)
 {
-    thread_run(gap_job, (void *)line);
+    thread_run(warning_job, (void *)line);
 }

@@ -39,6 +39,6 @@ void annotate_ignore_thread(void);
 void annotate_pause(bool paused);
 
 /* States in the trace, and on standard error, that something was not recorded. */
-void annotate_gap(const char *line);
+void annotate_warning(const char *line);
 
 #endif

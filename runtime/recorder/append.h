@@ -6,9 +6,9 @@
 
 /* False if the hit needs the slow path; it then stands for what is left to do. Signals need not be
    blocked. */
-bool trace_watched_hit(struct hit *hit);
+bool recorder_append_hit(struct hit *hit);
 
 /* Marks the top frame as having jumped, at a tail sled. */
-void trace_note_jump(struct frame *top, const struct hit *hit, uint64_t time);
+void recorder_note_jump(struct frame *top, const struct hit *hit, uint64_t time);
 
 #endif

@@ -21,32 +21,32 @@
 enum {
     /* Room for what a repair writes before the log and the shadow stack agree again. */
     REPAIR_WORDS = 8,
-    HINT_STRIDE = 127,
+    ADVICE_STRIDE = 127,
 };
 
 struct request {
-    trace_writer *write;
+    recorder_writer *write;
     const void *argument;
 };
 
 /* Brings the thread's log and shadow up to date with the fast path, and shuts that. */
 static bool take_over(struct thread *thread, uint64_t time)
 {
-    const struct log_position hint = {(uint16_t)hot.hint, (uint16_t)(hot.hint >> 16),
-                                      (uint32_t)(hot.hint >> 32) / FRAME_SIZE};
+    const struct log_position cursor = {(uint16_t)hot.cursor, (uint16_t)(hot.cursor >> 16),
+                                        (uint32_t)(hot.cursor >> 32) / FRAME_STRIDE};
     struct log *log = &thread->log;
     struct stack *stack = thread->shadow.current;
 
-    hot.hint = HOT_SHUT;
+    hot.cursor = HOT_SHUT;
     if (log->trace == writer_serial()) {
-        log_catch_up(log, hint);
+        log_catch_up(log, cursor);
         stack->depth = log->position.depth;
         return (!log_policy.store->stands_alone || log_reserve(log, REPAIR_WORDS, time)) &&
                record_pause(thread, time);
     }
-    /* After a fork the buffer is the parent's, and moving on, so only the hint can tell. */
-    if (log->capacity && hint.depth <= stack->capacity)
-        stack->depth = hint.depth;
+    /* After a fork the buffer is the parent's, and moving on, so only the cursor can tell. */
+    if (log->capacity && cursor.depth <= stack->capacity)
+        stack->depth = cursor.depth;
     thread_join_session(thread, session_serial());
     stack = thread->shadow.current;
     log_join(log);
@@ -57,26 +57,26 @@ static uint32_t hidden_offset(const struct stack *stack)
 {
     const uint64_t depth = session_depth_limit(!stack->depth);
 
-    return depth <= stack->capacity ? (uint32_t)depth * FRAME_SIZE : UINT32_MAX;
+    return depth <= stack->capacity ? (uint32_t)depth * FRAME_STRIDE : UINT32_MAX;
 }
 
-static void hand_back(const struct thread *thread, uint32_t gate)
+static void hand_back(const struct thread *thread, uint32_t revision)
 {
     const struct log *log = &thread->log;
     const struct stack *stack = thread->shadow.current;
 
     if (!log->capacity)
         return;
-    hot.hint = (uint64_t)stack->depth * FRAME_SIZE << 32 |
-               (uint32_t)log->position.generation << 16 | log->position.index;
+    hot.cursor = (uint64_t)stack->depth * FRAME_STRIDE << 32 |
+                 (uint32_t)log->position.generation << 16 | log->position.index;
     hot.events = log->window->events;
     hot.frames = stack->frames;
     hot.floor = stack_floor(stack) - HOT_STACK_USE;
     hot.hidden = hidden_offset(stack);
-    hot.limit = hot.hidden < UINT32_MAX ? hot.hidden : stack->capacity * FRAME_SIZE;
+    hot.limit = hot.hidden < UINT32_MAX ? hot.hidden : stack->capacity * FRAME_STRIDE;
     if (log->early_entries)
         hot.limit = 0;
-    hot.key = log->epoch ^ gate;
+    hot.key = log->epoch ^ revision;
 }
 
 static bool write_hit(struct log *log, uint64_t time, const void *hit)
@@ -97,10 +97,10 @@ static void write_job(struct thread *thread, void *argument)
 {
     const struct request *request = argument;
     /* Read first, so that a session that ends meanwhile still shuts the fast path. */
-    const uint32_t gate = __atomic_load_n(&process.gate, __ATOMIC_ACQUIRE);
-    const struct handler *handler = session_enter();
+    const uint32_t revision = __atomic_load_n(&process.revision, __ATOMIC_ACQUIRE);
+    const struct backend *backend = session_enter();
 
-    if (handler == &trace_handler && !thread->tasks.sink) {
+    if (backend == &recorder_backend && !thread->tasks.sink) {
         const uint64_t time = clock_ticks();
         const bool written = take_over(thread, time) && log_check_name(&thread->log, time) &&
                              request->write(&thread->log, time, request->argument);
@@ -110,37 +110,37 @@ static void write_job(struct thread *thread, void *argument)
             trigger_check_signal(thread->mask, time);
         }
         if (written && log_end_stall(&thread->log))
-            hand_back(thread, gate);
+            hand_back(thread, revision);
         else
             session_halt();
     }
-    if (handler)
+    if (backend)
         session_leave();
 }
 
-void trace_write(trace_writer *write, const void *argument)
+void recorder_write(recorder_writer *write, const void *argument)
 {
-    if (session_handler() != &trace_handler)
+    if (session_backend() != &recorder_backend)
         return;
-    thread_leave_foreign();
+    thread_leave_callout();
     thread_run(write_job, &(struct request){write, argument});
 }
 
-void trace_slow_path(struct hit *hit)
+void recorder_slow_path(struct hit *hit)
 {
-    if (trace_watched_hit(hit))
+    if (recorder_append_hit(hit))
         return;
 
-    const uint64_t start = *function_role(hit_function(hit)) & ROLE_WATCHED ? clock_ticks() : 0;
+    const uint64_t start = *function_role(hit_function(hit)) & ROLE_PROBED ? clock_ticks() : 0;
 
     /* If the jump is going to fault, let it do so while the program's handler can still run. */
     if (hit_kind(hit) == SLED_EVENT_TAIL)
         branch_jump_target(hit);
     /* A thread that has made no traced call cannot have skipped one. */
     if (hit_kind(hit) != SLED_EVENT_NONE || hot.thread)
-        trace_write(write_hit, hit);
+        recorder_write(write_hit, hit);
     if (start && hot.thread)
-        hot.thread->meter.watched_ticks += clock_ticks() - start;
+        hot.thread->meter.probed_ticks += clock_ticks() - start;
 }
 
 static uint32_t open_function(uint32_t depth)
@@ -148,11 +148,11 @@ static uint32_t open_function(uint32_t depth)
     return frame_function(&hot.thread->shadow.current->frames[depth]);
 }
 
-/* Without a budget, a sample is enough for the hint. */
+/* Without a budget, a sample is enough for the advice. */
 static void observe(const uint64_t *events, size_t count)
 {
     uint32_t entries[LOG_WINDOW_SIZE / sizeof *events];
-    const size_t stride = session.options.budget ? 1 : HINT_STRIDE;
+    const size_t stride = session.options.budget ? 1 : ADVICE_STRIDE;
     const uint32_t last_id = module_last_id();
     size_t taken = 0;
 
@@ -185,10 +185,10 @@ static bool write_thread_end(struct log *log, uint64_t time, const void *unused)
            write_release(log, time, unused);
 }
 
-static void write_if_joined(trace_writer *write)
+static void write_if_joined(recorder_writer *write)
 {
     if (hot.thread && hot.thread->log.trace == writer_serial())
-        trace_write(write, NULL);
+        recorder_write(write, NULL);
 }
 
 static void thread_ends(void)
@@ -204,7 +204,7 @@ static void finish(enum sled_trace_ending ending)
     writer_end(ending, !session.options.quiet &&
                            strcmp(session.options.output, origin()->recorded_output) != 0);
     if (!session.options.quiet)
-        budget_print_hint();
+        budget_print_advice();
 }
 
 static void exit_job(struct thread *thread, void *unused)
@@ -273,12 +273,12 @@ static bool begin_trace(const struct options *options, bool is_forked)
 static const struct trampolines *start(const struct options *options)
 {
     threads_visit(drop_buffer);
-    describe_forget_gaps();
+    describe_forget_warnings();
     clock_choose(options->clock == CLOCK_CHOICE_AUTO);
     if (!begin_trace(options, false))
         return NULL;
-    return clock_kind == SLED_CLOCK_COUNTER ? &trace_counter_trampolines
-                                            : &trace_monotonic_trampolines;
+    return clock_kind == SLED_CLOCK_COUNTER ? &recorder_counter_trampolines
+                                            : &recorder_monotonic_trampolines;
 }
 
 /* Another thread may have been half way through it at the fork, and is not here to go on. */
@@ -288,7 +288,7 @@ static void finish_unpatching(void)
         for (uint32_t id = module->first_id; module->loaded && id < module_end_id(module); id++) {
             if (*function_state(id) & FUNCTION_PATCHED &&
                 !(*function_state(id) & FUNCTION_WANTED)) {
-                coverage_settle();
+                patch_plan_settle();
                 return;
             }
         }
@@ -307,7 +307,7 @@ static bool forked(const struct options *options)
         if (module->loaded && !describe_inherited(module))
             return false;
     finish_unpatching();
-    return describe_inherited_gaps();
+    return describe_inherited_warnings();
 }
 
 static void begin_child_job(struct thread *thread, void *unused)
@@ -333,7 +333,7 @@ static bool may_drop_rights(void)
    that gives up its rights first could no longer create it. */
 static void begin_child(void)
 {
-    if (session_handler() == &trace_handler && session.options.children != CHILDREN_NONE &&
+    if (session_backend() == &recorder_backend && session.options.children != CHILDREN_NONE &&
         may_drop_rights())
         thread_run(begin_child_job, NULL);
 }
@@ -343,11 +343,11 @@ void trace_init(void)
     pthread_atfork(NULL, NULL, begin_child);
 }
 
-const struct handler trace_handler = {
+const struct backend recorder_backend = {
     .start = start,
     .prepare = describe_module,
     .forked = forked,
-    .note = describe_gap,
+    .note = describe_warning,
     .changes = describe_changes,
     .stop = stop,
     .release = release,

@@ -7,19 +7,19 @@
 
 struct log;
 
-extern const struct handler trace_handler;
+extern const struct backend recorder_backend;
 
 /* After process_init, whose fork handler must run first. */
 void trace_init(void);
 
 /* Runs `write` in a job, with the thread's log up to date, if a trace is being recorded. It returns
    false if that has ended. */
-typedef bool trace_writer(struct log *log, uint64_t time, const void *argument);
-void trace_write(trace_writer *write, const void *argument);
+typedef bool recorder_writer(struct log *log, uint64_t time, const void *argument);
+void recorder_write(recorder_writer *write, const void *argument);
 
 /* The target's fast paths, one for each clock, and what they call when anything is unusual. */
-extern const struct trampolines trace_counter_trampolines;
-extern const struct trampolines trace_monotonic_trampolines;
-void trace_slow_path(struct hit *hit);
+extern const struct trampolines recorder_counter_trampolines;
+extern const struct trampolines recorder_monotonic_trampolines;
+void recorder_slow_path(struct hit *hit);
 
 #endif

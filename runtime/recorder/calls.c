@@ -135,7 +135,7 @@ static bool record_entry(struct log *log, struct stack *stack, const struct hit 
 /* As in the fast path, a jump must not come last in a full buffer. */
 static bool record_jump(struct log *log, struct frame *top, const struct hit *hit, uint64_t time)
 {
-    trace_note_jump(top, hit, time);
+    recorder_note_jump(top, hit, time);
     return log_reserve(log, LOG_ENTRY_WORDS, time) &&
            log_event(log, SLED_EVENT_JUMP, frame_function(top), time);
 }

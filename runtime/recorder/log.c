@@ -55,12 +55,13 @@ void log_join(struct log *log)
     log->thread.tid = (uint32_t)SYSTEM(gettid);
 }
 
-void log_catch_up(struct log *log, struct log_position hint)
+void log_catch_up(struct log *log, struct log_position cursor)
 {
     struct log_position *at = &log->position;
 
-    if (hint.generation == at->generation && hint.index >= at->index && hint.index <= log->capacity)
-        *at = hint;
+    if (cursor.generation == at->generation && cursor.index >= at->index &&
+        cursor.index <= log->capacity)
+        *at = cursor;
     for (; at->index < log->capacity; at->index++) {
         const unsigned kind = sled_event_kind(log->window->events[at->index]);
 

@@ -4,7 +4,7 @@
    The fast path appends without blocking signals or taking a lock. Each empty slot holds the
    buffer's generation and its own index, and an append replaces that with one compare-and-exchange
    instruction, which no signal can split. Where the next slot is, and how deep the stack, is only a
-   hint: if a handler has made it stale, the slot that it names is taken or of another generation,
+   cursor: if a handler has made it stale, the slot that it names is taken or of another generation,
    so the append fails and log_catch_up finds the truth in the buffer. */
 #ifndef SLED_RECORDER_LOG_H
 #define SLED_RECORDER_LOG_H
@@ -108,7 +108,7 @@ void log_drop_buffer(struct log *log);
 void log_join(struct log *log);
 
 /* Takes in what the fast path has appended. */
-void log_catch_up(struct log *log, struct log_position hint);
+void log_catch_up(struct log *log, struct log_position cursor);
 
 /* Makes room for an event of `words` words at `time`. False if the trace has ended. */
 bool log_reserve(struct log *log, uint32_t words, uint64_t time);

@@ -23,10 +23,10 @@ static struct {
 } stage;
 
 /* What is missing from this session's trace is missing from a forked child's too. */
-static struct gap {
-    struct gap *next;
+static struct warning {
+    struct warning *next;
     char line[];
-} * gaps;
+} * warnings;
 
 static size_t string_size(const char *text)
 {
@@ -213,30 +213,30 @@ static bool write_note(const char *line)
     return write_stage(SLED_CHUNK_NOTE);
 }
 
-bool describe_gap(const char *line)
+bool describe_warning(const char *line)
 {
-    struct gap *gap = memory_allocate(sizeof *gap + strlen(line) + 1);
+    struct warning *warning = memory_allocate(sizeof *warning + strlen(line) + 1);
 
-    if (gap) {
-        gap->next = gaps;
-        memcpy(gap->line, line, strlen(line) + 1);
-        gaps = gap;
+    if (warning) {
+        warning->next = warnings;
+        memcpy(warning->line, line, strlen(line) + 1);
+        warnings = warning;
     }
     return write_note(line);
 }
 
-bool describe_inherited_gaps(void)
+bool describe_inherited_warnings(void)
 {
-    for (const struct gap *gap = gaps; gap; gap = gap->next)
-        if (!write_note(gap->line))
+    for (const struct warning *warning = warnings; warning; warning = warning->next)
+        if (!write_note(warning->line))
             return false;
     return true;
 }
 
-void describe_forget_gaps(void)
+void describe_forget_warnings(void)
 {
-    for (struct gap *next; gaps; gaps = next) {
-        next = gaps->next;
-        memory_free(gaps, sizeof *gaps + strlen(gaps->line) + 1);
+    for (struct warning *next; warnings; warnings = next) {
+        next = warnings->next;
+        memory_free(warnings, sizeof *warnings + strlen(warnings->line) + 1);
     }
 }

@@ -22,8 +22,8 @@ bool describe_inherited(struct module *module);
 /* The label and its domain, unless the trace has them. Needs no lock, but a job's large stack. */
 bool describe_label(struct label *label);
 
-bool describe_gap(const char *line);
-bool describe_inherited_gaps(void);
-void describe_forget_gaps(void);
+bool describe_warning(const char *line);
+bool describe_inherited_warnings(void);
+void describe_forget_warnings(void);
 
 #endif

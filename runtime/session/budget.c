@@ -21,9 +21,9 @@ enum {
     FEWEST_CALLS = 4,
     COUNT_CLASSES = 64,
     LONGEST_EXCESS_NS = 100000000,
-    HINT_PERCENT = 40,
-    HINT_LEAST_NS = 200000000,
-    HINT_NAMES = 3,
+    ADVICE_PERCENT = 40,
+    ADVICE_LEAST_NS = 200000000,
+    ADVICE_NAMES = 3,
     TICK_PARTS = 1024,
     TIMED_TICKS = 256,
     MOST_READINGS = 1 << 14,
@@ -99,7 +99,7 @@ static unsigned class_of(uint32_t count)
 
 static bool may_drop(uint32_t id)
 {
-    return !(*function_role(id) & ROLE_WATCHED) && *function_tally(id) >= FEWEST_CALLS &&
+    return !(*function_role(id) & ROLE_PROBED) && *function_tally(id) >= FEWEST_CALLS &&
            (*function_state(id) & (FUNCTION_ENTRY_WANTED | FUNCTION_UNLOADED)) ==
                FUNCTION_ENTRY_WANTED;
 }
@@ -121,7 +121,7 @@ static bool shed(const uint32_t *entries, size_t count, size_t kept)
         /* Calls from before an earlier drop will not come again, and the rest must not pay for
            those that are watched. */
         left -= !(*function_state(entries[i]) & FUNCTION_ENTRY_WANTED) ||
-                *function_role(entries[i]) & ROLE_WATCHED;
+                *function_role(entries[i]) & ROLE_PROBED;
     }
     while (lowest && left > kept)
         left -= calls[--lowest];
@@ -140,7 +140,7 @@ static void enforce(const uint32_t *entries, size_t count, uint64_t cost_ns, uin
     const size_t aim = count * allowed_ns * AIM_PERCENT / 100 / cost_ns;
 
     lock(LOCK_CONTROL);
-    if (session.handler &&
+    if (session.backend &&
         shed(entries, count, aim > count / LEAST_KEPT_SHARE ? aim : count / LEAST_KEPT_SHARE)) {
         session_apply_changes();
         if (budget.retry_ticks == UINT64_MAX)
@@ -171,12 +171,12 @@ void budget_review(struct meter *meter, const uint32_t *entries, size_t count)
 {
     const uint64_t cost_ns = clock_ticks_to_ns(meter->cost_ticks) + 1;
 
-    const uint64_t watched_ns = clock_ticks_to_ns(meter->watched_ticks);
+    const uint64_t probed_ns = clock_ticks_to_ns(meter->probed_ticks);
 
-    meter->cost_ticks = meter->watched_ticks = 0;
+    meter->cost_ticks = meter->probed_ticks = 0;
     __atomic_store_n(&budget.has_tallied, true, __ATOMIC_RELAXED);
     if (!session.options.budget) {
-        __atomic_add_fetch(&budget.cost_ns, cost_ns + watched_ns, __ATOMIC_RELAXED);
+        __atomic_add_fetch(&budget.cost_ns, cost_ns + probed_ns, __ATOMIC_RELAXED);
         for (size_t i = 0; i < count; i++)
             __atomic_add_fetch(function_tally(entries[i]), 1, __ATOMIC_RELAXED);
         return;
@@ -191,7 +191,7 @@ void budget_review(struct meter *meter, const uint32_t *entries, size_t count)
         &budget.credit_ns, (int64_t)allowed_ns - (int64_t)cost_ns, __ATOMIC_RELAXED);
 
     meter->processor_ns = now;
-    note_excess(cost_ns + watched_ns, own > watched_ns ? own - watched_ns : 0);
+    note_excess(cost_ns + probed_ns, own > probed_ns ? own - probed_ns : 0);
     if (credit > most || credit < 0)
         __atomic_store_n(&budget.credit_ns, credit < 0 ? 0 : most, __ATOMIC_RELAXED);
     if (credit < 0 && cost_ns > allowed_ns) {
@@ -205,7 +205,7 @@ bool budget_retry(uint64_t ticks)
     if (ticks < __atomic_load_n(&budget.retry_ticks, __ATOMIC_RELAXED))
         return false;
     lock(LOCK_CONTROL);
-    if (session.handler && ticks >= budget.retry_ticks) {
+    if (session.backend && ticks >= budget.retry_ticks) {
         for (uint32_t id = 1; id <= module_last_id(); id++) {
             if (*function_role(id) & ROLE_DROPPED && !(*function_state(id) & FUNCTION_UNLOADED)) {
                 *function_role(id) &= (uint8_t)~ROLE_DROPPED;
@@ -234,16 +234,17 @@ static uint32_t take_most_frequent(uint64_t *total)
     return best;
 }
 
-void budget_print_hint(void)
+void budget_print_advice(void)
 {
     const uint64_t spent = clock_read(CLOCK_PROCESS_CPUTIME_ID) - budget.start_processor_ns;
     char names[600];
     struct text text = text_in(names, sizeof names);
     uint64_t all = 0, rest = 0, named = 0;
 
-    if (budget.cost_ns < HINT_LEAST_NS || budget.cost_ns / HINT_PERCENT < spent / 100)
+    if (budget.cost_ns < ADVICE_LEAST_NS || budget.cost_ns / ADVICE_PERCENT < spent / 100)
         return;
-    for (uint32_t count = 0, id; count < HINT_NAMES && (id = take_most_frequent(&rest)); count++) {
+    for (uint32_t count = 0, id; count < ADVICE_NAMES && (id = take_most_frequent(&rest));
+         count++) {
         const struct name *name = module_function_name(id);
 
         all = count ? all : rest;

@@ -1,5 +1,5 @@
 /* Weighs tracing's cost against the program's own processor time. With a budget it unpatches the
-   most frequent functions until the cost fits; without one it only remembers them, for a hint. Call
+   most frequent functions until the cost fits; without one it only remembers them, for advice. Call
    in a job, with no lock held. */
 #ifndef SLED_SESSION_BUDGET_H
 #define SLED_SESSION_BUDGET_H
@@ -10,7 +10,7 @@
 struct meter {
     uint64_t processor_ns;
     uint64_t cost_ticks;
-    uint64_t watched_ticks; /* spent on functions that the budget must not drop */
+    uint64_t probed_ticks; /* spent on functions that the budget must not drop */
 };
 
 /* Under LOCK_CONTROL, as a session or a forked child begins. */
@@ -26,6 +26,6 @@ void budget_review(struct meter *meter, const uint32_t *entries, size_t count);
  * Returns whether that was due. */
 bool budget_retry(uint64_t ticks);
 
-void budget_print_hint(void);
+void budget_print_advice(void);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SLED_SESSION_FASTPATH_H
 #define SLED_SESSION_FASTPATH_H
 
-#define HOT_HINT 0
+#define HOT_CURSOR 0
 #define HOT_EVENTS 8
 #define HOT_FRAMES 16
 #define HOT_FLOOR 24
@@ -16,15 +16,15 @@
 #define FRAME_SP 0
 #define FRAME_RETURN_ADDRESS 8
 #define FRAME_TAG 24
-#define FRAME_GAP 28
-#define FRAME_SIZE 48
+#define FRAME_SIZE 28
+#define FRAME_STRIDE 48
 
 #ifndef __ASSEMBLER__
 
 #include "os/process.h"
 #include "shadow/stack.h"
 
-/* A hint that finds no slot empty, since no buffer is of generation 0. */
+/* A cursor that finds no slot empty, since no buffer is of generation 0. */
 #define HOT_SHUT 1
 
 struct thread;
@@ -32,11 +32,11 @@ struct thread;
 struct hot {
     /* From the low end: 16 bits of slot index, 16 of generation, and 32 of the top frame's offset.
        See recorder/log.h. */
-    uint64_t hint;
+    uint64_t cursor;
     uint64_t *events;
     struct frame *frames;
     uintptr_t floor; /* for the fast path's own stack pointer */
-    uint32_t key;    /* the clock's high half, exclusive-or the gate */
+    uint32_t key;    /* the clock's high half, exclusive-or the revision */
     uint32_t limit;  /* the offset of the last frame that fits */
     uint32_t hidden; /* the offset from which callees are left out, or UINT32_MAX */
     bool busy;       /* in thread_run */
@@ -54,21 +54,22 @@ _Static_assert(offsetof(struct hot, events) == HOT_EVENTS &&
                "assembly knows struct hot");
 _Static_assert(offsetof(struct frame, return_address) == FRAME_RETURN_ADDRESS &&
                    offsetof(struct frame, tag) == FRAME_TAG &&
-                   offsetof(struct frame, gap) == FRAME_GAP && sizeof(struct frame) == FRAME_SIZE,
+                   offsetof(struct frame, frame_size) == FRAME_SIZE &&
+                   sizeof(struct frame) == FRAME_STRIDE,
                "assembly knows struct frame");
 
 extern __attribute__((tls_model("initial-exec"), visibility("hidden"))) __thread struct hot hot;
 
-/* Appends one word as the assembly does, and moves the hint on by `step`. False if that is for the
-   slow path to do. Read `hint` before the clock, so that times never go backwards. */
-static inline bool hot_append(uint64_t hint, uint64_t step, unsigned kind, uint32_t value,
+/* Appends one word as the assembly does, and moves the cursor on by `step`. False if that is for
+   the slow path to do. Read `cursor` before the clock, so that times never go backwards. */
+static inline bool hot_append(uint64_t cursor, uint64_t step, unsigned kind, uint32_t value,
                               uint64_t time)
 {
-    if (UNLIKELY(((uint32_t)(time >> 32) ^ hot.key) != process.gate ||
-                 !machine_replace(&hot.events[(uint16_t)hint], (uint32_t)hint,
+    if (UNLIKELY(((uint32_t)(time >> 32) ^ hot.key) != process.revision ||
+                 !machine_replace(&hot.events[(uint16_t)cursor], (uint32_t)cursor,
                                   sled_event(kind, value, time))))
         return false;
-    hot.hint = hint + step;
+    hot.cursor = cursor + step;
     return true;
 }
 

@@ -8,17 +8,17 @@
 
 #include <errno.h>
 
-static void note_gap(const char *line)
+static void record_warning(const char *line)
 {
-    if (session.handler && session.handler->note && !session.handler->note(line))
+    if (session.backend && session.backend->note && !session.backend->note(line))
         session.given_up = true;
 }
 
-void coverage_report_gap(const char *line)
+void patch_plan_warn(const char *line)
 {
     if (!session.given_up)
         message("%s", line);
-    note_gap(line);
+    record_warning(line);
 }
 
 static void unwant(struct module *module)
@@ -46,7 +46,7 @@ static long patch_all(void)
     for (struct module *module = modules; module; module = module->next) {
         const long result =
             module->loaded
-                ? patch_module(module, session.handler ? session.trampolines : NULL).error
+                ? patch_module(module, session.backend ? session.trampolines : NULL).error
                 : 0;
 
         error = result ? result : error;
@@ -55,7 +55,7 @@ static long patch_all(void)
 }
 
 /* Entries go first, so that no call begins after the open ones have been looked at. */
-long coverage_settle(void)
+long patch_plan_settle(void)
 {
     static long reported;
 
@@ -63,9 +63,10 @@ long coverage_settle(void)
         want_exits_if(FUNCTION_ENTRY_WANTED | FUNCTION_EXITS_PATCHED);
         patch_all();
         want_exits_if(FUNCTION_ENTRY_WANTED);
-        /* Pairs with go_straight, which has no fence between taking its guard and reading the gate.
+        /* Pairs with go_straight, which has no fence between taking its guard and reading the
+         * revision.
          */
-        cores_synchronise();
+        barrier_on_all_threads();
         session.keep_exits();
     }
 
@@ -88,7 +89,7 @@ static void report_left_out(const struct module *module, struct left_out functio
         return;
     text_format(&text, "%s: %zu function%s not traced, such as '%s': %s", module->path,
                 functions.count, functions.count == 1 ? " is" : "s are", functions.name, why);
-    coverage_report_gap(line);
+    patch_plan_warn(line);
 }
 
 /* One policy refuses every module alike: say it once, but let the trace name each. */
@@ -96,7 +97,7 @@ static void report_policy(const char *line, bool *reported)
 {
     if (!*reported && !session.given_up)
         message("%s", line);
-    note_gap(line);
+    record_warning(line);
     *reported = true;
 }
 
@@ -128,19 +129,19 @@ static bool refuses_new_stubs(const struct module *module)
     char line[768];
     struct text text = text_in(line, sizeof line);
 
-    if (cores_can_synchronise())
+    if (barrier_is_possible())
         return false;
-    text_format(&text, "cannot patch %s while other threads run: " CORES_FORBIDDEN, module->path);
+    text_format(&text, "cannot patch %s while other threads run: " BARRIER_FORBIDDEN, module->path);
     report_policy(line, &reported);
     return true;
 }
 
-bool coverage_add(struct module *module)
+bool patch_plan_add(struct module *module)
 {
     size_t chosen = selection_apply(&session.selection, module);
 
     module->wants_landings = !session.selection.nothing;
-    if (!session.handler->prepare(module))
+    if (!session.backend->prepare(module))
         return false;
     if ((chosen || module->wants_landings) && refuses_new_stubs(module)) {
         unwant(module);
@@ -175,19 +176,19 @@ static size_t choose(const struct module *module, const struct change *change)
     return matched;
 }
 
-int coverage_change(struct module *module, struct change *change)
+int patch_plan_change(struct module *module, struct change *change)
 {
     if (change->patch && module->loaded && refuses_new_stubs(module))
         return EPERM;
 
-    const struct handler *handler = session.handler;
+    const struct backend *backend = session.backend;
     const size_t matched = module->loaded ? choose(module, change) : 0;
 
     module->wants_landings |= change->patch;
     change->matched += matched;
     if (!matched)
         return 0;
-    if (!handler->prepare(module) || (handler->changes && !handler->changes(module, false)))
+    if (!backend->prepare(module) || (backend->changes && !backend->changes(module, false)))
         return EIO;
     if (!change->patch)
         return 0;
@@ -200,9 +201,9 @@ int coverage_change(struct module *module, struct change *change)
     return result.occupied.count ? EBUSY : result.distant.count ? ENOMEM : (int)-result.error;
 }
 
-void coverage_remove_all(void)
+void patch_plan_remove_all(void)
 {
     for (struct module *module = modules; module; module = module->next)
         unwant(module);
-    coverage_settle();
+    patch_plan_settle();
 }

@@ -5,18 +5,18 @@
 #include "session/session.h"
 
 /* Patches what the options choose. False if the session cannot go on. */
-bool coverage_add(struct module *module);
+bool patch_plan_add(struct module *module);
 
 /* Returns 0 or an error number; after EIO the session cannot go on. Unpatching takes effect at
-   coverage_settle. */
-int coverage_change(struct module *module, struct change *change);
+   patch_plan_settle. */
+int patch_plan_change(struct module *module, struct change *change);
 
 /* Unpatches what is no longer wanted, but for exits that open calls need. Returns 0, or minus
    the error. */
-long coverage_settle(void);
-void coverage_remove_all(void);
+long patch_plan_settle(void);
+void patch_plan_remove_all(void);
 
 /* Says what will be missing, here and in the trace. */
-void coverage_report_gap(const char *line);
+void patch_plan_warn(const char *line);
 
 #endif

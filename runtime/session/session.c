@@ -10,28 +10,28 @@
 
 struct session session;
 
-/* The handler of a session that has ended, until it is released. Changed under LOCK_CONTROL. */
-static const struct handler *unreleased;
+/* The backend of a session that has ended, until it is released. Changed under LOCK_CONTROL. */
+static const struct backend *unreleased;
 
 void session_silence(void)
 {
-    __atomic_store_n(&session.handler, NULL, __ATOMIC_SEQ_CST);
-    process_move_gate();
+    __atomic_store_n(&session.backend, NULL, __ATOMIC_SEQ_CST);
+    process_revise();
 }
 
 static void end(void)
 {
     session_silence();
     __atomic_add_fetch(&session.serial, 1, __ATOMIC_RELEASE);
-    coverage_remove_all();
+    patch_plan_remove_all();
 }
 
 static void release(void)
 {
-    const struct handler *handler = __atomic_exchange_n(&unreleased, NULL, __ATOMIC_SEQ_CST);
+    const struct backend *backend = __atomic_exchange_n(&unreleased, NULL, __ATOMIC_SEQ_CST);
 
-    if (handler && handler->release)
-        handler->release();
+    if (backend && backend->release)
+        backend->release();
 }
 
 static void release_if_unused(void)
@@ -43,14 +43,14 @@ static void release_if_unused(void)
 /* It cannot wait for the session's users, since its caller may be one. */
 static void halt(void)
 {
-    if (session.handler)
-        __atomic_store_n(&unreleased, session.handler, __ATOMIC_SEQ_CST);
+    if (session.backend)
+        __atomic_store_n(&unreleased, session.backend, __ATOMIC_SEQ_CST);
     session.given_up = true;
     end();
     release_if_unused();
 }
 
-static bool start(const struct handler *handler, const struct options *options)
+static bool start(const struct backend *backend, const struct options *options)
 {
     if (session.options.text)
         memory_unmap((char *)session.options.text, options_storage_size(session.options.text));
@@ -60,14 +60,14 @@ static bool start(const struct handler *handler, const struct options *options)
         message("out of memory. Running untraced.");
         return false;
     }
-    session.trampolines = handler->start(&session.options);
+    session.trampolines = backend->start(&session.options);
     if (!session.trampolines)
         return false;
     __atomic_add_fetch(&session.serial, 1, __ATOMIC_RELEASE);
-    __atomic_store_n(&session.handler, handler, __ATOMIC_RELEASE);
-    process_move_gate();
+    __atomic_store_n(&session.backend, backend, __ATOMIC_RELEASE);
+    process_revise();
     for (struct module *module = modules; module; module = module->next) {
-        if (module->loaded && !coverage_add(module)) {
+        if (module->loaded && !patch_plan_add(module)) {
             halt();
             return false;
         }
@@ -75,17 +75,17 @@ static bool start(const struct handler *handler, const struct options *options)
     return true;
 }
 
-const struct handler *session_enter(void)
+const struct backend *session_enter(void)
 {
-    if (!session_handler())
+    if (!session_backend())
         return NULL;
     __atomic_add_fetch(&process.session_users, 1, __ATOMIC_SEQ_CST);
 
-    const struct handler *handler = __atomic_load_n(&session.handler, __ATOMIC_SEQ_CST);
+    const struct backend *backend = __atomic_load_n(&session.backend, __ATOMIC_SEQ_CST);
 
-    if (!handler)
+    if (!backend)
         session_leave();
-    return handler;
+    return backend;
 }
 
 void session_leave(void)
@@ -105,17 +105,17 @@ static void wait_for_users(void)
         SYSTEM(sched_yield);
 }
 
-int session_start(const struct handler *handler, const struct options *options)
+int session_start(const struct backend *backend, const struct options *options)
 {
     int error = EBUSY;
 
     lock(LOCK_SESSION);
-    if (!session_handler()) {
+    if (!session_backend()) {
         wait_for_users();
         lock(LOCK_CONTROL);
         release();
         session.given_up = false;
-        error = start(handler, options) ? 0 : EIO;
+        error = start(backend, options) ? 0 : EIO;
         session.given_up |= error != 0;
         unlock(LOCK_CONTROL);
     }
@@ -129,17 +129,17 @@ void session_stop(void)
     session_report_unmatched();
     lock(LOCK_CONTROL);
 
-    const struct handler *handler = session.handler;
+    const struct backend *backend = session.backend;
 
-    if (handler)
+    if (backend)
         end();
     unlock(LOCK_CONTROL);
     wait_for_users();
     lock(LOCK_CONTROL);
-    if (handler && handler->stop)
-        handler->stop();
-    if (handler)
-        __atomic_store_n(&unreleased, handler, __ATOMIC_SEQ_CST);
+    if (backend && backend->stop)
+        backend->stop();
+    if (backend)
+        __atomic_store_n(&unreleased, backend, __ATOMIC_SEQ_CST);
     release();
     unlock(LOCK_CONTROL);
     unlock(LOCK_SESSION);
@@ -148,15 +148,15 @@ void session_stop(void)
 void session_change(struct change *change)
 {
     lock(LOCK_CONTROL);
-    change->error = session.handler ? 0 : ENOTCONN;
-    for (struct module *module = modules; module && session.handler; module = module->next) {
-        const int error = coverage_change(module, change);
+    change->error = session.backend ? 0 : ENOTCONN;
+    for (struct module *module = modules; module && session.backend; module = module->next) {
+        const int error = patch_plan_change(module, change);
 
         change->error = error ? error : change->error;
         if (error == EIO)
             halt();
     }
-    if (change->matched && session.handler && coverage_settle() != 0 && !change->error)
+    if (change->matched && session.backend && patch_plan_settle() != 0 && !change->error)
         change->error = EPERM;
     unlock(LOCK_CONTROL);
 }
@@ -164,18 +164,18 @@ void session_change(struct change *change)
 void session_apply_changes(void)
 {
     for (struct module *module = modules; module; module = module->next) {
-        if (module->loaded && session.handler->changes && !session.handler->changes(module, true)) {
+        if (module->loaded && session.backend->changes && !session.backend->changes(module, true)) {
             halt();
             return;
         }
     }
-    coverage_settle();
+    patch_plan_settle();
 }
 
 void session_settle(void)
 {
     lock(LOCK_CONTROL);
-    coverage_settle();
+    patch_plan_settle();
     unlock(LOCK_CONTROL);
 }
 
@@ -183,20 +183,20 @@ void session_pause(bool paused)
 {
     __atomic_store_n(&session.paused, paused, __ATOMIC_SEQ_CST);
     if (process.generation)
-        process_move_gate();
+        process_revise();
 }
 
-void session_report_gap(const char *line)
+void session_warn(const char *line)
 {
     lock(LOCK_CONTROL);
-    coverage_report_gap(line);
+    patch_plan_warn(line);
     unlock(LOCK_CONTROL);
 }
 
 void session_halt(void)
 {
     lock(LOCK_CONTROL);
-    if (session.handler)
+    if (session.backend)
         halt();
     unlock(LOCK_CONTROL);
 }
@@ -205,9 +205,9 @@ void session_out_of_memory(void)
 {
     session_notice_fork();
     lock(LOCK_CONTROL);
-    if (session.handler && session.handler->out_of_memory)
-        session.handler->out_of_memory();
-    else if (session.handler)
+    if (session.backend && session.backend->out_of_memory)
+        session.backend->out_of_memory();
+    else if (session.backend)
         message("out of memory. Tracing stops here.");
     halt();
     unlock(LOCK_CONTROL);
@@ -219,7 +219,7 @@ void session_notice_fork(void)
         return;
     lock(LOCK_CONTROL);
     if (!process.generation) {
-        if (session.handler && !session.handler->forked(&session.options))
+        if (session.backend && !session.backend->forked(&session.options))
             halt();
         release();
         process_begin_generation();
@@ -233,11 +233,11 @@ void session_add_module(const struct sled_module_descriptor *descriptor, const s
     lock(LOCK_CONTROL);
 
     struct module *module =
-        module_find(descriptor) ? NULL : module_add(descriptor, image, coverage_report_gap);
+        module_find(descriptor) ? NULL : module_add(descriptor, image, patch_plan_warn);
 
-    if (module && session.handler && !coverage_add(module))
+    if (module && session.backend && !patch_plan_add(module))
         halt();
-    else if (module && !session.handler)
+    else if (module && !session.backend)
         VERBOSE("%s: %u functions, none patched", module->path, module->function_count);
     unlock(LOCK_CONTROL);
 }
@@ -257,7 +257,7 @@ void session_report_unmatched(void)
 {
     lock(LOCK_CONTROL);
     /* A forked child would only repeat its parent. */
-    if (session.handler && process.generation == session.generation)
-        selection_report_unmatched(&session.selection, coverage_report_gap);
+    if (session.backend && process.generation == session.generation)
+        selection_report_unmatched(&session.selection, patch_plan_warn);
     unlock(LOCK_CONTROL);
 }

@@ -8,7 +8,7 @@
 
 /* What a mode does with sleds. The first seven run under LOCK_CONTROL, and when they fail they have
    said why. */
-struct handler {
+struct backend {
     /* Returns NULL on failure. */
     const struct trampolines *(*start)(const struct options *options);
     /* Before the module's wanted functions are patched. */
@@ -33,7 +33,7 @@ struct handler {
 };
 
 struct session {
-    const struct handler *handler; /* NULL unless tracing */
+    const struct backend *backend; /* NULL unless tracing */
     const struct trampolines *trampolines;
     uint32_t serial;     /* changes at every start and stop */
     uint32_t generation; /* of the process that started it */
@@ -47,9 +47,9 @@ struct session {
 
 extern struct session session;
 
-static inline const struct handler *session_handler(void)
+static inline const struct backend *session_backend(void)
 {
-    return __atomic_load_n(&session.handler, __ATOMIC_ACQUIRE);
+    return __atomic_load_n(&session.backend, __ATOMIC_ACQUIRE);
 }
 
 static inline uint32_t session_serial(void)
@@ -94,7 +94,7 @@ struct change {
 
 /* Returns 0 or an error number; for any but EBUSY it has said why. Once it has begun, the session
    owns the options' storage, which is from memory_map. */
-int session_start(const struct handler *handler, const struct options *options);
+int session_start(const struct backend *backend, const struct options *options);
 void session_stop(void);
 void session_change(struct change *change);
 
@@ -107,13 +107,13 @@ void session_settle(void);
 /* From anywhere. It holds for later sessions too. */
 void session_pause(bool paused);
 
-/* Returns the handler, and unless that is NULL, keeps the session from being completed or replaced
+/* Returns the backend, and unless that is NULL, keeps the session from being completed or replaced
    until session_leave. The last to leave a session that has ended releases it. */
-const struct handler *session_enter(void);
+const struct backend *session_enter(void);
 void session_leave(void);
 
 /* Says what will be missing, here and in the trace. */
-void session_report_gap(const char *line);
+void session_warn(const char *line);
 
 /* Unpatches everything, after a failure that has been reported. */
 void session_halt(void);

@@ -36,7 +36,7 @@ struct call {
 
 static uint64_t no_events[HOT_SHUT + 1];
 
-__thread struct hot hot = {.hint = HOT_SHUT, .events = no_events};
+__thread struct hot hot = {.cursor = HOT_SHUT, .events = no_events};
 
 static pthread_key_t end_key;
 static bool has_end_key;
@@ -157,13 +157,13 @@ void thread_join_session(struct thread *thread, uint32_t serial)
     set_storage_apart();
     thread->meter =
         (struct meter){session.options.budget ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0, 0, 0};
-    hot.hint = HOT_SHUT;
+    hot.cursor = HOT_SHUT;
     /* Its depth may be behind the fast path's, but it is to be dropped in any case. */
     thread->shadow.current->superseded = thread->shadow.current->id != 0;
     shadow_clear(&thread->shadow, &unreported);
 }
 
-void thread_leave_foreign(void)
+void thread_leave_callout(void)
 {
     if (hot.thread && hot.thread->tasks.leave)
         context_call_preserving(hot.thread->tasks.leave, hot.thread);
@@ -171,15 +171,15 @@ void thread_leave_foreign(void)
 
 static void thread_ends(void *unused)
 {
-    const struct handler *handler = session_handler();
+    const struct backend *backend = session_backend();
 
     (void)unused;
-    /* A cancellation may have cut a call to foreign code short. */
+    /* A cancellation may have cut a call to outside code short. */
     if (hot.thread)
         hot.thread->tasks.deferral.guard = NULL;
-    thread_leave_foreign();
-    if (handler && handler->thread_ends)
-        handler->thread_ends();
+    thread_leave_callout();
+    if (backend && backend->thread_ends)
+        backend->thread_ends();
     thread_run(end_job, NULL);
 }
 
@@ -244,7 +244,7 @@ static struct thread *create(void)
         return NULL;
     SYSTEM(madvise, block, sizeof *block, MADV_NOHUGEPAGE);
     block->thread.log.window = (struct buffer *)block->window;
-    block->thread.tasks.gate = GATE_SHUT;
+    block->thread.tasks.revision = NO_REVISION;
     if (shadow_init(&block->thread.shadow)) {
         SYSTEM(mprotect, block->guard, sizeof block->guard, PROT_NONE);
         block->thread.stack_number = valgrind_add_stack(block->stack, &block->thread);

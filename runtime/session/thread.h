@@ -37,8 +37,8 @@ bool thread_run(thread_job *job, void *argument);
 /* In a job: forgets the calls that the thread had open in an earlier session. */
 void thread_join_session(struct thread *thread, uint32_t serial);
 
-/* Outside a job: ends the calls that foreign code holds open on this thread. */
-void thread_leave_foreign(void);
+/* Outside a job: ends the calls that outside code holds open on this thread. */
+void thread_leave_callout(void);
 
 /* In a job: calls `visit` for each thread of this process whose state is still kept. */
 void threads_visit(void (*visit)(struct thread *thread));

@@ -148,7 +148,7 @@ uintptr_t callers_fingerprint(const struct frame *last)
     const struct frame *const under = frame_first_of_chain(last) - 1;
     const uintptr_t *const low = (const uintptr_t *)last->sp + 1;
     const uintptr_t *const high =
-        (const uintptr_t *)(under->sp - (frame_has_jumped(under) ? 0 : under->gap)) + 1;
+        (const uintptr_t *)(under->sp - (frame_has_jumped(under) ? 0 : under->frame_size)) + 1;
 
     if (TARGET_HAS_FRAME_RECORDS || high <= low || !record_is_readable(frame_function(under + 1)))
         return 0;

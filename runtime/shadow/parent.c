@@ -27,7 +27,7 @@ static uint32_t innermost_from(struct span span, uintptr_t sp)
 
 static struct hit entry_of(const struct frame *frame)
 {
-    return (struct hit){frame->sp, frame->tag, frame->gap, frame->return_address};
+    return (struct hit){frame->sp, frame->tag, frame->frame_size, frame->return_address};
 }
 
 static uint32_t innermost_above(struct span span, const struct hit *hit)
@@ -90,13 +90,13 @@ static uint32_t innermost_intact(struct span span, uint32_t depth, const struct 
         }
 
         const struct hit entry = entry_of(frame);
-        const uintptr_t slot = target_return_slot(frame->sp, frame->gap);
+        const uintptr_t slot = target_return_slot(frame->sp, frame->frame_size);
         const uintptr_t page = round_down(slot, page_size);
 
         if ((span.mapped && slot >= sp) || (page != readable_page && system_readable(page)))
             readable_page = page;
         if ((page != readable_page ||
-             !target_return_is_intact(frame->sp, frame->gap, frame->return_address)) &&
+             !target_return_is_intact(frame->sp, frame->frame_size, frame->return_address)) &&
             !context_is_interrupted(&entry, sp))
             depth = below_chain(span, at);
     }
@@ -122,7 +122,8 @@ struct parent parent_of(struct span span, const struct hit *hit)
         return (struct parent){.depth = depth};
     return (struct parent){.depth = depth,
                            .found = true,
-                           .inside = !frame_has_jumped(frame) && hit->sp + frame->gap > frame->sp,
+                           .inside =
+                               !frame_has_jumped(frame) && hit->sp + frame->frame_size > frame->sp,
                            .direct = is_direct(frame, hit)};
 }
 

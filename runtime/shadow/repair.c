@@ -259,10 +259,11 @@ static void settle(struct stack *stack, const struct hit *hit)
         return;
     }
     if (hit_kind(hit) == SLED_EVENT_ENTRY && !stack->depth)
-        *base = (struct frame){
-            .sp = hit->sp, .return_address = hit->return_address, .gap = TARGET_BASE_GAP};
-    if (!hit_is_exit(hit) && hit->sp - hit->gap - FIBER_SLACK < stack->low)
-        stack->low = hit->sp - hit->gap - FIBER_SLACK;
+        *base = (struct frame){.sp = hit->sp,
+                               .return_address = hit->return_address,
+                               .frame_size = TARGET_BASE_FRAME_SIZE};
+    if (!hit_is_exit(hit) && hit->sp - hit->frame_size - FIBER_SLACK < stack->low)
+        stack->low = hit->sp - hit->frame_size - FIBER_SLACK;
 }
 
 bool shadow_repair(struct shadow *shadow, const struct hit *hit, signal_mask mask,

@@ -10,8 +10,8 @@
 /* Likewise: it is the callee of a tail call by the frame below. See step.h. */
 #define FRAME_IS_CALLEE (1U << 30)
 
-/* A call that has jumped has no variables left. Its gap becomes this, which sends every hit off the
-   fast path, and its low bits tell what has become of it. */
+/* A call that has jumped has no variables left. Its frame size becomes this, which sends every hit
+   off the fast path, and its low bits tell what has become of it. */
 #define FRAME_JUMPED 0xffffff00U
 
 enum jump_state {
@@ -26,7 +26,7 @@ struct frame {
     uintptr_t return_address;
     uint64_t stamp; /* the handler's */
     uint32_t tag;   /* as in struct hit */
-    uint32_t gap;
+    uint32_t frame_size;
     uintptr_t target;  /* of its jump; 0 if any entry at its place is to be taken for the callee */
     uintptr_t callers; /* as callers_fingerprint, at its jump */
 };
@@ -75,20 +75,20 @@ static inline uint32_t frame_function(const struct frame *frame)
 
 static inline bool frame_has_jumped(const struct frame *frame)
 {
-    return frame->gap >= FRAME_JUMPED;
+    return frame->frame_size >= FRAME_JUMPED;
 }
 
 static inline bool frame_is_over(const struct frame *frame)
 {
-    return frame_has_jumped(frame) && frame->gap & (JUMP_RETURNED | JUMP_LAPSED);
+    return frame_has_jumped(frame) && frame->frame_size & (JUMP_RETURNED | JUMP_LAPSED);
 }
 
 /* The kind of event for a call that ends with no repair. */
 static inline unsigned frame_ending(const struct frame *frame)
 {
-    return !frame_has_jumped(frame)     ? SLED_EVENT_EXIT
-           : frame->gap & JUMP_RETURNED ? SLED_EVENT_TAIL
-                                        : SLED_EVENT_LAPSE;
+    return !frame_has_jumped(frame)            ? SLED_EVENT_EXIT
+           : frame->frame_size & JUMP_RETURNED ? SLED_EVENT_TAIL
+                                               : SLED_EVENT_LAPSE;
 }
 
 static inline void frame_jump(struct frame *frame, uintptr_t target)
@@ -96,7 +96,7 @@ static inline void frame_jump(struct frame *frame, uintptr_t target)
     frame->target = target;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (!frame_has_jumped(frame))
-        frame->gap = FRAME_JUMPED;
+        frame->frame_size = FRAME_JUMPED;
 }
 
 static inline const struct frame *frame_first_of_chain(const struct frame *frame)
@@ -122,7 +122,7 @@ static inline uintptr_t stack_floor(const struct stack *stack)
 
 static inline bool frame_is_above(const struct frame *frame, uintptr_t sp, uintptr_t floor)
 {
-    return sp + frame->gap <= frame->sp && sp >= floor;
+    return sp + frame->frame_size <= frame->sp && sp >= floor;
 }
 
 /* Whether a hit plainly follows from the innermost open call, so that nothing needs repair. The
@@ -130,7 +130,7 @@ static inline bool frame_is_above(const struct frame *frame, uintptr_t sp, uintp
 static inline bool frame_expects_entry(const struct frame *top, uintptr_t sp, uintptr_t floor)
 {
     return frame_is_above(top, sp, floor) &&
-           target_return_is_intact(top->sp, top->gap, top->return_address);
+           target_return_is_intact(top->sp, top->frame_size, top->return_address);
 }
 
 static inline bool frame_expects_exit(const struct frame *top, uintptr_t sp, uint32_t tag)
@@ -161,7 +161,7 @@ static inline struct frame *stack_push(struct stack *stack, const struct hit *hi
     frame->sp = hit->sp;
     frame->return_address = hit->return_address;
     frame->tag = frame_tag_above(frame - 1, hit);
-    frame->gap = hit->gap;
+    frame->frame_size = hit->frame_size;
     if (++stack->depth == stack->signal_depth)
         frame->tag |= FRAME_SLOW_EXIT;
     return frame;

@@ -9,7 +9,7 @@ static void mark_over(struct frame *first, const struct frame *last, uintptr_t s
 {
     for (struct frame *frame = first; frame <= last; frame++) {
         if (frame_has_jumped(frame) && frame->sp <= sp && !frame_is_over(frame))
-            frame->gap |= how;
+            frame->frame_size |= how;
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
     }
 }
@@ -39,13 +39,13 @@ static struct frame *find_function(struct frame *first, const struct frame *last
 static struct frame *find_anchor(struct frame *top, uint32_t id)
 {
     struct frame *const first = first_of_chain(top);
-    struct frame *anchor = top->gap & JUMP_ANCHORS ? top
-                           : top > first && top[-1].gap & JUMP_ANCHORS
+    struct frame *anchor = top->frame_size & JUMP_ANCHORS ? top
+                           : top > first && top[-1].frame_size & JUMP_ANCHORS
                                ? top - 1
                                : find_function(first, top, id);
 
     for (struct frame *frame = top; anchor && frame > anchor; frame--)
-        if (*function_role(frame_function(frame)) & ROLE_WATCHED &&
+        if (*function_role(frame_function(frame)) & ROLE_PROBED &&
             !find_function(first, frame - 1, frame_function(frame)))
             return frame;
     return anchor;
@@ -57,7 +57,7 @@ static enum step step_to_callee(struct frame *top, const struct hit *hit)
 
     if (!anchor)
         return STEP_CALL;
-    anchor->gap |= JUMP_ANCHORS;
+    anchor->frame_size |= JUMP_ANCHORS;
     if (anchor == top)
         return STEP_CALL;
     /* So that the entry is known for its callee, once those above it have gone. */

@@ -5,7 +5,7 @@
 
    [sp]         the function's x17       [x30, #4]    the stub's branch back to the function
    [sp, #8]     the function's x30       [x30, #8]    tag
-   sp + 16      the function's sp        [x30, #12]   gap
+   sp + 16      the function's sp        [x30, #12]   frame_size
 
    A stub has no unwind information, so a trampoline's skips it: the address that it returns to, in
    the column of x17, is that of the instruction after the sled. */
@@ -178,9 +178,9 @@
 .Lsame\@:
 .endm
 
-/* Calls `handler`, which may run foreign code, keeping the floating-point modes and, if `vectors`,
+/* Calls `handler`, which may run outside code, keeping the floating-point modes and, if `vectors`,
    q0 to q31. This is the hot way, so it passes the hit's fields as arguments. */
-.macro CALL_FOREIGN handler, vectors=0
+.macro CALL_CALLOUT handler, vectors=0
     SAVE_GENERAL 16+VECTORS_SIZE*\vectors
     SAVE_MODES
     .if \vectors
@@ -196,10 +196,10 @@
 .endm
 
 .macro CALL_NARROW handler
-    CALL_FOREIGN \handler, 1
+    CALL_CALLOUT \handler, 1
 .endm
 
-/* Calls `handler`, which may run foreign code or make system calls, where any state can be live. */
+/* Calls `handler`, which may run outside code or make system calls, where any state can be live. */
 .macro CALL_WIDE handler
     SAVE_GENERAL HIT_SIZE
     MAKE_HIT

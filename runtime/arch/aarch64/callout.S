@@ -2,22 +2,22 @@
 #include "assembly.inc"
 
 .irp route, entry, exit, landing
-    ROUTE itt_general_\route, CALL_FOREIGN, itt_on_\route
+    ROUTE itt_general_\route, CALL_CALLOUT, itt_on_\route
     ROUTE itt_narrow_\route, CALL_NARROW, itt_on_\route
 .endr
 
 TRAMPOLINES itt_trampolines
-    SEPARATE itt_general, foreign_general
-    SEPARATE itt_narrow, foreign_narrow
-    SHARED foreign_wide
-    SHARED foreign_wide
+    SEPARATE itt_general, callout_general
+    SEPARATE itt_narrow, callout_narrow
+    SHARED callout_wide
+    SHARED callout_wide
 
-ROUTE foreign_general, CALL_FOREIGN, foreign_on_fields
-ROUTE foreign_narrow, CALL_NARROW, foreign_on_fields
-ROUTE foreign_wide, CALL_WIDE, foreign_on_sled
+ROUTE callout_general, CALL_CALLOUT, callout_on_fields
+ROUTE callout_narrow, CALL_NARROW, callout_on_fields
+ROUTE callout_wide, CALL_WIDE, callout_on_sled
 
-TRAMPOLINES foreign_trampolines
-    SHARED foreign_general
-    SHARED foreign_narrow
-    SHARED foreign_wide
-    SHARED foreign_wide
+TRAMPOLINES callout_trampolines
+    SHARED callout_general
+    SHARED callout_narrow
+    SHARED callout_wide
+    SHARED callout_wide

@@ -82,7 +82,7 @@ static const struct signal_frame *next_signal_frame(uintptr_t low, uintptr_t hig
  */
 bool context_is_interrupted(const struct hit *entry, uintptr_t sp)
 {
-    const uintptr_t reach = (uintptr_t)entry->gap + SIGNAL_FRAME_REACH;
+    const uintptr_t reach = (uintptr_t)entry->frame_size + SIGNAL_FRAME_REACH;
 
     if (entry->sp - sp < sizeof(struct signal_frame))
         return false;
@@ -110,7 +110,8 @@ static bool is_interrupted_from(const struct hit *entry, uintptr_t sp)
     for (uintptr_t at = sp; at + sizeof(struct signal_frame) <= high; at += STACK_ALIGNMENT) {
         const mcontext_t *registers = &((const struct signal_frame *)at)->saved.uc_mcontext;
 
-        if (is_signal_frame(at) && entry->sp - registers->sp <= entry->gap + SIGNAL_FRAME_REACH &&
+        if (is_signal_frame(at) &&
+            entry->sp - registers->sp <= entry->frame_size + SIGNAL_FRAME_REACH &&
             target_is_same_address(registers->regs[LINK_REGISTER], entry->return_address))
             return true;
     }
@@ -120,7 +121,7 @@ static bool is_interrupted_from(const struct hit *entry, uintptr_t sp)
 /* Each function of a chain of tail calls saves x30 in a place of its own, so this has to search. */
 bool context_call_goes_on(const struct hit *entry, const struct hit *hit)
 {
-    const uintptr_t reach = (uintptr_t)entry->gap + SIGNAL_FRAME_REACH;
+    const uintptr_t reach = (uintptr_t)entry->frame_size + SIGNAL_FRAME_REACH;
 
     if (hit->sp == entry->sp)
         return hit_kind(hit) != SLED_EVENT_ENTRY || hit->return_address == entry->return_address;
@@ -137,9 +138,9 @@ bool context_call_goes_on(const struct hit *entry, const struct hit *hit)
 /* Another call from the same caller would come with the frame pointer that this one saved. */
 bool context_starts_within(const struct hit *entry, const struct hit *hit)
 {
-    const uintptr_t saved = target_return_slot(entry->sp, entry->gap) - sizeof saved;
+    const uintptr_t saved = target_return_slot(entry->sp, entry->frame_size) - sizeof saved;
 
-    return hit_kind(hit) == SLED_EVENT_ENTRY && entry->gap >= SMALLEST_STACK &&
+    return hit_kind(hit) == SLED_EVENT_ENTRY && entry->frame_size >= SMALLEST_STACK &&
            !target_is_same_address(hit->return_address, entry->return_address) &&
            ((const uintptr_t *)hit->sp)[-WORDS_DOWN_TO_X29] - hit->sp >= FRAME_RECORD_REACH &&
            system_readable(saved) && *(const uintptr_t *)saved - hit->sp < FRAME_RECORD_REACH;

@@ -1,7 +1,7 @@
 /* The recorder's fast path. It makes the tests of stack_expects, and appends as recorder/log.h says.
-   Anything unusual goes to trace_slow_path, with nothing changed but the frame above the top.
+   Anything unusual goes to recorder_slow_path, with nothing changed but the frame above the top.
 
-   x17  struct hot     x0  the hint     x1  the slot     x2  the top frame     x3 to x5  scratch
+   x17  struct hot     x0  the cursor     x1  the slot     x2  the top frame     x3 to x5  scratch
 
    A system call discards SVE's state, so functions where that can be live have a copy of this path
    whose slow way saves it. */
@@ -13,7 +13,7 @@
 #define SAVED 48
 #define FUNCTION_SP (SAVED + PUSHED)
 
-/* Leaves the top frame's offset in x3. If a handler comes after the hint is read, the slot will be
+/* Leaves the top frame's offset in x3. If a handler comes after the cursor is read, the slot will be
    taken. */
 .macro BEGIN
     stp x0, x1, [sp, #-SAVED]!
@@ -24,7 +24,7 @@
     mrs x17, tpidr_el0
     ldr x0, [x0, :gottprel_lo12:hot]
     add x17, x17, x0
-    ldp x0, x1, [x17, #HOT_HINT]
+    ldp x0, x1, [x17, #HOT_CURSOR]
     ldp x2, x5, [x17, #HOT_FRAMES]      /* and the floor */
     lsr x3, x0, #32
 .endm
@@ -49,7 +49,7 @@
     b \slow
 .endm
 
-/* A stale hint may name any frame, so none is touched until the slot is found empty. */
+/* A stale cursor may name any frame, so none is touched until the slot is found empty. */
 .macro FIND_SLOT
     add x1, x1, w0, uxth #3
     add x2, x2, x3
@@ -59,15 +59,15 @@
 .endm
 
 /* Checks that the function's sp, left in x5, is below the top frame's own variables, and on the same
-   stack. Leaves that frame's sp less its gap in x3, and the gap in x4. */
+   stack. Leaves that frame's sp less its frame size in x3, and the frame size in x4. */
 .macro CHECK_BELOW_TOP
     cmp sp, x5
     b.lo 9f
     ldr x3, [x2, #FRAME_SP]
-    ldr w4, [x2, #FRAME_GAP]
+    ldr w4, [x2, #FRAME_SIZE]
     add x5, sp, #FUNCTION_SP
     subs x3, x3, x4
-    ccmp x5, x3, #2, hs                 /* higher, if the gap exceeds the sp */
+    ccmp x5, x3, #2, hs                 /* higher, if the frame size exceeds the sp */
     b.hi 9f
 .endm
 
@@ -97,7 +97,7 @@
     b.hi 9f
 .endm
 
-/* Appends the tag in w4, with the time in x3. A handler that came after the hint was read has taken
+/* Appends the tag in w4, with the time in x3. A handler that came after the cursor was read has taken
    the slot, so times never go backwards. The store needs no release: the event is one word, and a
    reader that sees events out of order stops at the first empty slot. */
 .macro APPEND step
@@ -109,7 +109,7 @@
     cmp w5, w2
     b.ne 9f
     bfi x3, x4, #32, #32
-    mov x2, #FRAME_SIZE << 32
+    mov x2, #FRAME_STRIDE << 32
     ldxr x4, [x1]
     cmp x4, w0, uxtw
     b.ne 9f
@@ -117,7 +117,7 @@
     cbnz w4, 9f
     \step x0, x0, x2
     add x0, x0, #1
-    str x0, [x17, #HOT_HINT]
+    str x0, [x17, #HOT_CURSOR]
 .endm
 
 .macro ENTRY name, slow
@@ -130,9 +130,9 @@
     CHECK_BELOW_TOP
     CHECK_TOP_INTACT \name
     ldr x3, [sp, #FUNCTION_SP - 8]
-    ldr x4, [x30, #STUB_TAG]            /* and the gap */
-    stp x5, x3, [x2, #FRAME_SIZE + FRAME_SP]
-    str x4, [x2, #FRAME_SIZE + FRAME_TAG]
+    ldr x4, [x30, #STUB_TAG]            /* and the frame size */
+    stp x5, x3, [x2, #FRAME_STRIDE + FRAME_SP]
+    str x4, [x2, #FRAME_STRIDE + FRAME_TAG]
     APPEND add
     DONE
     RETURN_ELSEWHERE \name
@@ -181,23 +181,23 @@
     LANDING \name\()_landing, \slow
 .endm
 
-FAST_PATH trace_counter, trace_slow
-FAST_PATH trace_counter_wide, trace_slow_wide
-ROUTE trace_slow, CALL_GENERAL, trace_slow_path
-ROUTE trace_slow_wide, CALL_WIDE, trace_slow_path
+FAST_PATH recorder_counter, recorder_slow
+FAST_PATH recorder_counter_wide, recorder_slow_wide
+ROUTE recorder_slow, CALL_GENERAL, recorder_slow_path
+ROUTE recorder_slow_wide, CALL_WIDE, recorder_slow_path
 
-TRAMPOLINES trace_counter_trampolines
-    SEPARATE trace_counter, trace_slow
-    SEPARATE trace_counter, trace_slow
-    SEPARATE trace_counter_wide, trace_slow_wide
-    SHARED trace_slow_wide
+TRAMPOLINES recorder_counter_trampolines
+    SEPARATE recorder_counter, recorder_slow
+    SEPARATE recorder_counter, recorder_slow
+    SEPARATE recorder_counter_wide, recorder_slow_wide
+    SHARED recorder_slow_wide
 
 /* The counter is always there, so CLOCK_MONOTONIC is rare enough for C. */
-ROUTE trace_monotonic, CALL_GENERAL, trace_slow_path
-ROUTE trace_monotonic_wide, CALL_WIDE, trace_slow_path
+ROUTE recorder_monotonic, CALL_GENERAL, recorder_slow_path
+ROUTE recorder_monotonic_wide, CALL_WIDE, recorder_slow_path
 
-TRAMPOLINES trace_monotonic_trampolines
-    SHARED trace_monotonic
-    SHARED trace_monotonic
-    SHARED trace_monotonic_wide
-    SHARED trace_monotonic_wide
+TRAMPOLINES recorder_monotonic_trampolines
+    SHARED recorder_monotonic
+    SHARED recorder_monotonic
+    SHARED recorder_monotonic_wide
+    SHARED recorder_monotonic_wide

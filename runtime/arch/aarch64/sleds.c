@@ -10,7 +10,7 @@
            bl veneer                                   br x17
            ldp x17, x30, [sp], #16
            b sled + 4
-           .word tag, gap
+           .word tag, frame_size
 
    Each slot's veneer lies one page above it. */
 #include "arch/sleds.h"
@@ -62,7 +62,7 @@ static void replace(uintptr_t address, uint32_t from, uint32_t to)
         write_code(address, &to, 1);
 }
 
-int code_extra_protection(const uint32_t *properties, size_t size)
+int sleds_extra_protection(const uint32_t *properties, size_t size)
 {
     const size_t count = size / sizeof *properties;
 
@@ -89,7 +89,7 @@ static void write_veneers(uintptr_t first)
 }
 
 static void write_stub(struct sled_site site, uintptr_t stub, trampoline *const *slot, uint32_t tag,
-                       uint32_t gap)
+                       uint32_t frame_size)
 {
     const uintptr_t veneer = (uintptr_t)slot + page_size;
     const uint32_t words[TARGET_STUB_SIZE / sizeof(uint32_t)] = {
@@ -98,15 +98,15 @@ static void write_stub(struct sled_site site, uintptr_t stub, trampoline *const 
         OPCODE_POP_X17_X30,
         branch(OPCODE_B, stub + 12, site.address + TARGET_SLED_SIZE),
         tag,
-        gap,
+        frame_size,
     };
 
     write_veneers(round_down(veneer, page_size));
     write_code(stub, words, SLED_COUNT(words));
 }
 
-bool code_prepare(const struct sled_function *function, uintptr_t first_stub,
-                  trampoline *const slots[ROUTES], uint32_t id)
+bool sleds_prepare(const struct sled_function *function, uintptr_t first_stub,
+                   trampoline *const slots[ROUTES], uint32_t id)
 {
     for (size_t i = 0; i < function->sled_count; i++) {
         const struct sled_site site = sled_function_site(function, i);
@@ -122,7 +122,7 @@ bool code_prepare(const struct sled_function *function, uintptr_t first_stub,
     return true;
 }
 
-void code_patch_alone(const struct sled_function *function, uintptr_t first_stub)
+void sleds_patch_alone(const struct sled_function *function, uintptr_t first_stub)
 {
     for (size_t i = 0; i < function->sled_count; i++) {
         const struct sled_site site = sled_function_site(function, i);
@@ -133,13 +133,13 @@ void code_patch_alone(const struct sled_function *function, uintptr_t first_stub
     }
 }
 
-void code_patch_step(struct sled_site site, uintptr_t stub, unsigned step)
+void sleds_patch_step(struct sled_site site, uintptr_t stub, unsigned step)
 {
     if (step == (site.kind == SLED_KIND_ENTRY ? 2 : 1))
         replace(site.address, OPCODE_NOP, branch(OPCODE_B, site.address, stub));
 }
 
-void code_unpatch_step(struct sled_site site, uintptr_t stub, unsigned step)
+void sleds_unpatch_step(struct sled_site site, uintptr_t stub, unsigned step)
 {
     if (step == (site.kind == SLED_KIND_ENTRY ? 0 : 1))
         replace(site.address, branch(OPCODE_B, site.address, stub), OPCODE_NOP);

@@ -14,14 +14,15 @@
 #define TARGET_PATCH_STEPS 3
 #define TARGET_MPROTECT_INTERRUPTS false /* other cores' TLBs are told by a broadcast */
 #define TARGET_HAS_FRAME_RECORDS true    /* in nearly all code, to show which calls are running */
-#define TARGET_BASE_GAP 8 /* the least whose return slot is on the call's own stack */
+#define TARGET_BASE_FRAME_SIZE 8 /* the least whose return slot is on the call's own stack */
 
-/* Where a call with this `sp` and `gap`, as in struct hit, keeps its return address while it calls
-   others. */
-static inline uintptr_t target_return_slot(uintptr_t sp, uint32_t gap)
+/* Where a call with this `sp` and `frame_size`, as in struct hit, keeps its return address while it
+   calls others. */
+static inline uintptr_t target_return_slot(uintptr_t sp, uint32_t frame_size)
 {
-    return sp - (gap & 1 << SLED_AARCH64_RETURN_ELSEWHERE_BIT ? gap & SLED_AARCH64_RETURN_DEPTH_MASK
-                                                              : gap);
+    return sp - (frame_size & 1 << SLED_AARCH64_RETURN_ELSEWHERE_BIT
+                     ? frame_size & SLED_AARCH64_RETURN_DEPTH_MASK
+                     : frame_size);
 }
 
 /* Pointer authentication changes the high half. */
@@ -31,10 +32,11 @@ static inline bool target_is_same_address(uint64_t one, uint64_t other)
 }
 
 /* Whether that call can still return as it would have at its entry. */
-static inline bool target_return_is_intact(uintptr_t sp, uint32_t gap, uintptr_t return_address)
+static inline bool target_return_is_intact(uintptr_t sp, uint32_t frame_size,
+                                           uintptr_t return_address)
 {
-    return gap & 1 << SLED_AARCH64_RETURN_UNKNOWN_BIT ||
-           target_is_same_address(*(const volatile uintptr_t *)target_return_slot(sp, gap),
+    return frame_size & 1 << SLED_AARCH64_RETURN_UNKNOWN_BIT ||
+           target_is_same_address(*(const volatile uintptr_t *)target_return_slot(sp, frame_size),
                                   return_address);
 }
 

@@ -3,7 +3,7 @@
 
    On arrival from a stub, from %rsp up:
 
-   entry     tag, gap, address after the sled, function's return address
+   entry     tag, frame_size, address after the sled, function's return address
    return    tag, function's return address
    exit      tag, address after the sled, function's return address
    landing   tag, address after the sled (where a callee's return address would be) */
@@ -113,10 +113,10 @@
     .endif
 .endm
 
-/* Calls `handler`, which may run foreign code, keeping the floating-point modes and, if `vectors`,
-   xmm0-15. This is the hot way, so it passes the hit's fields as arguments: sp, tag, gap, return
+/* Calls `handler`, which may run outside code, keeping the floating-point modes and, if `vectors`,
+   xmm0-15. This is the hot way, so it passes the hit's fields as arguments: sp, tag, frame_size, return
    address. */
-.macro CALL_FOREIGN pushed, sp, handler, vectors=0
+.macro CALL_CALLOUT pushed, sp, handler, vectors=0
     SAVE_GENERAL 16+16*16*\vectors
     stmxcsr (%rsp)
     fnstcw 4(%rsp)
@@ -136,10 +136,10 @@
 .endm
 
 .macro CALL_NARROW pushed, sp, handler
-    CALL_FOREIGN \pushed, \sp, \handler, 1
+    CALL_CALLOUT \pushed, \sp, \handler, 1
 .endm
 
-/* Calls `handler`, which may run foreign code, where any state can be live. */
+/* Calls `handler`, which may run outside code, where any state can be live. */
 .macro CALL_WIDE pushed, sp, handler
     SAVE_GENERAL HIT_SIZE
     MAKE_HIT \pushed, \sp

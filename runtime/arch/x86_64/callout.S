@@ -6,14 +6,14 @@
     ROUTE \name\()_return, \body, RETURN_PUSHED, RETURN_SP, itt_on_exit
     ROUTE \name\()_exit, \body, EXIT_PUSHED, EXIT_SP, itt_on_exit
     ROUTE \name\()_landing, \body, LANDING_PUSHED, LANDING_SP, itt_on_landing
-    ROUTE \name\()_tail, \body, EXIT_PUSHED, EXIT_SP, foreign_on_fields
+    ROUTE \name\()_tail, \body, EXIT_PUSHED, EXIT_SP, callout_on_fields
 .endm
 
-HOT_ROUTES itt_general, CALL_FOREIGN
+HOT_ROUTES itt_general, CALL_CALLOUT
 HOT_ROUTES itt_narrow, CALL_NARROW
-TRAMPOLINES itt_trampolines, itt_general, itt_narrow, foreign_wide, foreign_wide
+TRAMPOLINES itt_trampolines, itt_general, itt_narrow, callout_wide, callout_wide
 
-ROUTES foreign_general, CALL_FOREIGN, foreign_on_fields
-ROUTES foreign_narrow, CALL_NARROW, foreign_on_fields
-ROUTES foreign_wide, CALL_WIDE, foreign_on_sled
-TRAMPOLINES foreign_trampolines, foreign_general, foreign_narrow, foreign_wide, foreign_wide
+ROUTES callout_general, CALL_CALLOUT, callout_on_fields
+ROUTES callout_narrow, CALL_NARROW, callout_on_fields
+ROUTES callout_wide, CALL_WIDE, callout_on_sled
+TRAMPOLINES callout_trampolines, callout_general, callout_narrow, callout_wide, callout_wide

@@ -52,7 +52,7 @@ bool context_call_goes_on(const struct hit *entry, const struct hit *hit)
 {
     (void)hit;
     return system_readable(entry->sp) &&
-           target_return_is_intact(entry->sp, entry->gap, entry->return_address);
+           target_return_is_intact(entry->sp, entry->frame_size, entry->return_address);
 }
 
 /* The call instruction fills the slot. */

@@ -1,7 +1,7 @@
 /* The recorder's fast path. It makes the tests of stack_expects, and appends as recorder/log.h says.
-   Anything unusual goes to trace_slow_path, with nothing changed but the frame above the top.
+   Anything unusual goes to recorder_slow_path, with nothing changed but the frame above the top.
 
-   %rcx  struct hot, from %fs     %rsi  the hint     %rdi  the slot
+   %rcx  struct hot, from %fs     %rsi  the cursor     %rdi  the slot
    %rdx  the top frame, then the event               %rax  scratch */
 #include "assembly.inc"
 #include "common/abi/event.h"
@@ -9,7 +9,7 @@
 
 #define SAVED 40
 #define TAG SAVED(%rsp)
-#define GAP SAVED+8(%rsp)
+#define PUSHED_FRAME_SIZE SAVED+8(%rsp)
 
 .macro BEGIN
     .irp register, rax, rcx, rdx, rsi, rdi
@@ -17,8 +17,8 @@
     .cfi_adjust_cfa_offset 8
     .endr
     mov hot@gottpoff(%rip), %rcx
-    mov %fs:HOT_HINT(%rcx), %rsi
-    mov %fs:HOT_HINT+4(%rcx), %edx      /* if a handler comes between, the slot will be taken */
+    mov %fs:HOT_CURSOR(%rcx), %rsi
+    mov %fs:HOT_CURSOR+4(%rcx), %edx      /* if a handler comes between, the slot will be taken */
 .endm
 
 .macro RESTORE
@@ -41,7 +41,7 @@
     jmp \slow
 .endm
 
-/* A stale hint may name any frame, so none is touched until the slot is found empty. */
+/* A stale cursor may name any frame, so none is touched until the slot is found empty. */
 .macro FIND_SLOT
     add %fs:HOT_FRAMES(%rcx), %rdx
     mov %fs:HOT_EVENTS(%rcx), %rdi
@@ -55,7 +55,7 @@
 .macro CHECK_BELOW_TOP sp
     cmp %fs:HOT_FLOOR(%rcx), %rsp
     jb 9f
-    mov FRAME_GAP(%rdx), %eax
+    mov FRAME_SIZE(%rdx), %eax
     lea SAVED+\sp(%rsp, %rax), %rax
     cmp FRAME_SP(%rdx), %rax
     ja 9f
@@ -92,7 +92,7 @@
     jne 9f
 .endm
 
-/* A handler that came after the hint was read has taken the slot, so times never go backwards. */
+/* A handler that came after the cursor was read has taken the slot, so times never go backwards. */
 .macro APPEND clock, step
     READ_TIME \clock
     mov TAG, %edx
@@ -102,18 +102,18 @@
     cmpxchg %rdx, (%rdi)
     jne 9f
     add \step(%rip), %rsi
-    mov %rsi, %fs:HOT_HINT(%rcx)
+    mov %rsi, %fs:HOT_CURSOR(%rcx)
 .endm
 
     .section .rodata
     .p2align 3
 step_in:
-    .quad 1 + (FRAME_SIZE << 32)
+    .quad 1 + (FRAME_STRIDE << 32)
 step_out:
-    .quad 1 - (FRAME_SIZE << 32)
+    .quad 1 - (FRAME_STRIDE << 32)
 
 .macro ENTRY clock
-    FUNCTION trace_\clock\()_entry, ENTRY_PUSHED
+    FUNCTION recorder_\clock\()_entry, ENTRY_PUSHED
     BEGIN
     cmp %fs:HOT_LIMIT(%rcx), %edx
     jae 8f
@@ -121,25 +121,25 @@ step_out:
     CHECK_BELOW_TOP ENTRY_SP
     CHECK_TOP_INTACT
     lea SAVED+ENTRY_SP(%rsp), %rax
-    mov %rax, FRAME_SIZE+FRAME_SP(%rdx)
+    mov %rax, FRAME_STRIDE+FRAME_SP(%rdx)
     mov (%rax), %rax
-    mov %rax, FRAME_SIZE+FRAME_RETURN_ADDRESS(%rdx)
+    mov %rax, FRAME_STRIDE+FRAME_RETURN_ADDRESS(%rdx)
     mov TAG, %eax
-    mov %eax, FRAME_SIZE+FRAME_TAG(%rdx)
-    mov GAP, %eax
-    mov %eax, FRAME_SIZE+FRAME_GAP(%rdx)
+    mov %eax, FRAME_STRIDE+FRAME_TAG(%rdx)
+    mov PUSHED_FRAME_SIZE, %eax
+    mov %eax, FRAME_STRIDE+FRAME_SIZE(%rdx)
     APPEND \clock, step_in
     DONE ENTRY_PUSHED
 8:  CHECK_HIDDEN
     FIND_SLOT
     CHECK_BELOW_TOP ENTRY_SP
     CHECK_TOP_INTACT
-    FINISH ENTRY_PUSHED, trace_slow_entry
-    END trace_\clock\()_entry
+    FINISH ENTRY_PUSHED, recorder_slow_entry
+    END recorder_\clock\()_entry
 .endm
 
 .macro EXIT clock, route, pushed, sp
-    FUNCTION trace_\clock\()_\route, \pushed
+    FUNCTION recorder_\clock\()_\route, \pushed
     BEGIN
     FIND_SLOT
     lea SAVED+\sp(%rsp), %rax
@@ -153,17 +153,17 @@ step_out:
     DONE \pushed
 8:  CHECK_HIDDEN
     CHECK_BELOW_TOP \sp
-    FINISH \pushed, trace_slow_\route
-    END trace_\clock\()_\route
+    FINISH \pushed, recorder_slow_\route
+    END recorder_\clock\()_\route
 .endm
 
 .macro LANDING clock
-    FUNCTION trace_\clock\()_landing, LANDING_PUSHED
+    FUNCTION recorder_\clock\()_landing, LANDING_PUSHED
     BEGIN
     FIND_SLOT
     CHECK_BELOW_TOP LANDING_SP
-    FINISH LANDING_PUSHED, trace_slow_landing
-    END trace_\clock\()_landing
+    FINISH LANDING_PUSHED, recorder_slow_landing
+    END recorder_\clock\()_landing
 .endm
 
 .irp clock, counter, monotonic
@@ -171,11 +171,11 @@ step_out:
     EXIT \clock, return, RETURN_PUSHED, RETURN_SP
     EXIT \clock, exit, EXIT_PUSHED, EXIT_SP
     LANDING \clock
-    .set trace_\clock\()_tail, trace_slow_exit
-    TRAMPOLINES trace_\clock\()_trampolines, trace_\clock, trace_\clock, trace_\clock, trace_slow
+    .set recorder_\clock\()_tail, recorder_slow_exit
+    TRAMPOLINES recorder_\clock\()_trampolines, recorder_\clock, recorder_\clock, recorder_\clock, recorder_slow
 .endr
 
-ROUTES trace_slow, CALL_GENERAL, trace_slow_path
+ROUTES recorder_slow, CALL_GENERAL, recorder_slow_path
 
 /* As rdtsc, but CLOCK_MONOTONIC. */
 FUNCTION read_monotonic

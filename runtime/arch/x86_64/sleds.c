@@ -9,7 +9,8 @@
 
    Unpatching does the same with the original bytes. Only a first byte ever changes what runs.
 
-   A stub is `push $gap; push $tag; jmp *slot(%rip)`, and only an entry runs the first push. */
+   A stub is `push $frame_size; push $tag; jmp *slot(%rip)`, and only an entry runs the first push.
+ */
 #include "arch/sleds.h"
 
 enum opcode {
@@ -58,17 +59,17 @@ static inline bool is_ours(struct sled_site site, uintptr_t stub)
            holds(site, (struct instruction){SLED_X86_64_RET, patched(site, stub).operand});
 }
 
-int code_extra_protection(const uint32_t *properties, size_t size)
+int sleds_extra_protection(const uint32_t *properties, size_t size)
 {
     (void)properties, (void)size;
     return 0;
 }
 
-bool code_prepare(const struct sled_function *function, uintptr_t first_stub,
-                  trampoline *const slots[ROUTES], uint32_t id)
+bool sleds_prepare(const struct sled_function *function, uintptr_t first_stub,
+                   trampoline *const slots[ROUTES], uint32_t id)
 {
     const struct sled_function copy = *function; /* which the stores below cannot alias */
-    const uint64_t gap = copy.frame_size + (uint32_t)sizeof(uintptr_t);
+    const uint64_t frame_size = copy.frame_size + (uint32_t)sizeof(uintptr_t);
 
     for (size_t i = 0; i < copy.sled_count; i++) {
         const struct sled_site site = sled_function_site(&copy, i);
@@ -82,13 +83,13 @@ bool code_prepare(const struct sled_function *function, uintptr_t first_stub,
         const uint64_t tag = tag_of(site, id);
         const uint64_t slot = (uintptr_t)&slots[route_of(site)] - (uintptr_t)(stub + 2);
 
-        stub[0] = OPCODE_PUSH | gap << 8 | (uint64_t)OPCODE_PUSH << 40 | tag << 48;
+        stub[0] = OPCODE_PUSH | frame_size << 8 | (uint64_t)OPCODE_PUSH << 40 | tag << 48;
         stub[1] = tag >> 16 | (uint64_t)OPCODE_JUMP_THROUGH << 16 | slot << 32;
     }
     return true;
 }
 
-void code_patch_alone(const struct sled_function *function, uintptr_t first_stub)
+void sleds_patch_alone(const struct sled_function *function, uintptr_t first_stub)
 {
     for (size_t i = 0; i < function->sled_count; i++) {
         const struct sled_site site = sled_function_site(function, i);
@@ -111,7 +112,7 @@ static void change_nop(struct sled_site site, struct instruction from, struct in
         code->opcode = to.opcode;
 }
 
-void code_patch_step(struct sled_site site, uintptr_t stub, unsigned step)
+void sleds_patch_step(struct sled_site site, uintptr_t stub, unsigned step)
 {
     volatile struct instruction *code = (struct instruction *)site.address;
 
@@ -123,7 +124,7 @@ void code_patch_step(struct sled_site site, uintptr_t stub, unsigned step)
         code->opcode = OPCODE_JUMP;
 }
 
-void code_unpatch_step(struct sled_site site, uintptr_t stub, unsigned step)
+void sleds_unpatch_step(struct sled_site site, uintptr_t stub, unsigned step)
 {
     volatile struct instruction *code = (struct instruction *)site.address;
 

@@ -14,19 +14,20 @@
 #define TARGET_PATCH_STEPS 4
 #define TARGET_MPROTECT_INTERRUPTS true /* every core that runs the process, to flush its TLB */
 #define TARGET_HAS_FRAME_RECORDS false  /* in nearly all code, to show which calls are running */
-#define TARGET_BASE_GAP 0               /* the least whose return slot is on the call's own stack */
+#define TARGET_BASE_FRAME_SIZE 0        /* the least whose return slot is on the call's own stack */
 
-/* Where a call with this `sp` and `gap`, as in struct hit, keeps its return address. */
-static inline uintptr_t target_return_slot(uintptr_t sp, uint32_t gap)
+/* Where a call with this `sp` and `frame_size`, as in struct hit, keeps its return address. */
+static inline uintptr_t target_return_slot(uintptr_t sp, uint32_t frame_size)
 {
-    (void)gap;
+    (void)frame_size;
     return sp;
 }
 
 /* Whether that call can still return as it would have at its entry. */
-static inline bool target_return_is_intact(uintptr_t sp, uint32_t gap, uintptr_t return_address)
+static inline bool target_return_is_intact(uintptr_t sp, uint32_t frame_size,
+                                           uintptr_t return_address)
 {
-    return *(const volatile uintptr_t *)target_return_slot(sp, gap) == return_address;
+    return *(const volatile uintptr_t *)target_return_slot(sp, frame_size) == return_address;
 }
 
 #endif

@@ -8,9 +8,9 @@
 #define SLED_EVENT_VALUE_BITS 28
 #define SLED_EVENT_VALUE_MASK 0x0fffffff
 
-#define SLED_EVENT_NONE 0   /* whatever its other bits: the events of a buffer end here */
-#define SLED_EVENT_ENTRY 1  /* value: function id */
-#define SLED_EVENT_EXIT 2   /* value: the id of the innermost open call, which returns */
+#define SLED_EVENT_NONE 0  /* whatever its other bits: the events of a buffer end here */
+#define SLED_EVENT_ENTRY 1 /* value: function id */
+#define SLED_EVENT_EXIT 2  /* value: the id of the innermost open call, which returns */
 /* As EXIT, for a call that ended in a jump: its callee has returned, or it was one turn of a cycle
    of jumps. In version 1 this came at the jump, so the call's time left out its callee's. */
 #define SLED_EVENT_TAIL 3

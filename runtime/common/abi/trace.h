@@ -61,10 +61,11 @@ struct sled_trace_header {
         uint64_t alive_ns; /* with no ending: a CLOCK_MONOTONIC at which the writer lived, or 0 */
     };
     uint64_t lost_events; /* dropped, or being added to a profile */
-    uint64_t min_ticks;   /* min_time, or 0: a reader applies common/abi/min_time.h to BUFFER chunks */
-    uint64_t call_ticks;  /* the writer's estimate of what tracing adds to a call, or 0 */
-    char boot[16];        /* the start of the kernel's boot_id, with a NUL; empty if unknown */
-    uint64_t stalls;      /* these two sum the STALL events that were added to a profile */
+    uint64_t
+        min_ticks; /* min_time, or 0: a reader applies common/abi/min_time.h to BUFFER chunks */
+    uint64_t call_ticks; /* the writer's estimate of what tracing adds to a call, or 0 */
+    char boot[16];       /* the start of the kernel's boot_id, with a NUL; empty if unknown */
+    uint64_t stalls;     /* these two sum the STALL events that were added to a profile */
     uint64_t stall_ticks;
     uint64_t features; /* a reader refuses a trace with a bit that it does not know */
 };
@@ -90,7 +91,8 @@ enum sled_chunk_kind {
        and sequence. In both, body_check changes whenever the chunk is rewritten. */
     SLED_CHUNK_SLOT,
     SLED_CHUNK_TRIGGER, /* struct sled_trace_trigger */
-    SLED_CHUNK_PROFILE, /* records of common/abi/profile.h, changed in place, so it has no body_check */
+    SLED_CHUNK_PROFILE, /* records of common/abi/profile.h, changed in place, so it has no
+                           body_check */
     /* As FUNCTIONS, with only `id` set: one for each other function that has that one's body. */
     SLED_CHUNK_OTHER_NAMES,
 };

@@ -1,5 +1,5 @@
 /* Sled's ITT client: the handshake with the collector that the environment names. These call
-   foreign code, so hold no lock of the runtime's. */
+   outside code, so hold no lock of the runtime's. */
 #ifndef SLED_ITT_CLIENT_CLIENT_H
 #define SLED_ITT_CLIENT_CLIENT_H
 

@@ -33,7 +33,7 @@ static void start(void)
 {
     const int error_number = errno;
 
-    startup_for_collector();
+    lifecycle_for_collector();
     errno = error_number;
 }
 
@@ -89,7 +89,7 @@ void collect_resume_scoped(int scopes)
 
 void collect_detach(void)
 {
-    if (session_handler() == &trace_handler)
+    if (session_backend() == &recorder_backend)
         sled_stop();
 }
 

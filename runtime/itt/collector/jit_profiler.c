@@ -112,7 +112,7 @@ static void unload_job(void *argument)
 static bool apply(void (*job)(void *argument), struct notice notice)
 {
     if (!jit_change(job, &notice) || notice.lost)
-        annotate_gap("a JIT method is not recorded: memory or ids have run out");
+        annotate_warning("a JIT method is not recorded: memory or ids have run out");
     return notice.accepted;
 }
 
@@ -130,7 +130,7 @@ static bool load(uint32_t id, uint32_t parent, const struct jit_extent *extent,
     if (!id || id == parent || !code.address || !code.size)
         return false;
     if (code.line_count > SLED_JIT_MAX_LINES) {
-        annotate_gap("a JIT method's lines are not recorded: it has over 1,048,576");
+        annotate_warning("a JIT method's lines are not recorded: it has over 1,048,576");
         code.line_count = 0;
     }
     return apply(load_job, (struct notice){.id = id, .parent = parent, .code = code});
@@ -167,7 +167,7 @@ unsigned sled_private_jit_start(void)
 {
     const int error_number = errno;
 
-    startup_for_collector();
+    lifecycle_for_collector();
     errno = error_number;
     return JIT_PROFILING_ON;
 }

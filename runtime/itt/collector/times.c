@@ -34,9 +34,9 @@ void gap_report(struct gap *gap)
 {
     const uint32_t trace = writer_serial();
 
-    if (session_handler() == &trace_handler &&
+    if (session_backend() == &recorder_backend &&
         __atomic_exchange_n(&gap->trace, trace, __ATOMIC_RELAXED) != trace)
-        annotate_gap(gap->line);
+        annotate_warning(gap->line);
 }
 
 uint64_t collect_get_timestamp(void)

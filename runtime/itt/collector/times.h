@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-/* A line for annotate_gap, which each trace gets at most once. */
+/* A line for annotate_warning, which each trace gets at most once. */
 struct gap {
     const char *line;
     uint32_t trace;

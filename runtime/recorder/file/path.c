@@ -22,7 +22,7 @@ enum {
 /* Results of claim(), besides a descriptor or minus an error. */
 enum {
     CLAIM_HELD = -5001,
-    CLAIM_FOREIGN = -5002,
+    CLAIM_CALLOUT = -5002,
     CLAIM_AGAIN = -5003,
 };
 
@@ -138,7 +138,7 @@ static long examine(const char *path, long file)
     }
     SYSTEM(pread64, file, magic, sizeof magic, 0);
     if (memcmp(magic, SLED_TRACE_MAGIC, sizeof magic) != 0)
-        return CLAIM_FOREIGN;
+        return CLAIM_CALLOUT;
 
     const long moved = output_move_aside(path);
 
@@ -154,7 +154,7 @@ static long claim(const char *path)
         return -EISDIR;
     if (exists &&
         (!S_ISREG(status.st_mode) || (!status.st_size && status.st_uid != SYSTEM(geteuid))))
-        return CLAIM_FOREIGN;
+        return CLAIM_CALLOUT;
 
     const long file = SYSTEM(openat, AT_FDCWD, path, OPEN_FLAGS | (exists ? 0 : O_CREAT | O_EXCL),
                              S_IRUSR | S_IWUSR);
@@ -259,7 +259,7 @@ static bool adopt(struct output *output, long file, struct text *error)
 {
     struct stat status = {0};
 
-    if (file == CLAIM_FOREIGN)
+    if (file == CLAIM_CALLOUT)
         text_format(error, "%s exists and is not a trace; choose another output",
                     output_short_path(output));
     else if (file < 0)
@@ -287,7 +287,7 @@ bool output_create(struct output *output, const char *pattern, bool forked, stru
 
     if (place_is_shut(file))
         file = create_in_refuge(output, file);
-    else if (file < 0 && file != CLAIM_FOREIGN && strcmp(pattern, SLED_DEFAULT_OUTPUT) == 0)
+    else if (file < 0 && file != CLAIM_CALLOUT && strcmp(pattern, SLED_DEFAULT_OUTPUT) == 0)
         file = create_in_temporary_folder(output, forked, file);
     if (file >= 0 && !forked)
         place_note(output->path);

@@ -170,7 +170,7 @@ void trigger_call_ended(const struct log *log, const struct frame *frame, uint64
 
     const bool lapsed = frame_ending(frame) == SLED_EVENT_LAPSE;
 
-    if (lapsed && !(frame->gap & JUMP_WAS_SLOW) && !admit_doubtful())
+    if (lapsed && !(frame->frame_size & JUMP_WAS_SLOW) && !admit_doubtful())
         return;
 
     const struct name *name =
@@ -187,11 +187,11 @@ void trigger_call_ended(const struct log *log, const struct frame *frame, uint64
 
 static bool enter_flight(void)
 {
-    const struct handler *handler = session_enter();
+    const struct backend *backend = session_enter();
 
-    if (handler == &trace_handler && session.options.mode == MODE_FLIGHT)
+    if (backend == &recorder_backend && session.options.mode == MODE_FLIGHT)
         return true;
-    if (handler)
+    if (backend)
         session_leave();
     return false;
 }

@@ -75,27 +75,27 @@ static unsigned char *add_block(bool in_file)
 
 static void *new_record(struct call_tree *tree, size_t size)
 {
-    if (tree->room_left < size) {
-        if (!(tree->room = add_block(true)))
+    if (tree->space_left < size) {
+        if (!(tree->space = add_block(true)))
             return NULL;
-        chunk_begin((struct sled_chunk *)tree->room, SLED_CHUNK_PROFILE, BLOCK_SIZE);
-        tree->room += sizeof(struct sled_chunk);
-        tree->room_left = BLOCK_SIZE - sizeof(struct sled_chunk);
+        chunk_begin((struct sled_chunk *)tree->space, SLED_CHUNK_PROFILE, BLOCK_SIZE);
+        tree->space += sizeof(struct sled_chunk);
+        tree->space_left = BLOCK_SIZE - sizeof(struct sled_chunk);
     }
-    tree->room_left -= size;
-    tree->room += size;
-    return tree->room - size;
+    tree->space_left -= size;
+    tree->space += size;
+    return tree->space - size;
 }
 
 static void *new_private(struct call_tree *tree, size_t size)
 {
-    if (tree->private_room_left < size) {
-        if (!(tree->private_room = add_block(false)))
+    if (tree->private_space_left < size) {
+        if (!(tree->private_space = add_block(false)))
             return NULL;
-        tree->private_room_left = BLOCK_SIZE;
+        tree->private_space_left = BLOCK_SIZE;
     }
-    tree->private_room_left -= size;
-    return tree->private_room + tree->private_room_left;
+    tree->private_space_left -= size;
+    return tree->private_space + tree->private_space_left;
 }
 
 struct open_call *call_tree_deepen(struct call_tree *tree)

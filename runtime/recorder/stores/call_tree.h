@@ -45,10 +45,10 @@ struct call_tree {
     struct node other_paths;
     const struct node *anchor;           /* the innermost open call that has a path of its own */
     struct sled_profile_node top_record; /* takes the time outside any call */
-    unsigned char *room;                 /* in its latest chunk */
-    size_t room_left;
-    unsigned char *private_room;
-    size_t private_room_left;
+    unsigned char *space;                /* in its latest chunk */
+    size_t space_left;
+    unsigned char *private_space;
+    size_t private_space_left;
 
     struct open_call *calls; /* calls[0] is the top */
     uint32_t depth;
