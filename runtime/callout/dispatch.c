@@ -149,7 +149,7 @@ static void guarded(struct thread *thread, guarded_work *work, const void *argum
     signal_mask mask = 0;
     volatile uintptr_t guard;
 
-    SYSTEM(rt_sigprocmask, SIG_BLOCK, &blocked, &mask, sizeof mask);
+    sys_sigprocmask(SIG_BLOCK, &blocked, &mask);
     take_guard(tasks, &guard);
     enter_callout(tasks);
     if (tasks->deferral.queue.first && tasks->sink)

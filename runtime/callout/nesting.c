@@ -29,7 +29,7 @@ void tasks_free(struct thread_tasks *tasks)
     memory_free(tasks->ids, tasks->id_capacity * sizeof *tasks->ids);
 }
 
-static void send(const struct annotated_task *task, bool begin)
+static void send_task(const struct annotated_task *task, bool begin)
 {
     itt_forward(&(const struct annotation){begin ? ANNOTATION_TASK_BEGIN : ANNOTATION_TASK_END,
                                            .domain = task->domain,
@@ -41,7 +41,7 @@ static uint32_t send_waiting_ends(const struct thread_tasks *tasks, uint32_t cou
 {
     while (count && tasks->annotated[count - 1].ended &&
            tasks->annotated[count - 1].level == tasks->open)
-        send(&tasks->annotated[--count], false);
+        send_task(&tasks->annotated[--count], false);
     return count;
 }
 
@@ -63,7 +63,7 @@ void tasks_begin(struct thread_tasks *tasks, uint32_t id, const struct hit *hit)
 static uint32_t end_call(struct thread_tasks *tasks, uint32_t count, enum sled_call_kind kind)
 {
     while (count && tasks->annotated[count - 1].level == tasks->open)
-        send(&tasks->annotated[--count], false);
+        send_task(&tasks->annotated[--count], false);
     tasks->open--;
     tasks->sink->end(tasks, kind);
     return count;
@@ -78,7 +78,7 @@ static void begin_again(struct thread_tasks *tasks, uint32_t count, uint32_t cut
             continue;
         tasks->annotated[count] = tasks->annotated[cut];
         tasks->annotated[count].level = tasks->open;
-        send(&tasks->annotated[count++], true);
+        send_task(&tasks->annotated[count++], true);
     }
     set_count(tasks, count);
 }
@@ -106,7 +106,7 @@ void tasks_leave_stack(struct thread_tasks *tasks)
     while (tasks->open)
         outer = end_call(tasks, outer, SLED_CALL_UNWOUND);
     while (outer)
-        send(&tasks->annotated[--outer], false);
+        send_task(&tasks->annotated[--outer], false);
 }
 
 void tasks_enter_stack(struct thread_tasks *tasks)

@@ -142,8 +142,7 @@ static bool in_handler(struct deferral *deferral, const struct hit *hit, signal_
 static bool is_above(uintptr_t guard, uintptr_t sp)
 {
     return guard > sp && guard - sp < DEEPEST_CALLOUT_CALL &&
-           SYSTEM(msync, round_down(sp, page_size), guard - round_down(sp, page_size), MS_ASYNC) ==
-               0;
+           sys_msync(round_down(sp, page_size), guard - round_down(sp, page_size), MS_ASYNC) == 0;
 }
 
 bool deferral_was_abandoned(const struct deferral *deferral)

@@ -122,7 +122,7 @@ static bool serve_one(bool briefly)
 
 static void *serve(void *unused)
 {
-    SYSTEM(prctl, PR_SET_NAME, SLED_CONTROL_THREAD);
+    sys_prctl(PR_SET_NAME, SLED_CONTROL_THREAD);
     environment_use_copy(true);
     for (bool going = true; going;) {
         const bool may_be_last = __atomic_load_n(&starter_has_ended, __ATOMIC_ACQUIRE);

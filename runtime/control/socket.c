@@ -19,7 +19,7 @@ enum {
 };
 
 static struct {
-    long descriptor;
+    int descriptor;
     struct stat identity;
     struct sockaddr_un address;
     socklen_t address_size;
@@ -30,27 +30,27 @@ static bool is_ours(void)
 {
     struct stat now = {0};
 
-    return SYSTEM(fstat, control.descriptor, &now) == 0 && now.st_dev == control.identity.st_dev &&
+    return sys_fstat(control.descriptor, &now) == 0 && now.st_dev == control.identity.st_dev &&
            now.st_ino == control.identity.st_ino;
 }
 
-static long new_socket(void)
+static int new_socket(void)
 {
-    const long file = SYSTEM(socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    const int file = sys_socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 
     return file < 0 ? file : system_raise_descriptor(file);
 }
 
-static long bind_to_new_name(long file)
+static long bind_to_new_name(int file)
 {
     struct text name = text_in(control.address.sun_path + 1, sizeof control.address.sun_path - 1);
     uint64_t random = clock_read(CLOCK_MONOTONIC);
 
-    SYSTEM(getrandom, &random, sizeof random, GRND_NONBLOCK);
-    text_format(&name, SLED_CONTROL_PREFIX "%lu.%lx", SYSTEM(getpid), random);
+    sys_getrandom(&random, sizeof random, GRND_NONBLOCK);
+    text_format(&name, SLED_CONTROL_PREFIX "%d.%lx", sys_getpid(), random);
     control.address.sun_family = AF_UNIX;
     control.address_size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + name.length);
-    return SYSTEM(bind, file, &control.address, control.address_size);
+    return sys_bind(file, &control.address, control.address_size);
 }
 
 bool control_socket_keep(void)
@@ -59,16 +59,15 @@ bool control_socket_keep(void)
         return true;
 
     const int on = 1;
-    const long file = new_socket();
-    long error =
-        file < 0 ? file : SYSTEM(setsockopt, file, SOL_SOCKET, SO_PASSCRED, &on, sizeof on);
+    const int file = new_socket();
+    long error = file < 0 ? file : sys_setsockopt(file, SOL_SOCKET, SO_PASSCRED, &on, sizeof on);
 
     if (!error)
         error = bind_to_new_name(file);
     if (!error)
-        error = SYSTEM(fstat, file, &control.identity);
+        error = sys_fstat(file, &control.identity);
     if (error && file >= 0)
-        SYSTEM(close, file);
+        sys_close(file);
     if (error)
         message("control=1: cannot make a Unix socket (%s); sledctl will not reach this process",
                 system_error(error));
@@ -79,7 +78,7 @@ bool control_socket_keep(void)
 void control_socket_close(void)
 {
     if (is_ours())
-        SYSTEM(close, control.descriptor);
+        sys_close(control.descriptor);
     control.descriptor = -1;
 }
 
@@ -103,7 +102,7 @@ static bool admits(uid_t user)
 {
     uid_t real = 0, effective = 0, saved = 0;
 
-    SYSTEM(getresuid, &real, &effective, &saved);
+    sys_getresuid(&real, &effective, &saved);
     return user == 0 ||
            (user == real && user == effective && user == saved && !getauxval(AT_SECURE) &&
             (user != UNMAPPED_USER || every_user_is_mapped()));
@@ -128,9 +127,9 @@ long control_socket_receive(struct sled_control_packet *packet, struct control_c
                               .msg_control = &extra,
                               .msg_controllen = sizeof extra};
 
-    SYSTEM(setsockopt, control.descriptor, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+    sys_setsockopt(control.descriptor, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
 
-    const long size = SYSTEM(recvmsg, control.descriptor, &received, MSG_TRUNC);
+    const long size = sys_recvmsg(control.descriptor, &received, MSG_TRUNC);
 
     client->address_size = received.msg_namelen;
     client->admitted = size >= 0 && admits(extra.sender.uid);
@@ -142,13 +141,13 @@ long control_socket_receive(struct sled_control_packet *packet, struct control_c
 static void send_to(const struct sockaddr_un *address, socklen_t address_size, const void *bytes,
                     size_t size, bool matters)
 {
-    const long own = matters ? new_socket() : -1;
+    const int own = matters ? new_socket() : -1;
 
     if (own >= 0 || is_ours())
-        SYSTEM(sendto, own >= 0 ? own : control.descriptor, bytes, size,
-               MSG_DONTWAIT | MSG_NOSIGNAL, address, address_size);
+        sys_sendto(own >= 0 ? own : control.descriptor, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL,
+                   address, address_size);
     if (own >= 0)
-        SYSTEM(close, own);
+        sys_close(own);
 }
 
 void control_socket_reply(const struct control_client *client, const void *bytes, size_t size)

@@ -66,7 +66,7 @@ static long begin_map(struct output *file)
 {
     struct text path = text_in(file->path, sizeof file->path);
 
-    text_format(&path, "/tmp/perf-%lu.map", SYSTEM(getpid));
+    text_format(&path, "/tmp/perf-%d.map", sys_getpid());
     return perf_file_create(file, true);
 }
 
@@ -85,15 +85,15 @@ static long describe_in_map(struct output *file, const struct method *method)
 /* perf learns of a jitdump by seeing it mapped as code. */
 static long show_to_perf(struct output *file)
 {
-    const long descriptor = output_descriptor(file);
-    const long mapping = descriptor < 0 ? descriptor
-                                        : SYSTEM(mmap, NULL, page_size, PROT_READ | PROT_EXEC,
-                                                 MAP_PRIVATE, descriptor, 0);
+    const int descriptor = output_descriptor(file);
+    uintptr_t mapping = 0;
+    const int error = descriptor < 0 ? descriptor
+                                     : sys_mmap(&mapping, page_size, PROT_READ | PROT_EXEC,
+                                                MAP_PRIVATE, descriptor, 0);
 
-    if (mapping < 0)
-        return mapping;
-    SYSTEM(madvise, mapping, page_size, MADV_DONTFORK);
-    return 0;
+    if (!error)
+        sys_madvise(mapping, page_size, MADV_DONTFORK);
+    return error;
 }
 
 static char dump_folder[PATH_MAX];
@@ -103,7 +103,7 @@ static void choose_dump_folder(void)
     const char *given = environment_get("JITDUMPDIR");
     struct text folder = text_in(dump_folder, sizeof dump_folder);
 
-    if (given && *given && *given != '/' && SYSTEM(getcwd, stage, sizeof stage) > 0)
+    if (given && *given && *given != '/' && sys_getcwd(stage, sizeof stage) > 0)
         text_format(&folder, "%s/", stage);
     text_format(&folder, "%s", given && *given ? given : "/tmp");
 }
@@ -114,7 +114,7 @@ static long begin_dump(struct output *file)
                                        .version = DUMP_VERSION,
                                        .size = sizeof header,
                                        .machine = MACHINE_ELF,
-                                       .pid = (uint32_t)SYSTEM(getpid),
+                                       .pid = (uint32_t)sys_getpid(),
                                        .time = clock_monotonic()};
     struct text path = text_in(file->path, sizeof file->path);
 
@@ -169,8 +169,8 @@ static long describe_in_dump(struct output *file, const struct method *method)
     long error = head_size + code->size > UINT32_MAX ? -EFBIG : dump_lines(file, method);
     const struct dump_load load = {
         .record = {DUMP_CODE_LOAD, (uint32_t)(head_size + code->size), clock_monotonic()},
-        .pid = (uint32_t)SYSTEM(getpid),
-        .tid = (uint32_t)SYSTEM(gettid),
+        .pid = (uint32_t)sys_getpid(),
+        .tid = (uint32_t)sys_gettid(),
         .virtual_address = code->address,
         .address = code->address,
         .size = code->size,

@@ -44,15 +44,14 @@ static bool is_from_this_process(const struct stat *status)
 
 static long create_anew(const char *path, struct stat *status)
 {
-    const long descriptor =
-        SYSTEM(openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    const int descriptor = sys_open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
 
     if (descriptor < 0)
         return descriptor;
 
-    const long error = SYSTEM(fstat, descriptor, status);
+    const long error = sys_fstat(descriptor, status);
 
-    SYSTEM(close, descriptor);
+    sys_close(descriptor);
     return error;
 }
 
@@ -62,8 +61,8 @@ static long claim(const char *path, bool shared, struct stat *status)
 
     if (error != -EEXIST)
         return error;
-    if (SYSTEM(newfstatat, AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW) != 0 ||
-        !S_ISREG(status->st_mode) || status->st_uid != SYSTEM(geteuid) || status->st_nlink != 1)
+    if (sys_stat(path, status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status->st_mode) ||
+        status->st_uid != sys_geteuid() || status->st_nlink != 1)
         return -EEXIST;
     if (shared && is_from_this_process(status))
         return 0;
@@ -84,16 +83,18 @@ long perf_file_create(struct output *file, bool shared)
 
 long perf_file_append(struct output *file, const void *bytes, size_t size)
 {
-    const long descriptor = output_descriptor(file);
+    const int descriptor = output_descriptor(file);
     const signal_mask pending = signals_pending();
-    long result = descriptor < 0 ? descriptor : SYSTEM(fcntl, descriptor, F_SETFL, O_APPEND);
+    long result = descriptor < 0 ? descriptor : sys_fcntl(descriptor, F_SETFL, O_APPEND);
 
     for (size_t done = 0; result >= 0 && done < size; done += (size_t)result) {
-        result = SYSTEM(write, descriptor, (uintptr_t)bytes + done, size - done);
+        result = sys_write(descriptor, (const char *)bytes + done, size - done);
         if (result == -EFAULT) {
-            const long end = SYSTEM(lseek, descriptor, 0, SEEK_END);
+            struct stat status = {0};
 
-            result = end < 0 ? end : SYSTEM(ftruncate, descriptor, (size_t)end + size - done);
+            result = sys_fstat(descriptor, &status);
+            if (!result)
+                result = sys_ftruncate(descriptor, (uint64_t)status.st_size + size - done);
             break;
         }
     }

@@ -78,7 +78,7 @@ bool profiler_connect(void)
     return own;
 }
 
-static void send(enum jit_event event, void *data)
+static void send_event(enum jit_event event, void *data)
 {
     notifier *function = __atomic_load_n(&notify, __ATOMIC_ACQUIRE);
 
@@ -93,14 +93,15 @@ void profiler_load(uint32_t id, uint32_t parent, const struct code *code)
                                       code->line_count ? code->lines : NULL};
 
     if (parent)
-        send(JIT_EVENT_INLINE_LOAD,
-             &(struct jit_inline_load){id, parent, extent, code->class_file, code->source_file});
+        send_event(
+            JIT_EVENT_INLINE_LOAD,
+            &(struct jit_inline_load){id, parent, extent, code->class_file, code->source_file});
     else
-        send(JIT_EVENT_LOAD,
-             &(struct jit_load){id, extent, 0, code->class_file, code->source_file});
+        send_event(JIT_EVENT_LOAD,
+                   &(struct jit_load){id, extent, 0, code->class_file, code->source_file});
 }
 
 void profiler_unload(uint32_t id)
 {
-    send(JIT_EVENT_UNLOAD, &(struct jit_load){.id = id});
+    send_event(JIT_EVENT_UNLOAD, &(struct jit_load){.id = id});
 }

@@ -15,9 +15,9 @@ enum {
 
 static bool ask_kernel(void)
 {
-    return SYSTEM(membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0 ||
-           (SYSTEM(membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0 &&
-            SYSTEM(membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0);
+    return sys_membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0 ||
+           (sys_membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0 &&
+            sys_membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0);
 }
 
 static bool take_right_from_page(void)
@@ -27,8 +27,8 @@ static bool take_right_from_page(void)
     if (!page && !(page = memory_map(page_size)))
         return false;
     *page = 0;
-    SYSTEM(mprotect, page, page_size, PROT_READ);
-    SYSTEM(mprotect, page, page_size, PROT_READ | PROT_WRITE);
+    sys_mprotect((uintptr_t)page, page_size, PROT_READ);
+    sys_mprotect((uintptr_t)page, page_size, PROT_READ | PROT_WRITE);
     return true;
 }
 
@@ -36,16 +36,16 @@ static bool take_right_from_page(void)
 static void visit_each_core(void)
 {
     uint64_t allowed[MOST_CORES / 64], one[MOST_CORES / 64] = {0};
-    const long size = SYSTEM(sched_getaffinity, 0, sizeof allowed, allowed);
+    const long size = sys_sched_getaffinity(0, sizeof allowed, allowed);
 
     if (size <= 0)
         return;
     for (long core = 0; core < size * 8; core++) {
         one[core / 64] = (uint64_t)1 << core % 64;
-        SYSTEM(sched_setaffinity, 0, size, one);
+        sys_sched_setaffinity(0, (size_t)size, one);
         one[core / 64] = 0;
     }
-    SYSTEM(sched_setaffinity, 0, size, allowed);
+    sys_sched_setaffinity(0, (size_t)size, allowed);
 }
 
 void barrier_on_all_threads(void)
@@ -58,9 +58,9 @@ void barrier_on_all_threads(void)
 static bool may_choose_core(void)
 {
     uint64_t allowed[MOST_CORES / 64];
-    const long size = SYSTEM(sched_getaffinity, 0, sizeof allowed, allowed);
+    const long size = sys_sched_getaffinity(0, sizeof allowed, allowed);
 
-    return size > 0 && SYSTEM(sched_setaffinity, 0, size, allowed) == 0;
+    return size > 0 && sys_sched_setaffinity(0, (size_t)size, allowed) == 0;
 }
 
 bool barrier_is_possible(void)

@@ -52,7 +52,7 @@ uint64_t clock_read(clockid_t clock)
     struct timespec now = {0};
 
     if (!vdso_clock || vdso_clock(clock, &now) != 0)
-        SYSTEM(clock_gettime, clock, &now);
+        sys_clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 

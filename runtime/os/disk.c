@@ -12,27 +12,27 @@ enum {
     RESERVE = 256 << 20,
 };
 
-bool disk_is_low(long file, size_t size)
+bool disk_is_low(int file, size_t size)
 {
     struct statfs disk = {0};
 
-    return SYSTEM(fstatfs, file, &disk) == 0 && disk.f_blocks &&
+    return sys_fstatfs(file, &disk) == 0 && disk.f_blocks &&
            disk.f_bavail * (uint64_t)disk.f_bsize < RESERVE + size;
 }
 
 /* On ext4, writing into blocks that are already allocated is a fifth faster. */
-void disk_prepare(long file, uint64_t offset, size_t size)
+void disk_prepare(int file, uint64_t offset, size_t size)
 {
     struct statfs disk = {0};
 
-    if (SYSTEM(fstatfs, file, &disk) == 0 && disk.f_type == EXT4_SUPER_MAGIC)
-        SYSTEM(fallocate, file, FALLOC_FL_KEEP_SIZE, offset, size);
+    if (sys_fstatfs(file, &disk) == 0 && disk.f_type == EXT4_SUPER_MAGIC)
+        sys_fallocate(file, FALLOC_FL_KEEP_SIZE, offset, size);
 }
 
-static long write_parts(long file, struct iovec parts[2], uint64_t offset)
+static long write_parts(int file, struct iovec parts[2], uint64_t offset)
 {
     while (parts[0].iov_len || parts[1].iov_len) {
-        const long written = SYSTEM(pwritev, file, parts, 2, offset, 0);
+        const long written = sys_pwritev(file, parts, 2, offset);
 
         if (written <= 0 && written != -EINTR)
             return written ? written : -EIO;
@@ -48,7 +48,7 @@ static long write_parts(long file, struct iovec parts[2], uint64_t offset)
     return 0;
 }
 
-long disk_write(long file, struct iovec parts[2], uint64_t offset)
+long disk_write(int file, struct iovec parts[2], uint64_t offset)
 {
     const signal_mask pending = signals_pending();
     const long error = write_parts(file, parts, offset);
@@ -57,10 +57,10 @@ long disk_write(long file, struct iovec parts[2], uint64_t offset)
     return error;
 }
 
-long disk_extend(long file, uint64_t offset, size_t size)
+long disk_extend(int file, uint64_t offset, size_t size)
 {
     const signal_mask pending = signals_pending();
-    const long error = SYSTEM(fallocate, file, 0, offset, size);
+    const long error = sys_fallocate(file, 0, offset, size);
 
     signals_discard_after_write(error, pending);
     return error;

@@ -8,13 +8,13 @@
 #include <sys/uio.h>
 
 /* Whether writing `size` bytes would leave under 256M. */
-bool disk_is_low(long file, size_t size);
+bool disk_is_low(int file, size_t size);
 
 /* Allocates the next `size` bytes from `offset`, where that makes writing them faster. */
-void disk_prepare(long file, uint64_t offset, size_t size);
+void disk_prepare(int file, uint64_t offset, size_t size);
 
 /* These return 0, or minus the error. */
-long disk_write(long file, struct iovec parts[2], uint64_t offset);
-long disk_extend(long file, uint64_t offset, size_t size);
+long disk_write(int file, struct iovec parts[2], uint64_t offset);
+long disk_extend(int file, uint64_t offset, size_t size);
 
 #endif

@@ -35,14 +35,14 @@ void environment_copy(void)
 
 void environment_use_copy(bool use)
 {
-    __atomic_store_n(&reader, use ? SYSTEM(gettid) : 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&reader, use ? sys_gettid() : 0, __ATOMIC_RELAXED);
 }
 
 bool environment_uses_copy(void)
 {
     const long thread = __atomic_load_n(&reader, __ATOMIC_RELAXED);
 
-    return thread && thread == SYSTEM(gettid);
+    return thread && thread == sys_gettid();
 }
 
 const char *environment_get(const char *name)

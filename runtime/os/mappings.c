@@ -46,7 +46,7 @@ static void meet(struct walk *walk, const struct mapping *mapping)
     walk->from = mapping->high;
 }
 
-static void walk_by_query(struct walk *walk, long file)
+static void walk_by_query(struct walk *walk, int file)
 {
     char path[PATH_MAX] = ""; /* all of it, since Memcheck does not know that the query fills it */
 
@@ -58,7 +58,7 @@ static void walk_by_query(struct walk *walk, long file)
                               .path = (uintptr_t)path};
 
         path[0] = '\0';
-        if (SYSTEM(ioctl, file, QUERY, &query) != 0 || query.high <= walk->from)
+        if (sys_ioctl(file, QUERY, &query) != 0 || query.high <= walk->from)
             return;
         meet(walk, &(struct mapping){query.low, query.high,
                                      (int)query.rights & (PROT_READ | PROT_WRITE | PROT_EXEC),
@@ -113,13 +113,12 @@ static void meet_line(struct walk *walk, char *line)
                                      read_number(inode, 10), unescape(after(inode, ' '))});
 }
 
-static void walk_by_line(struct walk *walk, long file)
+static void walk_by_line(struct walk *walk, int file)
 {
     char bytes[4096] = "", line[PATH_MAX + 128];
     size_t length = 0;
 
-    for (long size;
-         walk->from < walk->to && (size = SYSTEM(read, file, bytes, sizeof bytes)) > 0;) {
+    for (long size; walk->from < walk->to && (size = sys_read(file, bytes, sizeof bytes)) > 0;) {
         for (long i = 0; i < size && walk->from < walk->to; i++) {
             if (bytes[i] == '\n') {
                 line[length] = '\0';
@@ -139,12 +138,12 @@ void mappings_visit(uintptr_t low, uintptr_t high, mapping_visitor *visit, void 
     struct walk walk = {low, high, visit, argument};
 
     for (size_t i = 0; i < sizeof paths / sizeof *paths && walk.from == low; i++) {
-        const long file = SYSTEM(openat, AT_FDCWD, paths[i], O_RDONLY | O_CLOEXEC);
+        const int file = sys_open(paths[i], O_RDONLY | O_CLOEXEC, 0);
 
         if (file < 0)
             return;
         walk_by_query(&walk, file);
         walk_by_line(&walk, file);
-        SYSTEM(close, file);
+        sys_close(file);
     }
 }

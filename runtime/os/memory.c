@@ -31,14 +31,14 @@ int memory_protection = PROT_READ | PROT_WRITE;
 /* Emulators go by the protection that was asked for. Blocking no signals only reads the set. */
 static bool writable_is_readable(void)
 {
-    const long page = SYSTEM(mmap, NULL, page_size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uintptr_t page = 0;
 
-    if (page < 0)
+    if (sys_mmap(&page, page_size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != 0)
         return false;
 
-    const bool readable = SYSTEM(rt_sigprocmask, SIG_BLOCK, page, NULL, sizeof(signal_mask)) == 0;
+    const bool readable = sys_sigprocmask(SIG_BLOCK, (const signal_mask *)page, NULL) == 0;
 
-    SYSTEM(munmap, page, page_size);
+    sys_munmap(page, page_size);
     return readable;
 }
 
@@ -57,20 +57,22 @@ void memory_set_apart(uintptr_t low, uintptr_t high)
 {
     low = round_down(low, page_size);
     if (memory_protection == PROT_WRITE)
-        SYSTEM(mprotect, low, round_up(high, page_size) - low, PROT_WRITE);
+        sys_mprotect(low, round_up(high, page_size) - low, PROT_WRITE);
 }
 
 void *memory_map(size_t size)
 {
-    const long pages = SYSTEM(mmap, NULL, size, memory_protection,
-                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    uintptr_t pages = 0;
 
-    return pages < 0 ? NULL : (void *)pages;
+    return sys_mmap(&pages, size, memory_protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+                    -1, 0)
+               ? NULL
+               : (void *)pages;
 }
 
 void memory_unmap(void *pages, size_t size)
 {
-    SYSTEM(munmap, pages, size);
+    sys_munmap((uintptr_t)pages, size);
 }
 
 void memory_prepare(uintptr_t low, uintptr_t high)
@@ -81,7 +83,7 @@ void memory_prepare(uintptr_t low, uintptr_t high)
 
     low = round_down(low, page_size);
     if (high > low + page_size)
-        SYSTEM(madvise, low, high - low, POPULATE_WRITE);
+        sys_madvise(low, high - low, POPULATE_WRITE);
 }
 
 static size_t class_of(size_t size)

@@ -18,26 +18,26 @@ static struct text *diversion;
 void message_divert(struct text *lines)
 {
     diversion = lines;
-    __atomic_store_n(&diverted_thread, lines ? SYSTEM(gettid) : 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&diverted_thread, lines ? sys_gettid() : 0, __ATOMIC_RELAXED);
 }
 
 bool message_is_diverted(void)
 {
     const long thread = __atomic_load_n(&diverted_thread, __ATOMIC_RELAXED);
 
-    return thread && thread == SYSTEM(gettid);
+    return thread && thread == sys_gettid();
 }
 
 void message_init(void)
 {
-    SYSTEM(fstat, STDERR_FILENO, &standard_error);
+    sys_fstat(STDERR_FILENO, &standard_error);
 }
 
 static bool standard_error_is_unchanged(void)
 {
     struct stat now = {0};
 
-    return SYSTEM(fstat, STDERR_FILENO, &now) == 0 && now.st_dev == standard_error.st_dev &&
+    return sys_fstat(STDERR_FILENO, &now) == 0 && now.st_dev == standard_error.st_dev &&
            now.st_ino == standard_error.st_ino;
 }
 
@@ -67,6 +67,6 @@ void message(const char *format, ...)
     const signal_mask pending = signals_pending();
 
     if (standard_error_is_unchanged())
-        signals_discard_after_write(SYSTEM(write, STDERR_FILENO, line, text.length + 1), pending);
+        signals_discard_after_write(sys_write(STDERR_FILENO, line, text.length + 1), pending);
     signals_restore(mask);
 }

@@ -127,7 +127,7 @@ static bool is_privileged(void)
     struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
     struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {{0}};
 
-    return SYSTEM(capget, &header, sets) == 0 &&
+    return sys_capget(&header, sets) == 0 &&
            sets[0].permitted & (1U << CAP_SETUID | 1U << CAP_SYS_CHROOT);
 }
 

@@ -22,13 +22,13 @@ struct process process;
 static void wipe(void)
 {
     /* An earlier fork handler may have hit a sled, and so begun the child's generation. */
-    if (process.pid != SYSTEM(getpid))
+    if (process.pid != sys_getpid())
         memset(&process, 0, offsetof(struct process, locks) + sizeof process.locks);
 }
 
 void process_init(void)
 {
-    SYSTEM(madvise, &process, sizeof process, MADV_WIPEONFORK);
+    sys_madvise((uintptr_t)&process, sizeof process, MADV_WIPEONFORK);
     /* For kernels and emulators that do not wipe. */
     pthread_atfork(NULL, NULL, wipe);
     process_begin_generation();
@@ -38,7 +38,7 @@ void process_begin_generation(void)
 {
     static uint32_t generations;
 
-    process.pid = (int)SYSTEM(getpid);
+    process.pid = sys_getpid();
     process_revise();
     __atomic_store_n(&process.generation, ++generations, __ATOMIC_RELEASE);
 }
@@ -68,7 +68,7 @@ void lock(enum lock which)
         machine_relax();
     }
     while (__atomic_exchange_n(word, CONTENDED, __ATOMIC_ACQUIRE) != UNLOCKED)
-        SYSTEM(futex, word, FUTEX_WAIT_PRIVATE, CONTENDED, NULL);
+        sys_futex(word, FUTEX_WAIT_PRIVATE, CONTENDED, NULL);
 }
 
 void unlock(enum lock which)
@@ -76,5 +76,5 @@ void unlock(enum lock which)
     uint32_t *word = &process.locks[which];
 
     if (__atomic_exchange_n(word, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED)
-        SYSTEM(futex, word, FUTEX_WAKE_PRIVATE, 1);
+        sys_futex(word, FUTEX_WAKE_PRIVATE, 1, NULL);
 }

@@ -6,21 +6,19 @@
 
 #include <signal.h>
 
-typedef uint64_t signal_mask;
-
 /* Returns the mask to restore. */
 static inline signal_mask signals_block(void)
 {
     const signal_mask all = ~(signal_mask)0;
     signal_mask previous = 0;
 
-    SYSTEM(rt_sigprocmask, SIG_BLOCK, &all, &previous, sizeof all);
+    sys_sigprocmask(SIG_BLOCK, &all, &previous);
     return previous;
 }
 
 static inline void signals_restore(signal_mask mask)
 {
-    SYSTEM(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    sys_sigprocmask(SIG_SETMASK, &mask, NULL);
 }
 
 signal_mask signals_pending(void);

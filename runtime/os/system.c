@@ -68,36 +68,36 @@ bool system_readable(uintptr_t address)
     /* A requeue of no waiters only compares the word. */
     uint32_t other = 0;
 
-    return SYSTEM(futex, round_down(address, sizeof other), FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &other,
-                  0) != -EFAULT;
+    return sys_futex((const uint32_t *)round_down(address, sizeof other), FUTEX_CMP_REQUEUE_PRIVATE,
+                     0, &other) != -EFAULT;
 }
 
 long system_read_file(const char *path, char *text, size_t size)
 {
-    const long file = SYSTEM(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    const int file = sys_open(path, O_RDONLY | O_CLOEXEC, 0);
     long length = file;
 
     if (file >= 0) {
-        length = SYSTEM(read, file, text, size - 1);
-        SYSTEM(close, file);
+        length = sys_read(file, text, size - 1);
+        sys_close(file);
     }
     text[length > 0 ? length : 0] = '\0';
     return length;
 }
 
-long system_raise_descriptor(long file)
+int system_raise_descriptor(int file)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
 
-    SYSTEM(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    sys_get_limit(RLIMIT_NOFILE, &limit);
 
     const rlim_t end = limit.rlim_cur < 1024 ? limit.rlim_cur : 1024;
-    long high = SYSTEM(fcntl, file, F_DUPFD_CLOEXEC, end - end / 8);
+    int high = sys_fcntl(file, F_DUPFD_CLOEXEC, (int)(end - end / 8));
 
     /* The program would print into it. */
     if (high < 0 && file <= STDERR_FILENO)
-        high = SYSTEM(fcntl, file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        high = sys_fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (high >= 0)
-        SYSTEM(close, file);
+        sys_close(file);
     return high >= 0 ? high : file;
 }

@@ -1,17 +1,8 @@
-/* Raw system calls. Unlike libc's, they leave errno and the vector registers alone, are not
-   cancellation points, and cannot be interposed by the program. */
+/* Small services built on raw system calls. */
 #ifndef SLED_OS_SYSTEM_H
 #define SLED_OS_SYSTEM_H
 
-#include "machine.h"
-
-#include <stddef.h>
-#include <sys/syscall.h>
-
-/* Returns the result, or minus the error number. */
-#define SYSTEM(name, ...) SYSTEM_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define SYSTEM_PADDED(number, a, b, c, d, e, f, ...) \
-    machine_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#include "os/syscall.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -39,7 +30,7 @@ long system_read_file(const char *path, char *text, size_t size);
 
 /* Moves a descriptor out of the way of the numbers that the program expects, and of select's limit.
    Returns its new number, or the old one if there is no room. */
-long system_raise_descriptor(long file);
+int system_raise_descriptor(int file);
 
 static inline uintptr_t round_down(uintptr_t value, uintptr_t unit)
 {

@@ -18,17 +18,19 @@ static bool suits(const struct address_range *request, uintptr_t address)
 
 static long map(uintptr_t address, size_t size, int flags)
 {
-    return SYSTEM(mmap, address, size, memory_protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1,
-                  0);
+    const int error =
+        sys_mmap(&address, size, memory_protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+
+    return error ? error : (long)address;
 }
 
 long mmap_at(const struct address_range *request, uintptr_t hint)
 {
     const long result = map(hint, request->size, 0);
 
-    if (result < 0 || suits(request, (uintptr_t)result))
+    if (sys_error_of(result) || suits(request, (uintptr_t)result))
         return result;
-    SYSTEM(munmap, result, request->size);
+    sys_munmap((uintptr_t)result, request->size);
     return -EAGAIN;
 }
 
@@ -48,7 +50,7 @@ static uintptr_t start_of_run(uintptr_t top, uintptr_t bottom)
     size_t step = page_size;
 
     for (bool growing = true; step >= page_size; step = growing ? step * 2 : step / 2) {
-        if (step <= top - bottom && SYSTEM(msync, top - step, step, MS_ASYNC) != -ENOMEM)
+        if (step <= top - bottom && sys_msync(top - step, step, MS_ASYNC) != -ENOMEM)
             top -= step;
         else
             growing = false;

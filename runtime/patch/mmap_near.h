@@ -10,7 +10,8 @@ struct address_range {
     size_t size;
 };
 
-/* Each returns the address; or -EAGAIN if it has found no room, or minus another error. */
+/* Each returns the address; or -EAGAIN if it has found no room, or minus another error. Tell them
+ * apart by sys_error_of. */
 
 /* At `hint` if that is free, and otherwise at the kernel's own choice, which may do as well. */
 long mmap_at(const struct address_range *request, uintptr_t hint);

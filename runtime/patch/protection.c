@@ -29,7 +29,7 @@ static struct run *runs;
 static long protect(uintptr_t low, uintptr_t high, int protection)
 {
     low = round_down(low, page_size);
-    return SYSTEM(mprotect, low, round_up(high, page_size) - low, protection);
+    return sys_mprotect(low, round_up(high, page_size) - low, protection);
 }
 
 /* Takes the pages up to `high`. Those that are writable need no change. */

@@ -31,11 +31,11 @@ static struct address_range request_for(uintptr_t low, uintptr_t high, size_t si
 /* Takes what a search for room has returned. */
 static long add_area(struct module *module, long area, size_t size)
 {
-    if (area < 0)
+    if (sys_error_of(area))
         return area;
     /* Fewer faults now, and fewer TLB misses later. */
     if (size >= HUGE_PAGE)
-        SYSTEM(madvise, area, size, MADV_HUGEPAGE);
+        sys_madvise((uintptr_t)area, size, MADV_HUGEPAGE);
     module->stubs.areas[module->stubs.area_count++] = (struct trampolines *)area;
     module->stubs.area_size = size;
     return 0;
@@ -57,7 +57,7 @@ static long map_just_below(struct module *module)
         area = mmap_at(&request, latest - size);
     if (area == -EAGAIN)
         area = mmap_in_leaps(&request, round_down(module->image.code_low, HUGE_PAGE));
-    if (area >= 0)
+    if (!sys_error_of(area))
         latest = (uintptr_t)area;
     return add_area(module, area, size);
 }
@@ -73,7 +73,7 @@ static long mmap_below(const struct address_range *request, uintptr_t top)
 static long mmap_for_rest(const struct module *module, uintptr_t from)
 {
     const struct address_range request = request_for(from, module->code_high, least_size(module));
-    const uintptr_t heap = (uintptr_t)SYSTEM(brk, 0);
+    const uintptr_t heap = sys_heap_end();
     const long area = heap < request.high ? mmap_below(&request, heap) : -EAGAIN;
 
     return area == -EAGAIN ? mmap_below(&request, request.high) : area;
@@ -131,8 +131,8 @@ static long map_several_areas(struct module *module)
             area = mmap_highest(&request, request.high);
         if (add_area(module, area, size) && area != -EAGAIN)
             return area;
-        from =
-            next_code(module, area < 0 ? from + SWEEP_STEP : (uintptr_t)area + TARGET_STUB_REACH);
+        from = next_code(module, sys_error_of(area) ? from + SWEEP_STEP
+                                                    : (uintptr_t)area + TARGET_STUB_REACH);
     }
     return 0;
 }
@@ -155,7 +155,7 @@ long stubs_map(struct module *module)
 void stubs_unmap(struct module *module)
 {
     for (size_t i = 0; i < module->stubs.area_count && !module->stubs.in_library; i++)
-        SYSTEM(munmap, module->stubs.areas[i], module->stubs.area_size);
+        sys_munmap((uintptr_t)module->stubs.areas[i], module->stubs.area_size);
     module->stubs = (struct stubs){0};
 }
 

@@ -116,12 +116,12 @@ static uint64_t inode_at(const char *path)
 {
     struct stat file = {0};
 
-    return SYSTEM(newfstatat, AT_FDCWD, path, &file, 0) == 0 ? file.st_ino : 0;
+    return sys_stat(path, &file, 0) == 0 ? file.st_ino : 0;
 }
 
 static void make_absolute(struct text *path, const char *name)
 {
-    if (*name != '/' && SYSTEM(getcwd, path->bytes, path->size) > 0) {
+    if (*name != '/' && sys_getcwd(path->bytes, path->size) > 0) {
         path->length = strlen(path->bytes);
         text_format(path, "/");
         if (starts_with(name, "./"))
@@ -158,8 +158,7 @@ static void guess_executable(struct text *path)
 {
     char name[PATH_MAX] = "";
 
-    if (system_has_interpreter &&
-        SYSTEM(readlinkat, AT_FDCWD, "/proc/self/exe", name, sizeof name - 1) > 0)
+    if (system_has_interpreter && sys_readlink("/proc/self/exe", name, sizeof name - 1) > 0)
         take_kernel_path(path, name);
     else
         make_absolute(path, program_invocation_name);

@@ -204,7 +204,7 @@ void module_remove(struct module *module)
         *function_state(id) |= FUNCTION_UNLOADED;
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     while (module->is_library && __atomic_load_n(&process.map_readers, __ATOMIC_SEQ_CST))
-        SYSTEM(sched_yield);
+        sys_sched_yield();
 }
 
 struct module *module_find(const struct sled_module_descriptor *descriptor)

@@ -30,8 +30,9 @@ struct log_policy log_policy;
 /* A window that still shows a file, perhaps the parent's, must not be written again. */
 void log_drop_buffer(struct log *log)
 {
-    if (log->capacity && SYSTEM(mmap, log->window, log->size, memory_protection,
-                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) < 0)
+    if (log->capacity &&
+        sys_mmap(&(uintptr_t){(uintptr_t)log->window}, log->size, memory_protection,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) < 0)
         writer_out_of_memory();
     log->offset = 0;
     log->capacity = log->position.index = 0;
@@ -52,7 +53,7 @@ void log_join(struct log *log)
     trace = log->trace;
     log->thread.thread = threads;
     unlock(LOCK_THREADS);
-    log->thread.tid = (uint32_t)SYSTEM(gettid);
+    log->thread.tid = (uint32_t)sys_gettid();
 }
 
 void log_catch_up(struct log *log, struct log_position cursor)
@@ -96,9 +97,9 @@ static bool name_after_caller(struct log *log, uint64_t time, bool at_once)
     if (!at_once && time < log->next_naming)
         return true;
     log->next_naming = time + clock_ns_to_ticks(NAMING_PERIOD_NS);
-    if (SYSTEM(gettid) != log->thread.tid && log->sequence)
+    if ((uint32_t)sys_gettid() != log->thread.tid && log->sequence)
         return true;
-    SYSTEM(prctl, PR_GET_NAME, name);
+    sys_prctl(PR_GET_NAME, name);
     return log_name(log, name);
 }
 

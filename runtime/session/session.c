@@ -102,7 +102,7 @@ void session_leave(void)
 static void wait_for_users(void)
 {
     while (__atomic_load_n(&process.session_users, __ATOMIC_SEQ_CST))
-        SYSTEM(sched_yield);
+        sys_sched_yield();
 }
 
 int session_start(const struct backend *backend, const struct options *options)

@@ -93,14 +93,14 @@ static void destroy(struct thread *thread)
    many of those it met. */
 static size_t reap(struct thread *const *list, size_t patience)
 {
-    const long pid = SYSTEM(getpid);
+    const pid_t pid = sys_getpid();
     struct thread *gone = NULL;
     size_t alive = 0;
 
     lock_threads();
     for (struct thread *thread = *list, *next; thread && alive < patience; thread = next) {
         next = thread->next;
-        if (thread->pid == pid && SYSTEM(tgkill, pid, thread->tid, 0) == -ESRCH) {
+        if (thread->pid == pid && sys_tgkill(pid, thread->tid, 0) == -ESRCH) {
             delist(thread);
             enlist(&gone, thread);
         } else {
@@ -120,8 +120,8 @@ static void end_job(struct thread *thread, void *unused)
     (void)unused;
     reap(&threads.ending, REAPED_AT_ONCE);
     lock_threads();
-    thread->pid = (int)SYSTEM(getpid);
-    thread->tid = (int)SYSTEM(gettid);
+    thread->pid = sys_getpid();
+    thread->tid = sys_gettid();
     delist(thread);
     enlist(&threads.ending, thread);
     unlock(LOCK_THREADS);
@@ -185,7 +185,7 @@ static void thread_ends(void *unused)
 
 void threads_init(void)
 {
-    if (SYSTEM(gettid) == SYSTEM(getpid))
+    if (sys_gettid() == sys_getpid())
         exposed_hot = &hot;
     if (pthread_key_create(&end_key, thread_ends) != 0)
         return;
@@ -208,8 +208,8 @@ static void sweep_for(struct thread *newcomer)
 {
     static size_t until_sweep = FIRST_SWEEP;
 
-    newcomer->pid = (int)SYSTEM(getpid);
-    newcomer->tid = (int)SYSTEM(gettid);
+    newcomer->pid = sys_getpid();
+    newcomer->tid = sys_gettid();
     if (__atomic_sub_fetch(&until_sweep, 1, __ATOMIC_RELAXED) == 0)
         __atomic_store_n(&until_sweep, FIRST_SWEEP + reap(&threads.living, SIZE_MAX),
                          __ATOMIC_RELAXED);
@@ -242,11 +242,11 @@ static struct thread *create(void)
 
     if (!block)
         return NULL;
-    SYSTEM(madvise, block, sizeof *block, MADV_NOHUGEPAGE);
+    sys_madvise((uintptr_t)block, sizeof *block, MADV_NOHUGEPAGE);
     block->thread.log.window = (struct buffer *)block->window;
     block->thread.tasks.revision = NO_REVISION;
     if (shadow_init(&block->thread.shadow)) {
-        SYSTEM(mprotect, block->guard, sizeof block->guard, PROT_NONE);
+        sys_mprotect((uintptr_t)block->guard, sizeof block->guard, PROT_NONE);
         block->thread.stack_number = valgrind_add_stack(block->stack, &block->thread);
         return &block->thread;
     }

@@ -9,7 +9,7 @@ static uintptr_t main_thread;
 
 static bool leads_process(void)
 {
-    return SYSTEM(gettid) == SYSTEM(getpid);
+    return sys_gettid() == sys_getpid();
 }
 
 void bounds_init(void)
@@ -36,7 +36,7 @@ bool bounds_extend(struct stack *own, uintptr_t *guard, uintptr_t sp)
     if (sp >= own->low)
         return true;
     /* This fails at a hole, which is what lies below the main stack. */
-    if (SYSTEM(msync, target, page - target, MS_ASYNC) != 0)
+    if (sys_msync(target, page - target, MS_ASYNC) != 0)
         return false;
     for (; page > target; page -= page_size) {
         if (!system_readable(page - page_size)) {
@@ -52,7 +52,7 @@ bool bounds_signal_stack(const struct hit *hit, uintptr_t *low, uintptr_t *high)
 {
     stack_t alternate = {0};
 
-    SYSTEM(sigaltstack, NULL, &alternate);
+    sys_sigaltstack(NULL, &alternate);
     if (alternate.ss_flags & SS_DISABLE && hit_kind(hit) == SLED_EVENT_ENTRY &&
         context_caller(hit->return_address) == CALLER_SIGNAL)
         alternate = context_signal_stack(hit->sp);

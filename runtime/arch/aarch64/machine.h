@@ -2,6 +2,8 @@
 #ifndef SLED_ARCH_MACHINE_H
 #define SLED_ARCH_MACHINE_H
 
+#include "arch/lp64.h"
+
 #include <elf.h>
 #include <stdbool.h>
 #include <stddef.h>

@@ -112,7 +112,7 @@ signal_mask itt_lock_masked(void)
     const signal_mask blocked = ALL_BUT_FAULTS;
     signal_mask mask = 0;
 
-    SYSTEM(rt_sigprocmask, SIG_BLOCK, &blocked, &mask, sizeof mask);
+    sys_sigprocmask(SIG_BLOCK, &blocked, &mask);
     itt_lock();
     return mask;
 }

@@ -100,11 +100,11 @@ static void replace(const struct image *image, uintptr_t slot, uintptr_t functio
                            page < round_down(start + sealed->p_memsz, page_size);
 
     if (!segment || !(segment->p_flags & PF_W) ||
-        (is_sealed && SYSTEM(mprotect, page, page_size, PROT_READ | PROT_WRITE) != 0))
+        (is_sealed && sys_mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0))
         return;
     __atomic_store_n((uintptr_t *)slot, function, __ATOMIC_RELEASE);
     if (is_sealed)
-        SYSTEM(mprotect, page, page_size, PROT_READ);
+        sys_mprotect(page, page_size, PROT_READ);
 }
 
 /* Returns whether these relocations import __cxa_atexit, as atexit and static C++ objects do. */

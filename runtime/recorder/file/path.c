@@ -66,7 +66,7 @@ static bool add_pattern(struct text *path, const char *pattern)
         else if (pattern[1] == 't')
             add_time(path);
         else
-            text_format(path, "%lu", SYSTEM(getpid));
+            text_format(path, "%d", sys_getpid());
         has_pid |= pattern[1] == 'p';
         while (*pattern != '}')
             pattern++;
@@ -74,20 +74,20 @@ static bool add_pattern(struct text *path, const char *pattern)
     return has_pid;
 }
 
-static long rename_unless_taken(const char *from, const char *to)
+static int rename_unless_taken(const char *from, const char *to)
 {
-    long result = SYSTEM(renameat2, AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+    int result = sys_rename(from, to, RENAME_NOREPLACE);
 
     if (result == -EINVAL || result == -ENOSYS) {
-        result = SYSTEM(linkat, AT_FDCWD, from, AT_FDCWD, to, 0);
+        result = sys_link(from, to);
         if (result == 0)
-            result = SYSTEM(unlinkat, AT_FDCWD, from, 0);
+            result = sys_unlink(from);
     }
     return result;
 }
 
 /* Renames PATH, or with a `snapshot` number PATH.snapN, to the same after PATH.old`age`. */
-static long move_to_age(const char *path, unsigned age, unsigned snapshot)
+static int move_to_age(const char *path, unsigned age, unsigned snapshot)
 {
     char from_bytes[PATH_MAX], to_bytes[PATH_MAX];
     struct text from = text_in(from_bytes, sizeof from_bytes),
@@ -102,10 +102,10 @@ static long move_to_age(const char *path, unsigned age, unsigned snapshot)
     return to.overflowed ? -ENAMETOOLONG : rename_unless_taken(from_bytes, to_bytes);
 }
 
-long output_move_aside(const char *path)
+int output_move_aside(const char *path)
 {
     unsigned age = 0;
-    long result = -EEXIST;
+    int result = -EEXIST;
 
     while (result == -EEXIST)
         result = move_to_age(path, ++age, 0);
@@ -115,68 +115,67 @@ long output_move_aside(const char *path)
     return result;
 }
 
-static long status_at(const char *path, struct stat *status)
+static int status_at(const char *path, struct stat *status)
 {
-    return SYSTEM(newfstatat, AT_FDCWD, path, status, AT_SYMLINK_NOFOLLOW);
+    return sys_stat(path, status, AT_SYMLINK_NOFOLLOW);
 }
 
 /* Returns 0 if the open file is ours to write. */
-static long examine(const char *path, long file)
+static int examine(const char *path, int file)
 {
     struct stat opened = {0}, named = {0};
     char magic[sizeof SLED_TRACE_MAGIC - 1] = {0};
 
-    if (SYSTEM(flock, file, LOCK_EX | LOCK_NB) == -EWOULDBLOCK)
+    if (sys_flock(file, LOCK_EX | LOCK_NB) == -EWOULDBLOCK)
         return CLAIM_HELD;
-    if (SYSTEM(fstat, file, &opened) != 0 || status_at(path, &named) != 0 ||
+    if (sys_fstat(file, &opened) != 0 || status_at(path, &named) != 0 ||
         opened.st_ino != named.st_ino)
         return CLAIM_AGAIN;
     /* An empty file is new, or was made for us by mktemp. */
     if (opened.st_size == 0 && S_ISREG(opened.st_mode)) {
-        SYSTEM(fchmod, file, S_IRUSR | S_IWUSR);
+        sys_fchmod(file, S_IRUSR | S_IWUSR);
         return 0;
     }
-    SYSTEM(pread64, file, magic, sizeof magic, 0);
+    sys_pread(file, magic, sizeof magic, 0);
     if (memcmp(magic, SLED_TRACE_MAGIC, sizeof magic) != 0)
         return CLAIM_CALLOUT;
 
-    const long moved = output_move_aside(path);
+    const int moved = output_move_aside(path);
 
     return moved < 0 ? moved : CLAIM_AGAIN;
 }
 
-static long claim(const char *path)
+static int claim(const char *path)
 {
     struct stat status = {0};
     const bool exists = status_at(path, &status) == 0;
 
     if (exists && S_ISDIR(status.st_mode))
         return -EISDIR;
-    if (exists &&
-        (!S_ISREG(status.st_mode) || (!status.st_size && status.st_uid != SYSTEM(geteuid))))
+    if (exists && (!S_ISREG(status.st_mode) || (!status.st_size && status.st_uid != sys_geteuid())))
         return CLAIM_CALLOUT;
 
-    const long file = SYSTEM(openat, AT_FDCWD, path, OPEN_FLAGS | (exists ? 0 : O_CREAT | O_EXCL),
-                             S_IRUSR | S_IWUSR);
+    const int file =
+        sys_open(path, OPEN_FLAGS | (exists ? 0 : O_CREAT | O_EXCL), S_IRUSR | S_IWUSR);
 
     /* Another user's, such as that of a master whose workers have fewer rights. */
-    if (file == -EACCES && exists && status.st_uid != SYSTEM(geteuid))
+    if (file == -EACCES && exists && status.st_uid != sys_geteuid())
         return CLAIM_HELD;
     if (file < 0)
         return file == (exists ? -ENOENT : -EEXIST) ? CLAIM_AGAIN : file;
 
-    const long result = examine(path, file);
+    const int result = examine(path, file);
 
     if (result == 0)
         return file;
-    SYSTEM(close, file);
+    sys_close(file);
     return result;
 }
 
-static long create(struct output *output, const char *folder, const char *pattern, bool forked)
+static int create(struct output *output, const char *folder, const char *pattern, bool forked)
 {
     struct text path = text_in(output->path, sizeof output->path);
-    long result = CLAIM_AGAIN;
+    int result = CLAIM_AGAIN;
 
     if (*pattern != '/')
         text_format(&path, "%s/", folder);
@@ -197,9 +196,9 @@ static long create(struct output *output, const char *folder, const char *patter
     return -EAGAIN;
 }
 
-static long create_in_temporary_folder(struct output *output, bool forked, long cause)
+static int create_in_temporary_folder(struct output *output, bool forked, int cause)
 {
-    const long file = create(output, origin()->temporary_folder, SLED_DEFAULT_OUTPUT, forked);
+    const int file = create(output, origin()->temporary_folder, SLED_DEFAULT_OUTPUT, forked);
 
     if (file >= 0 && !forked)
         message("cannot write in the working folder (%s); the trace goes to %s",
@@ -208,46 +207,45 @@ static long create_in_temporary_folder(struct output *output, bool forked, long 
 }
 
 /* Takes the first free name from the path and .snap`number` on. */
-static long create_numbered(struct output *output, unsigned number)
+static int create_numbered(struct output *output, unsigned number)
 {
     const size_t length = strlen(output->path);
-    long file = -EEXIST;
+    int file = -EEXIST;
 
     for (; file == -EEXIST; number++) {
         struct text text = {output->path, sizeof output->path, length, false};
 
         text_format(&text, ".snap%u", number);
         file = text.overflowed ? -ENAMETOOLONG
-                               : SYSTEM(openat, AT_FDCWD, place_reach(output->path),
-                                        OPEN_FLAGS | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+                               : sys_open(place_reach(output->path), OPEN_FLAGS | O_CREAT | O_EXCL,
+                                          S_IRUSR | S_IWUSR);
     }
     /* Whatever the program's umask is. */
     if (file >= 0)
-        SYSTEM(fchmod, file, S_IRUSR | S_IWUSR);
+        sys_fchmod(file, S_IRUSR | S_IWUSR);
     return file;
 }
 
 /* For a file that the process has shut itself off from creating. To keep a way in, by a descriptor
    of the folder or a thread with the old rights, would undo what it did that for. So the file goes
    to the temporary folder, under the same name. Names there can be guessed, so it must be new. */
-static long create_in_refuge(struct output *output, long cause)
+static int create_in_refuge(struct output *output, int cause)
 {
     char bytes[PATH_MAX];
     struct text path = text_in(bytes, sizeof bytes);
-    long file = -EEXIST;
+    int file = -EEXIST;
 
     text_format(&path, "%s/%s", origin()->temporary_folder, path_name(output->path));
     for (int attempt = 0; file == -EEXIST && attempt < ATTEMPTS; attempt++) {
         if (attempt)
             add_pattern(&path, ".{pid}");
         file = path.overflowed ? -ENAMETOOLONG
-                               : SYSTEM(openat, AT_FDCWD, bytes, OPEN_FLAGS | O_CREAT | O_EXCL,
-                                        S_IRUSR | S_IWUSR);
+                               : sys_open(bytes, OPEN_FLAGS | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
     }
     if (file < 0)
         return cause;
-    SYSTEM(fchmod, file, S_IRUSR | S_IWUSR);
-    SYSTEM(flock, file, LOCK_EX | LOCK_NB);
+    sys_fchmod(file, S_IRUSR | S_IWUSR);
+    sys_flock(file, LOCK_EX | LOCK_NB);
     message("the program has changed its user or root, and cannot create %s; that goes to %s",
             output_short_path(output), bytes);
     memcpy(output->path, bytes, sizeof bytes);
@@ -255,7 +253,7 @@ static long create_in_refuge(struct output *output, long cause)
 }
 
 /* Takes a descriptor, or says why there is none. */
-static bool adopt(struct output *output, long file, struct text *error)
+static bool adopt(struct output *output, int file, struct text *error)
 {
     struct stat status = {0};
 
@@ -268,7 +266,7 @@ static bool adopt(struct output *output, long file, struct text *error)
                     file == -EISDIR ? "end it with / to write inside it" : "choose another output");
     if (file < 0)
         return false;
-    SYSTEM(fstat, file, &status);
+    sys_fstat(file, &status);
     output->device = status.st_dev;
     output->inode = status.st_ino;
     output->descriptor = (int)file;
@@ -279,11 +277,11 @@ bool output_create(struct output *output, const char *pattern, bool forked, stru
 {
     if (!forked) {
         place_forget();
-        if (SYSTEM(getcwd, output->folder, sizeof output->folder) < 0)
+        if (sys_getcwd(output->folder, sizeof output->folder) < 0)
             memcpy(output->folder, ".", sizeof ".");
     }
 
-    long file = create(output, output->folder, pattern, forked);
+    int file = create(output, output->folder, pattern, forked);
 
     if (place_is_shut(file))
         file = create_in_refuge(output, file);
@@ -298,34 +296,34 @@ bool output_create_snapshot(struct output *output, const char *path, unsigned nu
                             struct text *error)
 {
     if (path) {
-        SYSTEM(getcwd, output->folder, sizeof output->folder);
+        sys_getcwd(output->folder, sizeof output->folder);
         return adopt(output, *path ? create(output, output->folder, path, false) : -ENOENT, error);
     }
 
-    const long file = create_numbered(output, number);
+    const int file = create_numbered(output, number);
 
     return adopt(output, place_is_shut(file) ? create_in_refuge(output, file) : file, error);
 }
 
-static bool is_trace(const struct output *output, long file)
+static bool is_trace(const struct output *output, int file)
 {
     struct stat status = {0};
 
-    return file >= 0 && SYSTEM(fstat, file, &status) == 0 && status.st_dev == output->device &&
+    return file >= 0 && sys_fstat(file, &status) == 0 && status.st_dev == output->device &&
            status.st_ino == output->inode;
 }
 
-long output_descriptor(struct output *output)
+int output_descriptor(struct output *output)
 {
     if (is_trace(output, output->descriptor))
         return output->descriptor;
 
-    const long file = SYSTEM(openat, AT_FDCWD, place_reach(output->path), OPEN_FLAGS);
+    const int file = sys_open(place_reach(output->path), OPEN_FLAGS, 0);
 
     if (file < 0)
         return file;
     if (!is_trace(output, file)) {
-        SYSTEM(close, file);
+        sys_close(file);
         return -ESTALE;
     }
     output->descriptor = (int)system_raise_descriptor(file);
@@ -335,13 +333,13 @@ long output_descriptor(struct output *output)
 void output_close(struct output *output)
 {
     if (is_trace(output, output->descriptor))
-        SYSTEM(close, output->descriptor);
+        sys_close(output->descriptor);
     output->descriptor = -1;
 }
 
 void output_remove(const struct output *output)
 {
-    SYSTEM(unlinkat, AT_FDCWD, place_reach(output->path), 0);
+    sys_unlink(place_reach(output->path));
 }
 
 const char *output_short_path(const struct output *output)

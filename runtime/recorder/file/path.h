@@ -26,13 +26,13 @@ bool output_create_snapshot(struct output *output, const char *path, unsigned nu
 
 /* Programs close descriptors that they do not own, and reuse the numbers. Returns one that is
    still the trace, reopened if need be, or minus the error. */
-long output_descriptor(struct output *output);
+int output_descriptor(struct output *output);
 
 void output_close(struct output *output);
 void output_remove(const struct output *output);
 
 /* To the first free name of PATH.old1, PATH.old2, and so on. Returns 0 or minus the error. */
-long output_move_aside(const char *path);
+int output_move_aside(const char *path);
 
 /* The path as the user would write it. */
 const char *output_short_path(const struct output *output);

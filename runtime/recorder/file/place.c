@@ -23,7 +23,7 @@ static bool leads_to(const char *path, const struct stat *known)
 {
     struct stat status = {0};
 
-    return SYSTEM(newfstatat, AT_FDCWD, path, &status, 0) == 0 && status.st_dev == known->st_dev &&
+    return sys_stat(path, &status, 0) == 0 && status.st_dev == known->st_dev &&
            status.st_ino == known->st_ino;
 }
 
@@ -37,9 +37,8 @@ void place_note(const char *trace_path)
     struct text path = text_in(place.path, sizeof place.path);
 
     text_add(&path, trace_path, (size_t)(path_name(trace_path) - trace_path));
-    place.user = SYSTEM(geteuid);
-    if (SYSTEM(newfstatat, AT_FDCWD, place.path, &place.folder, 0) == 0 &&
-        SYSTEM(newfstatat, AT_FDCWD, "/", &place.root, 0) == 0)
+    place.user = sys_geteuid();
+    if (sys_stat(place.path, &place.folder, 0) == 0 && sys_stat("/", &place.root, 0) == 0)
         place.length = path.length;
 }
 
@@ -61,5 +60,5 @@ const char *place_reach(const char *path)
 bool place_is_shut(long result)
 {
     return place.length && (result == -EACCES || result == -EPERM || result == -ENOENT) &&
-           (SYSTEM(geteuid) != place.user || !leads_to("/", &place.root));
+           (sys_geteuid() != place.user || !leads_to("/", &place.root));
 }

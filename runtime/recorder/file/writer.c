@@ -54,10 +54,10 @@ static void mark_ending(enum sled_trace_ending ending)
 /* Gives back the blocks that were allocated ahead. */
 static void trim(void)
 {
-    const long file = output_descriptor(&writer.output);
+    const int file = output_descriptor(&writer.output);
 
     if (file >= 0)
-        SYSTEM(ftruncate, file, writer.size);
+        sys_ftruncate(file, writer.size);
 }
 
 static void close_trace(void)
@@ -87,7 +87,7 @@ static bool fail_with(long error)
                 error);
 }
 
-static bool disk_has_room(long file, size_t size)
+static bool disk_has_room(int file, size_t size)
 {
     if (writer.size + size < writer.next_disk_check)
         return true;
@@ -100,12 +100,12 @@ static bool disk_has_room(long file, size_t size)
 }
 
 /* Returns the descriptor, or -1 if the trace has ended. */
-static long make_room(size_t size)
+static int make_room(size_t size)
 {
     if (!writer.writable)
         return -1;
 
-    const long file = output_descriptor(&writer.output);
+    const int file = output_descriptor(&writer.output);
 
     if (size > writer.max_size - writer.size)
         fail(SLED_ENDING_MAX_SIZE, 0);
@@ -125,7 +125,7 @@ static void grow(size_t size)
 static bool append(const void *head, size_t head_size, const void *body, size_t body_size)
 {
     struct iovec parts[2] = {{(void *)head, head_size}, {(void *)body, body_size}};
-    const long file = make_room(head_size + body_size);
+    const int file = make_room(head_size + body_size);
 
     if (file < 0)
         return false;
@@ -133,7 +133,7 @@ static bool append(const void *head, size_t head_size, const void *body, size_t 
     const long error = disk_write(file, parts, writer.size);
 
     if (error) {
-        SYSTEM(ftruncate, file, writer.size);
+        sys_ftruncate(file, writer.size);
         return fail_with(error);
     }
     grow(head_size + body_size);
@@ -184,13 +184,16 @@ bool writer_keep_time(uint64_t ticks)
     return written;
 }
 
-static bool map_file(void *address, size_t size, uint64_t offset, long *result)
+/* Over `window`, or if that is NULL, anywhere. Returns NULL if the trace has ended. */
+static void *map_file(void *window, size_t size, uint64_t offset)
 {
-    *result = output_descriptor(&writer.output);
-    if (*result >= 0)
-        *result = SYSTEM(mmap, address, size, PROT_READ | PROT_WRITE,
-                         MAP_SHARED | (address ? MAP_FIXED : 0), *result, offset);
-    return *result >= 0 || fail_with(*result);
+    const int file = output_descriptor(&writer.output);
+    uintptr_t address = (uintptr_t)window;
+    const int error = file < 0 ? file
+                               : sys_mmap(&address, size, PROT_READ | PROT_WRITE,
+                                          MAP_SHARED | (window ? MAP_FIXED : 0), file, offset);
+
+    return !error || fail_with(error) ? (void *)address : NULL;
 }
 
 static bool begin(const struct options *options, enum sled_trace_mode mode,
@@ -200,8 +203,8 @@ static bool begin(const struct options *options, enum sled_trace_mode mode,
         .magic = SLED_TRACE_MAGIC,
         .version = SLED_TRACE_VERSION,
         .size = sizeof header,
-        .pid = (uint32_t)SYSTEM(getpid),
-        .parent_pid = (uint32_t)SYSTEM(getppid),
+        .pid = (uint32_t)sys_getpid(),
+        .parent_pid = (uint32_t)sys_getppid(),
         .machine = MACHINE_ELF,
         .clock = (uint8_t)clock_kind,
         .mode = (uint8_t)(options->mode == MODE_ITT ? SLED_TRACE_MODE_ITT : mode),
@@ -209,19 +212,18 @@ static bool begin(const struct options *options, enum sled_trace_mode mode,
         .start_realtime_ns = realtime,
     };
     struct sled_clock_point now;
-    long mapping = 0;
 
     if (!*writer.boot)
         system_read_file("/proc/sys/kernel/random/boot_id", writer.boot, sizeof writer.boot);
     memcpy(header.boot, writer.boot, sizeof header.boot);
-    if (!append(&header, sizeof header, NULL, 0) || !map_file(NULL, page_size, 0, &mapping)) {
+    if (!append(&header, sizeof header, NULL, 0) ||
+        !(writer.header = map_file(NULL, page_size, 0))) {
         output_remove(&writer.output);
         return false;
     }
-    writer.header = (struct sled_trace_header *)mapping;
     /* From here only this mapping holds the lock, since the file is opened anew for the rest. So
        the lock ends with this process, whatever its children inherit. */
-    SYSTEM(madvise, mapping, page_size, MADV_DONTFORK);
+    sys_madvise((uintptr_t)writer.header, page_size, MADV_DONTFORK);
     output_close(&writer.output);
     now = clock_calibrate(start);
     writer.min_ticks = writer.header->min_ticks =
@@ -295,7 +297,7 @@ static uint64_t append_buffer(struct sled_chunk *window, size_t size)
 
 static bool append_zeros(size_t size)
 {
-    const long file = make_room(size);
+    const int file = make_room(size);
     const long error = file < 0 ? 0 : disk_extend(file, writer.size, size);
 
     if (!error && file >= 0)
@@ -308,25 +310,21 @@ static bool append_zeros(size_t size)
 
 void *writer_add_region(size_t size, uint64_t *offset)
 {
-    long mapping = 0;
-
     lock(LOCK_WRITER);
 
-    const bool added =
-        pad_to_page() && append_zeros(size) && map_file(NULL, size, writer.size - size, &mapping);
+    void *const region =
+        pad_to_page() && append_zeros(size) ? map_file(NULL, size, writer.size - size) : NULL;
 
     *offset = writer.size - size;
     unlock(LOCK_WRITER);
-    return added ? (void *)mapping : NULL;
+    return region;
 }
 
 bool writer_map_over(void *window, size_t size, uint64_t offset)
 {
-    long mapping = 0;
-
     lock(LOCK_WRITER);
 
-    const bool mapped = writer.writable && map_file(window, size, offset, &mapping);
+    const bool mapped = writer.writable && map_file(window, size, offset);
 
     unlock(LOCK_WRITER);
     return mapped;
@@ -372,12 +370,13 @@ const void *writer_map_for_reading(size_t size)
 {
     lock(LOCK_WRITER);
 
-    long result = writer.writable ? output_descriptor(&writer.output) : -EBADF;
+    const int file = writer.writable ? output_descriptor(&writer.output) : -EBADF;
+    uintptr_t address = 0;
 
-    if (result >= 0)
-        result = SYSTEM(mmap, NULL, size, PROT_READ, MAP_SHARED, result, 0);
+    if (file >= 0)
+        sys_mmap(&address, size, PROT_READ, MAP_SHARED, file, 0);
     unlock(LOCK_WRITER);
-    return result < 0 ? NULL : (const void *)result;
+    return (const void *)address;
 }
 
 static bool take_allowance(size_t size, struct output *trace, unsigned *number)
@@ -431,8 +430,6 @@ unsigned writer_describe(char *path)
 uint64_t writer_take_buffer(struct sled_chunk *window, size_t size)
 {
     struct free_buffer **list = &writer.free_buffers[__builtin_ctzl(size)];
-    long mapping = 0;
-
     lock(LOCK_WRITER);
 
     struct free_buffer *reused = *list;
@@ -442,7 +439,7 @@ uint64_t writer_take_buffer(struct sled_chunk *window, size_t size)
         *list = reused->next;
         memory_free(reused, sizeof *reused);
     }
-    if (!writer.writable || !map_file(window, size, offset, &mapping))
+    if (!writer.writable || !map_file(window, size, offset))
         offset = 0;
     unlock(LOCK_WRITER);
     return offset;

@@ -343,7 +343,7 @@ int snapshot_save(const struct snapshot_request *request, char *saved_path)
     if (copy.bytes) {
         copy.taken = (struct buffer **)(copy.bytes + room);
         copy.unfinished = (const struct buffer **)copy.taken + copy.taken_count;
-        SYSTEM(madvise, copy.bytes, mapped_size, MADV_HUGEPAGE);
+        sys_madvise((uintptr_t)copy.bytes, mapped_size, MADV_HUGEPAGE);
         error = save(&copy, mapped_size, saved_path);
         memory_unmap(copy.bytes, size);
     } else {

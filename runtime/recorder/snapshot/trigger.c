@@ -79,7 +79,7 @@ static void save_queue(void *unused)
 void trigger_finish(void)
 {
     for (uint32_t tid; (tid = __atomic_load_n(&process.saver, __ATOMIC_ACQUIRE));)
-        SYSTEM(futex, &process.saver, FUTEX_WAIT, tid, NULL);
+        sys_futex(&process.saver, FUTEX_WAIT, tid, NULL);
 }
 
 static void start_saver(void)
@@ -123,7 +123,7 @@ static bool admit(void)
 static void enqueue(struct snapshot_request *request, const struct log *log)
 {
     /* A child of vfork would take the saver with it as it execs. */
-    if (SYSTEM(getpid) != process.pid || !admit())
+    if (sys_getpid() != process.pid || !admit())
         return;
     if (log && !(request->hold = ring_hold(log, request->trigger.begin_ticks))) {
         lock(LOCK_STORE);

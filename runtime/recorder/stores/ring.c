@@ -80,7 +80,7 @@ static struct ring *make_ring(void)
         return NULL;
     }
     /* Reading ahead would stall the thread to fill the whole ring with zeros. */
-    SYSTEM(madvise, ring->parts, rings.part_size * rings.part_count, MADV_RANDOM);
+    sys_madvise((uintptr_t)ring->parts, rings.part_size * rings.part_count, MADV_RANDOM);
     for (size_t i = rings.part_count - 1; i; i--)
         chunk_begin(&part_of(ring, i)->chunk, SLED_CHUNK_SLOT, (uint32_t)rings.part_size);
     /* Pairs with count_slots: a snapshot that finds the buffer finds all its slots. */
@@ -110,7 +110,7 @@ static bool provide(struct log *log)
     log->offset = log->ring->offset;
     if (!writer_map_over(log->window, log->size, log->offset))
         return false;
-    SYSTEM(madvise, log->window, log->size, MADV_RANDOM);
+    sys_madvise((uintptr_t)log->window, log->size, MADV_RANDOM);
     return true;
 }
 
