@@ -11,10 +11,10 @@ all: manual
 manual: $(MAN_PAGES) $(COMPLETIONS) ## build only the man pages and bash's completions
 
 # The pages of docs/ that make up each man page, and its line for apropos.
-pages_of_sled.7 := running production compiling
-pages_of_sledctl.1 := sledctl
-pages_of_sledmap.1 := sledmap
-pages_of_sledtrace.1 := sledtrace diff exports html
+pages_of_sled.7 := reference/options guides/production guides/compiling
+pages_of_sledctl.1 := reference/sledctl
+pages_of_sledmap.1 := reference/sledmap
+pages_of_sledtrace.1 := reference/sledtrace guides/diff reference/exports guides/html
 summary_of_sled.7 := sled, SLED_OPTIONS \\- function tracing for GCC: run-time options and plugin arguments
 summary_of_sledctl.1 := sledctl \\- start, stop and save the tracing of a running process
 summary_of_sledmap.1 := sledmap \\- show which functions of a binary have sleds
@@ -23,7 +23,7 @@ summary_of_sledtrace.1 := sledtrace \\- record function traces, report on them a
 man_section = $(subst .,,$(suffix $(1)))
 man_sources = $(pages_of_$(1):%=docs/%.md)
 MAN_PAGE_OF_FILE := $(foreach page,$(notdir $(MAN_PAGES)), \
-	$(pages_of_$(page):%=%.md=$(basename $(page))($(call man_section,$(page)))))
+	$(patsubst %,%.md=$(basename $(page))($(call man_section,$(page))),$(pages_of_$(page))))
 write_man_page = LC_ALL=C awk -f docs/man/markdown.awk -v name=$(basename $(@F)) \
 	-v section=$(call man_section,$@) -v version=$(VERSION) -v summary='$(summary_of_$(@F))' \
 	-v pages='$(strip $(MAN_PAGE_OF_FILE))' -v help='$(1)' $(call man_sources,$(@F)) >$@

@@ -23,15 +23,23 @@ function literal(text) {
   return replace(replace(replace(text, "`", "\\(ga"), "~", "\\(ti"), "^", "\\(ha")
 }
 
-function link(label, target,    file, place) {
+# The path from docs/ of a file that the current page, one folder below docs/, links to.
+function from_docs(file,    folders, count) {
+  count = split(FILENAME, folders, "/")
+  return sub(/^\.\.\//, "", file) || count < 2 ? file : folders[count - 1] "/" file
+}
+
+function link(label, target,    file, page, place, is_name) {
   file = target
   sub(/#.*/, "", file)
   if (file == "")
     return label
-  place = file in man_page ? man_page[file] : file
+  page = from_docs(file)
+  place = page in man_page ? man_page[page] : page
+  is_name = label ~ /\.md$/
   if (place == name "(" section ")")
-    return label == file ? "the section " title_of(file) : label
-  if (label == file || index(place, label "(") == 1)
+    return is_name ? "the section " title_of(file) : label
+  if (is_name || index(place, label "(") == 1)
     return place
   return label " (see " place ")"
 }

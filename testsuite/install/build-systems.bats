@@ -1,4 +1,4 @@
-# The recipes of docs/build-systems.md, as the page has them, against an installed Sled.
+# The recipes of docs/guides/build-systems.md, as the page has them, against an installed Sled.
 # bats file_tags=native
 
 load ../lib/sled

@@ -19,7 +19,7 @@ installed() {
 
 assert_installed_in() {
   assert_equal "$(files_in "$1" | grep -vE '^share/doc/sled/(examples/|.*\.(md|png)$)')" "$(installed)"
-  cmp "$ROOT/docs/running.md" "$1/share/doc/sled/running.md"
+  cmp "$ROOT/docs/reference/options.md" "$1/share/doc/sled/reference/options.md"
 }
 
 setup() {

@@ -47,8 +47,8 @@ install_for_file() {
   export PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig CMAKE_PREFIX_PATH=$PREFIX CC CXX
 }
 
-# recipe HEADING: the code under that heading of docs/build-systems.md, with the compilers under test.
+# recipe HEADING: the code under that heading of docs/guides/build-systems.md, with the compilers under test.
 recipe() {
   awk -v heading="## $1" '/^## / { here = $0 == heading } /^```/ { code = !code; next } here && code' \
-    "$ROOT/docs/build-systems.md" | sed -E "s#(^|[ \"])gcc #\1$CC #; s#\"g\+\+ #\"$CXX #" | grep .
+    "$ROOT/docs/guides/build-systems.md" | sed -E "s#(^|[ \"])gcc #\1$CC #; s#\"g\+\+ #\"$CXX #" | grep .
 }

@@ -1,4 +1,4 @@
-# The recipes of docs/build-systems.md on a real project, zlib, against an installed Sled.
+# The recipes of docs/guides/build-systems.md on a real project, zlib, against an installed Sled.
 
 load ../lib/sled
 load ../install/installed

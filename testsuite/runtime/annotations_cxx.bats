@@ -161,10 +161,10 @@ both_objects() {
 
 @test "the manual's example is docs/examples/phases.cc, and gives what the manual shows" {
   example=$ROOT/docs/examples/phases.cc
-  assert_contains "$(cat "$ROOT/docs/annotations.md")" "$(cat "$example")"
+  assert_contains "$(cat "$ROOT/docs/guides/annotations.md")" "$(cat "$example")"
   compile app "$example" "${STRICT[@]}" -lsled
   sledtrace record -o trace.sled -- ./app >/dev/null
-  assert_equal "$(annotations)" "$(sed -n '/^kind,/,/^```/p' "$ROOT/docs/annotations.md" | sed '1d; $d')"
+  assert_equal "$(annotations)" "$(sed -n '/^kind,/,/^```/p' "$ROOT/docs/guides/annotations.md" | sed '1d; $d')"
   compile app "$example" "${STRICT[@]}" -DSLED_DISABLE
   assert_equal "$(./app)" $'coffee\ntea'
 }

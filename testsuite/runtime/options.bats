@@ -82,6 +82,6 @@ refused() {
   build programs/calls.c
   SLED_OPTIONS=help=1 run -0 --separate-stderr ./app
   assert_equal "$(sed -n 's/^sled:   \([a-z_]*\)=.*/\1/p' <<<"$stderr" | sort)" \
-    "$(sed -n 's/^| .\([a-z_]*\)=.*/\1/p' "$ROOT/docs/running.md" | sort -u)"
+    "$(sed -n 's/^| .\([a-z_]*\)=.*/\1/p' "$ROOT/docs/reference/options.md" | sort -u)"
   assert_equal "$(find . -name '*.sled')" ""
 }

@@ -167,7 +167,7 @@ SLEDS
 
 @test "the help and the manual list the same options" {
   assert_equal "$(sledmap --help | sed -nE 's/^  (-h, )?(--[a-z]+).*/\2/p' | sort)" \
-    "$(sed -nE 's/^\| .(--[a-z]+).*/\1/p' "$ROOT/docs/sledmap.md" | sort)"
+    "$(sed -nE 's/^\| .(--[a-z]+).*/\1/p' "$ROOT/docs/reference/sledmap.md" | sort)"
 }
 
 @test "a full disk is an error, and a closed pipe is not" {
