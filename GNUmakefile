@@ -48,7 +48,7 @@ all: ## build the plugin, the runtime and the tools
 
 include plugin/module.mk runtime/module.mk tools/module.mk testsuite/module.mk docs/module.mk \
 	.ci/module.mk
-include testsuite/fuzz/module.mk tools/package/module.mk
+include testsuite/fuzz/module.mk tools/packaging/module.mk
 
 .PHONY: identify-compilers
 $(COMPILERS_STAMP): identify-compilers

@@ -10,7 +10,7 @@ SHELL_SCRIPTS = $(call files_named,-name '*.bats' -o -name '*.bash') \
 
 PRODUCT_SOURCES := $(sort $(filter %.c %.cc,$(PLUGIN_SOURCES) $(RUNTIME_SOURCES) $(TOOLS_SOURCES)))
 OTHER_SOURCES := $(filter %.c %.cc,$(filter testsuite/% docs/%,$(C_AND_CXX)))
-OTHER_FLAGS = -D_GNU_SOURCE -DSLED_VERSION='"$(VERSION)"' -Iruntime -Iruntime/include -Itools -Itestsuite/lib \
+OTHER_FLAGS = -D_GNU_SOURCE -DSLED_VERSION='"$(VERSION)"' -Iruntime -Iruntime/include -Itools -Itestsuite/support/include \
 	-isystem $(ITTAPI)/include -isystem /usr/share/duktape
 
 # runtime/common/ is built into all three parts, and checked as the tools build it.

@@ -41,7 +41,7 @@ $(MAN)/man7/SLED_OPTIONS.7:
 	$(call step,MAN) echo '.so man7/sled.7' >$@
 
 # Each tool has a whole copy, since they can be installed apart.
-$(COMPLETIONS): tools/completion/sled.bash
+$(COMPLETIONS): tools/packaging/completion/sled.bash
 	$(call step,COPY) cp $< $@
 
 # The commands that a user types, on an example, with the Sled that was just built.
@@ -57,5 +57,5 @@ demo: all ## trace an example, print the report and make its page
 	@echo 'To see why, open $(abspath $(BUILD))/demo/spell.html in a browser.'
 
 screenshot: demo ## remake the README's picture from the demo
-	NODE_PATH=downloads/node_modules node testsuite/lib/page.js $(BUILD)/demo/spell.html \
+	NODE_PATH=downloads/node_modules node testsuite/support/viewers/page.js $(BUILD)/demo/spell.html \
 		'await page.screenshot({path: "docs/html.png", fullPage: true})'

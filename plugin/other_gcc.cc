@@ -10,7 +10,7 @@ namespace sled
 namespace
 {
 
-/* tools/package/install lays these out. */
+/* tools/packaging/install lays these out. */
 plugin_init_func installed_for(const char *version)
 {
     const std::string path = std::string(runtime_folder) + "/sled/gcc-" + version + "/sled.so";

@@ -1,17 +1,18 @@
 # The test suite: prove drives bats files (whole programs) and cmocka programs (units).
 
-# A unit test is testsuite/unit/NAME.c. Its line `/* Links: FILE… */` names the sources under test.
-UNIT_TESTS := $(patsubst testsuite/unit/%.c,$(BUILD)/unit/%,$(wildcard testsuite/unit/*.c))
+# A unit test is testsuite/unit/PART/NAME.c. Its line `/* Links: FILE… */` names the sources under test.
+UNIT_TESTS := $(patsubst testsuite/unit/%.c,$(BUILD)/unit/%,$(wildcard testsuite/unit/*/*.c))
 unit_links = $(shell sed -n 's|^/\* Links: \(.*\) \*/$$|\1|p' testsuite/unit/$(1).c)
 unit_sources = $(filter-out -%,$(call unit_links,$(1)))
 # They run on this machine, but with the target's kind of char.
 UNIT_FLAGS_aarch64 := -funsigned-char
 
-ALL_TESTS := $(UNIT_TESTS) $(wildcard $(patsubst %,testsuite/%/*.bats,plugin runtime tools install samples))
+SUITES := stress real plugin runtime/* tools/* fuzz install compat
+ALL_TESTS := $(UNIT_TESTS) $(wildcard $(SUITES:%=testsuite/%/*.bats))
 include testsuite/real/module.mk
-# Files whose every test is tagged out (lib/run-test) would show as skipped.
+# Files whose every test is tagged out (support/shell/run-test) would show as skipped.
 OTHER_TAGS := $(filter-out $(ARCH),x86_64 aarch64) $(if $(TARGET),native)
-ALL_TESTS := $(filter-out $(shell grep -lw $(OTHER_TAGS:%=-e file_tags=%) testsuite/*/*.bats),$(ALL_TESTS))
+ALL_TESTS := $(filter-out $(shell grep -lw $(OTHER_TAGS:%=-e file_tags=%) $(filter %.bats,$(ALL_TESTS))),$(ALL_TESTS))
 CHOSEN_TESTS := $(if $(TESTS),$(strip $(foreach test,$(ALL_TESTS), \
 	$(if $(strip $(foreach part,$(TESTS),$(findstring /$(part),$(test)))),$(test)))),$(ALL_TESTS))
 JOBS ?= $(shell nproc)
@@ -19,17 +20,18 @@ JOBS ?= $(shell nproc)
 ITTAPI ?= $(CURDIR)/downloads/ittapi
 TEST_ENVIRONMENT = SLED_BUILD=$(abspath $(BUILD)) CC='$(TARGET_CC)' CXX='$(TARGET_CXX)' \
 	HOST_CC='$(CC)' SLED_TARGET='$(TARGET)' ITTAPI='$(ITTAPI)'
-PROVE = $(TEST_ENVIRONMENT) $(TARGET:%=testsuite/lib/emulate %) \
-	prove --jobs $(JOBS) --failures --comments --directives --exec testsuite/lib/run-test
+PROVE = $(TEST_ENVIRONMENT) $(TARGET:%=testsuite/support/shell/emulate %) \
+	prove --jobs $(JOBS) --failures --comments --directives --exec testsuite/support/shell/run-test
 
 # Most of the tools' tests read traces that no compiler had a part in.
 COMPILERS ?= 11 12 13 14 15 16
-COMPILER_TESTS := plugin/ runtime/ install/ $(addprefix tools/,export-xray merging real-damage sledmap \
-	tutorial xray-maps $(addprefix sledtrace-,annotations lines modes programs record report slowest stalls))
+COMPILER_TESTS := plugin/ runtime/ stress/ real/duktape real/threads install/ tools/sledmap/ export/xray \
+	help/tutorial xray/maps \
+	$(addprefix sledtrace/,annotations lines merging modes real_traces record report slowest stalls)
 
 .PHONY: check check-aarch64 check-packages check-compilers check-stress bench samples
 
-check: all $(filter $(UNIT_TESTS),$(CHOSEN_TESTS)) ## run the tests; TESTS=runtime/fork runs some
+check: all $(filter $(UNIT_TESTS),$(CHOSEN_TESTS)) ## run the tests; TESTS=runtime/process runs some
 	$(if $(CHOSEN_TESTS),,$(error no test matches '$(TESTS)'; name a folder or file of testsuite/))
 	@$(PROVE) $(CHOSEN_TESTS)
 
@@ -46,29 +48,28 @@ check-compilers: ## build and test with each GCC of COMPILERS='11 ... 16'; TESTS
 	done; [ -z "$$failed" ] || { echo "failed with GCC$$failed" >&2; exit 1; }
 
 check-packages: all ## try the tarball, the packages, two compilers and zlib's builds; needs root
-	@$(PROVE) testsuite/packages/*.bats
+	@$(PROVE) testsuite/install/packages/*.bats
 
 check-stress: all ## run the stress tests at full size; SLED_SEED=N varies them
-	@SLED_STRESS=1 $(PROVE) $(strip $(foreach test,$(CHOSEN_TESTS), \
-		$(if $(findstring stress,$(notdir $(test))),$(test))))
+	@SLED_STRESS=1 $(PROVE) $(filter testsuite/stress/%,$(CHOSEN_TESTS))
 
 bench: all ## measure Sled beside its peers; BENCH=calls runs one group
 	@$(TEST_ENVIRONMENT) python3 -B testsuite/bench/main.py $(BENCH)
 
 samples: all ## keep this version's map and traces, for a release that changes a format
-	@$(TEST_ENVIRONMENT) $(TARGET:%=testsuite/lib/emulate %) testsuite/samples/make-samples \
-		testsuite/samples/$(VERSION)-$(ARCH)
+	@$(TEST_ENVIRONMENT) $(TARGET:%=testsuite/support/shell/emulate %) testsuite/compat/make-samples \
+		testsuite/compat/$(VERSION)-$(ARCH)
 
 # These two are built with the runtime's own headers.
-tidy/testsuite/programs/repatch.c tidy/testsuite/lib/failing/failing.c: OTHER_FLAGS += \
-	-Itestsuite/lib/failing -Iruntime/arch/$(ARCH)
+tidy/testsuite/stress/repatch.c tidy/testsuite/support/faults/failing.c: OTHER_FLAGS += \
+	-Itestsuite/support/faults -Iruntime/arch/$(ARCH)
 
-tidy/testsuite/programs/spread.c: OTHER_FLAGS += -DGAP_1=0 -DGAP_2=0 -DDATA=0
+tidy/testsuite/runtime/patching/spread.c: OTHER_FLAGS += -DGAP_1=0 -DGAP_2=0 -DDATA=0
 
 # Clang does not take GCC's pragma for SVE.
-tidy/testsuite/programs/registers.c: TIDY_FLAGS += $(if $(TARGET),-march=armv8-a+sve)
+tidy/testsuite/runtime/patching/registers.c: TIDY_FLAGS += $(if $(TARGET),-march=armv8-a+sve)
 
-tidy/testsuite/programs/jit/orc.cc: OTHER_FLAGS += -isystem /usr/include/llvm-19 \
+tidy/testsuite/runtime/jit/orc.cc: OTHER_FLAGS += -isystem /usr/include/llvm-19 \
 	-isystem /usr/include/llvm-c-19
 
 .SECONDEXPANSION:

@@ -13,7 +13,7 @@ TARGET = "aarch64-linux-gnu"
 CROSS_BUILD = BUILD / TARGET
 CROSS_CC = f"{TARGET}-gcc"
 CROSS_WITH_SLED = [f"-fplugin={CROSS_BUILD}/lib/sled.so"]
-EMULATE: Command = [TESTSUITE / "lib/emulate", TARGET]
+EMULATE: Command = [TESTSUITE / "support/shell/emulate", TARGET]
 LOGGING = ["QEMU_CPU=cortex-a72", "QEMU_LOG=in_asm,exec,nochain", "QEMU_LOG_FILENAME=/dev/fd/3",
            f"LD_LIBRARY_PATH={CROSS_BUILD}/lib"]
 XRAY_RUNTIME = TESTSUITE.parent / "downloads/xray-aarch64"
@@ -54,7 +54,7 @@ ROWS: Sequence[tuple[str, Way, Way | None]] = (
 
 def build_sled(folder: str, compiler: str, with_sled: list[str]) -> None:
     Path(folder).mkdir()
-    common = [compiler, "-O2", "-pthread", f"-I{TESTSUITE}/lib"]
+    common = [compiler, "-O2", "-pthread", f"-I{TESTSUITE}/support/include"]
     in_parallel(run, [
         [*common, BENCH / "calls.c", "-o", f"{folder}/plain"],
         [*common, BENCH / "calls.c", *with_sled, "-o", f"{folder}/sled"],

@@ -21,7 +21,7 @@ def build() -> None:
     require(intel_client.exists(), f"needs {intel_client}; run .ci/setup test")
     # An idle loop is so short that where it falls in a cache line would decide the result.
     program = [CC, "-O2", "-falign-loops=64", "-pthread", str(BENCH / "annotations.c")]
-    library = [CC, "-O2", "-shared", "-fPIC", f"-I{TESTSUITE}/lib", str(BENCH / "line_collector.c")]
+    library = [CC, "-O2", "-shared", "-fPIC", f"-I{TESTSUITE}/support/include", str(BENCH / "line_collector.c")]
     sled = [f"-I{TESTSUITE.parent}/runtime/include", f"-L{BUILD}/lib", "-lsled"]
     in_parallel(run, [
         [CC, "-O2", "-pthread", BENCH / "calls.c", "-DFLOOR", "-o", "floor"],

@@ -19,10 +19,10 @@ UFTRACE = ["uftrace", "record", "--no-libcall", "--no-event", "./uftrace"]
 def build() -> None:
     intel_client = ITTAPI / "lib/libittnotify.a"
     require(intel_client.exists(), f"needs {intel_client}; run .ci/setup test")
-    common = ["-O2", "-pthread", f"-I{TESTSUITE}/lib"]
+    common = ["-O2", "-pthread", f"-I{TESTSUITE}/support/include"]
     program = [*common, str(BENCH / "calls.c")]
     library = [*common, "-shared", "-fPIC"]
-    hooks = [f"-I{ITTAPI}/include", f"{TESTSUITE}/lib/intel_hooks.c", str(intel_client), "-ldl"]
+    hooks = [f"-I{ITTAPI}/include", f"{TESTSUITE}/support/collectors/intel_hooks.c", str(intel_client), "-ldl"]
     in_parallel(run, [
         [CC, *program, "-DFLOOR", "-o", "floor"],
         [CC, *program, *WITH_SLED, "-o", "sled"],
@@ -30,7 +30,7 @@ def build() -> None:
         [CC, *program, "-finstrument-functions", "-rdynamic", *hooks, "-o", "intel"],
         [CLANG, *program, *WITH_XRAY, "-o", "xray"],
         [CC, *library, BENCH / "empty_collector.c", "-o", "empty.so"],
-        [CC, *library, TESTSUITE / "lib/strict_collector.c", "-o", "strict.so"],
+        [CC, *library, TESTSUITE / "support/collectors/strict_collector.c", "-o", "strict.so"],
     ])
 
 

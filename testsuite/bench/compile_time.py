@@ -9,7 +9,7 @@ from harness import CC, ENVIRONMENT, TESTSUITE, WITH_SLED
 from harness import Command, Figure, count_instructions, in_parallel, require
 
 ROUNDS = 3
-SMALL_FILE = TESTSUITE / "lib/strict_collector.c"
+SMALL_FILE = TESTSUITE / "support/collectors/strict_collector.c"
 
 
 def processor_seconds(command: Command) -> float:

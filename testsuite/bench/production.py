@@ -61,7 +61,7 @@ def build_programs() -> None:
     zlib = ["-DHAVE_UNISTD_H", "-Izlib", "zlib/test/minigzip.c",
             *(str(source) for source in sorted(Path("zlib").glob("*.c"))
               if source.stem not in ("example", "minigzip"))]
-    host = [f"-I{duktape.SOURCE.parent}", f"{TESTSUITE}/programs/duktape_host.c"]
+    host = [f"-I{duktape.SOURCE.parent}", f"{TESTSUITE}/real/duktape_host.c"]
     commands: list[Command] = [[CC, "-O2", "-pthread", EXAMPLES / "client.c", "-o", "client"]]
     for name, flags in BUILDS.items():
         commands += [

@@ -52,7 +52,7 @@ def record_both() -> tuple[int, int]:
     if not Path("duk-sled.o").exists():
         run(duktape.compile_command(CC, WITH_SLED, "duk-sled.o"))
     run([CC, "-O2", *WITH_SLED, f"-I{duktape.SOURCE.parent}",
-         TESTSUITE / "programs/duktape_host.c", "duk-sled.o", "-lm", "-o", "script-tools"])
+         TESTSUITE / "real/duktape_host.c", "duk-sled.o", "-lm", "-o", "script-tools"])
     fixed = record("small.sled", 0, 1)
     rounds = math.ceil((EVENTS / SCALE - fixed) / (record("small.sled", 1, 1) - fixed))
     return record("small.sled", rounds, 1), record("large.sled", rounds, SCALE)

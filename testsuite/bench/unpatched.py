@@ -16,7 +16,7 @@ BUILDS: dict[str, tuple[str, list[str]]] = {
 
 def build() -> list[str]:
     """Linking without XRay's flags leaves its runtime out of the sizes, as Sled's is."""
-    host = ["-O2", f"-I{duktape.SOURCE.parent}", f"{TESTSUITE}/programs/duktape_host.c"]
+    host = ["-O2", f"-I{duktape.SOURCE.parent}", f"{TESTSUITE}/real/duktape_host.c"]
     in_parallel(run, [duktape.compile_command(compiler, flags, f"duk-{name}.o")
                       for name, (compiler, flags) in BUILDS.items()])
     in_parallel(run, [[compiler, *host, f"duk-{name}.o", "-lm", "-o", f"duk-{name}"]

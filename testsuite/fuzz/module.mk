@@ -1,4 +1,4 @@
-# Builds a libFuzzer program from each parser's harness. testsuite/tools/fuzz.bats runs them.
+# Builds a libFuzzer program from each parser's harness. testsuite/fuzz/fuzz.bats runs them.
 
 FUZZ_CC ?= clang-19
 FUZZ_SECONDS ?= 60
@@ -16,7 +16,7 @@ FUZZ_TOOLS := $(call fuzz_objects,$(COMMON_SOURCES) testsuite/fuzz/tool.c \
 .PHONY: fuzz fuzzers
 
 fuzz: all fuzzers ## fuzz each parser for FUZZ_SECONDS=60, from FUZZ_SEED=1
-	@FUZZ_SECONDS=$(FUZZ_SECONDS) FUZZ_SEED=$(FUZZ_SEED) $(PROVE) testsuite/tools/fuzz.bats
+	@FUZZ_SECONDS=$(FUZZ_SECONDS) FUZZ_SEED=$(FUZZ_SEED) $(PROVE) testsuite/fuzz/fuzz.bats
 
 fuzzers: $(FUZZERS)
 

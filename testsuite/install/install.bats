@@ -1,6 +1,6 @@
 # make install and make uninstall, in a sandbox that leaves the machine as it was.
 
-load ../lib/sled
+load ../support/shell/sled
 load installed
 
 GCC_FOLDER=$(realpath -m "$("$CC" -print-file-name=plugin)")

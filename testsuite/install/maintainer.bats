@@ -1,12 +1,12 @@
 # Who the Debian packages name as their maintainer.
 # shellcheck disable=SC2154 # bats' `run` sets $stderr
 
-load ../lib/sled
+load ../support/shell/sled
 
 # maintainer [VARIABLE=VALUE…]: with ./config as all of git's configuration.
 maintainer() {
   env -u DEBEMAIL -u DEBFULLNAME GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL="$PWD/config" "$@" \
-    "$ROOT/tools/package/maintainer"
+    "$ROOT/tools/packaging/maintainer"
 }
 
 @test "it is whoever Debian's variables name, or else git's configuration" {

@@ -1,6 +1,6 @@
 # What each library exports. Programs come to depend on these, so symbols/ may only grow.
 
-load ../lib/sled
+load ../support/shell/sled
 
 # exported LIBRARY: with versions.
 exported() {

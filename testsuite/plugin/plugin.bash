@@ -1,6 +1,6 @@
 # What the plugin's tests share.
 
-load ../lib/sled
+load "${BASH_SOURCE[0]%/*}/../support/shell/sled"
 
 # for_processor X86_64 AARCH64: prints the one that applies.
 for_processor() {
@@ -39,8 +39,8 @@ assert_sleds_match_disassembly() {
   [[ ! ${1:-} =~ patchable-function-entry=([0-9]+),([0-9]+) ]] ||
     padding=$((BASH_REMATCH[1] - BASH_REMATCH[2]))
   expected=$(objdump -d --no-show-raw-insn app |
-    awk -v padding="$padding" -f "$TESTSUITE/plugin/expected-sleds.awk" \
-      -f "$TESTSUITE/plugin/expected-sleds-$ARCH.awk" | sort)
+    awk -v padding="$padding" -f "$TESTSUITE/plugin/expected_sleds.awk" \
+      -f "$TESTSUITE/plugin/expected_sleds_$ARCH.awk" | sort)
   assert_contains "$expected" function-exit
   assert_equal "$(sleds app 'enter|exit')" "$expected"
   sledmap --verify app

@@ -15,7 +15,7 @@ import workshop
 from workshop import ARCH, CC, CXX, NM, OBJDUMP, SLEDMAP, TARGET, TESTSUITE, WITH_SLED, WORK
 from workshop import Results, require, run
 
-EXPECTED_SLEDS = [TESTSUITE / f"plugin/expected-sleds{part}.awk" for part in ("", f"-{ARCH}")]
+EXPECTED_SLEDS = [TESTSUITE / f"plugin/expected_sleds{part}.awk" for part in ("", f"_{ARCH}")]
 FLAGS = ("-O2", "-w") + {
     # With this a switch jumps with `notrack`, which tells it from an indirect tail call.
     "x86_64": ("-fcf-protection",),
@@ -49,7 +49,7 @@ def minigzip() -> Program:
 
 def duktape() -> Program:
     source = workshop.packaged("share/duktape/duktape.c", "duktape-dev")
-    host, script = TESTSUITE / "programs/duktape_host.c", TESTSUITE / "programs/throw_and_catch.js"
+    host, script = TESTSUITE / "real/duktape_host.c", TESTSUITE / "real/throw_and_catch.js"
     return Program("duktape", (CC, f"-I{source.parent}"), (source,), (host,), (str(script),))
 
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # A slice of `make check-real`, with no result kept from an earlier run.
 
-load ../lib/sled
+load ../support/shell/sled
 
 real() {
   SLED_BUILD=$SLED_BUILD CC=$CC CXX=$CXX REAL_WORK=$BATS_FILE_TMPDIR \

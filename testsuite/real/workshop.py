@@ -27,7 +27,7 @@ RUNTIME = BUILD / "lib/libsled.so.1"
 SLEDMAP = BUILD / "bin/sledmap"
 SLEDTRACE = BUILD / "bin/sledtrace"
 WITH_SLED = f"-fplugin={PLUGIN}"
-COLLECTOR_SOURCES = (TESTSUITE / "lib/strict_collector.c", HERE / "own_strings.c")
+COLLECTOR_SOURCES = (TESTSUITE / "support/collectors/strict_collector.c", HERE / "own_strings.c")
 
 UNWANTED = ("SLED_OPTIONS", "INTEL_", "STRICT_", "GTEST_", "MAKEFLAGS", "MFLAGS", "MAKELEVEL")
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith(UNWANTED)}

@@ -1,0 +1,16 @@
+#!/usr/bin/env bats
+# Random call graphs with tail calls, throws, jumps and signals, whose paths are known beforehand.
+
+load ../support/shell/sled
+
+@test "generated programs have the call paths that they were made to have" {
+  need python3
+  seeds=4
+  [ "${SLED_STRESS:-}" != 1 ] || seeds=200
+  for seed in $(seq $seeds); do
+    echo "seed $seed"
+    python3 "$TESTSUITE/stress/call_graphs.py" "$seed"
+    build generated.cc
+    assert_paths_in_every_mode <expected
+  done
+}
