@@ -1,6 +1,6 @@
 # The runtime: libsled.so.1, and libsled.a for fully static programs.
 
-RUNTIME_FOLDERS := os arch/$(ARCH) program patch shadow session recorder recorder/file recorder/stores \
+RUNTIME_FOLDERS := os arch/$(ARCH) program patch shadow session recorder recorder/file recorder/log recorder/stores \
 	recorder/snapshot itt itt/client jit callout lifecycle control api
 RUNTIME_SOURCES := $(COMMON_SOURCES) $(wildcard $(RUNTIME_FOLDERS:%=runtime/%/*.c))
 RUNTIME_ASSEMBLY := $(wildcard runtime/arch/$(ARCH)/*.S)

@@ -5,7 +5,7 @@
 #include "session/thread.h"
 #include "recorder/backend.h"
 #include "jit/perf.h"
-#include "recorder/jit_records.h"
+#include "recorder/log/jit_records.h"
 
 struct change_call {
     void (*job)(void *argument);

@@ -267,7 +267,7 @@ static void initialise(void)
     secondary = instructed = loader_is_secondary();
     if (!secondary) {
         threads_init();
-        trace_init();
+        recorder_init();
         start_from_environment();
     }
     annotation_target_update();

@@ -6,7 +6,7 @@
 #include "os/process.h"
 #include "session/thread.h"
 #include "recorder/backend.h"
-#include "recorder/metadata.h"
+#include "recorder/log/metadata.h"
 #include "recorder/file/writer.h"
 
 #include <string.h>
@@ -39,7 +39,7 @@ static bool write_note(struct log *log, uint64_t time, const void *argument)
         writer_out_of_memory();
         return false;
     }
-    if (!describe_label(note->label))
+    if (!metadata_write_label(note->label))
         return false;
     if (!note->type)
         return log_event(log, note->kind, note->label->id, time);

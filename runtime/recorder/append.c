@@ -1,12 +1,12 @@
 /* As the assembly does, but it also follows tail calls, and keeps each call's start and argument. A
-   call that has proved slow is left to the slow path. See recorder/log.h for why a signal cannot
-   break this. */
+   call that has proved slow is left to the slow path. See recorder/log/log.h for why a signal
+   cannot break this. */
 #include "recorder/append.h"
 
 #include "os/clock.h"
 #include "session/fastpath.h"
 #include "recorder/backend.h"
-#include "recorder/log.h"
+#include "recorder/log/log.h"
 #include "shadow/step.h"
 
 #define ONE_FRAME ((uint64_t)FRAME_STRIDE << 32)

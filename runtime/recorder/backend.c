@@ -6,13 +6,15 @@
 #include "os/origin.h"
 #include "os/process.h"
 #include "session/patch_plan.h"
-#include "recorder/thread_names.h"
+#include "recorder/log/thread_names.h"
 #include "recorder/calls.h"
 #include "recorder/append.h"
 #include "recorder/snapshot/trigger.h"
-#include "recorder/jit_records.h"
-#include "recorder/metadata.h"
-#include "recorder/store.h"
+#include "recorder/log/jit_records.h"
+#include "recorder/log/metadata.h"
+#include "recorder/stores/file.h"
+#include "recorder/stores/profile.h"
+#include "recorder/stores/ring.h"
 #include "recorder/file/writer.h"
 
 #include <pthread.h>
@@ -262,7 +264,7 @@ static bool begin_trace(const struct options *options, bool is_forked)
                                      open_function, observe};
     log_policy.store->reset(options);
     if (!writer_open(options, log_policy.store->mode, is_forked) ||
-        !describe_process(options, is_forked) || !jit_record_living())
+        !metadata_write_process(options, is_forked) || !jit_record_living())
         return false;
     budget_start();
     writer_state_cost(budget_ticks_of(2));
@@ -273,7 +275,7 @@ static bool begin_trace(const struct options *options, bool is_forked)
 static const struct trampolines *start(const struct options *options)
 {
     threads_visit(drop_buffer);
-    describe_forget_warnings();
+    metadata_forget_warnings();
     clock_choose(options->clock == CLOCK_CHOICE_AUTO);
     if (!begin_trace(options, false))
         return NULL;
@@ -304,10 +306,10 @@ static bool forked(const struct options *options)
         return false;
     }
     for (struct module *module = modules; module; module = module->next)
-        if (module->loaded && !describe_inherited(module))
+        if (module->loaded && !metadata_write_inherited(module))
             return false;
     finish_unpatching();
-    return describe_inherited_warnings();
+    return metadata_write_inherited_warnings();
 }
 
 static void begin_child_job(struct thread *thread, void *unused)
@@ -338,17 +340,17 @@ static void begin_child(void)
         thread_run(begin_child_job, NULL);
 }
 
-void trace_init(void)
+void recorder_init(void)
 {
     pthread_atfork(NULL, NULL, begin_child);
 }
 
 const struct backend recorder_backend = {
     .start = start,
-    .prepare = describe_module,
+    .prepare = metadata_write_module,
     .forked = forked,
-    .note = describe_warning,
-    .changes = describe_changes,
+    .note = metadata_write_warning,
+    .changes = metadata_write_changes,
     .stop = stop,
     .release = release,
     .thread_ends = thread_ends,

@@ -10,7 +10,7 @@ struct log;
 extern const struct backend recorder_backend;
 
 /* After process_init, whose fork handler must run first. */
-void trace_init(void);
+void recorder_init(void);
 
 /* Runs `write` in a job, with the thread's log up to date, if a trace is being recorded. It returns
    false if that has ended. */

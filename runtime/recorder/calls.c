@@ -5,7 +5,7 @@
 #include "session/session.h"
 #include "recorder/append.h"
 #include "recorder/snapshot/trigger.h"
-#include "recorder/store.h"
+#include "recorder/log/store.h"
 #include "recorder/file/writer.h"
 #include "shadow/step.h"
 

@@ -31,7 +31,7 @@ struct thread;
 
 struct hot {
     /* From the low end: 16 bits of slot index, 16 of generation, and 32 of the top frame's offset.
-       See recorder/log.h. */
+       See recorder/log/log.h. */
     uint64_t cursor;
     uint64_t *events;
     struct frame *frames;

@@ -5,7 +5,7 @@
 #include "session/budget.h"
 #include "session/fastpath.h"
 #include "callout/nesting.h"
-#include "recorder/log.h"
+#include "recorder/log/log.h"
 #include "shadow/repair.h"
 
 struct thread {

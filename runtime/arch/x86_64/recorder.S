@@ -1,4 +1,4 @@
-/* The recorder's fast path. It makes the tests of stack_expects, and appends as recorder/log.h says.
+/* The recorder's fast path. It makes the tests of stack_expects, and appends as recorder/log/log.h says.
    Anything unusual goes to recorder_slow_path, with nothing changed but the frame above the top.
 
    %rcx  struct hot, from %fs     %rsi  the cursor     %rdi  the slot

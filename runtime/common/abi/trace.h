@@ -210,6 +210,14 @@ static inline uint16_t sled_chunk_head_check(uint16_t kind, uint32_t size)
     return (uint16_t)((((uint64_t)kind << 32 | size) * 0x9e3779b97f4a7c15U) >> 48);
 }
 
+/* Whether a chunk begins here. The caller sees whether all of it is in the file. */
+static inline bool sled_chunk_head_is_valid(const struct sled_chunk *head)
+{
+    return head->magic == SLED_CHUNK_MAGIC && head->size >= sizeof *head && head->size % 8 == 0 &&
+           head->size <= SLED_CHUNK_MAX_SIZE &&
+           head->head_check == sled_chunk_head_check(head->kind, head->size);
+}
+
 /* The body_check of `count` words. A plain sum, since it is taken of every event as it is saved. */
 static inline uint32_t sled_chunk_body_check(const uint64_t *words, size_t count)
 {

@@ -6,8 +6,6 @@
 #include "session/options.h"
 #include "common/abi/trace.h"
 
-struct output;
-
 bool writer_open(const struct options *options, enum sled_trace_mode mode, bool forked);
 
 /* Lets go of a trace that a forked child has inherited, leaving the file alone. */
@@ -27,15 +25,6 @@ static inline uint32_t writer_serial(void)
 /* `size` is a multiple of 8, and `body` is aligned likewise. */
 bool writer_append(enum sled_chunk_kind kind, const void *body, size_t size);
 
-/* Maps an empty BUFFER chunk of `size` bytes, a power of two, over `window`, which must be
-   anonymous zeros. Returns its offset in the file, or 0. */
-uint64_t writer_take_buffer(struct sled_chunk *window, size_t size);
-void writer_return_buffer(uint64_t offset, size_t size);
-
-/* Adds `size` zero bytes to the file, a whole number of pages, and maps them; or returns NULL. */
-void *writer_add_region(size_t size, uint64_t *offset);
-bool writer_map_over(void *window, size_t size, uint64_t offset);
-
 /* Copies the trace's absolute path into PATH_MAX bytes. Returns how many snapshots it has had. */
 unsigned writer_describe(char *path);
 
@@ -44,16 +33,6 @@ uint64_t writer_min_ticks(void);
 void writer_state_cost(uint64_t call_ticks);
 void writer_count_lost(int64_t events);
 void writer_count_stalls(uint64_t count, uint64_t ticks);
-
-/* For snapshots. Neither ends the trace if it fails. The first maps the file's first `size` bytes,
-   or returns NULL. The second writes a new file, at `path` or else as the next PATH.snapN, within
-   the trace's limits; it returns 0, or an error number and says why in `problem`. */
-const void *writer_map_for_reading(size_t size);
-int writer_save_beside(struct output *output, const char *path, const void *bytes, size_t size,
-                       struct text *problem);
-
-/* Adds a clock point if one is due. */
-bool writer_keep_time(uint64_t ticks);
 
 /* SLED_ENDING_STOPPED closes the trace. After SLED_ENDING_EXIT, later events are still saved. */
 void writer_end(enum sled_trace_ending ending, bool announce);

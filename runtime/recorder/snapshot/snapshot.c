@@ -8,8 +8,9 @@
 #include "os/message.h"
 #include "common/abi/min_time.h"
 #include "common/text/value.h"
-#include "recorder/log.h"
+#include "recorder/log/log.h"
 #include "recorder/file/path.h"
+#include "recorder/file/beside.h"
 #include "recorder/file/writer.h"
 
 #include <errno.h>
@@ -57,9 +58,7 @@ static const struct sled_chunk *chunk_from(const struct copy *copy, size_t *offs
     for (; *offset + sizeof(struct sled_chunk) <= copy->source_size; *offset += sizeof(uint64_t)) {
         const struct sled_chunk *chunk = (const struct sled_chunk *)(copy->source + *offset);
 
-        if (chunk->magic == SLED_CHUNK_MAGIC && chunk->size >= sizeof *chunk &&
-            chunk->head_check == sled_chunk_head_check(chunk->kind, chunk->size) &&
-            chunk->size <= copy->source_size - *offset)
+        if (sled_chunk_head_is_valid(chunk) && chunk->size <= copy->source_size - *offset)
             return chunk;
     }
     return NULL;
@@ -314,8 +313,7 @@ static int save(struct copy *copy, size_t mapped_size, char *saved_path)
         describe_shortfall(copy->request->hold, &note);
     complete(copy, &note);
 
-    const int error =
-        writer_save_beside(&output, copy->request->path, copy->bytes, copy->size, &problem);
+    const int error = beside_save(&output, copy->request->path, copy->bytes, copy->size, &problem);
 
     if (error)
         message("no snapshot was saved: %s", line);
@@ -338,7 +336,7 @@ int snapshot_save(const struct snapshot_request *request, char *saved_path)
     const size_t size = room + (copy.taken_count + most_rings) * sizeof(struct buffer *);
     int error = ENOMEM;
 
-    copy.source = writer_map_for_reading(mapped_size);
+    copy.source = beside_map_trace(mapped_size);
     copy.bytes = copy.source ? memory_map(size) : NULL;
     if (copy.bytes) {
         copy.taken = (struct buffer **)(copy.bytes + room);

@@ -8,7 +8,7 @@
 #include "os/message.h"
 #include "os/process.h"
 #include "session/thread.h"
-#include "recorder/thread_names.h"
+#include "recorder/log/thread_names.h"
 #include "recorder/backend.h"
 #include "recorder/snapshot/snapshot.h"
 #include "recorder/file/writer.h"

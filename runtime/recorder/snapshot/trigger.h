@@ -4,7 +4,7 @@
 
 #include "os/signals.h"
 #include "session/options.h"
-#include "recorder/log.h"
+#include "recorder/log/log.h"
 #include "shadow/stack.h"
 
 /* Under LOCK_CONTROL, as a trace begins. */

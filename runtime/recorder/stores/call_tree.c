@@ -3,7 +3,8 @@
 
 #include "os/memory.h"
 #include "os/process.h"
-#include "recorder/log.h"
+#include "recorder/log/log.h"
+#include "recorder/file/pool.h"
 #include "recorder/file/writer.h"
 
 #include <string.h>
@@ -60,7 +61,7 @@ static unsigned char *add_block(bool in_file)
     if (!block)
         return NULL;
     block->memory =
-        in_file ? writer_add_region(BLOCK_SIZE, &offset) : or_fail(memory_map(BLOCK_SIZE));
+        in_file ? pool_add_region(BLOCK_SIZE, &offset) : or_fail(memory_map(BLOCK_SIZE));
     if (!block->memory) {
         memory_free(block, sizeof *block);
         return NULL;

@@ -1,32 +1,11 @@
 /* mode=trace: every buffer is appended to the file. */
-#include "recorder/store.h"
+#include "recorder/stores/file.h"
 
-#include "os/system.h"
+#include "recorder/file/pool.h"
 #include "recorder/file/writer.h"
-
-enum {
-    GROWTH = 8,
-    SHALLOW = 16, /* a page has room to state this many open calls */
-};
+#include "recorder/stores/growing.h"
 
 static size_t largest_buffer;
-
-bool store_provide_growing(struct log *log, size_t largest)
-{
-    const uint64_t outgrown = log->offset;
-    const size_t size = outgrown                        ? (size_t)log->size * GROWTH
-                        : log->position.depth > SHALLOW ? largest
-                                                        : page_size;
-
-    if (outgrown && log->size >= largest)
-        return true;
-    log_drop_buffer(log);
-    if (outgrown)
-        writer_return_buffer(outgrown, log->size);
-    log->size = (uint32_t)(size < largest ? size : largest);
-    log->offset = writer_take_buffer(&log->window->chunk, log->size);
-    return log->offset != 0;
-}
 
 static void reset(const struct options *options)
 {
@@ -35,7 +14,7 @@ static void reset(const struct options *options)
 
 static bool provide(struct log *log)
 {
-    return store_provide_growing(log, largest_buffer);
+    return growing_provide(log, largest_buffer);
 }
 
 static bool save(struct log *log, const struct batch *batch)
@@ -47,7 +26,7 @@ static bool save(struct log *log, const struct batch *batch)
 
 static void release(struct log *log, uint64_t offset)
 {
-    writer_return_buffer(offset, log->size);
+    pool_give_back(offset, log->size);
 }
 
 const struct store file_store = {SLED_TRACE_MODE_TRACE, .reset = reset, .provide = provide,

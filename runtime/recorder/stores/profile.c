@@ -1,10 +1,12 @@
 /* mode=profile: each full buffer is added into a tree of call paths, and thrown away. A reader adds
    the buffers that were still being filled. */
-#include "recorder/store.h"
+#include "recorder/stores/profile.h"
 
 #include "os/system.h"
 #include "program/function_table.h"
 #include "recorder/stores/call_tree.h"
+#include "recorder/stores/growing.h"
+#include "recorder/file/pool.h"
 #include "recorder/file/writer.h"
 
 enum {
@@ -27,7 +29,7 @@ static bool provide(struct log *log)
 {
     if (!log->offset && !(log->tree = call_tree_take()))
         return false;
-    return store_provide_growing(log, LOG_SMALL_WINDOW_SIZE);
+    return growing_provide(log, LOG_SMALL_WINDOW_SIZE);
 }
 
 /* These two return the new innermost call, or NULL if the trace has ended. */
@@ -301,7 +303,7 @@ static void release(struct log *log, uint64_t offset)
     for (const struct open_call *call = tree->calls + tree->depth;
          call > tree->calls && call->jumped && count_lapse(tree, call, tree->idle_ticks);)
         call--;
-    writer_return_buffer(offset, log->size);
+    pool_give_back(offset, log->size);
     call_tree_give_back(tree);
 }
 

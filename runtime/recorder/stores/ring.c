@@ -5,7 +5,8 @@
 
 #include "os/memory.h"
 #include "os/process.h"
-#include "recorder/store.h"
+#include "recorder/log/store.h"
+#include "recorder/file/pool.h"
 #include "recorder/file/writer.h"
 
 #include <string.h>
@@ -74,7 +75,7 @@ static struct ring *make_ring(void)
         writer_out_of_memory();
         return NULL;
     }
-    ring->parts = writer_add_region(rings.part_size * rings.part_count, &ring->offset);
+    ring->parts = pool_add_region(rings.part_size * rings.part_count, &ring->offset);
     if (!ring->parts) {
         memory_free(ring, sizeof *ring);
         return NULL;
@@ -108,7 +109,7 @@ static bool provide(struct log *log)
     memset(log->ring->milestones, 0, sizeof log->ring->milestones);
     log->size = (uint32_t)rings.part_size;
     log->offset = log->ring->offset;
-    if (!writer_map_over(log->window, log->size, log->offset))
+    if (!pool_map_over(log->window, log->size, log->offset))
         return false;
     sys_madvise((uintptr_t)log->window, log->size, MADV_RANDOM);
     return true;

@@ -1,9 +1,13 @@
-/* Keeps a slow call's events for its snapshot. A busy thread can go round its ring before the saver
-   is even scheduled, so until then it sets aside each part of the call that it overwrites. */
+/* mode=flight's store, and how it keeps a slow call's events for its snapshot. A busy thread can go
+   round its ring before the saver is even scheduled, so until then it sets aside each part of the
+   call that it overwrites. */
 #ifndef SLED_RECORDER_STORES_RING_H
 #define SLED_RECORDER_STORES_RING_H
 
-#include "recorder/log.h"
+#include "recorder/log/log.h"
+#include "recorder/log/store.h"
+
+extern const struct store ring_store;
 
 struct ring_hold {
     struct ring_hold *next;

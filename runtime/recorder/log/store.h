@@ -1,10 +1,12 @@
 /* Where a thread's full buffers go, which is all that tells the recording modes apart. Each
    function that can fail returns false once the trace has ended. */
-#ifndef SLED_RECORDER_STORE_H
-#define SLED_RECORDER_STORE_H
+#ifndef SLED_RECORDER_LOG_STORE_H
+#define SLED_RECORDER_LOG_STORE_H
 
 #include "session/options.h"
-#include "recorder/log.h"
+#include "common/abi/trace.h"
+
+struct log;
 
 struct batch {
     const struct sled_events_head *head; /* the events follow it */
@@ -28,11 +30,5 @@ struct store {
     /* The log has been saved, and has let go of the buffer at `offset`. */
     void (*release)(struct log *log, uint64_t offset);
 };
-
-extern const struct store file_store, ring_store, profile_store;
-
-/* For stores whose buffers come from the writer's pool: they start at one page, so that short
-   threads stay cheap, and grow each time that they fill. */
-bool store_provide_growing(struct log *log, size_t largest);
 
 #endif

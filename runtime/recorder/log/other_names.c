@@ -1,5 +1,5 @@
 /* Gathers the names into chunks, since a large C++ program has thousands. */
-#include "recorder/other_names.h"
+#include "recorder/log/other_names.h"
 
 #include "os/system.h"
 #include "program/function_table.h"

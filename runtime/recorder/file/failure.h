@@ -1,6 +1,6 @@
 /* Tells the user why a trace has ended early, and the remedy. */
-#ifndef SLED_RECORDER_FAILURE_H
-#define SLED_RECORDER_FAILURE_H
+#ifndef SLED_RECORDER_FILE_FAILURE_H
+#define SLED_RECORDER_FILE_FAILURE_H
 
 #include "common/abi/trace.h"
 

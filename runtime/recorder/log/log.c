@@ -1,12 +1,13 @@
 /* Fills, saves and renews a thread's buffer. */
-#include "recorder/log.h"
+#include "recorder/log/log.h"
 
 #include "os/clock.h"
 #include "os/memory.h"
 #include "os/process.h"
 #include "common/abi/min_time.h"
 #include "common/text/text.h"
-#include "recorder/store.h"
+#include "recorder/log/store.h"
+#include "recorder/file/clock_points.h"
 #include "recorder/file/writer.h"
 
 #include <string.h>
@@ -254,7 +255,7 @@ bool log_reserve(struct log *log, uint32_t words, uint64_t time)
         log->epoch = (uint32_t)(time >> 32);
         put(log, sled_event(SLED_EVENT_EPOCH, 0, log->epoch));
     }
-    return writer_keep_time(time);
+    return clock_points_keep(time);
 }
 
 bool log_event(struct log *log, unsigned kind, uint32_t value, uint64_t time)

@@ -6,8 +6,8 @@
    instruction, which no signal can split. Where the next slot is, and how deep the stack, is only a
    cursor: if a handler has made it stale, the slot that it names is taken or of another generation,
    so the append fails and log_catch_up finds the truth in the buffer. */
-#ifndef SLED_RECORDER_LOG_H
-#define SLED_RECORDER_LOG_H
+#ifndef SLED_RECORDER_LOG_LOG_H
+#define SLED_RECORDER_LOG_LOG_H
 
 #include "common/abi/trace.h"
 

@@ -1,29 +1,30 @@
 /* The chunks that let a trace be read without its program. Call under LOCK_CONTROL. */
-#ifndef SLED_RECORDER_METADATA_H
-#define SLED_RECORDER_METADATA_H
+#ifndef SLED_RECORDER_LOG_METADATA_H
+#define SLED_RECORDER_LOG_METADATA_H
 
 #include "program/label.h"
 #include "program/module.h"
 #include "session/options.h"
 
-/* Begins a new trace, which knows no module yet. If `forked`, go on with describe_inherited. */
-bool describe_process(const struct options *options, bool forked);
+/* Begins a new trace, which knows no module yet. If `forked`, go on with metadata_write_inherited.
+ */
+bool metadata_write_process(const struct options *options, bool forked);
 
 /* The module, and those of its wanted functions that the trace does not have yet. */
-bool describe_module(struct module *module);
+bool metadata_write_module(struct module *module);
 
 /* Its functions that are about to be patched or unpatched, in the middle of the run. */
-bool describe_changes(struct module *module, bool by_budget);
+bool metadata_write_changes(struct module *module, bool by_budget);
 
 /* For a forked child: all that its parent's trace knew of the module. A function that is no longer
    wanted can still have a call open, or be patched again. */
-bool describe_inherited(struct module *module);
+bool metadata_write_inherited(struct module *module);
 
 /* The label and its domain, unless the trace has them. Needs no lock, but a job's large stack. */
-bool describe_label(struct label *label);
+bool metadata_write_label(struct label *label);
 
-bool describe_warning(const char *line);
-bool describe_inherited_warnings(void);
-void describe_forget_warnings(void);
+bool metadata_write_warning(const char *line);
+bool metadata_write_inherited_warnings(void);
+void metadata_forget_warnings(void);
 
 #endif

@@ -1,7 +1,7 @@
 /* Writes methods into the trace. Call under LOCK_CONTROL, which a trace also begins under: so each
    method is in each trace exactly once. False if the trace has ended. */
-#ifndef SLED_RECORDER_JIT_RECORDS_H
-#define SLED_RECORDER_JIT_RECORDS_H
+#ifndef SLED_RECORDER_LOG_JIT_RECORDS_H
+#define SLED_RECORDER_LOG_JIT_RECORDS_H
 
 #include "jit/methods.h"
 

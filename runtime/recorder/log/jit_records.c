@@ -1,5 +1,5 @@
 /* One chunk for each change. */
-#include "recorder/jit_records.h"
+#include "recorder/log/jit_records.h"
 
 #include "os/clock.h"
 #include "recorder/file/writer.h"

@@ -1,6 +1,6 @@
 /* Writes the other names of functions that share one body. Call under LOCK_CONTROL. */
-#ifndef SLED_RECORDER_OTHER_NAMES_H
-#define SLED_RECORDER_OTHER_NAMES_H
+#ifndef SLED_RECORDER_LOG_OTHER_NAMES_H
+#define SLED_RECORDER_LOG_OTHER_NAMES_H
 
 #include "common/abi/portable.h"
 

@@ -1,5 +1,5 @@
 /* The message for each way that a trace can fail. */
-#include "recorder/failure.h"
+#include "recorder/file/failure.h"
 
 #include "os/message.h"
 #include "os/system.h"

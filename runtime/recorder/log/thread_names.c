@@ -1,5 +1,5 @@
 /* Reads other threads' names from /proc. */
-#include "recorder/thread_names.h"
+#include "recorder/log/thread_names.h"
 
 #include "common/text/text.h"
 #include "session/thread.h"

@@ -1,11 +1,11 @@
 /* Writes the process, its modules and its functions' names. */
-#include "recorder/metadata.h"
+#include "recorder/log/metadata.h"
 
 #include "os/clock.h"
 #include "os/memory.h"
 #include "os/origin.h"
 #include "os/process.h"
-#include "recorder/other_names.h"
+#include "recorder/log/other_names.h"
 #include "recorder/file/writer.h"
 
 #include <string.h>
@@ -63,7 +63,7 @@ static bool write_stage(enum sled_chunk_kind kind)
     return size == 0 || writer_append(kind, stage.bytes, size);
 }
 
-bool describe_process(const struct options *options, bool forked)
+bool metadata_write_process(const struct options *options, bool forked)
 {
     for (struct module *module = modules; module; module = module->next) {
         module->described = false;
@@ -129,7 +129,7 @@ static bool describe_functions(struct module *module, bool again)
     return write_stage(SLED_CHUNK_FUNCTIONS) && other_names_flush();
 }
 
-bool describe_module(struct module *module)
+bool metadata_write_module(struct module *module)
 {
     return describe_functions(module, false);
 }
@@ -142,7 +142,7 @@ static bool add_patching(struct sled_trace_patching change)
     return true;
 }
 
-bool describe_inherited(struct module *module)
+bool metadata_write_inherited(struct module *module)
 {
     const uint64_t ticks = clock_ticks();
 
@@ -160,7 +160,7 @@ bool describe_inherited(struct module *module)
     return write_stage(SLED_CHUNK_PATCHING);
 }
 
-bool describe_changes(struct module *module, bool by_budget)
+bool metadata_write_changes(struct module *module, bool by_budget)
 {
     const uint64_t ticks = clock_ticks();
 
@@ -195,7 +195,7 @@ static bool write_label(struct label *label)
     return true;
 }
 
-bool describe_label(struct label *label)
+bool metadata_write_label(struct label *label)
 {
     if (__atomic_load_n(&label->trace, __ATOMIC_ACQUIRE) == writer_serial())
         return true;
@@ -213,7 +213,7 @@ static bool write_note(const char *line)
     return write_stage(SLED_CHUNK_NOTE);
 }
 
-bool describe_warning(const char *line)
+bool metadata_write_warning(const char *line)
 {
     struct warning *warning = memory_allocate(sizeof *warning + strlen(line) + 1);
 
@@ -225,7 +225,7 @@ bool describe_warning(const char *line)
     return write_note(line);
 }
 
-bool describe_inherited_warnings(void)
+bool metadata_write_inherited_warnings(void)
 {
     for (const struct warning *warning = warnings; warning; warning = warning->next)
         if (!write_note(warning->line))
@@ -233,7 +233,7 @@ bool describe_inherited_warnings(void)
     return true;
 }
 
-void describe_forget_warnings(void)
+void metadata_forget_warnings(void)
 {
     for (struct warning *next; warnings; warnings = next) {
         next = warnings->next;
