@@ -102,9 +102,9 @@ void write_bootstrap(const std::string &descriptor, const std::string &runtime_f
     write_section(".text.sled.bootstrap", "ax", "progbits", target::bootstrap_code());
     /* Priority 0 is the first constructor to run, and the last destructor. */
     write_section(".init_array.00000", "aw", "init_array",
-                  "\t.balign 8\n\t.quad .Lsled_constructor\n");
+                  "\t.balign 8\n\t.dc.a .Lsled_constructor\n");
     write_section(".fini_array.00000", "aw", "fini_array",
-                  "\t.balign 8\n\t.quad .Lsled_destructor\n");
+                  "\t.balign 8\n\t.dc.a .Lsled_destructor\n");
 }
 
 } // namespace sled

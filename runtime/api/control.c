@@ -2,7 +2,7 @@
 #include "lifecycle/annotation_target.h"
 #include "lifecycle/lifecycle.h"
 #include "os/message.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "session/select.h"
 #include "session/thread.h"
 #include "recorder/snapshot/trigger.h"

@@ -1,10 +1,11 @@
 /* From ids to addresses and names, and back. */
 #include "lifecycle/lifecycle.h"
 #include "program/names.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "session/select.h"
 #include "session/thread.h"
 #include "sled/sled.h"
+#include "program/function_name.h"
 
 #include <errno.h>
 #include <string.h>
@@ -41,7 +42,7 @@ static uint32_t ask(struct query *query)
 uint32_t sled_max_function_id(void)
 {
     lifecycle_initialise();
-    return module_last_id();
+    return function_last_id();
 }
 
 static uint32_t holder(struct query *query, const struct module *module)
@@ -83,7 +84,7 @@ static uint32_t description(struct query *query, const struct module *module)
         return 0;
 
     const struct sled_function function = function_decode(query->id);
-    const struct name *name = module_function_name(query->id);
+    const struct name *name = function_name(query->id);
     const struct name *symbol = name_intern(function.name, strlen(function.name));
 
     if (!name || !symbol)

@@ -1,7 +1,7 @@
 /* Keeps the living methods, the trace and perf's files in step. */
 #include "api/jit.h"
 
-#include "os/process.h"
+#include "os/lock.h"
 #include "session/thread.h"
 #include "recorder/backend.h"
 #include "jit/perf.h"
@@ -66,9 +66,11 @@ void jit_unload_list(const struct method *list)
         recording = !list->record.change || jit_record_unload(list);
 }
 
-static void enable_perf(void *options)
+static void enable_perf(void *argument)
 {
-    perf_enable(options);
+    const struct options *options = argument;
+
+    perf_enable(options->perf == PERF_MAP, options->children != CHILDREN_NONE);
 }
 
 void jit_heed(const struct options *options)

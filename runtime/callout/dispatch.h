@@ -3,7 +3,7 @@
 #ifndef SLED_CALLOUT_DISPATCH_H
 #define SLED_CALLOUT_DISPATCH_H
 
-#include "os/process.h"
+#include "os/fork_page.h"
 #include "session/session.h"
 #include "session/thread.h"
 

@@ -2,9 +2,11 @@
 #include "callout/itt_backend.h"
 
 #include "os/clock.h"
+#include "os/lock.h"
 #include "os/message.h"
 #include "callout/dispatch.h"
 #include "itt/client/client.h"
+#include "program/function_name.h"
 
 struct naming {
     uint32_t id;
@@ -18,7 +20,7 @@ static void naming_job(struct thread *thread, void *argument)
     struct naming *naming = argument;
 
     (void)thread;
-    naming->name = module_function_name(naming->id);
+    naming->name = function_name(naming->id);
     if (!naming->name)
         session_out_of_memory();
 }

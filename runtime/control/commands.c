@@ -5,7 +5,7 @@
 #include "control/socket.h"
 #include "lifecycle/lifecycle.h"
 #include "os/message.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "os/barrier.h"
 #include "patch/patch.h"
 #include "callout/itt_backend.h"

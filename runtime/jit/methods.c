@@ -12,7 +12,7 @@ enum {
 
 #define METHOD_OF(entry, field) ((struct method *)((char *)(entry)-offsetof(struct method, field)))
 
-static struct index by_given_id[ORIGINS], by_parent;
+static struct ordered_set by_given_id[ORIGINS], by_parent;
 static uint32_t next_id = FIRST_ID;
 
 static size_t name_size(const char *name)
@@ -86,21 +86,21 @@ void methods_add(struct method *method)
 {
     method->by_given_id.tie = method->by_parent.tie = method->record.id;
     method->by_parent.key = method->record.parent;
-    index_add(&by_given_id[method->origin], &method->by_given_id);
-    index_add(&by_parent, &method->by_parent);
+    ordered_set_add(&by_given_id[method->origin], &method->by_given_id);
+    ordered_set_add(&by_parent, &method->by_parent);
 }
 
 void methods_remove(struct method *method)
 {
-    index_remove(&by_parent, &method->by_parent);
-    index_remove(&by_given_id[method->origin], &method->by_given_id);
+    ordered_set_remove(&by_parent, &method->by_parent);
+    ordered_set_remove(&by_given_id[method->origin], &method->by_given_id);
     method->next = NULL;
 }
 
 struct method *methods_find(enum origin origin, uint64_t given_id, const struct method *after)
 {
-    struct index_entry *entry =
-        after ? after->by_given_id.next[0] : index_seek(&by_given_id[origin], given_id, 0);
+    struct ordered_entry *entry = after ? ordered_next(&after->by_given_id)
+                                        : ordered_set_seek(&by_given_id[origin], given_id, 0);
 
     return entry && entry->key == given_id ? METHOD_OF(entry, by_given_id) : NULL;
 }
@@ -116,12 +116,12 @@ struct method **methods_remove_range(enum origin origin, uint64_t first, uint64_
                                      struct method **end)
 {
     struct method *const *start = end;
-    struct index_entry *entry;
+    struct ordered_entry *entry;
 
-    while ((entry = index_seek(&by_given_id[origin], first, 0)) && entry->key <= last)
+    while ((entry = ordered_set_seek(&by_given_id[origin], first, 0)) && entry->key <= last)
         end = move(METHOD_OF(entry, by_given_id), end);
     for (const struct method *gone = *start; gone; gone = gone->next)
-        while ((entry = index_seek(&by_parent, gone->record.id, 0)) &&
+        while ((entry = ordered_set_seek(&by_parent, gone->record.id, 0)) &&
                entry->key == gone->record.id)
             end = move(METHOD_OF(entry, by_parent), end);
     return end;
@@ -129,7 +129,7 @@ struct method **methods_remove_range(enum origin origin, uint64_t first, uint64_
 
 struct method *methods_next(const struct method *method)
 {
-    struct index_entry *entry = (method ? &method->by_parent : &by_parent.head)->next[0];
+    struct ordered_entry *entry = ordered_next(method ? &method->by_parent : &by_parent.head);
 
     while (entry && !METHOD_OF(entry, by_parent)->record.change)
         entry = entry->next[0];

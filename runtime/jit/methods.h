@@ -4,7 +4,7 @@
 #define SLED_JIT_METHODS_H
 
 #include "common/abi/trace.h"
-#include "jit/index.h"
+#include "os/ordered_set.h"
 #include "sled/jit.h"
 
 /* Profilers and perf need a name. */
@@ -29,8 +29,8 @@ struct code {
 };
 
 struct method {
-    struct index_entry by_given_id;
-    struct index_entry by_parent;
+    struct ordered_entry by_given_id;
+    struct ordered_entry by_parent;
     struct method *next; /* in a list of new or removed methods */
     enum origin origin;
     uint32_t record_size;

@@ -6,11 +6,12 @@
 #include "os/clock.h"
 #include "os/memory.h"
 #include "os/message.h"
-#include "os/process.h"
+#include "os/fork_page.h"
 #include "jit/perf_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -74,7 +75,8 @@ static long describe_in_map(struct output *file, const struct method *method)
 {
     struct text line = text_in(stage, sizeof stage);
 
-    text_format(&line, "%lx %lx %s", method->record.address, method->record.size, method->name);
+    text_format(&line, "%" PRIx64 " %" PRIx64 " %s", method->record.address, method->record.size,
+                method->name);
     for (size_t i = 0; i < line.length; i++)
         if ((unsigned char)stage[i] < ' ' || stage[i] == '\x7f')
             stage[i] = '?';
@@ -222,9 +224,8 @@ static bool prepare(struct target *target)
     return true;
 }
 
-void perf_enable(const struct options *options)
+void perf_enable(bool is_map, bool in_forked_children)
 {
-    const bool is_map = options->perf == PERF_MAP;
     struct target *target = is_map ? &map : &dump;
 
     if (!is_map)
@@ -233,7 +234,7 @@ void perf_enable(const struct options *options)
     target->describe = is_map ? describe_in_map : describe_in_dump;
     target->wanted = true;
     target->wanted_in = process.generation;
-    target->inherited = options->children != CHILDREN_NONE;
+    target->inherited = in_forked_children;
     if (methods_next(NULL))
         prepare(target);
 }

@@ -3,11 +3,11 @@
 #ifndef SLED_JIT_PERF_H
 #define SLED_JIT_PERF_H
 
-#include "session/options.h"
 #include "jit/methods.h"
 
-/* Heeds perf=, from now until the process ends. The living methods are described at once. */
-void perf_enable(const struct options *options);
+/* Writes a perf map, or else a jitdump, from now until the process ends. The living methods are
+ * described at once. */
+void perf_enable(bool is_map, bool in_forked_children);
 
 /* Call it before the method is among the living, since a new file begins with those. */
 void perf_load(const struct method *method);

@@ -2,6 +2,7 @@
 #include "jit/perf_file.h"
 
 #include "os/clock.h"
+#include "os/process_status.h"
 #include "os/signals.h"
 
 #include <errno.h>
@@ -12,26 +13,17 @@
 
 enum {
     SECOND = 1000000000,
-    START_TIME_FIELD = 20, /* of /proc/self/stat, counted from the one after the name */
 };
 
 /* On the real-time clock; 0 if it is not known. */
 static uint64_t process_start(void)
 {
-    char status[1024];
-    long at = system_read_file("/proc/self/stat", status, sizeof status);
-    uint64_t ticks = 0;
+    struct process_status status;
 
-    while (at > 0 && status[at] != ')')
-        at--;
-    if (at <= 0)
+    if (!process_status_read(&status))
         return 0;
-    for (int field = 0; status[at] && field < START_TIME_FIELD; at++)
-        field += status[at] == ' ';
-    for (; status[at] >= '0' && status[at] <= '9'; at++)
-        ticks = ticks * 10 + (uint64_t)(status[at] - '0');
     return clock_read(CLOCK_REALTIME) - clock_read(CLOCK_BOOTTIME) +
-           ticks * (SECOND / getauxval(AT_CLKTCK));
+           status.start_ticks * (SECOND / getauxval(AT_CLKTCK));
 }
 
 /* Files are stamped by a coarse clock, which can be 10 ms behind. */

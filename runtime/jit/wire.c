@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <inttypes.h>
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as they lie");
@@ -161,7 +162,7 @@ static size_t take_count(struct source *source, size_t least_item_size, const ch
     if (count <= (source->size - source->at) / least_item_size)
         return count;
     text_format(source->cause,
-                "truncated or damaged: byte %zu counts %lu %s, but only %zu bytes follow",
+                "truncated or damaged: byte %zu counts %" PRIu64 " %s, but only %zu bytes follow",
                 source->at - sizeof count, count, items, source->size - source->at);
     source->failed = true;
     return 0;

@@ -9,7 +9,7 @@
 #include "os/loader.h"
 #include "os/memory.h"
 #include "os/message.h"
-#include "os/process.h"
+#include "os/fork_page.h"
 #include "os/valgrind.h"
 #include "callout/itt_backend.h"
 #include "session/thread.h"

@@ -4,7 +4,6 @@
 
 #include "os/memory.h"
 #include "os/system.h"
-#include "target.h"
 
 #include <linux/membarrier.h>
 #include <sys/mman.h>
@@ -50,7 +49,7 @@ static void visit_each_core(void)
 
 void barrier_on_all_threads(void)
 {
-    if (!ask_kernel() && !(TARGET_MPROTECT_INTERRUPTS && take_right_from_page()) &&
+    if (!ask_kernel() && !(MACHINE_MPROTECT_INTERRUPTS && take_right_from_page()) &&
         !system_is_single_threaded())
         visit_each_core();
 }
@@ -65,6 +64,6 @@ static bool may_choose_core(void)
 
 bool barrier_is_possible(void)
 {
-    return TARGET_MPROTECT_INTERRUPTS || system_is_single_threaded() || ask_kernel() ||
+    return MACHINE_MPROTECT_INTERRUPTS || system_is_single_threaded() || ask_kernel() ||
            may_choose_core();
 }

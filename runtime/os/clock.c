@@ -103,12 +103,24 @@ struct sled_clock_point clock_calibrate(struct sled_clock_point start)
     return now;
 }
 
+/* `factor` has 32 bits after the point. */
+static uint64_t scale(uint64_t value, uint64_t factor)
+{
+#ifdef __SIZEOF_INT128__
+    return (uint64_t)((unsigned __int128)value * factor >> 32);
+#else
+    const uint64_t low = (uint32_t)value;
+
+    return (value >> 32) * factor + low * (factor >> 32) + (low * (uint32_t)factor >> 32);
+#endif
+}
+
 uint64_t clock_ticks_to_ns(uint64_t ticks)
 {
-    return (uint64_t)((unsigned __int128)ticks * ns_per_tick >> 32);
+    return scale(ticks, ns_per_tick);
 }
 
 uint64_t clock_ns_to_ticks(uint64_t ns)
 {
-    return (uint64_t)((unsigned __int128)ns * ticks_per_ns >> 32);
+    return scale(ns, ticks_per_ns);
 }

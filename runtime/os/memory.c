@@ -2,7 +2,7 @@
 #include "os/memory.h"
 
 #include "os/loader.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "os/signals.h"
 #include "os/valgrind.h"
 

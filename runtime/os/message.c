@@ -1,15 +1,15 @@
 /* Writes each message whole, with one system call. */
 #include "os/message.h"
 
+#include "os/file_identity.h"
 #include "os/signals.h"
 #include "common/text/text.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 bool message_verbose;
 
-static struct stat standard_error;
+static struct file_identity standard_error;
 
 /* By the thread's id, since not every thread that speaks has thread-local storage. */
 static long diverted_thread;
@@ -30,15 +30,7 @@ bool message_is_diverted(void)
 
 void message_init(void)
 {
-    sys_fstat(STDERR_FILENO, &standard_error);
-}
-
-static bool standard_error_is_unchanged(void)
-{
-    struct stat now = {0};
-
-    return sys_fstat(STDERR_FILENO, &now) == 0 && now.st_dev == standard_error.st_dev &&
-           now.st_ino == standard_error.st_ino;
+    file_identify(STDERR_FILENO, &standard_error);
 }
 
 void message(const char *format, ...)
@@ -66,7 +58,7 @@ void message(const char *format, ...)
     const signal_mask mask = signals_block();
     const signal_mask pending = signals_pending();
 
-    if (standard_error_is_unchanged())
+    if (file_is(STDERR_FILENO, standard_error))
         signals_discard_after_write(sys_write(STDERR_FILENO, line, text.length + 1), pending);
     signals_restore(mask);
 }

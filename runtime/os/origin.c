@@ -14,6 +14,12 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#if __ELF_NATIVE_CLASS == 64
+#define RELOCATION_SYMBOL ELF64_R_SYM
+#else
+#define RELOCATION_SYMBOL ELF32_R_SYM
+#endif
+
 static struct process_origin noted;
 static bool has_code_to_drop_rights;
 static uintptr_t importer_bias;
@@ -72,7 +78,7 @@ static bool drops_rights(const char *function)
     return false;
 }
 
-static uintptr_t dynamic_value(const Elf64_Dyn *entry, Elf64_Sxword tag)
+static uintptr_t dynamic_value(const ElfW(Dyn) * entry, ElfW(Sxword) tag)
 {
     while (entry->d_tag != DT_NULL && entry->d_tag != tag)
         entry++;
@@ -80,23 +86,23 @@ static uintptr_t dynamic_value(const Elf64_Dyn *entry, Elf64_Sxword tag)
 }
 
 /* The loader has added the bias, unless the section is read-only. */
-static const void *dynamic_table(const Elf64_Dyn *dynamic, Elf64_Sxword tag, uintptr_t bias)
+static const void *dynamic_table(const ElfW(Dyn) * dynamic, ElfW(Sxword) tag, uintptr_t bias)
 {
     const uintptr_t address = dynamic_value(dynamic, tag);
 
     return (const void *)(address && address < bias ? address + bias : address);
 }
 
-static bool imports_in(const Elf64_Dyn *dynamic, uintptr_t bias, Elf64_Sxword table_tag,
-                       Elf64_Sxword size_tag, size_t first)
+static bool imports_in(const ElfW(Dyn) * dynamic, uintptr_t bias, ElfW(Sxword) table_tag,
+                       ElfW(Sxword) size_tag, size_t first)
 {
-    const Elf64_Rela *relocations = dynamic_table(dynamic, table_tag, bias);
-    const Elf64_Sym *symbols = dynamic_table(dynamic, DT_SYMTAB, bias);
+    const ElfW(Rela) *relocations = dynamic_table(dynamic, table_tag, bias);
+    const ElfW(Sym) *symbols = dynamic_table(dynamic, DT_SYMTAB, bias);
     const char *names = dynamic_table(dynamic, DT_STRTAB, bias);
     const size_t count = dynamic_value(dynamic, size_tag) / sizeof *relocations;
 
     for (size_t i = first; relocations && symbols && names && i < count; i++) {
-        const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
+        const ElfW(Sym) *symbol = &symbols[RELOCATION_SYMBOL(relocations[i].r_info)];
 
         if (symbol->st_shndx == SHN_UNDEF && drops_rights(names + symbol->st_name))
             return true;
@@ -114,7 +120,7 @@ static int imports_a_way_to_drop(struct dl_phdr_info *module, size_t size, void 
         if (module->dlpi_phdr[i].p_type != PT_DYNAMIC)
             continue;
 
-        const Elf64_Dyn *dynamic = (const Elf64_Dyn *)(bias + module->dlpi_phdr[i].p_vaddr);
+        const ElfW(Dyn) *dynamic = (const ElfW(Dyn) *)(bias + module->dlpi_phdr[i].p_vaddr);
 
         return imports_in(dynamic, bias, DT_JMPREL, DT_PLTRELSZ, 0) ||
                imports_in(dynamic, bias, DT_RELA, DT_RELASZ, dynamic_value(dynamic, DT_RELACOUNT));

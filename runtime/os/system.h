@@ -7,6 +7,13 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* Checked only in a build with -DSLED_DEBUG, where a failure stops the program at once. */
+#ifdef SLED_DEBUG
+#define DEBUG_ASSERT(condition) ((condition) ? (void)0 : __builtin_trap())
+#else
+#define DEBUG_ASSERT(condition) ((void)sizeof(condition))
+#endif
+
 extern size_t page_size;
 /* Whether the kernel started a dynamic loader on behalf of the program. */
 extern bool system_has_interpreter;

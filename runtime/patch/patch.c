@@ -218,7 +218,7 @@ struct patch_result patch_module(struct module *module, const struct trampolines
     const struct survey survey = survey_of(module);
     struct patch_result result = {.attempt = "map stubs near it"};
 
-    if (survey.pending && !stubs_are_placed(module))
+    if (survey.pending && !module_has_stubs(module))
         result.error = stubs_map(module);
     if (trampolines)
         stubs_route(module, trampolines);

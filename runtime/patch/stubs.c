@@ -148,15 +148,8 @@ long stubs_map(struct module *module)
         error = can_fit ? map_several_areas(module) : 0;
     }
     if (error)
-        stubs_unmap(module);
+        module_unmap_stubs(module);
     return error;
-}
-
-void stubs_unmap(struct module *module)
-{
-    for (size_t i = 0; i < module->stubs.area_count && !module->stubs.in_library; i++)
-        sys_munmap((uintptr_t)module->stubs.areas[i], module->stubs.area_size);
-    module->stubs = (struct stubs){0};
 }
 
 const struct trampolines *stubs_area_for(const struct module *module, size_t index, uintptr_t sled)

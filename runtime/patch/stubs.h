@@ -9,18 +9,12 @@
 
 /* Returns 0, even if there is room for only some sleds or for none; or minus the error. */
 long stubs_map(struct module *module);
-void stubs_unmap(struct module *module);
 
 /* Points the module's stubs at a mode's trampolines. */
 void stubs_route(struct module *module, const struct trampolines *trampolines);
 
 /* The area whose stub the module's sled number `index`, at `sled`, reaches; or NULL. */
 const struct trampolines *stubs_area_for(const struct module *module, size_t index, uintptr_t sled);
-
-static inline bool stubs_are_placed(const struct module *module)
-{
-    return module->stubs.area_count || module->stubs.scattered;
-}
 
 static inline uintptr_t stub_address(const struct trampolines *area, size_t index)
 {

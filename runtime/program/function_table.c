@@ -1,19 +1,11 @@
-/* Makes room for functions, and demangles names. */
+/* Gives out ids, and maps the table a page at a time. */
 #include "program/function_table.h"
 
 #include "os/memory.h"
-#include "common/text/fortran.h"
-#include "common/text/text.h"
 
-/* GCC's demangler, from libsupc++.a. This entry point allocates nothing. */
-int demangle_by_callback(const char *name, void (*sink)(const char *, size_t, void *),
-                         void *state) __asm__("__gcclibcxx_demangle_callback");
+#include <string.h>
 
-#ifdef SLED_HAS_LIBIBERTY
-/* Before GCC 13, that demangler does not know C++20's modules. The system's libiberty may. */
-int cplus_demangle_v3_callback(const char *name, int options,
-                               void (*sink)(const char *, size_t, void *), void *state);
-#endif
+static uint32_t last_id;
 
 struct function_page *function_pages[(SLED_EVENT_VALUE_MASK + 1) / FUNCTIONS_PER_PAGE];
 
@@ -30,27 +22,30 @@ bool function_place(uint32_t id, const struct sled_record *record)
     return true;
 }
 
-static void add_piece(const char *piece, size_t length, void *text)
+uint32_t function_last_id(void)
 {
-    text_add(text, piece, length);
+    return __atomic_load_n(&last_id, __ATOMIC_ACQUIRE);
 }
 
-bool function_demangle(const char *linker_name, char *name, size_t size)
+/* Pairs with function_last_id, whose callers go on to read the functions' pages. */
+void function_publish(uint32_t id)
 {
-    /* C++'s demangler would make `int` of a C function named `i`. */
-    if (linker_name[0] != '_' || linker_name[1] != 'Z')
-        return sled_fortran_name(linker_name, name, size);
+    __atomic_store_n(&last_id, id, __ATOMIC_RELEASE);
+}
 
-    struct text text = text_in(name, size);
+uint32_t function_add(enum function_kind kind, const char *name)
+{
+    const size_t length = strlen(name), size = sizeof(struct sled_record) + length + 1;
+    struct sled_record *record = memory_allocate(size);
+    const uint32_t id = last_id + 1;
 
-    if (demangle_by_callback(linker_name, add_piece, &text) == 0)
-        return !text.overflowed;
-#ifdef SLED_HAS_LIBIBERTY
-    const int with_parameters = 3; /* DMGL_PARAMS | DMGL_ANSI */
-
-    text = text_in(name, size);
-    if (cplus_demangle_v3_callback(linker_name, with_parameters, add_piece, &text))
-        return !text.overflowed;
-#endif
-    return false;
+    if (!record || !function_place(id, record)) {
+        memory_free(record, size);
+        return 0;
+    }
+    record->argument = SLED_NO_ARGUMENT;
+    memcpy(record + 1, name, length);
+    function_pages[id / FUNCTIONS_PER_PAGE]->kinds[id % FUNCTIONS_PER_PAGE] = (uint8_t)kind;
+    function_publish(id);
+    return id;
 }

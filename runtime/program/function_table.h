@@ -1,9 +1,15 @@
-/* Every function that has sleds, by its id in this process. */
+/* Every function that can be traced, by its id in this process. Ids count from 1, and are never
+   given to another function, so an entry outlives its module. Change it under LOCK_CONTROL. */
 #ifndef SLED_PROGRAM_FUNCTION_TABLE_H
 #define SLED_PROGRAM_FUNCTION_TABLE_H
 
 #include "common/abi/event.h"
 #include "common/abi/map.h"
+
+enum function_kind {
+    FUNCTION_MAPPED, /* it has sleds, and its record is in a module's map */
+    FUNCTION_NAMED,  /* it has only a name, in a record of the runtime's own with no sleds */
+};
 
 enum function_state {
     FUNCTION_ENTRY_WANTED = 1 << 0,
@@ -38,6 +44,7 @@ enum {
 struct function_page {
     uint8_t states[FUNCTIONS_PER_PAGE];   /* enum function_state, changed under LOCK_CONTROL */
     uint8_t roles[FUNCTIONS_PER_PAGE];    /* enum function_role, likewise */
+    uint8_t kinds[FUNCTIONS_PER_PAGE];    /* enum function_kind */
     uint32_t tallies[FUNCTIONS_PER_PAGE]; /* the budget's */
     const struct sled_record *records[FUNCTIONS_PER_PAGE];
     struct itt_string_handle *handles[FUNCTIONS_PER_PAGE];
@@ -48,6 +55,18 @@ extern __attribute__((visibility("hidden"))) struct function_page
 
 /* Gives `id` its record, making room for it. False if ids or memory have run out. */
 bool function_place(uint32_t id, const struct sled_record *record);
+
+/* Makes the ids up to this one known to function_last_id, which needs no lock. */
+void function_publish(uint32_t id);
+uint32_t function_last_id(void);
+
+/* For a function that is in no map. Returns its id, or 0 if ids or memory have run out. */
+uint32_t function_add(enum function_kind kind, const char *name);
+
+static inline enum function_kind function_kind(uint32_t id)
+{
+    return function_pages[id / FUNCTIONS_PER_PAGE]->kinds[id % FUNCTIONS_PER_PAGE];
+}
 
 static inline uint8_t *function_state(uint32_t id)
 {
@@ -94,9 +113,5 @@ static inline bool function_has_landings(const struct sled_function *function)
             return true;
     return false;
 }
-
-/* Writes the demangled name into `name`. False if it is not mangled, or does not fit. Needs about
-   200K of stack for the longest names, and may change vector registers. */
-bool function_demangle(const char *linker_name, char *name, size_t size);
 
 #endif

@@ -2,7 +2,7 @@
 #include "program/label.h"
 
 #include "os/memory.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "os/signals.h"
 #include "common/abi/event.h"
 

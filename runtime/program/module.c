@@ -2,8 +2,7 @@
 #include "program/module.h"
 
 #include "os/memory.h"
-#include "os/process.h"
-#include "patch/stubs.h"
+#include "os/fork_page.h"
 #include "common/text/text.h"
 
 #include <limits.h>
@@ -11,8 +10,6 @@
 
 struct module *modules;
 const struct sled_module_descriptor *module_arriving;
-
-static uint32_t next_id = 1;
 
 static uintptr_t marker(const int32_t *field)
 {
@@ -110,10 +107,10 @@ static struct module **clear_departed(const struct module *arrival)
             continue;
         if (same_build(module, arrival))
             earlier = link;
-        if (stubs_are_placed(module) &&
+        if (module_has_stubs(module) &&
             (earlier == link || image_segment(&arrival->image, address, 1) ||
              !system_readable(address)))
-            stubs_unmap(module);
+            module_unmap_stubs(module);
     }
     return earlier ? earlier : link;
 }
@@ -147,8 +144,7 @@ static struct module *enlist(struct module arrival, struct text *problem)
     }
     *module = arrival;
     module->path = path;
-    /* Pairs with module_last_id, whose callers go on to read the functions' pages. */
-    __atomic_store_n(&next_id, module_end_id(module), __ATOMIC_RELEASE);
+    function_publish(module_end_id(module) - 1);
     __atomic_store_n(link, module, __ATOMIC_RELEASE);
     return module;
 }
@@ -165,7 +161,7 @@ struct module *module_add(const struct sled_module_descriptor *descriptor,
                                        marker(&descriptor->after) - marker(&descriptor->before),
                                    .map_offset = marker(&descriptor->before) - image->bias,
                                    .is_library = *image->loader_name != '\0',
-                                   .first_id = next_id,
+                                   .first_id = function_last_id() + 1,
                                    .loaded = true};
 
     image_path(image, (uintptr_t)descriptor, path, sizeof path);
@@ -197,7 +193,7 @@ static void keep_map(struct module *module)
 void module_remove(struct module *module)
 {
     module->loaded = false;
-    if (module->is_library && (stubs_are_placed(module) || module->kept_map))
+    if (module->is_library && (module_has_stubs(module) || module->kept_map))
         keep_map(module);
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     for (uint32_t id = module->first_id; id < module_end_id(module); id++)
@@ -216,48 +212,9 @@ struct module *module_find(const struct sled_module_descriptor *descriptor)
     return module;
 }
 
-uint32_t module_last_id(void)
+void module_unmap_stubs(struct module *module)
 {
-    return __atomic_load_n(&next_id, __ATOMIC_ACQUIRE) - 1;
-}
-
-/* Returns a name in the map, or `text`'s own. */
-static const char *read_name(const struct module *module, uint32_t id, struct text *text)
-{
-    const bool gone = __atomic_load_n(function_state(id), __ATOMIC_SEQ_CST) & FUNCTION_UNLOADED &&
-                      module->is_library;
-    const uintptr_t record = (uintptr_t)function_record(id);
-    const uintptr_t in_copy = record - (uintptr_t)module->kept_map;
-    const bool kept = in_copy < module->map_size;
-    struct sled_function function;
-
-    if (gone && !kept) {
-        text_format(text, "a function of %s", path_name(module->path));
-        return text->bytes;
-    }
-    sled_record_decode((const struct sled_record *)record,
-                       kept ? module->map_offset + in_copy : record - module->image.bias,
-                       &function);
-    if (!*function.name)
-        text_format(text, "%s+0x%lx", path_name(module->path), function.address);
-    return text->length || function_demangle(function.name, text->bytes, text->size)
-               ? text->bytes
-               : function.name;
-}
-
-struct name *module_function_name(uint32_t id)
-{
-    const struct module *module = modules;
-    char bytes[16 << 10];
-    struct text text = text_in(bytes, sizeof bytes);
-
-    while (id - module->first_id >= module->function_count)
-        module = module->next;
-    __atomic_add_fetch(&process.map_readers, 1, __ATOMIC_SEQ_CST);
-
-    const char *shown = read_name(module, id, &text);
-    struct name *name = name_intern(shown, strlen(shown));
-
-    __atomic_sub_fetch(&process.map_readers, 1, __ATOMIC_RELEASE);
-    return name;
+    for (size_t i = 0; i < module->stubs.area_count && !module->stubs.in_library; i++)
+        sys_munmap((uintptr_t)module->stubs.areas[i], module->stubs.area_size);
+    module->stubs = (struct stubs){0};
 }

@@ -2,7 +2,6 @@
 #ifndef SLED_PROGRAM_MODULE_H
 #define SLED_PROGRAM_MODULE_H
 
-#include "program/names.h"
 #include "program/function_table.h"
 #include "program/image.h"
 #include "common/abi/module.h"
@@ -59,10 +58,13 @@ struct module *module_add(const struct sled_module_descriptor *descriptor,
 void module_remove(struct module *module);
 struct module *module_find(const struct sled_module_descriptor *descriptor);
 
-/* These two need no lock. The name is demangled, or says where a nameless function is, even once
-   its library is closed; NULL if there is no memory. It takes a job's large stack. */
-uint32_t module_last_id(void);
-struct name *module_function_name(uint32_t id);
+/* Only once no thread can be in them. */
+void module_unmap_stubs(struct module *module);
+
+static inline bool module_has_stubs(const struct module *module)
+{
+    return module->stubs.area_count || module->stubs.scattered;
+}
 
 static inline uint32_t module_end_id(const struct module *module)
 {

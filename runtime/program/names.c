@@ -2,7 +2,7 @@
 #include "program/names.h"
 
 #include "os/memory.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "os/signals.h"
 
 #include <string.h>

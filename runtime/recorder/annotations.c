@@ -3,7 +3,7 @@
 #include "recorder/annotations.h"
 
 #include "os/clock.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "session/thread.h"
 #include "recorder/backend.h"
 #include "recorder/log/metadata.h"

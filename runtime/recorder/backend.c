@@ -4,7 +4,7 @@
 #include "arch/branch.h"
 #include "os/clock.h"
 #include "os/origin.h"
-#include "os/process.h"
+#include "os/fork_page.h"
 #include "session/patch_plan.h"
 #include "recorder/log/thread_names.h"
 #include "recorder/calls.h"
@@ -155,7 +155,7 @@ static void observe(const uint64_t *events, size_t count)
 {
     uint32_t entries[LOG_WINDOW_SIZE / sizeof *events];
     const size_t stride = session.options.budget ? 1 : ADVICE_STRIDE;
-    const uint32_t last_id = module_last_id();
+    const uint32_t last_id = function_last_id();
     size_t taken = 0;
 
     for (size_t at = 0; at < count; at += stride) {

@@ -4,8 +4,9 @@
 
 #include "os/clock.h"
 #include "os/message.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "session/patch_plan.h"
+#include "program/function_name.h"
 
 enum {
     MILLION = 1000000,
@@ -76,7 +77,7 @@ void budget_start(void)
         least = parts < least ? parts : least;
     }
     reading_parts = least;
-    for (uint32_t id = 1; budget.has_tallied && id <= module_last_id(); id++)
+    for (uint32_t id = 1; budget.has_tallied && id <= function_last_id(); id++)
         *function_tally(id) = 0;
     budget.has_tallied = false;
     budget.credit_ns = FIRST_CREDIT_NS;
@@ -206,7 +207,7 @@ bool budget_retry(uint64_t ticks)
         return false;
     lock(LOCK_CONTROL);
     if (session.backend && ticks >= budget.retry_ticks) {
-        for (uint32_t id = 1; id <= module_last_id(); id++) {
+        for (uint32_t id = 1; id <= function_last_id(); id++) {
             if (*function_role(id) & ROLE_DROPPED && !(*function_state(id) & FUNCTION_UNLOADED)) {
                 *function_role(id) &= (uint8_t)~ROLE_DROPPED;
                 *function_state(id) |= FUNCTION_WANTED;
@@ -226,7 +227,7 @@ static uint32_t take_most_frequent(uint64_t *total)
     uint32_t most = 0, best = 0;
 
     *total = 0;
-    for (uint32_t id = 1; id <= module_last_id(); id++) {
+    for (uint32_t id = 1; id <= function_last_id(); id++) {
         *total += *function_tally(id);
         if (*function_tally(id) > most)
             most = *function_tally(best = id);
@@ -245,7 +246,7 @@ void budget_print_advice(void)
         return;
     for (uint32_t count = 0, id; count < ADVICE_NAMES && (id = take_most_frequent(&rest));
          count++) {
-        const struct name *name = module_function_name(id);
+        const struct name *name = function_name(id);
 
         all = count ? all : rest;
         if (count && *function_tally(id) < all / 20)

@@ -21,7 +21,7 @@
 
 #ifndef __ASSEMBLER__
 
-#include "os/process.h"
+#include "os/fork_page.h"
 #include "shadow/stack.h"
 
 /* A cursor that finds no slot empty, since no buffer is of generation 0. */

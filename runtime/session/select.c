@@ -3,6 +3,7 @@
 
 #include "os/memory.h"
 #include "common/text/nearest.h"
+#include "program/function_name.h"
 
 static bool list_init(struct glob_list *list, const char *key, const char *globs)
 {

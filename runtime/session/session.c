@@ -3,7 +3,7 @@
 
 #include "os/memory.h"
 #include "os/message.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "session/patch_plan.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 
 #include "os/clock.h"
 #include "os/memory.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "os/valgrind.h"
 #include "session/session.h"
 

@@ -2,7 +2,7 @@
 #include "shadow/fibers.h"
 
 #include "os/memory.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "session/session.h"
 
 static struct stack *root;

@@ -2,7 +2,7 @@
    lie across cache lines and pages. Link it with the runtime's objects, and keep its order. */
 #include "traced.h"
 
-#include "os/process.h"
+#include "os/lock.h"
 #include "os/signals.h"
 #include "patch/patch.h"
 #include "session/session.h"

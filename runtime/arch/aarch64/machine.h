@@ -12,6 +12,7 @@
 #define MACHINE_ELF EM_AARCH64
 #define MACHINE_LARGEST_PAGE 65536
 /* No need to ask: the architecture promises one steady counter for all cores. */
+#define MACHINE_MPROTECT_INTERRUPTS false /* other cores' TLBs are told by a broadcast */
 #define MACHINE_CLOCK_SOURCE ""
 #define MACHINE_VDSO_CLOCK "__kernel_clock_gettime"
 

@@ -12,9 +12,8 @@
 #define TARGET_STUB_HEAD 160 /* bytes of the target's own, before the first stub */
 #define TARGET_STUB_REACH (((uintptr_t)128 << 20) - (1 << 16))
 #define TARGET_PATCH_STEPS 3
-#define TARGET_MPROTECT_INTERRUPTS false /* other cores' TLBs are told by a broadcast */
-#define TARGET_HAS_FRAME_RECORDS true    /* in nearly all code, to show which calls are running */
-#define TARGET_BASE_FRAME_SIZE 8 /* the least whose return slot is on the call's own stack */
+#define TARGET_HAS_FRAME_RECORDS true /* in nearly all code, to show which calls are running */
+#define TARGET_BASE_FRAME_SIZE 8      /* the least whose return slot is on the call's own stack */
 
 /* Where a call with this `sp` and `frame_size`, as in struct hit, keeps its return address while it
    calls others. */

@@ -12,6 +12,7 @@
 
 #define MACHINE_ELF EM_X86_64
 #define MACHINE_LARGEST_PAGE 4096
+#define MACHINE_MPROTECT_INTERRUPTS true /* every core that runs the process, to flush its TLB */
 #define MACHINE_CLOCK_SOURCE "tsc"
 #define MACHINE_VDSO_CLOCK "__vdso_clock_gettime"
 

@@ -12,9 +12,8 @@
 #define TARGET_STUB_HEAD 0 /* bytes of the target's own, before the first stub */
 #define TARGET_STUB_REACH (((uintptr_t)2 << 30) - (1 << 16))
 #define TARGET_PATCH_STEPS 4
-#define TARGET_MPROTECT_INTERRUPTS true /* every core that runs the process, to flush its TLB */
-#define TARGET_HAS_FRAME_RECORDS false  /* in nearly all code, to show which calls are running */
-#define TARGET_BASE_FRAME_SIZE 0        /* the least whose return slot is on the call's own stack */
+#define TARGET_HAS_FRAME_RECORDS false /* in nearly all code, to show which calls are running */
+#define TARGET_BASE_FRAME_SIZE 0       /* the least whose return slot is on the call's own stack */
 
 /* Where a call with this `sp` and `frame_size`, as in struct hit, keeps its return address. */
 static inline uintptr_t target_return_slot(uintptr_t sp, uint32_t frame_size)

@@ -3,7 +3,7 @@
 
 #include "common/text/text.h"
 #include "os/disk.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "recorder/file/file.h"
 
 #include <errno.h>

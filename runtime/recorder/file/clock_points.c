@@ -2,7 +2,7 @@
 #include "recorder/file/clock_points.h"
 
 #include "os/clock.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "recorder/file/file.h"
 
 static uint64_t next_clock_point;

@@ -2,7 +2,7 @@
 #include "recorder/file/pool.h"
 
 #include "os/memory.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "recorder/file/file.h"
 
 #include <string.h>

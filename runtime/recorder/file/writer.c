@@ -4,7 +4,7 @@
 #include "common/text/value.h"
 #include "os/clock.h"
 #include "os/message.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "recorder/file/beside.h"
 #include "recorder/file/clock_points.h"
 #include "recorder/file/file.h"

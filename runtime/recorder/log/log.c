@@ -3,7 +3,7 @@
 
 #include "os/clock.h"
 #include "os/memory.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "common/abi/min_time.h"
 #include "common/text/text.h"
 #include "recorder/log/store.h"

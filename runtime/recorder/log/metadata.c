@@ -4,7 +4,7 @@
 #include "os/clock.h"
 #include "os/memory.h"
 #include "os/origin.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "recorder/log/other_names.h"
 #include "recorder/file/writer.h"
 

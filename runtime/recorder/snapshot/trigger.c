@@ -6,12 +6,13 @@
 #include "os/clock.h"
 #include "os/memory.h"
 #include "os/message.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "session/thread.h"
 #include "recorder/log/thread_names.h"
 #include "recorder/backend.h"
 #include "recorder/snapshot/snapshot.h"
 #include "recorder/file/writer.h"
+#include "program/function_name.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -173,8 +174,7 @@ void trigger_call_ended(const struct log *log, const struct frame *frame, uint64
     if (lapsed && !(frame->frame_size & JUMP_WAS_SLOW) && !admit_doubtful())
         return;
 
-    const struct name *name =
-        *function_state(id) & FUNCTION_UNLOADED ? NULL : module_function_name(id);
+    const struct name *name = *function_state(id) & FUNCTION_UNLOADED ? NULL : function_name(id);
 
     struct snapshot_request request = {
         .trigger = {time, frame->stamp, SLED_TRIGGER_SLOW, log->thread.thread, id, lapsed},

@@ -2,7 +2,7 @@
 #include "recorder/stores/call_tree.h"
 
 #include "os/memory.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "recorder/log/log.h"
 #include "recorder/file/pool.h"
 #include "recorder/file/writer.h"

@@ -4,7 +4,7 @@
 #include "recorder/stores/ring.h"
 
 #include "os/memory.h"
-#include "os/process.h"
+#include "os/lock.h"
 #include "recorder/log/store.h"
 #include "recorder/file/pool.h"
 #include "recorder/file/writer.h"

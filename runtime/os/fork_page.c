@@ -1,21 +1,9 @@
-/* The wipe-on-fork page, and the locks that live in it. */
-#include "os/process.h"
+/* Has the kernel wipe the page in a forked child, and numbers generations and revisions. */
+#include "os/fork_page.h"
 
-#include <linux/futex.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
-
-enum lock_state {
-    UNLOCKED,
-    LOCKED,
-    CONTENDED,
-};
-
-enum {
-    /* About as long as saving one buffer, the longest common wait. */
-    SPINS = 4000,
-};
 
 struct process process;
 
@@ -52,29 +40,4 @@ void process_revise(void)
        Revisions that have the top bit, and lie far apart, cannot be cancelled out by a tick of the
        clock. */
     __atomic_store_n(&process.revision, move * 0x9e3779b1U | 1U << 31, __ATOMIC_RELEASE);
-}
-
-void lock(enum lock which)
-{
-    uint32_t *word = &process.locks[which];
-
-    for (int spin = 0; spin < SPINS; spin++) {
-        uint32_t expected = UNLOCKED;
-
-        if (__atomic_load_n(word, __ATOMIC_RELAXED) == UNLOCKED &&
-            __atomic_compare_exchange_n(word, &expected, LOCKED, false, __ATOMIC_ACQUIRE,
-                                        __ATOMIC_RELAXED))
-            return;
-        machine_relax();
-    }
-    while (__atomic_exchange_n(word, CONTENDED, __ATOMIC_ACQUIRE) != UNLOCKED)
-        sys_futex(word, FUTEX_WAIT_PRIVATE, CONTENDED, NULL);
-}
-
-void unlock(enum lock which)
-{
-    uint32_t *word = &process.locks[which];
-
-    if (__atomic_exchange_n(word, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED)
-        sys_futex(word, FUTEX_WAKE_PRIVATE, 1, NULL);
 }

@@ -1,0 +1,34 @@
+/* Counts fields from the last parenthesis, since the name before it may hold anything. */
+#include "os/process_status.h"
+
+#include "os/system.h"
+
+enum {
+    THREADS_FIELD = 18,
+    START_FIELD = 20,
+};
+
+static uint64_t number_in_field(const char *at, int field)
+{
+    uint64_t number = 0;
+
+    for (; *at && field; at++)
+        field -= *at == ' ';
+    for (; *at >= '0' && *at <= '9'; at++)
+        number = number * 10 + (uint64_t)(*at - '0');
+    return number;
+}
+
+bool process_status_read(struct process_status *status)
+{
+    char text[1024];
+    long at = system_read_file("/proc/self/stat", text, sizeof text);
+
+    while (at > 0 && text[at] != ')')
+        at--;
+    if (at <= 0 || !text[at + 1])
+        return false;
+    *status = (struct process_status){text[at + 2], number_in_field(text + at, THREADS_FIELD),
+                                      number_in_field(text + at, START_FIELD)};
+    return true;
+}
