@@ -2,7 +2,7 @@
 
 files_named = $(sort $(shell find plugin runtime tools testsuite docs -type f \( $(1) \)))
 C_AND_CXX := $(call files_named,-name '*.[ch]' -o -name '*.cc' -o -name '*.hpp')
-PAGE_SCRIPTS := $(wildcard tools/export/html/*.js)
+PAGE_SCRIPTS := $(wildcard tools/output/html/page/*.js)
 JAVASCRIPT := $(call files_named,-name '*.js')
 PYTHON := $(call files_named,-name '*.py')
 SHELL_SCRIPTS = $(call files_named,-name '*.bats' -o -name '*.bash') \

@@ -45,7 +45,7 @@ void cut_by_input(struct traces *traces, const uint8_t *data, size_t size)
         filter->depth = 1 + (uint32_t)draw(&state, 3);
     if (!draw(&state, 3)) {
         filter->under = "some";
-        filter->is_root = memory_allocate(functions, sizeof *filter->is_root);
+        filter->is_root = xalloc_zeroed(functions, sizeof *filter->is_root);
         for (size_t i = FUNCTION_OTHER_PATHS + 1; i < functions; i++)
             filter->is_root[i] = !draw(&state, 3);
     }

@@ -1,7 +1,8 @@
 /* Fuzzes maps in ELF files, archives and YAML, and all that sledmap does with one. */
-#include "map/select.h"
-#include "map/verify.h"
-#include "map/write.h"
+#include "map/map_select.h"
+#include "map/map_verify.h"
+#include "map/map_write.h"
+#include "map/open/map_open.h"
 #include "tool.h"
 
 static void write_all(const struct map *map)

@@ -11,7 +11,7 @@ FUZZERS := $(addprefix $(BUILD)/fuzz/,options glob list map trace xray jit)
 
 fuzz_objects = $(patsubst %,$(BUILD)/obj/fuzz/%.o,$(basename $(1)))
 FUZZ_TOOLS := $(call fuzz_objects,$(COMMON_SOURCES) testsuite/fuzz/tool.c \
-	$(wildcard $(patsubst %,tools/%/*.c,lib elf map trace replay summary)))
+	$(filter-out tools/output/%,$(TOOLS_SHARED)))
 
 .PHONY: fuzz fuzzers
 
@@ -26,7 +26,7 @@ $(BUILD)/fuzz/jit: $(call fuzz_objects,runtime/jit/wire.c runtime/jit/batch.c ru
 $(BUILD)/fuzz/list: $(call fuzz_objects,plugin/list.cc plugin/lines.cc runtime/common/text/glob.c)
 $(BUILD)/fuzz/list: FUZZ_LIBS = -lstdc++
 $(BUILD)/fuzz/map $(BUILD)/fuzz/xray: $(FUZZ_TOOLS)
-$(BUILD)/fuzz/trace: $(FUZZ_TOOLS) $(call fuzz_objects,$(wildcard tools/report/*.c tools/export/*.c))
+$(BUILD)/fuzz/trace: $(FUZZ_TOOLS) $(call fuzz_objects,$(filter tools/output/%,$(TOOLS_SHARED)))
 $(BUILD)/fuzz/trace $(BUILD)/fuzz/xray: $(call fuzz_objects,testsuite/fuzz/cut.c)
 $(BUILD)/fuzz/map $(BUILD)/fuzz/trace $(BUILD)/fuzz/xray: FUZZ_LIBS = $(TOOLS_LIBS) \
 	-Wl,--wrap=file_bytes_open,--wrap=elf_file_open,--wrap=cli_fail

@@ -1,9 +1,9 @@
 /* The surroundings of a tool that is being fuzzed. The linker's --wrap puts them in place. */
 #include "tool.h"
 
-#include "elf/file.h"
-#include "lib/file_bytes.h"
-#include "lib/memory.h"
+#include "elf/elf_file.h"
+#include "util/file_bytes.h"
+#include "util/xalloc.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -37,7 +37,7 @@ const char *__wrap_file_bytes_open(struct file_bytes *file, const char *path,
     if (!file_data)
         return "there is no such file";
     file->bytes =
-        (struct bytes){memcpy(memory_resize(NULL, file_size, 1), file_data, file_size), file_size};
+        (struct bytes){memcpy(xalloc_resize(NULL, file_size, 1), file_data, file_size), file_size};
     return NULL;
 }
 

@@ -1,10 +1,10 @@
 /* Fuzzes traces through every report and export. The mutator mends checksums, so that damage
    reaches the replayer, and so that a saved input is a file for sledtrace itself. */
+#include "analysis/diff.h"
+#include "analysis/slowest.h"
 #include "cut.h"
-#include "export/export.h"
-#include "report/diff.h"
-#include "report/report.h"
-#include "report/slowest.h"
+#include "output/export.h"
+#include "output/report/report.h"
 #include "tool.h"
 
 #include <stdlib.h>
@@ -145,7 +145,7 @@ static void write_diff(struct traces *traces, char *path, size_t variant, FILE *
 
 static void write_slowest(struct traces *traces, enum table_format format, FILE *output)
 {
-    bool *chosen = memory_allocate(traces->functions.all.count, sizeof *chosen);
+    bool *chosen = xalloc_zeroed(traces->functions.all.count, sizeof *chosen);
     struct slowest slowest;
 
     for (size_t i = FUNCTION_OTHER_PATHS + 1; i < traces->functions.all.count; i++)

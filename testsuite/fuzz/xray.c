@@ -1,6 +1,6 @@
 /* Fuzzes XRay logs, under a fixed map. map.c has XRay's maps. */
 #include "cut.h"
-#include "trace/xray_maps.h"
+#include "read/xray/xray_maps.h"
 #include "tool.h"
 
 #include <stdlib.h>

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "elf/file.h"
 #include "common/abi/portable.h"
-#include "lib/memory.h"
+#include "elf/elf_file.h"
+#include "util/xalloc.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
@@ -73,11 +73,11 @@ static Elf *find_by_build_id(const char *folder, const struct identity *wanted)
 {
     if (wanted->build_id_size < 2)
         return NULL;
-    char *hex = memory_allocate(wanted->build_id_size + 1, 2);
+    char *hex = xalloc_zeroed(wanted->build_id_size + 1, 2);
 
     for (size_t i = 0; i < wanted->build_id_size; i++)
         snprintf(hex + 2 * i, 3, "%02x", wanted->build_id[i]);
-    char *path = memory_format("%s/.build-id/%.2s/%s.debug", folder, hex, hex + 2);
+    char *path = xalloc_format("%s/.build-id/%.2s/%s.debug", folder, hex, hex + 2);
 
     free(hex);
     return try_debug_file(path, wanted);
@@ -98,7 +98,7 @@ static Elf *find_by_debuglink(Elf *module, const char *path, struct identity wan
     *strrchr(folder, '/') = '\0';
     for (size_t i = 0; i < SLED_COUNT(places) && !found; i++)
         found = try_debug_file(
-            memory_format("%s%s%s/%s", places[i].before, folder, places[i].after, link), &wanted);
+            xalloc_format("%s%s%s/%s", places[i].before, folder, places[i].after, link), &wanted);
     free(folder);
     return found;
 }
@@ -135,12 +135,12 @@ static Elf *try_module(char *path, const struct identity *wanted, const char **p
 static Elf *try_place(const char *place, const char *name, const struct identity *wanted,
                       const char **problem)
 {
-    Elf *found = try_module(memory_copy_string(place), wanted, problem);
+    Elf *found = try_module(xalloc_string(place), wanted, problem);
 
     if (!found)
-        found = try_module(memory_format("%s/%s", place, name), wanted, problem);
+        found = try_module(xalloc_format("%s/%s", place, name), wanted, problem);
     if (!found)
-        found = try_debug_file(memory_format("%s/%s.debug", place, name), wanted);
+        found = try_debug_file(xalloc_format("%s/%s.debug", place, name), wanted);
     return found ? found : find_by_build_id(place, wanted);
 }
 
@@ -153,6 +153,6 @@ Elf *debug_file_search(const struct debug_search *search, const char **problem)
     for (size_t i = 0; i < search->places.count && !found; i++)
         found = try_place(search->places.items[i], basename(search->path), &wanted, problem);
     if (!found)
-        found = try_module(memory_copy_string(search->path), &wanted, problem);
+        found = try_module(xalloc_string(search->path), &wanted, problem);
     return found ? found : find_by_build_id(DEBUG_FOLDER, &wanted);
 }

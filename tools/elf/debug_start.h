@@ -3,8 +3,8 @@
 #ifndef SLED_TOOLS_DEBUG_START_H
 #define SLED_TOOLS_DEBUG_START_H
 
-#include "lib/keymap.h"
-#include "lib/memory.h"
+#include "util/keymap.h"
+#include "util/xalloc.h"
 
 #include <elfutils/libdw.h>
 

@@ -1,7 +1,7 @@
 /* Expands sections with libzstd, and puts the result in libelf's description of each. */
 #include "elf/debug_zstd.h"
 
-#include "elf/file.h"
+#include "elf/elf_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +27,7 @@ bool debug_is_compressed(Elf *elf)
     return false;
 }
 
-/* Not memory_allocate: a damaged size must not end the tool. */
+/* Not xalloc_zeroed: a damaged size must not end the tool. */
 static void *expand(const Elf_Data *data, size_t head_size, size_t size)
 {
     void *bytes = malloc(size ? size : 1);

@@ -3,7 +3,7 @@
 #ifndef SLED_TOOLS_DEBUG_ZSTD_H
 #define SLED_TOOLS_DEBUG_ZSTD_H
 
-#include "lib/memory.h"
+#include "util/xalloc.h"
 
 #include <libelf.h>
 #include <stdbool.h>

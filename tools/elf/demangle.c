@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "common/text/fortran.h"
-#include "lib/memory.h"
+#include "util/xalloc.h"
 
 /* Substitutions let a short name expand exponentially. Past this, it stays mangled. */
 #define LONGEST_NAME ((size_t)256 * 1024)
@@ -46,7 +46,7 @@ char *demangle_or_null(const char *linker_name)
     char fortran[SLED_FORTRAN_NAME_SIZE];
 
     if (sled_fortran_name(linker_name, fortran, sizeof fortran))
-        return memory_copy_string(fortran);
+        return xalloc_string(fortran);
     if (strncmp(linker_name, "_Z", 2) != 0 || strlen(linker_name) > LONGEST_LINKER_NAME)
         return NULL;
     struct result result = {0};
@@ -61,7 +61,7 @@ char *demangle(const char *linker_name)
 {
     char *name = demangle_or_null(linker_name);
 
-    return name ? name : memory_copy_string(linker_name);
+    return name ? name : xalloc_string(linker_name);
 }
 
 char *demangle_list(const char *const *linker_names, size_t count)
@@ -76,5 +76,5 @@ char *demangle_list(const char *const *linker_names, size_t count)
             (size_t)(stpcpy(stpcpy(list.items + list.count, i ? ", " : ""), name) - list.items);
         free(name);
     }
-    return list.items ? list.items : memory_copy_string("");
+    return list.items ? list.items : xalloc_string("");
 }

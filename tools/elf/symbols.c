@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "elf/file.h"
-#include "lib/memory.h"
+#include "elf/elf_file.h"
+#include "util/xalloc.h"
 
 struct symbol {
     uint64_t address;
@@ -38,7 +38,7 @@ static bool is_named_function(const struct elf_symbol *symbol)
 static struct symbols *read_table(Elf *elf, GElf_Word type, const uint64_t *bases, size_t sections)
 {
     const struct elf_symbol_table table = elf_symbol_table(elf, type);
-    struct symbols *symbols = memory_allocate(1, sizeof *symbols);
+    struct symbols *symbols = xalloc_zeroed(1, sizeof *symbols);
     struct elf_symbol entry;
 
     for (size_t i = 0; elf_symbol_at(&table, i, &entry); i++) {

@@ -6,8 +6,8 @@
 #include <stdint.h>
 
 #include "common/abi/map.h"
-#include "lib/memory.h"
 #include "map/target.h"
+#include "util/xalloc.h"
 
 /* XRay's kinds, in its order, and then Sled's own. */
 enum map_kind {
@@ -87,9 +87,6 @@ struct map {
     bool has_members;
 };
 
-/* Reads an ELF file, an archive or YAML; "-" is standard input. Says on standard error what it
-   cannot read, counts that in `problems`, and keeps the rest. */
-void map_read(struct map *map, const char *path);
 void map_free(struct map *map);
 
 /* Whether the bytes that every sled should have are known. */

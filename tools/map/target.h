@@ -1,6 +1,6 @@
 /* All that reading and checking a map must know about a processor. */
-#ifndef SLED_TOOLS_MAP_TARGET_H
-#define SLED_TOOLS_MAP_TARGET_H
+#ifndef SLED_TOOLS_TARGET_H
+#define SLED_TOOLS_TARGET_H
 
 #include "common/abi/map.h"
 

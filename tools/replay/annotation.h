@@ -2,8 +2,8 @@
 #ifndef SLED_TOOLS_ANNOTATION_H
 #define SLED_TOOLS_ANNOTATION_H
 
-#include "lib/value.h"
 #include "replay/calls.h"
+#include "util/typed_value.h"
 
 enum annotation_kind {
     ANNOTATION_BEGIN, /* of a task or a span; its function's kind says which */

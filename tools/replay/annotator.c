@@ -1,8 +1,8 @@
 /* What each kind of annotation does: checks it, counts it, pairs it, and hands it on. */
 #include "replay/annotator.h"
 
-#include "lib/table.h"
 #include "replay/annotation.h"
+#include "util/table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -67,9 +67,9 @@ static void play_task(struct annotator *annotator, const struct annotated *at,
     uint32_t function = label->function;
 
     if (begins)
-        stack_begin_task(at->stack, function, label->domain, at->now);
+        call_stack_begin_task(at->stack, function, label->domain, at->now);
     else
-        function = stack_end_task(at->stack, label->domain, at->now);
+        function = call_stack_end_task(at->stack, label->domain, at->now);
     if (begins || !function)
         count(annotator, label, begins ? COUNT_TASKS : COUNT_STRAY_ENDS);
     if (function && annotator->sink->lists_tasks)
@@ -82,7 +82,7 @@ static struct annotation about_scope(const struct annotated *at, const struct tr
 
     annotation.scope = (enum sled_trace_scope)at->payload[1];
     if (annotation.scope == SLED_TRACE_SCOPE_TASK) {
-        annotation.owner = stack_innermost_task(at->stack);
+        annotation.owner = call_stack_innermost_task(at->stack);
         annotation.track = &at->stack->track;
     } else if (annotation.scope == SLED_TRACE_SCOPE_MARKER) {
         annotation.owner = *at->latest_marker;
@@ -281,7 +281,7 @@ static bool play_mute(struct annotator *annotator, const struct annotated *at,
                       const struct trace_label *none)
 {
     (void)none;
-    stack_close_all(at->stack, CALL_PAUSED, at->now);
+    call_stack_close_all(at->stack, CALL_PAUSED, at->now);
     if (at->payload[0] != SLED_MUTE_IGNORED) {
         annotator->has_muted = true;
         return true;

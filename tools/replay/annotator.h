@@ -2,8 +2,8 @@
 #ifndef SLED_TOOLS_ANNOTATOR_H
 #define SLED_TOOLS_ANNOTATOR_H
 
+#include "replay/call_stack.h"
 #include "replay/spans.h"
-#include "replay/stack.h"
 
 /* Zero all but the first three fields to begin. */
 struct annotator {
@@ -25,7 +25,7 @@ struct annotated {
     uint64_t event;
     const uint64_t *payload; /* all there */
     uint64_t now;
-    struct stack *stack;
+    struct call_stack *stack;
     struct track *own_track;
     uint32_t *latest_marker;
 };

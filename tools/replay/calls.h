@@ -3,7 +3,7 @@
 #ifndef SLED_TOOLS_CALLS_H
 #define SLED_TOOLS_CALLS_H
 
-#include "trace/trace.h"
+#include "read/model.h"
 
 /* A thread's own stack, or a fiber. The calls of one track nest; tracks may take turns. */
 struct track {

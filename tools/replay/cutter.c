@@ -2,8 +2,8 @@
    So memory follows the open calls alone. */
 #include "replay/cutter.h"
 
+#include "read/thread_choice.h"
 #include "replay/annotation.h"
-#include "trace/thread_choice.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -325,7 +325,7 @@ static void add_durations(struct call_sink *sink, uint32_t function, uint64_t ns
 struct call_sink *cutter_start(const struct filter *filter, const struct functions *functions,
                                struct call_sink *sink)
 {
-    struct cutter *cutter = memory_allocate(1, sizeof *cutter);
+    struct cutter *cutter = xalloc_zeroed(1, sizeof *cutter);
 
     *cutter = (struct cutter){
         .sink = {.enter = enter,

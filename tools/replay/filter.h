@@ -2,7 +2,7 @@
 #ifndef SLED_TOOLS_FILTER_H
 #define SLED_TOOLS_FILTER_H
 
-#include "trace/functions.h"
+#include "read/functions.h"
 
 /* The level of a call that is not under a chosen function. Kept calls have levels from 1. */
 #define FILTER_OUTSIDE 0

@@ -1,7 +1,7 @@
 /* What each kind of event does to a stack. An event that does not fit is never forced to. */
 #include "replay/player.h"
 
-#include "trace/patchings.h"
+#include "read/patchings.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -40,7 +40,7 @@ static void enter(struct player *player, uint32_t id, uint8_t origin)
         damaged(player, "call a function that the trace does not describe");
         player->undescribed = true;
     }
-    stack_push(&player->seat->stack, id, function, origin, player->now);
+    call_stack_push(&player->seat->stack, id, function, origin, player->now);
 }
 
 /* How long it is until the next event, or 0 if that is not at hand. */
@@ -57,28 +57,28 @@ static uint64_t silence_ahead(const struct player *player)
 
 static bool leave(struct player *player, uint32_t id, enum call_ending ending)
 {
-    struct stack *stack = &player->seat->stack;
+    struct call_stack *stack = &player->seat->stack;
 
-    if (!stack_depth(stack))
+    if (!call_stack_depth(stack))
         return damaged(player, "return from a call that is not open");
 
-    const uint32_t innermost = stack_innermost_call(stack)->id;
+    const uint32_t innermost = call_stack_innermost_call(stack)->id;
 
-    if (innermost != id && innermost != STACK_UNKNOWN_ID)
+    if (innermost != id && innermost != CALL_STACK_UNKNOWN_ID)
         return damaged(player, "return from a call that is not the innermost");
     if (ending == CALL_JUMPED)
-        stack_close_at_jump(stack, silence_ahead(player), player->now);
+        call_stack_close_at_jump(stack, silence_ahead(player), player->now);
     else
-        stack_unwind(stack, 1, ending, player->now);
+        call_stack_unwind(stack, 1, ending, player->now);
     return true;
 }
 
 static bool jump(struct player *player, uint32_t id)
 {
-    struct stack *stack = &player->seat->stack;
+    struct call_stack *stack = &player->seat->stack;
 
-    if (stack_depth(stack) && stack_innermost_call(stack)->id == id)
-        stack_note_jump(stack, stack_innermost_call(stack), player->now);
+    if (call_stack_depth(stack) && call_stack_innermost_call(stack)->id == id)
+        call_stack_note_jump(stack, call_stack_innermost_call(stack), player->now);
     return true;
 }
 
@@ -88,11 +88,11 @@ static uint64_t close_unpatched(struct player *player, uint64_t count, bool only
                                 uint64_t earliest, uint64_t latest)
 {
     const struct trace *trace = player->events.trace;
-    struct stack *stack = &player->seat->stack;
+    struct call_stack *stack = &player->seat->stack;
     uint64_t closed = 0;
 
-    for (; trace->patchings.count && closed < count && stack_depth(stack); closed++) {
-        const struct frame *frame = stack_innermost_call(stack);
+    for (; trace->patchings.count && closed < count && call_stack_depth(stack); closed++) {
+        const struct call_frame *frame = call_stack_innermost_call(stack);
         const struct sled_trace_patching *patching = patchings_find(
             trace, frame->id, player->origin_ns + frame->call.start, player->origin_ns + latest);
 
@@ -102,7 +102,7 @@ static uint64_t close_unpatched(struct player *player, uint64_t count, bool only
         const uint64_t unpatched = trace_ns(trace, patching->ticks) - player->origin_ns;
 
         earliest = MAX(earliest, unpatched);
-        stack_unwind(stack, 1, CALL_UNPATCHED, earliest);
+        call_stack_unwind(stack, 1, CALL_UNPATCHED, earliest);
     }
     return closed;
 }
@@ -116,15 +116,15 @@ void player_close_dropped(struct player *player, uint64_t end)
 /* A call that the budget dropped looks unwound if its function has been patched again since. */
 static bool unwind(struct player *player, uint32_t count, enum call_ending ending)
 {
-    struct stack *stack = &player->seat->stack;
+    struct call_stack *stack = &player->seat->stack;
 
-    if (count > stack_depth(stack))
+    if (count > call_stack_depth(stack))
         return damaged(player, "close more calls than are open");
 
     const uint64_t closed =
         close_unpatched(player, count, ending == CALL_UNWOUND, stack->parked_at, player->now);
 
-    stack_unwind(stack, count - closed, ending, player->now);
+    call_stack_unwind(stack, count - closed, ending, player->now);
     return true;
 }
 
@@ -133,25 +133,25 @@ static bool unwind(struct player *player, uint32_t count, enum call_ending endin
 static bool close_calls(struct player *player, uint32_t count)
 {
     const struct events *events = &player->events;
-    struct stack *stack = &player->seat->stack;
+    struct call_stack *stack = &player->seat->stack;
 
     if (events->next == events->end || !event_is_extended(*events->next, SLED_EXTENDED_MUTE) ||
-        count > stack_depth(stack))
+        count > call_stack_depth(stack))
         return unwind(player, count,
                       trace_keeps_latest(events->trace) ? CALL_SUSPENDED : CALL_UNPATCHED);
     close_unpatched(player, count, true, stack->parked_at, player->now);
-    stack_close_all(stack, CALL_PAUSED, player->now);
+    call_stack_close_all(stack, CALL_PAUSED, player->now);
     return true;
 }
 
 static bool set_argument(struct player *player, uint64_t argument)
 {
-    const struct stack *stack = &player->seat->stack;
+    const struct call_stack *stack = &player->seat->stack;
 
-    if (!stack_depth(stack))
+    if (!call_stack_depth(stack))
         return damaged(player, "hold the argument of no call");
 
-    struct call *call = &stack_innermost_call(stack)->call;
+    struct call *call = &call_stack_innermost_call(stack)->call;
 
     call->has_argument = call->function != FUNCTION_UNKNOWN;
     call->argument = argument;
@@ -187,20 +187,20 @@ static bool annotate(struct player *player, uint64_t event, const uint64_t *payl
    ring begins at `ticks` is unknown, and must not pass for its own time. */
 static void enter_slow_call(struct player *player, uint32_t id, uint64_t ticks)
 {
-    struct stack *stack = &player->seat->stack;
+    struct call_stack *stack = &player->seat->stack;
 
     player->awaits_slow_call = false;
     player->thread->calls++;
     enter(player, id, 0);
-    stack_push(stack, STACK_UNKNOWN_ID, FUNCTION_UNKNOWN, CALL_INHERITED, player->now);
+    call_stack_push(stack, CALL_STACK_UNKNOWN_ID, FUNCTION_UNKNOWN, CALL_INHERITED, player->now);
     player_advance(player, ticks);
-    stack_pop(stack, CALL_RETURNED, player->now);
+    call_stack_pop(stack, CALL_RETURNED, player->now);
 }
 
 static bool inherit(struct player *player, const uint64_t *payload)
 {
-    struct stack *stack = &player->seat->stack;
-    const uint64_t depth = stack_depth(stack);
+    struct call_stack *stack = &player->seat->stack;
+    const uint64_t depth = call_stack_depth(stack);
 
     if (payload[1] < depth)
         return true;
@@ -210,7 +210,7 @@ static bool inherit(struct player *player, const uint64_t *payload)
     if (!player->awaits_slow_call)
         player_advance(player, payload[2]);
     if (payload[1] > depth)
-        stack_push_unknown(stack, payload[1] - depth, player->now);
+        call_stack_push_unknown(stack, payload[1] - depth, player->now);
     /* Of a recursion, only the outermost call sets off a snapshot. */
     if (player->awaits_slow_call && payload[0] == player->events.trace->trigger.function)
         enter_slow_call(player, (uint32_t)payload[0], payload[2]);
@@ -222,12 +222,12 @@ static bool inherit(struct player *player, const uint64_t *payload)
 
 static bool stall(struct player *player, const uint64_t *payload)
 {
-    struct stack *stack = &player->seat->stack;
+    struct call_stack *stack = &player->seat->stack;
     const uint64_t ns = trace_duration_ns(player->events.trace, payload[0]);
 
     player->thread->stalls += payload[1];
     player->thread->stalled_ns += ns;
-    stack_stall(stack, player->now - MIN(ns, player->now - stack->parked_at), player->now);
+    call_stack_stall(stack, player->now - MIN(ns, player->now - stack->parked_at), player->now);
     return true;
 }
 
@@ -248,9 +248,10 @@ static bool play_extended(struct player *player, uint64_t event)
         return words >= 3 ? inherit(player, payload) : damaged(player, "hold too short an event");
     if (type == SLED_EXTENDED_STALL)
         return words >= 2 ? stall(player, payload) : damaged(player, "hold too short an event");
-    if (type == SLED_EXTENDED_THREAD_END && !stack_depth(&player->own.stack))
-        stack_close_all(&player->own.stack, CALL_UNFINISHED,
-                        player->seat == &player->own ? player->now : player->own.stack.parked_at);
+    if (type == SLED_EXTENDED_THREAD_END && !call_stack_depth(&player->own.stack))
+        call_stack_close_all(&player->own.stack, CALL_UNFINISHED,
+                             player->seat == &player->own ? player->now
+                                                          : player->own.stack.parked_at);
     if (type != SLED_EXTENDED_ARGUMENT)
         return annotate(player, event, payload);
     return words ? set_argument(player, payload[0]) : damaged(player, "hold too short an event");
@@ -281,32 +282,33 @@ static void play_preamble(struct player *player)
 /* Brings the stack to the depth that the chunk's head gives. */
 static void enter_chunk(struct player *player)
 {
-    struct stack *stack = &player->seat->stack;
+    struct call_stack *stack = &player->seat->stack;
     const uint64_t depth = player->events.head.depth;
     const bool sure = player->events.head.sequence > player->thread->chunks[0].sequence &&
-                      !player->unsure && stack_depth(stack) != STACK_ANY_DEPTH;
+                      !player->unsure && call_stack_depth(stack) != CALL_STACK_ANY_DEPTH;
 
     player->at_head = player->undescribed = false;
-    if (stack_depth(stack) == depth && !player->unsure)
+    if (call_stack_depth(stack) == depth && !player->unsure)
         return;
     if (sure)
         damaged(player, "begin at another depth than the events before them end");
-    stack_close_all(stack, CALL_LOST, player->now);
+    call_stack_close_all(stack, CALL_LOST, player->now);
     play_preamble(player);
-    if (stack_depth(stack) < depth)
-        stack_push_unknown(stack, stack->hidden ? STACK_ANY_DEPTH : depth - stack_depth(stack),
-                           player->now);
+    if (call_stack_depth(stack) < depth)
+        call_stack_push_unknown(
+            stack, stack->hidden ? CALL_STACK_ANY_DEPTH : depth - call_stack_depth(stack),
+            player->now);
 }
 
 static void check_stack(struct player *player)
 {
-    struct stack *stack = &player->seat->stack;
+    struct call_stack *stack = &player->seat->stack;
 
     if (player->at_head) {
         enter_chunk(player);
     } else if (player->unsure) {
-        stack_close_all(stack, CALL_LOST, player->now);
-        stack_push_unknown(stack, STACK_ANY_DEPTH, player->now);
+        call_stack_close_all(stack, CALL_LOST, player->now);
+        call_stack_push_unknown(stack, CALL_STACK_ANY_DEPTH, player->now);
     }
     player->unsure = false;
 }
@@ -355,14 +357,14 @@ static inline bool is_exit_of(uint64_t exit, uint64_t entry)
 /* Plays an event that names the innermost call, if it is a part of a tail call and needs no care.
  */
 __attribute__((noinline)) static bool
-play_tail_event(const struct trace *trace, struct stack *stack, unsigned kind, uint64_t now)
+play_tail_event(const struct trace *trace, struct call_stack *stack, unsigned kind, uint64_t now)
 {
     if (kind == SLED_EVENT_JUMP)
-        stack_note_jump(stack, stack->top, now);
+        call_stack_note_jump(stack, stack->top, now);
     else if (kind == SLED_EVENT_LAPSE)
-        stack_unwind(stack, 1, CALL_LAPSED, now);
+        call_stack_unwind(stack, 1, CALL_LAPSED, now);
     else if (kind == SLED_EVENT_TAIL && !trace_stops_at_jumps(trace))
-        stack_pop(stack, CALL_TAIL, now);
+        call_stack_pop(stack, CALL_TAIL, now);
     else
         return false;
     return true;
@@ -371,8 +373,8 @@ play_tail_event(const struct trace *trace, struct stack *stack, unsigned kind, u
 /* Plays entries and exits that fit, and whose times rise from `ticks` within `line`. Both count in
    the low halves that events hold. Returns the first event that it did not play. */
 __attribute__((noinline)) static const uint64_t *play_run(const struct trace *trace,
-                                                          struct stack *stack, const uint64_t *next,
-                                                          const uint64_t *end,
+                                                          struct call_stack *stack,
+                                                          const uint64_t *next, const uint64_t *end,
                                                           struct timebase_line line, uint32_t ticks)
 {
     for (; next < end; next++) {
@@ -390,7 +392,7 @@ __attribute__((noinline)) static const uint64_t *play_run(const struct trace *tr
             if (!stack->top || stack->top->id != id)
                 break;
             if (kind == SLED_EVENT_EXIT)
-                stack_pop(stack, CALL_RETURNED, now);
+                call_stack_pop(stack, CALL_RETURNED, now);
             else if (!play_tail_event(trace, stack, kind, now))
                 break;
             continue;
@@ -402,10 +404,10 @@ __attribute__((noinline)) static const uint64_t *play_run(const struct trace *tr
 
         if (next + 1 < end && is_exit_of(next[1], event) && (uint32_t)next[1] >= ticks &&
             (uint32_t)next[1] <= line.last &&
-            stack_pass_leaf(stack, function, now, timebase_line_ns(&line, (uint32_t)next[1])))
+            call_stack_pass_leaf(stack, function, now, timebase_line_ns(&line, (uint32_t)next[1])))
             ticks = (uint32_t) * ++next;
         else
-            stack_push(stack, id, function, 0, now);
+            call_stack_push(stack, id, function, 0, now);
     }
     return next;
 }
@@ -415,7 +417,7 @@ static void play_plain_events(struct player *player)
 {
     const uint64_t *const first = player->events.next;
     const uint64_t epoch = keymap_pair(player->epoch, 0);
-    struct stack *stack = &player->seat->stack;
+    struct call_stack *stack = &player->seat->stack;
     const size_t count_before = stack->count;
     const uint64_t jumps_before = stack->jumps;
     struct timebase_line line = player->line;

@@ -2,12 +2,12 @@
 #ifndef SLED_TOOLS_PLAYER_H
 #define SLED_TOOLS_PLAYER_H
 
+#include "read/sled/events.h"
 #include "replay/annotator.h"
-#include "trace/events.h"
 
 /* A stack, and the player that runs on it unless it is parked. */
 struct seat {
-    struct stack stack;
+    struct call_stack stack;
     struct player *player;
 };
 

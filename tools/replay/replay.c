@@ -2,10 +2,10 @@
  * time, because one thread can resume the fiber, or end the span, of another. */
 #include "replay/replay.h"
 
-#include "lib/memory.h"
 #include "replay/player.h"
-#include "replay/profile.h"
-#include "replay/xray.h"
+#include "replay/profile_replay.h"
+#include "replay/xray_replay.h"
+#include "util/xalloc.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,9 +16,9 @@
 
 struct replay {
     struct trace *trace;
-    struct stack_context *context;
+    struct call_stack_context *context;
     struct annotator annotator;
-    struct events_room room;
+    struct chunk_buffer room;
     uint64_t end;
 
     struct player *players;
@@ -63,9 +63,9 @@ static struct player *take_earliest(struct replay *replay)
     return earliest;
 }
 
-static struct stack new_stack(const struct replay *replay, uint32_t fiber)
+static struct call_stack new_stack(const struct replay *replay, uint32_t fiber)
 {
-    return (struct stack){
+    return (struct call_stack){
         .track = {.trace = replay->trace, .fiber = fiber, .number = ++replay->context->track_count},
         .context = replay->context,
     };
@@ -74,7 +74,7 @@ static struct stack new_stack(const struct replay *replay, uint32_t fiber)
 static struct seat *fiber_seat(struct replay *replay, uint32_t number)
 {
     if (!keymap_get(&replay->fibers_by_number, number)) {
-        struct seat *seat = memory_allocate(1, sizeof *seat);
+        struct seat *seat = xalloc_zeroed(1, sizeof *seat);
 
         seat->stack = new_stack(replay, number);
         *ARRAY_PUSH(&replay->fibers) = seat;
@@ -89,18 +89,18 @@ static void leave_seat(struct player *player, uint64_t now)
 
     if (!seat)
         return;
-    stack_park(&seat->stack, now);
+    call_stack_park(&seat->stack, now);
     seat->player = NULL;
     player->seat = NULL;
     /* A program may use millions of fibers, one after another. */
     if (!seat->stack.count)
-        stack_release(&seat->stack);
+        call_stack_release(&seat->stack);
 }
 
 static void take_seat(struct replay *replay, struct player *player)
 {
     struct seat *seat = player->stack ? fiber_seat(replay, player->stack) : &player->own;
-    struct stack *stack = &seat->stack;
+    struct call_stack *stack = &seat->stack;
 
     leave_seat(player, player->now);
     /* A thread that left a fiber for untraced code tells of it only at its next event. */
@@ -115,7 +115,7 @@ static void take_seat(struct replay *replay, struct player *player)
         player->own_unsure = false;
     }
     stack->track.thread = player->thread;
-    stack_resume(stack, player->now);
+    call_stack_resume(stack, player->now);
     seat->player = player;
     player->seat = seat;
 }
@@ -124,7 +124,7 @@ static void take_seat(struct replay *replay, struct player *player)
 static void pass_gap(struct replay *replay, struct player *player, uint64_t ticks)
 {
     if (player->seat)
-        stack_close_all(&player->seat->stack, CALL_LOST, player->now);
+        call_stack_close_all(&player->seat->stack, CALL_LOST, player->now);
     leave_seat(player, player->now);
     replay->gaps_start = replay->has_gap ? MIN(replay->gaps_start, player->now) : player->now;
     replay->has_gap = player->own_unsure = true;
@@ -143,15 +143,15 @@ static uint64_t known_until(const struct replay *replay)
     return MIN(replay->end, trace_ns(trace, trace->trigger.ticks) - replay->annotator.origin_ns);
 }
 
-static void close_stack(const struct replay *replay, struct stack *stack, uint64_t now)
+static void close_stack(const struct replay *replay, struct call_stack *stack, uint64_t now)
 {
     const uint64_t end = MAX(MAX(now, stack->parked_at), known_until(replay));
 
-    stack_resume(stack, end);
+    call_stack_resume(stack, end);
     if (replay->trace->has_known_end)
-        stack_close_jumpers(stack, end);
-    stack_close_all(stack, replay->trace->has_known_end ? CALL_UNFINISHED : CALL_UNENDED, end);
-    stack_release(stack);
+        call_stack_close_jumpers(stack, end);
+    call_stack_close_all(stack, replay->trace->has_known_end ? CALL_UNFINISHED : CALL_UNENDED, end);
+    call_stack_release(stack);
 }
 
 static void finish(struct replay *replay, struct player *player, enum events_step step)
@@ -161,7 +161,7 @@ static void finish(struct replay *replay, struct player *player, enum events_ste
         replay->gaps_end = UINT64_MAX;
     }
     if (step == EVENTS_END_EARLY && player->seat)
-        stack_close_all(&player->seat->stack, CALL_UNFINISHED, player->now);
+        call_stack_close_all(&player->seat->stack, CALL_UNFINISHED, player->now);
     replay->end = MAX(replay->end, player->now);
     player_close_dropped(player, MAX(player->now, known_until(replay)));
     close_stack(replay, &player->own.stack, player->now);
@@ -249,8 +249,8 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
     uint64_t last =
         MAX(start, trace->trigger.reason ? trace->trigger.ticks : trace->header.end_ticks);
 
-    replay->players = memory_allocate(trace->threads.count, sizeof *replay->players);
-    replay->waiting = memory_allocate(trace->threads.count, sizeof(struct player *));
+    replay->players = xalloc_zeroed(trace->threads.count, sizeof *replay->players);
+    replay->waiting = xalloc_zeroed(trace->threads.count, sizeof(struct player *));
     for (size_t i = 0; i < trace->threads.count; i++) {
         struct player *player = &replay->players[i];
 
@@ -276,7 +276,7 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
     replay->end = MAX(timebase_ns(&trace->timebase, last), trace->alive_ns) - origin_ns;
 }
 
-void replay_trace(struct trace *trace, struct stack_context *context, uint64_t origin_ns)
+void replay_trace(struct trace *trace, struct call_stack_context *context, uint64_t origin_ns)
 {
     struct replay replay = {
         .trace = trace,

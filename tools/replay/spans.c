@@ -1,7 +1,7 @@
 /* Keeps open spans in a search tree, and in a list by age. */
 #include "replay/spans.h"
 
-#include "lib/cli.h"
+#include "util/cli.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ static int by_key(const void *left, const void *right)
 
 void spans_open(struct spans *spans, const struct span *span)
 {
-    struct span *copy = memcpy(memory_allocate(1, sizeof *copy), span, sizeof *copy);
+    struct span *copy = memcpy(xalloc_zeroed(1, sizeof *copy), span, sizeof *copy);
     struct span **latest = tsearch(copy, &spans->by_key, by_key);
 
     if (!latest)

@@ -1,13 +1,13 @@
 /* Opens several traces, lines them up in time, and replays them into one sink. */
 #include "replay/traces.h"
 
-#include "lib/cli.h"
-#include "lib/progress.h"
-#include "lib/table.h"
+#include "read/function_choice.h"
+#include "read/thread_choice.h"
 #include "replay/cutter.h"
 #include "replay/replay.h"
-#include "trace/function_choice.h"
-#include "trace/thread_choice.h"
+#include "util/cli.h"
+#include "util/progress.h"
+#include "util/table.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ CLI_PRINTF(2) static void caution(struct traces *traces, const char *format, ...
     va_list arguments;
 
     va_start(arguments, format);
-    char *text = memory_format_list(format, arguments);
+    char *text = xalloc_format_list(format, arguments);
     va_end(arguments);
     cli_warn("%s", text);
     *ARRAY_PUSH(&traces->cautions) = text;
@@ -38,7 +38,7 @@ static bool is_repeated(const struct traces *traces, const struct trace *trace)
 
 void traces_open(struct traces *traces, char *const *paths, size_t count)
 {
-    *traces = (struct traces){.all = memory_allocate(count, sizeof *traces->all),
+    *traces = (struct traces){.all = xalloc_zeroed(count, sizeof *traces->all),
                               .filter = FILTER_KEEPING_ALL,
                               .origin_ns = UINT64_MAX};
     functions_init(&traces->functions);
@@ -160,10 +160,10 @@ static void warn_of_overlap(struct traces *traces)
 static bool replay_all(struct traces *traces, struct call_sink *sink)
 {
     const bool cuts = filter_cuts(&traces->filter);
-    struct stack_context context = {
+    struct call_stack_context context = {
         .sink = cuts ? cutter_start(&traces->filter, &traces->functions, sink) : sink,
         .filter = &traces->filter,
-        .openers = memory_allocate(traces->functions.all.count, sizeof *context.openers),
+        .openers = xalloc_zeroed(traces->functions.all.count, sizeof *context.openers),
     };
 
     progress_start(total_size(traces));
@@ -209,7 +209,7 @@ static void forget_counts(struct trace *trace)
 
 void traces_replay_again(struct traces *traces, struct call_sink *sink)
 {
-    struct notices *stated = memory_allocate(traces->count, sizeof *stated);
+    struct notices *stated = xalloc_zeroed(traces->count, sizeof *stated);
 
     for (size_t i = 0; i < traces->count; i++) {
         stated[i] = traces->all[i].notices;

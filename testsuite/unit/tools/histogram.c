@@ -1,8 +1,8 @@
 /* Percentiles against those of the sorted values. */
 /* clang-format off */
-/* Links: tools/summary/histogram.c tools/lib/memory.c tools/lib/cli.c tools/lib/progress.c tools/lib/text.c runtime/common/text/spelling.c -lm runtime/common/text/quantity.c */
+/* Links: tools/analysis/histogram.c tools/util/xalloc.c tools/util/cli.c tools/util/progress.c tools/util/escape.c runtime/common/text/spelling.c -lm runtime/common/text/quantity.c */
 /* clang-format on */
-#include "summary/histogram.h"
+#include "analysis/histogram.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
 /* The tools' hash table against a plain array. */
 /* clang-format off */
-/* Links: tools/lib/keymap.c tools/lib/memory.c tools/lib/cli.c tools/lib/progress.c tools/lib/text.c runtime/common/text/spelling.c runtime/common/text/quantity.c */
+/* Links: tools/util/keymap.c tools/util/xalloc.c tools/util/cli.c tools/util/progress.c tools/util/escape.c runtime/common/text/spelling.c runtime/common/text/quantity.c */
 /* clang-format on */
-#include "lib/keymap.h"
+#include "util/keymap.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

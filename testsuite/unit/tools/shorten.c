@@ -1,9 +1,9 @@
 /* Shortened names fit and differ, whatever they are made of. */
 /* clang-format off */
-/* Links: tools/lib/shorten.c tools/lib/keymap.c tools/lib/memory.c tools/lib/cli.c tools/lib/progress.c tools/lib/text.c runtime/common/text/spelling.c runtime/common/text/quantity.c */
+/* Links: tools/util/shorten.c tools/util/keymap.c tools/util/xalloc.c tools/util/cli.c tools/util/progress.c tools/util/escape.c runtime/common/text/spelling.c runtime/common/text/quantity.c */
 /* clang-format on */
-#include "lib/shorten.h"
-#include "lib/text.h"
+#include "util/escape.h"
+#include "util/shorten.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -37,7 +37,7 @@ static void any_names_fit_and_differ(void **state)
         for (unsigned i = 0; i < NAMES; i++) {
             make_name(name, i);
             forms[i] = strdup(shorten_label(&shortener, name, width));
-            assert_in_range(text_terminal_width(forms[i]), 1, width);
+            assert_in_range(escape_terminal_width(forms[i]), 1, width);
             assert_string_equal(shorten_label(&shortener, name, width), forms[i]);
             for (unsigned j = 0; j < i; j++)
                 assert_string_not_equal(forms[i], forms[j]);

@@ -1,0 +1,259 @@
+/* Builds the merged call tree from the stream of calls. */
+#include "analysis/call_tree.h"
+
+#include "replay/call_marks.h"
+#include "util/cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define NODES_IN_A_PART 500000
+
+/* As `open`, for a node that waits to be used again. */
+#define SPARE_NODE UINT32_MAX
+
+/* What the builder remembers of a function. */
+struct known_function {
+    uint32_t namesake; /* the first function seen with its name, plus 1 */
+    uint32_t latest_node;
+};
+
+struct builder {
+    struct call_sink sink;
+    struct call_tree *tree;
+    struct functions *functions;
+    struct known_function *known;
+    uint32_t most_tasks;
+    struct keymap by_name;  /* to a function, plus 1 */
+    struct keymap children; /* from a node and a function to a node */
+
+    struct call_tree_reader *reader;
+    size_t most_nodes;
+    ARRAY(uint32_t) spares;
+};
+
+static void hand_over_part(struct builder *builder);
+
+static uint32_t find_namesake(struct builder *builder, uint32_t function)
+{
+    const char *name = function_name(builder->functions, function);
+    uint64_t key = keymap_digest(0, name, strlen(name));
+
+    for (uint32_t found; (found = keymap_get(&builder->by_name, key)); key++)
+        if (strcmp(function_name(builder->functions, found - 1), name) == 0)
+            return found;
+    keymap_put(&builder->by_name, key, function + 1);
+    return function + 1;
+}
+
+static uint32_t add_node(struct builder *builder, uint32_t parent, uint32_t function)
+{
+    const bool is_task = builder->functions->all.items[function].kind == FUNCTION_TASK;
+    struct call_tree *tree = builder->tree;
+
+    if (is_task && tree->nodes.items[parent].tasks == builder->most_tasks) {
+        parent = tree->nodes.items[parent].parent;
+        tree->is_flattened = true;
+    }
+
+    const uint64_t key = keymap_pair(parent, builder->known[function].namesake);
+    const uint32_t beside = keymap_get(&builder->children, key);
+    const struct call_node above = tree->nodes.items[parent];
+
+    if (beside)
+        return beside;
+    if (tree->nodes.count == UINT32_MAX)
+        cli_fail("more than %u call paths; trace fewer functions", UINT32_MAX);
+
+    const uint32_t node = builder->spares.count ? builder->spares.items[--builder->spares.count]
+                                                : (uint32_t)tree->nodes.count++;
+
+    ARRAY_RESERVE(&tree->nodes, tree->nodes.count);
+    keymap_put(&builder->children, key, node);
+    tree->nodes.items[node] = (struct call_node){.function = function,
+                                                 .depth = parent ? above.depth + 1 : 0,
+                                                 .parent = parent,
+                                                 .tasks = is_task ? above.tasks + 1 : 0};
+    return node;
+}
+
+static uint32_t find_node(struct builder *builder, uint32_t parent, uint32_t function)
+{
+    struct known_function *known = &builder->known[function];
+
+    if (!known->namesake)
+        known->namesake = find_namesake(builder, function);
+
+    uint32_t node = keymap_get(&builder->children, keymap_pair(parent, known->namesake));
+
+    if (!node)
+        node = add_node(builder, parent, function);
+    if (builder->functions->all.items[function].dropped)
+        builder->tree->nodes.items[node].function = function;
+    builder->tree->nodes.items[node].marks |= function_marks(builder->functions, function);
+    return node;
+}
+
+static void enter(struct call_sink *sink, struct track *track, struct call *call,
+                  const struct call *caller)
+{
+    struct builder *builder = (struct builder *)sink;
+    uint32_t *latest = &builder->known[call->function].latest_node;
+    const uint32_t parent = caller ? caller->tag : 0;
+
+    (void)track;
+    if (!*latest || builder->tree->nodes.items[*latest].parent != parent) {
+        if (builder->tree->nodes.count - builder->spares.count >= builder->most_nodes)
+            hand_over_part(builder);
+        *latest = find_node(builder, parent, call->function);
+    }
+    builder->tree->nodes.items[*latest].open++;
+    call->tag = *latest;
+}
+
+static void leave(struct call_sink *sink, struct track *track, const struct call *call)
+{
+    struct call_node *node = &((struct builder *)sink)->tree->nodes.items[call->tag];
+
+    (void)track;
+    node->open--;
+    node->calls += !call->origin;
+    node->total += call->total;
+    node->self += call->self;
+    node->marks |= call_lasting_marks(call);
+    if (call->has_doubt)
+        doubt_add(&node->doubt, call->doubt);
+}
+
+static uint32_t add_path(struct call_sink *sink, const struct call_path *path)
+{
+    struct builder *builder = (struct builder *)sink;
+    const uint32_t index = find_node(builder, path->caller, path->function);
+    struct call_node *node = &builder->tree->nodes.items[index];
+
+    node->open = 1; /* later paths may refer to it */
+    node->calls += path->calls;
+    node->total += path->total;
+    node->self += path->self;
+    node->marks |= path_marks(path);
+    doubt_add(&node->doubt, path->doubt);
+    return index;
+}
+
+struct rank {
+    uint64_t total;
+    uint32_t node;
+};
+
+static int shortest_first(const void *left, const void *right)
+{
+    const struct rank *a = left, *b = right;
+
+    if (a->total != b->total)
+        return a->total < b->total ? -1 : 1;
+    return (a->node < b->node) - (a->node > b->node);
+}
+
+static void link_children(struct call_tree *tree)
+{
+    struct call_node *nodes = tree->nodes.items;
+    struct rank *ranks = xalloc_zeroed(tree->nodes.count, sizeof *ranks);
+    size_t count = 0;
+
+    for (uint32_t i = 1; i < tree->nodes.count; i++)
+        if (nodes[i].open != SPARE_NODE)
+            ranks[count++] = (struct rank){nodes[i].total, i};
+    qsort(ranks, count, sizeof *ranks, shortest_first);
+    for (size_t i = 0; i < count; i++) {
+        struct call_node *node = &nodes[ranks[i].node];
+
+        node->marks |= doubt_marks(node->doubt, node->self);
+        node->next_sibling = nodes[node->parent].first_child;
+        nodes[node->parent].first_child = ranks[i].node;
+    }
+    free(ranks);
+}
+
+/* Keeps only the nodes of open calls, which their tags refer to. */
+static void hand_over_part(struct builder *builder)
+{
+    struct call_tree *tree = builder->tree;
+
+    link_children(tree);
+    builder->reader->read(builder->reader, tree);
+    keymap_free(&builder->children);
+    builder->spares.count = 0;
+    tree->nodes.items[0].first_child = 0;
+    for (uint32_t i = (uint32_t)tree->nodes.count - 1; i; i--) {
+        struct call_node *node = &tree->nodes.items[i];
+
+        node->first_child = node->marks = 0;
+        node->calls = node->total = node->self = 0;
+        node->doubt = (struct self_doubt){0};
+        if (node->open && node->open != SPARE_NODE) {
+            keymap_put(&builder->children,
+                       keymap_pair(node->parent, builder->known[node->function].namesake), i);
+        } else {
+            node->open = SPARE_NODE;
+            *ARRAY_PUSH(&builder->spares) = i;
+        }
+    }
+    for (size_t i = 0; i < builder->functions->all.count; i++)
+        builder->known[i].latest_node = 0;
+    builder->most_nodes = MAX(builder->most_nodes, 2 * builder->children.count);
+}
+
+static void build(struct call_tree *tree, struct traces *traces, uint32_t most_tasks,
+                  struct call_tree_reader *reader)
+{
+    struct builder builder = {
+        .sink = {.enter = enter, .leave = leave, .add_path = add_path},
+        .most_tasks = most_tasks,
+        .reader = reader,
+        .most_nodes = reader ? NODES_IN_A_PART : SIZE_MAX,
+        .tree = tree,
+        .functions = &traces->functions,
+        .known = xalloc_zeroed(traces->functions.all.count, sizeof *builder.known),
+    };
+
+    *tree = (struct call_tree){0};
+    *ARRAY_PUSH(&tree->nodes) = (struct call_node){0};
+    traces_replay(traces, &builder.sink);
+    keymap_free(&builder.by_name);
+    keymap_free(&builder.children);
+    free(builder.known);
+    free(builder.spares.items);
+    link_children(tree);
+}
+
+void call_tree_build(struct call_tree *tree, struct traces *traces, uint32_t most_tasks)
+{
+    build(tree, traces, most_tasks, NULL);
+}
+
+bool call_tree_stream(struct call_tree_reader *reader, struct traces *traces, uint32_t most_tasks)
+{
+    struct call_tree tree;
+
+    build(&tree, traces, most_tasks, reader);
+    reader->read(reader, &tree);
+    call_tree_free(&tree);
+    return tree.is_flattened;
+}
+
+void call_tree_free(struct call_tree *tree)
+{
+    free(tree->nodes.items);
+}
+
+uint32_t call_tree_next(const struct call_tree *tree, uint32_t node)
+{
+    const struct call_node *nodes = tree->nodes.items;
+
+    if (nodes[node].first_child)
+        return nodes[node].first_child;
+    while (node && !nodes[node].next_sibling)
+        node = nodes[node].parent;
+    return nodes[node].next_sibling;
+}

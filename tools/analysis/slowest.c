@@ -1,0 +1,373 @@
+/* Finds the slowest calls in one pass. Each chosen call is summed by path while it is open; at its
+   end the sums go into each path's histograms, and are kept only if it is among the slowest. */
+#include "analysis/slowest.h"
+
+#include "analysis/histogram.h"
+#include "replay/call_marks.h"
+#include "util/cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* How far two snapshots of one process may disagree on a time. */
+#define SKEW_NS 2000
+
+/* Over the whole calls that took a path. Only a path of one function has `totals`. */
+struct spread {
+    struct histogram calls, self, totals;
+    uint32_t marks;
+};
+
+/* The chosen call that a track has open. The track's tag is its index, plus 1. */
+struct open_call {
+    struct call first_piece;
+    uint64_t total, stalled; /* of its pieces so far */
+    ARRAY(struct slow_part) parts;
+    struct keymap parts_by_path; /* to an index, plus 1 */
+};
+
+/* From the first to the last of a thread's whole chosen calls in one flight recording. */
+struct stretch {
+    const struct trace *trace;
+    uint64_t start, end;
+    uint32_t previous; /* the same thread's in another recording: an index, plus 1 */
+};
+
+struct finder {
+    struct call_sink sink;
+    struct slowest *slowest;
+    const struct functions *functions;
+    const bool *chosen;
+    size_t most;
+    uint64_t least_weight; /* no lighter call can be among the slowest */
+
+    struct keymap children; /* from a path and a function to a path */
+    ARRAY(struct spread) spreads;
+    ARRAY(struct open_call) open;
+    ARRAY(uint32_t) spare_tags;
+    ARRAY(struct stretch) stretches;
+    struct keymap latest_stretches; /* from a pid and a tid to an index, plus 1 */
+};
+
+static uint32_t add_path(struct finder *finder, uint32_t parent, uint32_t function)
+{
+    if (finder->spreads.count == UINT32_MAX)
+        cli_fail("more than %u call paths; trace fewer functions", UINT32_MAX);
+    *ARRAY_PUSH(&finder->slowest->paths) = (struct slow_path){function, parent};
+    *ARRAY_PUSH(&finder->spreads) = (struct spread){0};
+    return (uint32_t)finder->spreads.count - 1;
+}
+
+static uint32_t find_path(struct finder *finder, uint32_t parent, uint32_t function)
+{
+    const uint64_t key = keymap_pair(parent, function);
+    uint32_t path = keymap_get(&finder->children, key);
+
+    if (!path) {
+        path = add_path(finder, parent, function);
+        keymap_put(&finder->children, key, path);
+    }
+    return path;
+}
+
+static void begin_call(struct finder *finder, struct track *track, const struct call *call)
+{
+    if (finder->spare_tags.count) {
+        track->tag = finder->spare_tags.items[--finder->spare_tags.count];
+    } else {
+        *ARRAY_PUSH(&finder->open) = (struct open_call){0};
+        track->tag = (uint32_t)finder->open.count;
+    }
+    finder->open.items[track->tag - 1].first_piece = *call;
+}
+
+static void enter(struct call_sink *sink, struct track *track, struct call *call,
+                  const struct call *caller)
+{
+    struct finder *finder = (struct finder *)sink;
+    const uint32_t parent = caller ? caller->tag : 0;
+
+    call->tag = 0;
+    if (!parent && !finder->chosen[call->function])
+        return;
+    call->tag = find_path(finder, parent, call->function);
+    /* A call that moved to a new parent is still open. */
+    if (!track->tag)
+        begin_call(finder, track, call);
+}
+
+static void add_to_part(struct open_call *open, const struct call *call, uint32_t marks)
+{
+    uint32_t found = keymap_get(&open->parts_by_path, call->tag);
+
+    if (!found) {
+        *ARRAY_PUSH(&open->parts) = (struct slow_part){.path = call->tag};
+        found = (uint32_t)open->parts.count;
+        keymap_put(&open->parts_by_path, call->tag, found);
+    }
+
+    struct slow_part *part = &open->parts.items[found - 1];
+
+    part->calls += !call->origin;
+    part->self += call->self;
+    part->marks |= marks;
+    doubt_add(&part->doubt, call_doubt(call));
+}
+
+/* Each snapshot has its own small error in time, so a call is known again by its middle. A call
+   that was cut off may be too brief even for that. */
+static bool lies_within(const struct slow_call *slow, uint64_t start, uint64_t end)
+{
+    const uint64_t middle = slow->call.start + (slow->call.end - slow->call.start) / 2;
+    const uint64_t slack = slow->is_whole ? 0 : SKEW_NS;
+
+    return start <= middle + slack && middle <= end + slack;
+}
+
+/* Snapshots of one process overlap. */
+static bool was_seen(struct finder *finder, const struct slow_call *slow)
+{
+    const uint64_t key = keymap_pair(slow->trace->header.pid, slow->thread->id.tid);
+    uint32_t latest = keymap_get(&finder->latest_stretches, key);
+
+    for (uint32_t at = latest; at; at = finder->stretches.items[at - 1].previous) {
+        const struct stretch *other = &finder->stretches.items[at - 1];
+
+        if (other->trace != slow->trace && lies_within(slow, other->start, other->end))
+            return true;
+    }
+    if (!slow->is_whole)
+        return false;
+    if (!latest || finder->stretches.items[latest - 1].trace != slow->trace) {
+        *ARRAY_PUSH(&finder->stretches) = (struct stretch){slow->trace, UINT64_MAX, 0, latest};
+        latest = (uint32_t)finder->stretches.count;
+        keymap_put(&finder->latest_stretches, key, latest);
+    }
+
+    struct stretch *own = &finder->stretches.items[latest - 1];
+
+    own->start = MIN(own->start, slow->call.start);
+    own->end = MAX(own->end, slow->call.end);
+    return false;
+}
+
+/* Whether two recordings hold the same call, one of them only in part. */
+static bool is_same_call(const struct slow_call *a, const struct slow_call *b)
+{
+    const struct call *longer = a->call.total > b->call.total ? &a->call : &b->call;
+
+    return !a->is_whole && a->trace != b->trace && a->trace->header.pid == b->trace->header.pid &&
+           a->thread->id.tid == b->thread->id.tid && a->call.function == b->call.function &&
+           lies_within(longer == &a->call ? b : a, longer->start, longer->end);
+}
+
+static uint64_t weight_of(const struct slow_call *slow)
+{
+    return call_weight(&slow->call);
+}
+
+/* The place that a call may take: its other copy's, a new one, or the quickest call's. */
+static struct slow_call *find_place(struct finder *finder, const struct slow_call *slow)
+{
+    struct slowest *slowest = finder->slowest;
+    struct slow_call *place = NULL;
+
+    for (size_t i = 0; i < slowest->calls.count; i++) {
+        struct slow_call *kept = &slowest->calls.items[i];
+
+        if (is_same_call(kept, slow))
+            return kept;
+        if (!place || weight_of(kept) <= weight_of(place))
+            place = kept;
+    }
+    if (slowest->calls.count < finder->most) {
+        place = ARRAY_PUSH(&slowest->calls);
+        *place = (struct slow_call){0};
+    }
+    return place;
+}
+
+static void keep_if_slow(struct finder *finder, struct slow_call *slow,
+                         const struct open_call *open)
+{
+    if (weight_of(slow) < finder->least_weight)
+        return;
+
+    struct slow_call *place = find_place(finder, slow);
+
+    if (place->trace && weight_of(slow) <= weight_of(place)) {
+        if (!is_same_call(place, slow))
+            finder->least_weight = weight_of(place) + 1;
+        return;
+    }
+    slow->parts = place->parts;
+    slow->parts.count = open->parts.count;
+    ARRAY_RESERVE(&slow->parts, open->parts.count);
+    memcpy(slow->parts.items, open->parts.items, open->parts.count * sizeof *open->parts.items);
+    *place = *slow;
+}
+
+static void add_to_spreads(struct finder *finder, const struct call *call,
+                           const struct open_call *open)
+{
+    histogram_add(&finder->spreads.items[call->tag].totals, call->total);
+    finder->spreads.items[call->tag].marks |= call_lasting_marks(call);
+    for (size_t i = 0; i < open->parts.count; i++) {
+        const struct slow_part *part = &open->parts.items[i];
+
+        histogram_add(&finder->spreads.items[part->path].calls, part->calls);
+        histogram_add(&finder->spreads.items[part->path].self, part->self);
+    }
+}
+
+static void end_call(struct finder *finder, struct track *track, const struct call *last_piece)
+{
+    struct open_call *open = &finder->open.items[track->tag - 1];
+    struct slow_call slow = {.call = *last_piece, .trace = track->trace, .thread = track->thread};
+    const enum call_ending ending = last_piece->ending;
+
+    slow.call.start = open->first_piece.start;
+    slow.call.origin = open->first_piece.origin;
+    /* Pieces from before it was outermost belong to another chosen call. */
+    slow.call.total = open->total;
+    slow.call.earlier = 0;
+    slow.call.stalled = open->stalled;
+    if (!slow.call.has_argument) {
+        slow.call.has_argument = open->first_piece.has_argument;
+        slow.call.argument = open->first_piece.argument;
+    }
+    slow.marks = (call_lasting_marks(&slow.call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
+                 function_marks(finder->functions, slow.call.function);
+    slow.is_whole = !slow.call.origin && ending <= CALL_UNWOUND;
+    if (!trace_is_flight(track->trace) || !was_seen(finder, &slow)) {
+        if (slow.is_whole)
+            add_to_spreads(finder, &slow.call, open);
+        keep_if_slow(finder, &slow, open);
+    }
+    while (open->parts.count)
+        keymap_remove(&open->parts_by_path, open->parts.items[--open->parts.count].path);
+    open->total = open->stalled = 0;
+    *ARRAY_PUSH(&finder->spare_tags) = track->tag;
+    track->tag = 0;
+}
+
+static void leave(struct call_sink *sink, struct track *track, const struct call *call)
+{
+    struct finder *finder = (struct finder *)sink;
+
+    if (!call->tag)
+        return;
+
+    struct open_call *open = &finder->open.items[track->tag - 1];
+
+    add_to_part(open, call,
+                (call_lasting_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
+                    function_marks(finder->functions, call->function));
+    if (finder->slowest->paths.items[call->tag].parent)
+        return;
+    open->total += call->total;
+    open->stalled += call->stalled;
+    if (call->ending != CALL_MOVED)
+        end_call(finder, track, call);
+}
+
+/* The calls that did not take the path count as zeros. */
+static uint64_t median_among(struct histogram *histogram, uint64_t calls)
+{
+    if (histogram->count * 2 <= calls)
+        return 0;
+    while (histogram->count < calls)
+        histogram_add(histogram, 0);
+    return histogram_percentile(histogram, 50);
+}
+
+static int biggest_excess_first(const void *left, const void *right)
+{
+    const struct slow_part *a = left, *b = right;
+    const uint64_t first = a->self - a->typical_self, second = b->self - b->typical_self;
+
+    if (first != second)
+        return first > second ? -1 : 1;
+    return (a->path > b->path) - (a->path < b->path);
+}
+
+static void compare_with_typical(struct finder *finder, struct slow_call *slow)
+{
+    struct histogram *totals = &finder->spreads.items[slow->call.tag].totals;
+    size_t kept = 0;
+
+    slow->peers = totals->count;
+    slow->median = histogram_percentile(totals, 50);
+    slow->peer_marks =
+        finder->spreads.items[slow->call.tag].marks & (uint32_t)MARKS_OF_MERGED_CALLS;
+    slow->is_alone = slow->peers == (slow->is_whole ? 1 : 0);
+    for (size_t i = 0; i < slow->parts.count; i++) {
+        struct slow_part part = slow->parts.items[i];
+
+        part.marks |= doubt_marks(part.doubt, part.self);
+        if (!slow->is_alone) {
+            part.typical_calls = median_among(&finder->spreads.items[part.path].calls, slow->peers);
+            part.typical_self = median_among(&finder->spreads.items[part.path].self, slow->peers);
+        }
+        if (part.self > part.typical_self)
+            slow->parts.items[kept++] = part;
+    }
+    slow->parts.count = kept;
+    qsort(slow->parts.items, kept, sizeof *slow->parts.items, biggest_excess_first);
+}
+
+static int slowest_first(const void *left, const void *right)
+{
+    const struct slow_call *a = left, *b = right;
+
+    if (weight_of(a) != weight_of(b))
+        return weight_of(a) > weight_of(b) ? -1 : 1;
+    return (a->call.start > b->call.start) - (a->call.start < b->call.start);
+}
+
+static void free_finder(struct finder *finder)
+{
+    for (size_t i = 0; i < finder->spreads.count; i++) {
+        histogram_free(&finder->spreads.items[i].calls);
+        histogram_free(&finder->spreads.items[i].self);
+        histogram_free(&finder->spreads.items[i].totals);
+    }
+    for (size_t i = 0; i < finder->open.count; i++) {
+        free(finder->open.items[i].parts.items);
+        keymap_free(&finder->open.items[i].parts_by_path);
+    }
+    keymap_free(&finder->children);
+    keymap_free(&finder->latest_stretches);
+    free(finder->spreads.items);
+    free(finder->open.items);
+    free(finder->spare_tags.items);
+    free(finder->stretches.items);
+}
+
+void slowest_find(struct slowest *slowest, struct traces *traces, const bool *chosen, size_t most)
+{
+    struct finder finder = {.sink = {.enter = enter, .leave = leave},
+                            .slowest = slowest,
+                            .functions = &traces->functions,
+                            .chosen = chosen,
+                            .most = most};
+
+    *slowest = (struct slowest){0};
+    add_path(&finder, 0, FUNCTION_UNKNOWN);
+    traces_replay(traces, &finder.sink);
+    for (size_t i = 0; i < slowest->calls.count; i++)
+        compare_with_typical(&finder, &slowest->calls.items[i]);
+    if (slowest->calls.count)
+        qsort(slowest->calls.items, slowest->calls.count, sizeof *slowest->calls.items,
+              slowest_first);
+    free_finder(&finder);
+}
+
+void slowest_free(struct slowest *slowest)
+{
+    for (size_t i = 0; i < slowest->calls.count; i++)
+        free(slowest->calls.items[i].parts.items);
+    free(slowest->calls.items);
+    free(slowest->paths.items);
+}

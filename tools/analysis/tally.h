@@ -1,0 +1,54 @@
+/* Adds calls up into rows: one for each function, or for each thread, module or caller too. */
+#ifndef SLED_TOOLS_TALLY_H
+#define SLED_TOOLS_TALLY_H
+
+#include "analysis/histogram.h"
+#include "replay/traces.h"
+
+#define TALLY_NO_CALLER UINT32_MAX
+
+/* A zeroed one asks for a row for each function. */
+struct tally_grouping {
+    bool by_thread;
+    /* For each function, the one whose row it shares; or NULL. */
+    const uint32_t *stand_ins;
+    bool omits_spans;
+    /* With either, rows are by caller too, and only for calls of the first or by the second. Each
+       has an item for each function. */
+    const bool *callers_of, *callees_of;
+};
+
+struct tally_row {
+    struct histogram durations;
+    uint64_t calls, self;
+    uint64_t total;      /* of the calls that are not inside another of this row */
+    uint64_t unfinished; /* how many of the durations are of calls that did not end */
+    uint64_t unwinding;  /* how much of the time of its unwound calls is disputed */
+    struct self_doubt doubt;
+    uint32_t marks; /* tally_build adds those of the doubt */
+    uint32_t function;
+    uint32_t caller;
+    uint32_t pid;                      /* these two only by thread */
+    const struct trace_thread *thread; /* the one on which its calls began */
+};
+
+struct tally {
+    ARRAY(struct tally_row) rows; /* only of what ran */
+};
+
+static inline bool tally_is_by_caller(const struct tally_grouping *grouping)
+{
+    return grouping->callers_of || grouping->callees_of;
+}
+
+/* Replays the traces. Profiles have no threads, and no durations by caller. */
+void tally_build(struct tally *tally, struct traces *traces, const struct tally_grouping *grouping);
+void tally_free(struct tally *tally);
+
+/* For a sink that keeps rows of its own. A nested call lies inside another of its row. */
+void tally_add_call(struct tally_row *row, const struct call *call, bool is_nested);
+void tally_add_path(struct tally_row *row, const struct call_path *path, bool is_nested);
+bool tally_takes_span(const struct functions *functions, const struct annotation *annotation);
+void tally_add_span(struct tally_row *row, const struct annotation *annotation);
+
+#endif

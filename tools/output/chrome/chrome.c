@@ -1,0 +1,132 @@
+/* Chrome's trace event JSON. Calls are begin and end events, not complete ones: a viewer adds
+   start and duration in floating point, which can unnest calls that end at the same moment. */
+#include "output/export.h"
+
+#include "output/chrome/chrome_annotations.h"
+#include "output/signatures.h"
+#include "output/too_large.h"
+#include "replay/call_marks.h"
+#include "util/cli.h"
+#include "util/escape.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define MOST_EVENTS 1000000
+
+/* Less than half a nanosecond, so that times still round to what they were. */
+#define MOST_PICOSECONDS 499
+
+/* The latest moment at which something went on under a new parent on a track. */
+struct move {
+    uint64_t ns;
+    uint32_t picoseconds;
+    char phase;
+};
+
+struct chrome {
+    struct call_sink sink;
+    struct chrome_writer writer;
+    struct chrome_annotations annotations;
+    uint64_t events;
+    ARRAY(struct move) moves;
+    struct keymap moves_by_tid; /* to an index, plus 1 */
+};
+
+static void note_move(struct chrome *chrome, uint32_t tid, uint64_t ns)
+{
+    const uint32_t found = keymap_get(&chrome->moves_by_tid, tid);
+
+    if (!found) {
+        *ARRAY_PUSH(&chrome->moves) = (struct move){ns, 0, 'E'};
+        keymap_put(&chrome->moves_by_tid, tid, (uint32_t)chrome->moves.count);
+    } else if (chrome->moves.items[found - 1].ns != ns) {
+        chrome->moves.items[found - 1] = (struct move){ns, 0, 'E'};
+    }
+}
+
+/* speedscope reorders begins and ends that have the same time, which would unnest a move. So at
+   that moment, each change between the two comes a picosecond later. */
+static struct chrome_place place_edge(struct chrome *chrome, uint32_t tid, char phase, uint64_t ns)
+{
+    const uint32_t found = chrome->moves.count ? keymap_get(&chrome->moves_by_tid, tid) : 0;
+    struct move *move = found ? &chrome->moves.items[found - 1] : NULL;
+
+    if (!move || move->ns != ns)
+        return (struct chrome_place){chrome->writer.pid, tid, 0};
+    move->picoseconds += move->phase != phase && move->picoseconds < MOST_PICOSECONDS;
+    move->phase = phase;
+    return (struct chrome_place){chrome->writer.pid, tid, move->picoseconds};
+}
+
+static void enter(struct call_sink *sink, struct track *track, struct call *call,
+                  const struct call *caller)
+{
+    struct chrome *chrome = (struct chrome *)sink;
+    struct chrome_writer *writer = &chrome->writer;
+
+    (void)caller;
+    chrome->events++;
+    if (!track->tag)
+        chrome_place(writer, track->trace, track);
+    if (call->origin & CALL_CONTINUED)
+        note_move(chrome, track->tag, call->start);
+    chrome_begin_named(writer, place_edge(chrome, track->tag, 'B', call->start), 'B', call->start,
+                       call->function);
+    fputc_unlocked('}', writer->output);
+}
+
+static void leave(struct call_sink *sink, struct track *track, const struct call *call)
+{
+    struct chrome *chrome = (struct chrome *)sink;
+    struct chrome_writer *writer = &chrome->writer;
+    const struct chrome_place place = place_edge(chrome, track->tag, 'E', call->end);
+    const uint32_t marks = call_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS;
+    const uint64_t parked = call_parked(call);
+    char words[MARKS_TEXT_SIZE], argument[ARGUMENT_TEXT_SIZE];
+
+    /* These are not known at the begin event, and speedscope warns of an end event that differs. */
+    if (marks || parked || call->stalled || call->has_argument) {
+        chrome_begin_named(writer, place, 'i', call->end, call->function);
+        fprintf(writer->output, ",\"s\":\"t\",\"args\":{\"marks\":\"%s\",\"parked_ns\":%" PRIu64,
+                marks_text(words, marks), parked);
+        if (call->stalled)
+            fprintf(writer->output, ",\"stalled_ns\":%" PRIu64, call->stalled);
+        if (call->has_argument)
+            fprintf(writer->output, ",\"argument\":\"%s\"", argument_text(argument, call));
+        fputs("}}", writer->output);
+    }
+    chrome_begin_named(writer, place, 'E', call->end, call->function);
+    fputc_unlocked('}', writer->output);
+    cli_check_output(writer->output);
+}
+
+static void annotate(struct call_sink *sink, const struct annotation *annotation)
+{
+    struct chrome *chrome = (struct chrome *)sink;
+
+    chrome->events += annotation->kind != ANNOTATION_BEGIN;
+    chrome_annotate(&chrome->annotations, annotation);
+}
+
+void export_chrome(struct traces *traces, const struct export_options *options, FILE *output)
+{
+    struct chrome chrome = {
+        .sink = {.enter = enter, .leave = leave, .annotate = annotate},
+        .writer.output = output,
+        .writer.names = export_names_start(&traces->functions, escape_json),
+        .writer.separator = "\n",
+        .annotations.writer = &chrome.writer,
+    };
+
+    (void)options;
+    fputs(CHROME_SIGNATURE, output);
+    traces_replay(traces, &chrome.sink);
+    chrome_annotations_finish(&chrome.annotations);
+    fputs("\n]}\n", output);
+    warn_if_too_large(chrome.events, "calls and annotations", MOST_EVENTS, "a viewer");
+    free(chrome.moves.items);
+    keymap_free(&chrome.moves_by_tid);
+    export_ids_free(&chrome.writer.ids);
+    export_names_free(&chrome.writer.names);
+}

@@ -1,0 +1,164 @@
+/* The report of every call. A call's time is known only at its end, so text shows it there, and
+   CSV and JSON list calls in the order that they end. */
+#include "output/report/report.h"
+
+#include "output/report/function_label.h"
+#include "replay/call_marks.h"
+#include "util/cli.h"
+#include "util/escape.h"
+#include "util/shorten.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define LINE_FORMAT "%16s  %9s  "
+#define LINE_START_WIDTH 29
+
+struct listing {
+    struct call_sink sink;
+    struct functions *functions;
+    FILE *output;
+    struct table *table;
+
+    size_t terminal_width;
+    struct shortener shortener;
+    uint32_t shown_track;
+    /* The latest entry waits, since a call that has no callees takes only one line. */
+    struct call held;
+    bool is_holding;
+};
+
+/* A call's two lines get the same name. Marks and arguments are rare, and may wrap. */
+static const char *fitted_name(struct listing *listing, const struct call *call, const char *indent)
+{
+    const char *name = function_name(listing->functions, call->function);
+    const size_t used = LINE_START_WIDTH + strlen(indent) + strlen(" {");
+
+    if (!listing->terminal_width)
+        return name;
+    return shorten_label(&listing->shortener, name, MAX(listing->terminal_width, used) - used);
+}
+
+static void write_line(struct listing *listing, const struct call *call, bool starts, bool ends)
+{
+    const uint64_t time = starts ? call->start : call->end;
+    char argument[ARGUMENT_TEXT_SIZE], suffix[ARGUMENT_TEXT_SIZE + 16];
+
+    snprintf(suffix, sizeof suffix, "%s%s%s", call->has_argument ? "  arg=" : "",
+             argument_text(argument, call), ends ? "" : " {");
+
+    char buffer[LABEL_INDENT_SIZE];
+    const char *indent = label_indent(buffer, call->depth, listing->terminal_width);
+    char *label = label_make(indent, starts ? "" : "} ", fitted_name(listing, call, indent), suffix,
+                             ends ? call_marks(call) : 0);
+    char seconds[TABLE_CELL_SIZE], total[TABLE_CELL_SIZE];
+
+    fprintf(listing->output, LINE_FORMAT, table_format_seconds(seconds, time),
+            ends ? table_format_time(total, call->total) : "");
+    escape_terminal(listing->output, label);
+    if (ends && call->stalled)
+        fprintf(listing->output, "  (+%s stalled by the recorder)",
+                table_format_time(total, call->stalled));
+    fputc('\n', listing->output);
+    cli_check_output(listing->output);
+    free(label);
+}
+
+static void release_held(struct listing *listing)
+{
+    if (listing->is_holding)
+        write_line(listing, &listing->held, true, false);
+    listing->is_holding = false;
+}
+
+static void show_track(struct listing *listing, const struct track *track)
+{
+    FILE *output = listing->output;
+
+    if (listing->shown_track == track->number)
+        return;
+    release_held(listing);
+    if (!listing->shown_track)
+        fprintf(output, LINE_FORMAT "function\n", "seconds", "total");
+    listing->shown_track = track->number;
+    fprintf(output, "process %" PRIu32 ", thread %" PRIu32 " (", track->trace->header.pid,
+            track->thread->id.tid);
+    escape_terminal(output, track->thread->id.name);
+    fputc(')', output);
+    if (track->fiber)
+        fprintf(output, ", fiber %" PRIu32, track->fiber);
+    fputc('\n', output);
+}
+
+static void enter_text(struct call_sink *sink, struct track *track, struct call *call,
+                       const struct call *caller)
+{
+    struct listing *listing = (struct listing *)sink;
+
+    show_track(listing, track);
+    /* The held call is the caller, which by now has its argument. */
+    if (listing->is_holding && caller)
+        listing->held = *caller;
+    release_held(listing);
+    listing->held = *call;
+    listing->is_holding = true;
+}
+
+static void leave_text(struct call_sink *sink, struct track *track, const struct call *call)
+{
+    struct listing *listing = (struct listing *)sink;
+
+    show_track(listing, track);
+    write_line(listing, call, listing->is_holding, true);
+    listing->is_holding = false;
+}
+
+static const struct table_column columns[] = {
+    {"pid", NULL, TABLE_NUMBER},      {"tid", NULL, TABLE_NUMBER},
+    {"fiber", NULL, TABLE_NUMBER},    {"depth", NULL, TABLE_NUMBER},
+    {"function", NULL, TABLE_STRING}, {"start_ns", NULL, TABLE_TIME},
+    {"total_ns", NULL, TABLE_TIME},   {"self_ns", NULL, TABLE_TIME},
+    {"marks", NULL, TABLE_STRING},    {"argument", NULL, TABLE_VALUE},
+};
+
+static void leave_row(struct call_sink *sink, struct track *track, const struct call *call)
+{
+    struct listing *listing = (struct listing *)sink;
+    char words[MARKS_TEXT_SIZE], text[ARGUMENT_TEXT_SIZE];
+    const struct value argument = {call->has_argument ? SLED_VALUE_TEXT : 0,
+                                   .text = argument_text(text, call)};
+    const union table_cell cells[] = {
+        {.number = track->trace->header.pid},
+        {.number = track->thread->id.tid},
+        {.number = track->fiber},
+        {.number = call->depth},
+        {.string = function_name(listing->functions, call->function)},
+        {.number = call->start},
+        {.number = call->total},
+        {.number = call->self},
+        {.string = marks_text(words, call_marks(call))},
+        {.value = &argument},
+    };
+
+    table_row(listing->table, cells);
+}
+
+void report_calls(struct traces *traces, enum table_format format, FILE *output)
+{
+    struct listing listing = {.sink = {.enter = enter_text, .leave = leave_text},
+                              .functions = &traces->functions,
+                              .output = output,
+                              .terminal_width = shorten_terminal_width(output)};
+
+    traces_refuse_profiles(traces, "single calls");
+    if (format != TABLE_TEXT) {
+        listing.sink = (struct call_sink){.leave = leave_row};
+        listing.table = table_start(output, format, columns, SLED_COUNT(columns));
+    }
+    traces_replay(traces, &listing.sink);
+    if (listing.table)
+        table_finish(listing.table);
+    shortener_free(&listing.shortener);
+}

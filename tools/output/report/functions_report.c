@@ -1,0 +1,412 @@
+/* The report of calls, times and percentiles for each function, task and span, or for each thread,
+   module or caller. */
+#include "output/report/report.h"
+
+#include "analysis/tally.h"
+#include "output/report/function_label.h"
+#include "read/function_choice.h"
+#include "read/source_lines.h"
+#include "replay/call_marks.h"
+#include "util/cli.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* Text has its names last, since they vary most in length; CSV and JSON have the function first. */
+enum column {
+    KEY,
+    CALLS,
+    TOTAL,
+    SELF,
+    LEAST,
+    P50,
+    P90,
+    P99,
+    MOST,
+    PID,
+    TID,
+    THREAD,
+    MODULE_NAME,
+    PLACE,
+    CALLER,
+    LABEL,
+    MODULE,
+    MARKS,
+    KIND,
+    DOMAIN,
+    SOURCE_FILE,
+    LINE,
+    SHARED_WITH,
+    LAST_MARKS,
+    COLUMNS
+};
+
+static const struct table_column all_columns[COLUMNS] = {
+    [KEY] = {"function", NULL, TABLE_STRING},
+    [CALLS] = {"calls", "calls", TABLE_NUMBER},
+    [TOTAL] = {"total_ns", "total", TABLE_TIME},
+    [SELF] = {"self_ns", "self", TABLE_TIME},
+    [LEAST] = {"min_ns", "min", TABLE_TIME},
+    [P50] = {"p50_ns", "p50", TABLE_TIME},
+    [P90] = {"p90_ns", "p90", TABLE_TIME},
+    [P99] = {"p99_ns", "p99", TABLE_TIME},
+    [MOST] = {"max_ns", "max", TABLE_TIME},
+    [PID] = {"pid", "pid", TABLE_NUMBER},
+    [TID] = {"tid", "tid", TABLE_NUMBER},
+    [THREAD] = {"thread", "thread", TABLE_STRING},
+    [MODULE_NAME] = {NULL, "module", TABLE_STRING},
+    [PLACE] = {NULL, "line", TABLE_STRING},
+    [CALLER] = {"caller", "caller", TABLE_NAME},
+    [LABEL] = {NULL, "function", TABLE_NAME},
+    [MODULE] = {"module", NULL, TABLE_STRING},
+    [MARKS] = {"marks", NULL, TABLE_STRING},
+    [KIND] = {"kind", NULL, TABLE_STRING},
+    [DOMAIN] = {"domain", NULL, TABLE_STRING},
+    [SOURCE_FILE] = {"file", NULL, TABLE_STRING},
+    [LINE] = {"line", NULL, TABLE_ORDINAL},
+    [SHARED_WITH] = {"shared_with", NULL, TABLE_STRING},
+    [LAST_MARKS] = {"marks", NULL, TABLE_STRING},
+};
+
+struct report {
+    const struct report_request *request;
+    struct functions *functions;
+    struct source_lines *lines;
+    uint64_t call_cost;
+    bool has_durations;
+    enum column order;
+    struct string_pool texts; /* of the cells */
+};
+
+struct rank {
+    union table_cell key;
+    uint32_t line; /* orders the functions of one file */
+    struct tally_row *row;
+};
+
+static bool has_column(const struct report *report, enum column column)
+{
+    const struct report_request *request = report->request;
+    const bool by_function = !request->by || request->by & REPORT_BY_FUNCTION;
+
+    switch (column) {
+    case CALLS ... SELF:
+    case MARKS:
+        return true;
+    case LEAST ... MOST:
+        return by_function && report->has_durations;
+    case PID ... THREAD:
+        return request->by & REPORT_BY_THREAD;
+    case MODULE_NAME:
+    case MODULE:
+        return by_function || request->by & REPORT_BY_MODULE;
+    case PLACE:
+    case SOURCE_FILE ... LINE:
+        return request->lines;
+    case LAST_MARKS:
+        return false;
+    case CALLER:
+        return request->callers || request->callees;
+    default:
+        return by_function;
+    }
+}
+
+/* JSON has every column that applies; text and CSV leave out those that were not asked about. */
+static bool is_shown(const struct report *report, enum column column)
+{
+    const struct report_request *request = report->request;
+
+    if (request->format == TABLE_JSON || !has_column(report, column))
+        return has_column(report, column);
+    if (column == MODULE || column == MODULE_NAME)
+        return request->by & REPORT_BY_MODULE || report->order == MODULE;
+    if (column == MARKS)
+        return !has_column(report, KEY);
+    return column != KIND && column != DOMAIN && column != SHARED_WITH;
+}
+
+/* A column goes by its key, with or without the unit. */
+static enum column find_order(const struct report *report, const char *name)
+{
+    const char *names[COLUMNS];
+    enum column columns[COLUMNS];
+    size_t count = 0;
+
+    for (enum column column = 0; column < COLUMNS; column++) {
+        const struct table_column *about = &all_columns[column];
+
+        if (!about->key || !has_column(report, column))
+            continue;
+        if (strcmp(name, about->key) == 0)
+            return column;
+        names[count] = about->heading ? about->heading : about->key;
+        columns[count++] = column;
+    }
+    return columns[cli_choice("column", name, names, count)];
+}
+
+void report_check_order(const struct report_request *request)
+{
+    if (request->sort)
+        find_order(&(struct report){.request = request, .has_durations = true}, request->sort);
+}
+
+/* Frees `text`. */
+static const char *keep(struct report *report, char *text)
+{
+    const char *kept = string_pool_add(&report->texts, text, strlen(text));
+
+    free(text);
+    return kept;
+}
+
+static struct source_line line_of(const struct report *report, const struct tally_row *row)
+{
+    return source_lines_find(report->lines, row->function);
+}
+
+static uint64_t number_cell(const struct report *report, struct tally_row *row, enum column column)
+{
+    /* A function can have calls but no durations, if none of them was seen from end to end. */
+    if (column >= LEAST && column <= MOST && row->calls && !row->durations.count)
+        return TABLE_NO_TIME;
+    switch (column) {
+    case CALLS:
+        return row->calls;
+    case TOTAL:
+        return row->total;
+    case SELF:
+        return row->self;
+    case LEAST:
+        return row->durations.least;
+    case MOST:
+        return row->durations.most;
+    case PID:
+        return row->pid;
+    case TID:
+        return row->thread ? row->thread->id.tid : 0;
+    case LINE:
+        return line_of(report, row).line;
+    default:
+        return histogram_percentile(&row->durations, column == P50 ? 50 : column == P90 ? 90 : 99);
+    }
+}
+
+static const char *place_text(struct report *report, const struct tally_row *row)
+{
+    const struct source_line place = line_of(report, row);
+
+    return place.line ? keep(report, xalloc_format("%s:%" PRIu32, basename(place.file), place.line))
+                      : "-";
+}
+
+/* About half of a call's cost falls in its own self time, so under the whole cost, most of that
+   time is tracing's. It is said where it would make a tiny function look like the one to tune. */
+static const char *label_text(struct report *report, const struct tally_row *row)
+{
+    const char *label = keep(
+        report, label_of_function(report->functions, row->function,
+                                  function_name(report->functions, row->function), row->marks));
+
+    if (report->order == SELF && row->calls && row->self / row->calls < report->call_cost &&
+        report->functions->all.items[row->function].binary)
+        return keep(report, xalloc_format("%s  [mostly tracing]", label));
+    return label;
+}
+
+static const char *string_cell(struct report *report, const struct tally_row *row,
+                               enum column column)
+{
+    struct functions *functions = report->functions;
+    const struct function *function = &functions->all.items[row->function];
+    const char *module = functions->binaries.items[function->binary].path;
+    const char *suffix =
+        report->request->format == TABLE_CSV ? function_suffix(functions, row->function) : "";
+    char words[MARKS_TEXT_SIZE];
+
+    switch (column) {
+    case KEY:
+        return keep(report, xalloc_format("%s%s", function_name(functions, row->function), suffix));
+    case LABEL:
+        return label_text(report, row);
+    case THREAD:
+        return row->thread ? row->thread->id.name : "";
+    case MODULE_NAME:
+        return *module ? basename(module) : "-";
+    case MODULE:
+        return module;
+    case PLACE:
+        return place_text(report, row);
+    case SOURCE_FILE:
+        return line_of(report, row).file;
+    case CALLER:
+        return row->caller == TALLY_NO_CALLER ? "[top]" : function_name(functions, row->caller);
+    case MARKS:
+    case LAST_MARKS:
+        return keep(report, xalloc_string(marks_text(words, row->marks)));
+    case SHARED_WITH:
+        return keep(report, function_other_names(functions, row->function));
+    case KIND:
+        return function_kind_name(function->kind);
+    default:
+        return function_domain(functions, row->function);
+    }
+}
+
+static union table_cell cell_of(struct report *report, struct tally_row *row, enum column column)
+{
+    if (table_is_string(all_columns[column].type))
+        return (union table_cell){.string = string_cell(report, row, column)};
+    return (union table_cell){.number = number_cell(report, row, column)};
+}
+
+static int compare(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+/* Amounts come largest first, and unknown ones last; names and ids ascend. */
+static int in_order(const void *left, const void *right, void *context)
+{
+    const struct rank *a = left, *b = right;
+    const enum column order = ((const struct report *)context)->order;
+    int result = table_is_string(all_columns[order].type) ? strcmp(a->key.string, b->key.string)
+                 : order <= MOST ? compare(b->key.number + 1, a->key.number + 1)
+                                 : compare(a->key.number, b->key.number);
+
+    if (!result)
+        result = compare(a->line, b->line);
+    if (!result)
+        result = compare(b->row->total, a->row->total);
+    return result ? result : compare((uintptr_t)a->row, (uintptr_t)b->row);
+}
+
+/* The caller frees it. */
+static struct rank *rank_rows(struct report *report, const struct tally *tally)
+{
+    struct rank *ranks = xalloc_zeroed(tally->rows.count, sizeof *ranks);
+
+    for (size_t i = 0; i < tally->rows.count; i++) {
+        struct tally_row *row = &tally->rows.items[i];
+
+        ranks[i] = (struct rank){cell_of(report, row, report->order),
+                                 report->order == SOURCE_FILE ? line_of(report, row).line : 0, row};
+    }
+    qsort_r(ranks, tally->rows.count, sizeof *ranks, in_order, report);
+    return ranks;
+}
+
+static void write_rows(struct report *report, const struct rank *ranks, size_t count, FILE *output)
+{
+    const bool is_text = report->request->format == TABLE_TEXT;
+    struct table_column columns[COLUMNS] = {0};
+    union table_cell cells[COLUMNS] = {0};
+    uint32_t marks = 0;
+
+    for (enum column column = 0; column < COLUMNS; column++)
+        if (is_shown(report, column))
+            columns[column] = all_columns[column];
+    for (size_t i = 0; i < count; i++)
+        marks |= ranks[i].row->marks;
+    if (marks && columns[MARKS].key)
+        columns[MARKS].heading = "marks";
+    /* The CSV of functions has no column for marks, and must not pass a bound off as exact. */
+    if (marks & MARKS_OF_BOUNDS && report->request->format == TABLE_CSV && !columns[MARKS].key)
+        columns[LAST_MARKS] = all_columns[LAST_MARKS];
+
+    struct table *table = table_start(output, report->request->format, columns, COLUMNS);
+
+    table_fit(table, report->request->terminal_width);
+    table_spare(table, LEAST, TABLE_SPARE);
+    table_spare(table, P90, TABLE_SPARE);
+    table_spare(table, P50, TABLE_USEFUL);
+    table_spare(table, P99, TABLE_USEFUL);
+    table_spare(table, report->order, TABLE_NEEDED);
+    for (size_t i = 0; i < count; i++) {
+        for (enum column column = 0; column < COLUMNS; column++)
+            if (is_text ? columns[column].heading : columns[column].key)
+                cells[column] = cell_of(report, ranks[i].row, column);
+        table_row(table, cells);
+    }
+    table_finish(table);
+}
+
+static void write_cost(uint64_t most, FILE *output)
+{
+    char each[TABLE_CELL_SIZE];
+
+    if (most)
+        fprintf(output, "\nTimes include the cost of tracing, an estimated %s for each call.\n",
+                table_format_time(each, most));
+}
+
+/* The first function of each module stands for it; or else one stands for all. The caller frees
+   it. */
+static uint32_t *choose_stand_ins(const struct functions *functions, bool by_module)
+{
+    uint32_t *stand_ins = xalloc_zeroed(functions->all.count, sizeof *stand_ins);
+    uint32_t *firsts = xalloc_zeroed(functions->binaries.count, sizeof *firsts);
+
+    for (uint32_t i = 0; by_module && i < functions->all.count; i++) {
+        const uint32_t binary = functions->all.items[i].binary;
+
+        if (binary && !firsts[binary])
+            firsts[binary] = i;
+        stand_ins[i] = firsts[binary];
+    }
+    free(firsts);
+    return stand_ins;
+}
+
+static void add_up(const struct report *report, struct traces *traces, struct tally *tally)
+{
+    const struct report_request *request = report->request;
+    struct functions *functions = report->functions;
+    bool *callers_of = request->callers ? function_choice(functions, request->callers) : NULL;
+    bool *callees_of = request->callees ? function_choice(functions, request->callees) : NULL;
+    uint32_t *stand_ins = has_column(report, KEY)
+                              ? NULL
+                              : choose_stand_ins(functions, request->by & REPORT_BY_MODULE);
+    const struct tally_grouping grouping = {request->by & REPORT_BY_THREAD, stand_ins,
+                                            stand_ins != NULL, callers_of, callees_of};
+
+    tally_build(tally, traces, &grouping);
+    /* Which name has a body's calls makes no difference to its thread or module. */
+    for (size_t i = 0; stand_ins && i < tally->rows.count; i++)
+        tally->rows.items[i].marks &= ~(uint32_t)MARK_SHARED;
+    if (tally_is_by_caller(&grouping) && !tally->rows.count)
+        cli_warn("no such call was recorded; an inlined callee has no sleds");
+    free(callers_of);
+    free(callees_of);
+    free(stand_ins);
+}
+
+size_t report_functions(struct traces *traces, const struct report_request *request, FILE *output)
+{
+    struct report report = {
+        .request = request, .functions = &traces->functions, .has_durations = true};
+    struct tally tally;
+
+    for (size_t i = 0; i < traces->count; i++)
+        if (trace_is_profile(&traces->all[i]) && has_column(&report, CALLER))
+            report.has_durations = false;
+    report.order = request->sort ? find_order(&report, request->sort) : TOTAL;
+    add_up(&report, traces, &tally);
+    report.call_cost = traces_call_cost(traces);
+    report.lines = source_lines_open(report.functions);
+
+    struct rank *ranks = rank_rows(&report, &tally);
+    const size_t count = tally.rows.count, shown = request->top ? MIN(count, request->top) : count;
+
+    write_rows(&report, ranks, shown, output);
+    if (request->format == TABLE_TEXT && shown)
+        write_cost(report.call_cost, output);
+    free(ranks);
+    source_lines_close(report.lines);
+    string_pool_free(&report.texts);
+    tally_free(&tally);
+    return count - shown;
+}

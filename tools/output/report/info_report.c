@@ -1,0 +1,338 @@
+/* The report of what each trace holds: its process, modules and threads, and how it ended. */
+#include "output/report/report.h"
+
+#include "output/report/info_annotations.h"
+#include "util/escape.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+struct page {
+    FILE *output;
+    enum table_format format;
+    struct traces *traces;
+};
+
+/* Text shows a key with no unit, since its values carry their own. */
+static void begin_field(const struct page *page, const char *key)
+{
+    const char *unit = strstr(key, "_ns");
+
+    if (page->format == TABLE_JSON)
+        fprintf(page->output, "\"%s\": ", key);
+    else
+        fprintf(page->output, "%-13.*s", (int)(unit ? (size_t)(unit - key) : strlen(key)), key);
+}
+
+static void end_field(const struct page *page)
+{
+    fputs(page->format == TABLE_JSON ? ",\n" : "\n", page->output);
+}
+
+static void write_string(const struct page *page, const char *key, const char *text)
+{
+    begin_field(page, key);
+    (page->format == TABLE_JSON ? escape_json : escape_terminal)(page->output, text);
+    end_field(page);
+}
+
+static void write_number(const struct page *page, const char *key, uint64_t number)
+{
+    begin_field(page, key);
+    fprintf(page->output, "%" PRIu64, number);
+    end_field(page);
+}
+
+static void write_time(const struct page *page, const char *key, uint64_t ns)
+{
+    char text[TABLE_CELL_SIZE];
+
+    if (page->format == TABLE_JSON)
+        write_number(page, key, ns);
+    else
+        write_string(page, key, table_format_time(text, ns));
+}
+
+static void write_command(const struct page *page, const struct trace *trace)
+{
+    const bool json = page->format == TABLE_JSON;
+
+    begin_field(page, "command");
+    fputs(json ? "[" : "", page->output);
+    for (const char *word = trace->arguments; word && word < trace->arguments_end;
+         word += strlen(word) + 1) {
+        if (word != trace->arguments)
+            fputs(json ? ", " : " ", page->output);
+        (json ? escape_json : escape_terminal)(page->output, word);
+    }
+    fputs(json ? "]" : "", page->output);
+    end_field(page);
+}
+
+static void write_date(const struct page *page, const char *key, uint64_t realtime_ns)
+{
+    const time_t seconds = (time_t)(realtime_ns / 1000000000);
+    char text[64] = "";
+    struct tm date;
+
+    if (gmtime_r(&seconds, &date))
+        strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &date);
+    write_string(page, key, text);
+}
+
+static const char *mode_name(uint8_t mode)
+{
+    static const char *const names[] = {[SLED_TRACE_MODE_TRACE] = "trace",
+                                        [SLED_TRACE_MODE_ITT] = "itt",
+                                        [SLED_TRACE_MODE_FLIGHT] = "flight",
+                                        [SLED_TRACE_MODE_PROFILE] = "profile"};
+
+    return mode < SLED_COUNT(names) && names[mode] ? names[mode] : "unknown";
+}
+
+static uint32_t tid_of(const struct trace *trace, uint32_t thread)
+{
+    for (size_t i = 0; i < trace->threads.count; i++)
+        if (trace->threads.items[i].id.thread == thread)
+            return trace->threads.items[i].id.tid;
+    return 0;
+}
+
+static void write_trigger(const struct page *page, const struct trace *trace)
+{
+    static const char *const reasons[] = {[SLED_TRIGGER_SLOW] = "slow call",
+                                          [SLED_TRIGGER_SIGNAL] = "signal",
+                                          [SLED_TRIGGER_REQUEST] = "request"};
+    const struct sled_trace_trigger *trigger = &trace->trigger;
+    const uint64_t ns = trace_ns(trace, trigger->ticks);
+
+    write_string(page, "trigger",
+                 trigger->reason < SLED_COUNT(reasons) ? reasons[trigger->reason] : "unknown");
+    write_time(page, "triggered_ns", ns - page->traces->origin_ns);
+    if (trigger->reason != SLED_TRIGGER_SLOW)
+        return;
+    write_string(page, "slow_call",
+                 function_name(&page->traces->functions, trace_function(trace, trigger->function)));
+    write_number(page, "slow_tid", tid_of(trace, trigger->thread));
+    write_time(page, "slow_time_ns", ns - trace_ns(trace, trigger->begin_ticks));
+    if (trigger->lapsed)
+        write_string(page, "slow_marks", "at most");
+}
+
+static void write_cost(const struct page *page, uint64_t ns)
+{
+    char time[TABLE_CELL_SIZE];
+
+    begin_field(page, "call_cost_ns");
+    if (page->format == TABLE_JSON)
+        fprintf(page->output, "%" PRIu64, ns);
+    else
+        fprintf(page->output, "%s (an estimate; times include it)", table_format_time(time, ns));
+    end_field(page);
+}
+
+static void write_stalls(const struct page *page, const struct trace *trace)
+{
+    uint64_t count = trace->header.stalls, ns = trace_duration_ns(trace, trace->header.stall_ticks);
+
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        count += trace->threads.items[i].stalls;
+        ns += trace->threads.items[i].stalled_ns;
+    }
+    if (!count && page->format != TABLE_JSON)
+        return;
+    write_number(page, "stalls", count);
+    write_time(page, "stalled_ns", ns);
+}
+
+static void write_process(const struct page *page, const struct trace *trace)
+{
+    uint64_t events = 0, calls = trace->profiled_calls;
+
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        events += trace->threads.items[i].events;
+        calls += trace->threads.items[i].calls;
+    }
+    write_string(page, "trace", trace->path);
+    write_number(page, "bytes", trace->size);
+    write_string(page, "process", trace->name);
+    write_number(page, "pid", trace->header.pid);
+    write_number(page, "parent_pid", trace->header.parent_pid);
+    write_command(page, trace);
+    write_string(page, "options", trace->options);
+    write_string(page, "mode", trace->xray ? "xray-basic" : mode_name(trace->header.mode));
+    if (trace->header.min_ticks)
+        write_time(page, "min_time_ns", trace_duration_ns(trace, trace->header.min_ticks));
+    write_string(page, "clock",
+                 trace->header.clock == SLED_CLOCK_MONOTONIC ? "monotonic" : "counter");
+    if (!trace->xray)
+        write_date(page, "started", trace->header.start_realtime_ns);
+    write_time(page, "duration_ns", trace->end_ns - trace->start_ns);
+    write_number(page, "calls", calls);
+    if (!trace_is_profile(trace))
+        write_number(page, "events", events);
+    if (trace->header.call_ticks)
+        write_cost(page, trace_duration_ns(trace, trace->header.call_ticks));
+    write_stalls(page, trace);
+    write_number(page, "lost_events", trace->lost_events);
+    if (page->format == TABLE_JSON || trace->pauses) {
+        write_number(page, "pauses", trace->pauses);
+        write_time(page, "paused_ns", trace->paused_ns);
+    }
+    if (page->format == TABLE_JSON || trace->ignored_threads)
+        write_number(page, page->format == TABLE_JSON ? "ignored_threads" : "ignored",
+                     trace->ignored_threads);
+    if (trace->trigger.reason)
+        write_trigger(page, trace);
+    write_string(page, "ending", trace_ending(trace));
+    write_string(page, "state", trace_state_name(notices_state(&trace->notices)));
+}
+
+static void write_modules(const struct page *page, const struct trace *trace,
+                          const struct functions *functions)
+{
+    static const struct table_column columns[] = {
+        {"functions", "functions", TABLE_NUMBER},
+        {"patched", "patched", TABLE_NUMBER},
+        {"build_id", "build id", TABLE_STRING},
+        {"path", "module", TABLE_STRING},
+    };
+    struct table *table = table_start(page->output, page->format, columns, SLED_COUNT(columns));
+
+    for (size_t i = 0; i < trace->modules.count; i++) {
+        const struct trace_module *module = &trace->modules.items[i];
+        char build_id[2 * sizeof module->id.build_id + 1] = "";
+
+        for (size_t byte = 0; byte < module->id.build_id_size; byte++)
+            snprintf(build_id + 2 * byte, 3, "%02x", module->id.build_id[byte]);
+        table_row(table, (const union table_cell[]){
+                             {.number = module->id.function_count},
+                             {.number = module->patched},
+                             {.string = build_id},
+                             {.string = functions->binaries.items[module->binary].path},
+                         });
+    }
+    table_finish(table);
+}
+
+static struct table_column column_if(bool shown, struct table_column column)
+{
+    return shown ? column : (struct table_column){NULL, NULL, column.type};
+}
+
+/* A profile has no counts by thread, and a flight recording lacks threads that ended long ago. */
+static void write_threads(const struct page *page, const struct trace *trace)
+{
+    const bool counts = !trace_is_profile(trace), flight = trace_is_flight(trace);
+    const struct table_column columns[] = {
+        {"tid", "tid", TABLE_NUMBER},
+        column_if(counts, (struct table_column){"calls", "calls", TABLE_NUMBER}),
+        column_if(counts, (struct table_column){"events", "events", TABLE_NUMBER}),
+        column_if(flight, (struct table_column){"reach_ns", "reaches back", TABLE_TIME}),
+        {"name", "thread", TABLE_STRING},
+    };
+    struct table *table = table_start(page->output, page->format, columns, SLED_COUNT(columns));
+    const uint64_t end = trace->end_ns - page->traces->origin_ns;
+
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        const struct trace_thread *thread = &trace->threads.items[i];
+
+        if ((thread->id.tid && !flight) || thread->events)
+            table_row(table, (const union table_cell[]){
+                                 {.number = thread->id.tid},
+                                 {.number = thread->calls},
+                                 {.number = thread->events},
+                                 {.number = end - thread->first_ns},
+                                 {.string = thread->id.name},
+                             });
+    }
+    table_finish(table);
+}
+
+static bool is_drop(const struct sled_trace_patching *patching)
+{
+    return patching->by_budget && !patching->patched;
+}
+
+static bool has_drops(const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->patchings.count; i++)
+        if (is_drop(&trace->patchings.items[i]))
+            return true;
+    return false;
+}
+
+/* A row for each time that the budget dropped a function. */
+static void write_drops(const struct page *page, const struct trace *trace)
+{
+    static const struct table_column columns[] = {
+        {"dropped_ns", "dropped", TABLE_TIME},
+        {"restored_ns", "restored", TABLE_TIME},
+        {"function", "function", TABLE_NAME},
+    };
+    struct table *table = table_start(page->output, page->format, columns, SLED_COUNT(columns));
+    const uint64_t origin = page->traces->origin_ns;
+
+    for (size_t i = 0; i < trace->patchings.count; i++) {
+        const struct sled_trace_patching *drop = &trace->patchings.items[i], *next = drop + 1;
+        const bool restored = i + 1 < trace->patchings.count && next->id == drop->id;
+        const uint32_t function = trace_function(trace, drop->id);
+
+        if (is_drop(drop))
+            table_row(table, (const union table_cell[]){
+                                 {.number = trace_ns(trace, drop->ticks) - origin},
+                                 {.number = restored ? trace_ns(trace, next->ticks) - origin
+                                                     : TABLE_NO_TIME},
+                                 {.string = function_name(&page->traces->functions, function)},
+                             });
+    }
+    table_finish(table);
+}
+
+/* Text leaves out a table with no rows. Returns whether to write it. */
+static bool begin_table(const struct page *page, const char *key, bool has_rows)
+{
+    if (page->format == TABLE_JSON)
+        fprintf(page->output, ", \"%s\": ", key);
+    else if (has_rows)
+        fputc('\n', page->output);
+    return page->format == TABLE_JSON || has_rows;
+}
+
+/* Spans are paired, and so counted, only for a sink that takes annotations. */
+static void pass_annotation(struct call_sink *sink, const struct annotation *annotation)
+{
+    (void)sink, (void)annotation;
+}
+
+void report_info(struct traces *traces, enum table_format format, FILE *output)
+{
+    const struct page page = {output, format, traces};
+    const bool json = format == TABLE_JSON;
+
+    traces_replay(traces, &(struct call_sink){.annotate = pass_annotation});
+    for (size_t i = 0; i < traces->count; i++) {
+        const struct trace *trace = &traces->all[i];
+
+        if (i)
+            fputs(json ? "}, {\n" : "\n", output);
+        else
+            fputs(json ? "[{\n" : "", output);
+        write_process(&page, trace);
+        if (json || trace->modules.count) {
+            fputs(json ? "\"modules\": " : "\n", output);
+            write_modules(&page, trace, &traces->functions);
+        }
+        if (begin_table(&page, "threads", trace->threads.count))
+            write_threads(&page, trace);
+        if (begin_table(&page, "dropped", has_drops(trace)))
+            write_drops(&page, trace);
+        if (!trace_is_profile(trace) && begin_table(&page, "domains", trace->domains.count))
+            info_write_domains(output, format, trace, &traces->functions);
+        if (begin_table(&page, "jit_methods", trace->jit.changes.count))
+            info_write_methods(output, format, trace, traces->origin_ns);
+    }
+    fputs(json ? "}]\n" : "", output);
+}

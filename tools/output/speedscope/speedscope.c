@@ -1,0 +1,102 @@
+/* speedscope's own JSON: an evented profile for each track, and then the frames that they use. */
+#include "output/export.h"
+
+#include "output/digits.h"
+#include "output/signatures.h"
+#include "output/spool.h"
+#include "output/too_large.h"
+#include "replay/call_marks.h"
+#include "util/escape.h"
+
+#include <stdlib.h>
+
+#define MOST_CALLS 2000000
+
+struct speedscope {
+    struct edge_sink sink;
+    FILE *output;
+    const char *separator;
+    uint32_t *frames; /* from a function to an index, plus 1 */
+    ARRAY(uint32_t) functions;
+};
+
+static void write_edge(struct edge_sink *sink, const struct edge *edge)
+{
+    struct speedscope *state = (struct speedscope *)sink;
+    uint32_t *frame = &state->frames[edge->function];
+    char text[96];
+    char *end = stpcpy(text, state->separator);
+
+    if (!*frame) {
+        *ARRAY_PUSH(&state->functions) = edge->function;
+        *frame = (uint32_t)state->functions.count;
+    }
+    end = stpcpy(end, edge->is_end ? "{\"type\":\"C\",\"frame\":" : "{\"type\":\"O\",\"frame\":");
+    end = put_number(stpcpy(put_number(end, *frame - 1, 1), ",\"at\":"), edge->time, 1);
+    *end++ = '}';
+    fwrite_unlocked(text, 1, (size_t)(end - text), state->output);
+    state->separator = ",\n";
+    cli_check_output(state->output);
+}
+
+static void write_profile(struct speedscope *state, const struct spool *spool,
+                          const struct spooled_track *track)
+{
+    char *name = xalloc_format("%s (pid %" PRIu32 "), %s (tid %" PRIu32 ")", track->trace->name,
+                               track->pid, track->name, track->tid);
+
+    fputs("{\"type\":\"evented\",\"unit\":\"nanoseconds\",\"name\":", state->output);
+    escape_json(state->output, name);
+    fprintf(state->output, ",\"startValue\":%" PRIu64 ",\"endValue\":%" PRIu64 ",\"events\":[",
+            track->start, track->end);
+    state->separator = "\n";
+    spool_play(spool, track, &state->sink);
+    fputs("]}", state->output);
+    free(name);
+}
+
+static void write_frame(FILE *output, struct functions *functions, uint32_t function,
+                        uint32_t marks)
+{
+    /* Nothing else in a timeline hints that these calls do not end where they are drawn to. */
+    const uint32_t shown = marks & (1U << CALL_LAPSED | 1U << CALL_JUMPED);
+    char words[MARKS_TEXT_SIZE];
+    char *name = xalloc_format(shown ? "%s%s [%s]" : "%s%s%s", function_name(functions, function),
+                               function_suffix(functions, function), marks_text(words, shown));
+
+    fputs("{\"name\":", output);
+    escape_json(output, name);
+    fputc('}', output);
+    free(name);
+}
+
+void export_speedscope(struct traces *traces, const struct export_options *options, FILE *output)
+{
+    struct speedscope state = {
+        .sink.take = write_edge,
+        .output = output,
+        .frames = xalloc_zeroed(traces->functions.all.count, sizeof *state.frames),
+    };
+    struct spool spool;
+
+    (void)options;
+    spool_fill(&spool, traces);
+    warn_if_too_large(spool.calls, "calls", MOST_CALLS, "speedscope");
+    if (!spool.calls)
+        cli_warn("note: there are no calls or tasks, so speedscope will have nothing to open");
+    fputs(SPEEDSCOPE_SIGNATURE ",\"profiles\":[", output);
+    for (size_t i = 0; i < spool.tracks.count; i++) {
+        fputs(i ? ",\n" : "\n", output);
+        write_profile(&state, &spool, &spool.tracks.items[i]);
+    }
+    fputs("],\n\"shared\":{\"frames\":[", output);
+    for (size_t i = 0; i < state.functions.count; i++) {
+        fputs(i ? ",\n" : "\n", output);
+        write_frame(output, &traces->functions, state.functions.items[i],
+                    spool.bounds[state.functions.items[i]].marks);
+    }
+    fputs("]}}\n", output);
+    free(state.frames);
+    free(state.functions.items);
+    spool_free(&spool);
+}

@@ -1,0 +1,155 @@
+/* Opens a trace file: reads what describes the process, and finds each thread's chunks of events,
+   which stay on disk until they are replayed. */
+#ifndef SLED_TOOLS_MODEL_H
+#define SLED_TOOLS_MODEL_H
+
+#include "read/functions.h"
+#include "read/jit_methods.h"
+#include "read/notices.h"
+#include "read/timebase.h"
+
+/* Where an EVENTS, BUFFER, SLOT or PROFILE chunk lies. */
+struct trace_chunk {
+    uint64_t offset;
+    uint64_t sequence;
+    uint32_t thread;
+    uint32_t size;
+    uint16_t kind;
+    uint64_t *copy; /* of a ring that is still turning: the chunk as the scan found it */
+};
+
+struct trace_thread {
+    struct sled_trace_thread id;      /* its tid is 0 if the trace does not describe it */
+    const struct trace_chunk *chunks; /* by sequence; then EVENTS, BUFFER, SLOT */
+    size_t chunk_count;
+    uint64_t first_ns;      /* where its events begin, on the calls' clock; found by a replay */
+    uint64_t events, calls; /* counted by a replay */
+    uint64_t stalls, stalled_ns; /* the same */
+    uint64_t moves;              /* the same: how often a call or task went on under a new parent */
+};
+
+struct trace_module {
+    struct sled_trace_module id;
+    uint32_t binary;
+    uint32_t patched;
+};
+
+/* The three after COUNT_TASKS are that plus their enum sled_span_kind. */
+enum domain_count {
+    COUNT_TASKS,
+    COUNT_OVERLAPPED,
+    COUNT_EVENTS,
+    COUNT_FRAMES,
+    COUNT_MARKERS,
+    COUNT_COUNTER_VALUES,
+    COUNT_METADATA,
+    COUNT_STRAY_ENDS, /* with nothing open to end */
+    DOMAIN_COUNTS,
+};
+
+struct trace_domain {
+    uint32_t function;
+    uint64_t counts[DOMAIN_COUNTS]; /* by a replay; spans only if its sink takes annotations */
+};
+
+struct trace_label {
+    uint32_t function; /* as functions_add_label returns it */
+    uint32_t domain;   /* an index in the trace's domains */
+};
+
+struct trace {
+    const char *path;
+    int fd; /* -1 between trace_rest and trace_wake */
+    uint64_t device, inode, size;
+    struct sled_trace_header header;
+    bool running; /* it has no ending, and its writer still holds it */
+    /* With no ending: the latest CLOCK_MONOTONIC, events apart, at which its writer lived. */
+    uint64_t alive_ns;
+    bool has_known_end; /* else its process may have gone on for any time after it ends */
+
+    char *strings; /* what the next four point into */
+    const char *name, *options;
+    const char *arguments, *arguments_end; /* each ends with a NUL */
+
+    ARRAY(struct trace_module) modules; /* by first id */
+    ARRAY(struct trace_thread) threads; /* by number */
+    ARRAY(struct trace_chunk) chunks;
+    ARRAY(struct trace_chunk) profile_chunks;
+    ARRAY(struct sled_trace_patching) patchings; /* by id, then time */
+    struct sled_trace_trigger trigger;           /* its reason is 0 if there is none */
+    struct timebase timebase;
+
+    /* From function ids to indexes in struct functions. */
+    uint32_t *low_ids;
+    size_t low_id_count;
+    struct keymap high_ids;
+
+    ARRAY(struct trace_domain) domains;
+    ARRAY(struct trace_label) labels;
+    struct keymap labels_by_id; /* to an index, plus 1 */
+    struct jit jit;
+    struct xray_log *xray; /* NULL unless the file is an XRay log */
+
+    struct notices notices;
+    uint64_t start_ns;
+    uint64_t lost_events;
+    uint64_t end_ns; /* found by a replay, as are the rest */
+    uint64_t pauses, paused_ns, ignored_threads;
+    uint64_t profiled_calls; /* besides those of its threads */
+};
+
+static inline bool trace_is_flight(const struct trace *trace)
+{
+    return trace->header.mode == SLED_TRACE_MODE_FLIGHT;
+}
+
+static inline bool trace_is_profile(const struct trace *trace)
+{
+    return trace->header.mode == SLED_TRACE_MODE_PROFILE;
+}
+
+/* Whether a call that ends in a jump is timed only up to there. */
+static inline bool trace_stops_at_jumps(const struct trace *trace)
+{
+    return trace->header.version == SLED_TRACE_OLDEST_VERSION;
+}
+
+/* Whether its threads' events may start late, with chunks that each state the open calls. */
+static inline bool trace_keeps_latest(const struct trace *trace)
+{
+    return trace_is_flight(trace) || trace_is_profile(trace);
+}
+
+/* Ends the tool with a message if `path` is no trace. Damage further in becomes notices. */
+void trace_open(struct trace *trace, const char *path, struct functions *functions);
+void trace_close(struct trace *trace);
+
+/* Reads only the header. Returns false if `path` is no trace. */
+bool trace_peek(const char *path, struct sled_trace_header *header);
+
+/* A process tree can have more traces than a tool may have open files. */
+void trace_rest(struct trace *trace);
+void trace_wake(struct trace *trace);
+
+/* Returns how many bytes there were. */
+size_t trace_read(const struct trace *trace, uint64_t offset, void *bytes, size_t size);
+
+/* Returns FUNCTION_UNKNOWN for an id that the trace does not describe. */
+static inline uint32_t trace_function(const struct trace *trace, uint32_t id)
+{
+    return id < trace->low_id_count ? trace->low_ids[id] : keymap_get(&trace->high_ids, id);
+}
+
+/* Returns NULL for an id that the trace does not describe. */
+const struct trace_label *trace_label(const struct trace *trace, uint64_t id);
+
+/* CLOCK_MONOTONIC at `ticks`, or at the trace's start if that is later. */
+uint64_t trace_ns(const struct trace *trace, uint64_t ticks);
+
+/* A length of time, at the clock's overall rate. */
+uint64_t trace_duration_ns(const struct trace *trace, uint64_t ticks);
+
+/* How the trace ended, as a phrase. */
+const char *trace_ending(const struct trace *trace);
+
+#endif

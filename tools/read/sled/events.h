@@ -1,0 +1,78 @@
+/* Reads one thread's chunks of events in sequence, each once, leaving out those that are unsound.
+ */
+#ifndef SLED_TOOLS_EVENTS_H
+#define SLED_TOOLS_EVENTS_H
+
+#include "read/model.h"
+
+/* Room for one chunk, shared by the threads of a trace. */
+struct chunk_buffer {
+    uint64_t *words;
+    size_t size;
+};
+
+/* Zero all but the first three fields to begin. */
+struct events {
+    struct trace *trace;
+    const struct trace_thread *thread;
+    struct chunk_buffer *room;
+
+    const uint64_t *next, *end; /* the events at hand; they stop early at one of kind NONE */
+    struct sled_events_head head;
+    const struct trace_chunk *chunk;
+
+    size_t chunks_used;
+    uint64_t *kept; /* what events_set_aside moved out of the room */
+    bool is_aside;  /* `next` points into `kept` */
+    bool is_stopped;
+    size_t resume_at; /* the first word of the chunk that was not kept, or 0 */
+};
+
+enum events_step {
+    EVENTS_MORE,      /* of the same chunk */
+    EVENTS_CHUNK,     /* the next chunk */
+    EVENTS_AFTER_GAP, /* a later chunk than the next */
+    EVENTS_END,
+    EVENTS_END_LOST,  /* the thread's last events cannot be read */
+    EVENTS_END_EARLY, /* the thread of a running process has moved on since the scan */
+};
+
+static inline bool event_is_extended(uint64_t event, enum sled_extended_type type)
+{
+    return sled_event_kind(event) == SLED_EVENT_EXTENDED && sled_extended_type_of(event) == type;
+}
+
+static inline bool event_has_time(uint64_t event)
+{
+    const enum sled_extended_type type = sled_extended_type_of(event);
+
+    if (sled_event_kind(event) == SLED_EVENT_EXTENDED)
+        return type == SLED_EXTENDED_STALL ||
+               (type >= SLED_EXTENDED_MARKER && type <= SLED_EXTENDED_THREAD_END);
+    return sled_event_kind(event) <= SLED_EVENT_JUMP && sled_event_kind(event) != SLED_EVENT_EPOCH;
+}
+
+/* Call when the events at hand are used up. */
+enum events_step events_advance(struct events *events);
+
+/* Drops the events at hand, and makes the next step EVENTS_END_EARLY. */
+void events_stop_early(struct events *events);
+
+/* Gives up the room to other threads, keeping about `words` words of the events at hand. */
+void events_set_aside(struct events *events, size_t words);
+void events_free(struct events *events);
+
+/* The full timestamp of the first event at hand, or 0. */
+uint64_t events_first_ticks(const struct events *events);
+
+/* The same, or if they begin by stating open calls, the time from which those count. */
+uint64_t events_start_ticks(const struct events *events);
+
+/* Whether they begin by stating the trigger's slow call as open, and stay on its stack until it
+   ends. Call before events_advance. */
+bool events_begin_in_slow_call(const struct events *events);
+
+/* The latest timestamp in the last sound chunk that has one, or 0. Call before events_advance. */
+uint64_t events_last_ticks(const struct events *events);
+
+#endif

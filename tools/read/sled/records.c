@@ -1,0 +1,285 @@
+/* Decodes the chunks that describe a process. Nothing is allocated by a count that a file gives. */
+#include "read/sled/records.h"
+
+#include "util/xalloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* Ids below this are looked up in an array, of 16 MB at most. */
+#define LOW_ID_LIMIT (1U << 22)
+
+static bool is_string(const char *text, size_t size)
+{
+    return memchr(text, '\0', size) != NULL;
+}
+
+static bool add_process(struct trace_records *records, const char *body, size_t size)
+{
+    struct trace *trace = records->trace;
+
+    if (!size || body[size - 1])
+        return false;
+    free(trace->strings);
+    trace->strings = memcpy(xalloc_zeroed(size + 2, 1), body, size);
+    trace->name = trace->strings;
+    trace->options = strchr(trace->name, '\0') + 1;
+    trace->arguments = strchr(trace->options, '\0') + 1;
+    /* Empty arguments at the end cannot be told from padding. */
+    while (size && !body[size - 1])
+        size--;
+    trace->arguments_end = trace->strings + size;
+    return true;
+}
+
+static bool add_clock(struct trace_records *records, const char *body, size_t size)
+{
+    struct sled_clock_point point;
+
+    if (size < sizeof point)
+        return false;
+    memcpy(&point, body, sizeof point);
+    timebase_add(&records->trace->timebase, point);
+    return true;
+}
+
+static bool add_module(struct trace_records *records, const char *body, size_t size)
+{
+    struct trace *trace = records->trace;
+    struct trace_module module = {0};
+
+    if (size < sizeof module.id || !is_string(body + sizeof module.id, size - sizeof module.id))
+        return false;
+    memcpy(&module.id, body, sizeof module.id);
+    if (module.id.build_id_size > sizeof module.id.build_id || !module.id.first_id ||
+        (uint64_t)module.id.first_id + module.id.function_count > SLED_EVENT_VALUE_MASK + 1)
+        return false;
+    module.binary = functions_add_binary(records->functions, &module.id, body + sizeof module.id);
+    *ARRAY_PUSH(&trace->modules) = module;
+    return true;
+}
+
+static int by_first_id(const void *left, const void *right)
+{
+    const struct sled_trace_module *a = &((const struct trace_module *)left)->id;
+    const struct sled_trace_module *b = &((const struct trace_module *)right)->id;
+    const uint64_t first = keymap_pair(a->first_id, a->function_count);
+    const uint64_t second = keymap_pair(b->first_id, b->function_count);
+
+    return (first > second) - (first < second);
+}
+
+static void index_modules(struct trace *trace)
+{
+    if (!trace->modules.count)
+        return;
+    qsort(trace->modules.items, trace->modules.count, sizeof *trace->modules.items, by_first_id);
+
+    const struct sled_trace_module *last = &trace->modules.items[trace->modules.count - 1].id;
+
+    /* The file's size bounds the array, so that many small files cannot claim large ones. */
+    trace->low_id_count =
+        MIN(MIN(last->first_id + last->function_count, LOW_ID_LIMIT), trace->size);
+    trace->low_ids = xalloc_zeroed(trace->low_id_count, sizeof *trace->low_ids);
+}
+
+static int id_against_module(const void *key, const void *element)
+{
+    const uint32_t id = *(const uint32_t *)key;
+    const struct sled_trace_module *module = &((const struct trace_module *)element)->id;
+
+    return id < module->first_id ? -1 : id - module->first_id >= module->function_count;
+}
+
+static bool add_function(struct trace_records *records, struct sled_trace_function function,
+                         const char *name)
+{
+    struct trace *trace = records->trace;
+    struct trace_module *module =
+        trace->modules.count ? bsearch(&function.id, trace->modules.items, trace->modules.count,
+                                       sizeof *trace->modules.items, id_against_module)
+                             : NULL;
+
+    if (!module)
+        return false;
+
+    const uint32_t index =
+        functions_add(records->functions, module->binary, function.address, name);
+    const uint32_t earlier = trace_function(trace, function.id);
+
+    if (earlier != FUNCTION_UNKNOWN)
+        return earlier == index;
+    module->patched++;
+    if (function.id < trace->low_id_count)
+        trace->low_ids[function.id] = index;
+    else
+        keymap_put(&trace->high_ids, function.id, index);
+    return true;
+}
+
+/* The names may have been written, and the process killed, before the function was. */
+static bool add_other_name(struct trace_records *records, struct sled_trace_function function,
+                           const char *name)
+{
+    const uint32_t index = trace_function(records->trace, function.id);
+
+    if (index != FUNCTION_UNKNOWN)
+        functions_add_other_name(records->functions, index, name);
+    return true;
+}
+
+static bool add_each_name(struct trace_records *records, const char *body, size_t size,
+                          bool (*add)(struct trace_records *, struct sled_trace_function,
+                                      const char *))
+{
+    struct sled_trace_function function;
+    bool sound = true;
+
+    for (size_t at = 0; at < size;) {
+        const size_t name_at = at + sizeof function;
+
+        if (name_at > size || !is_string(body + name_at, size - name_at))
+            return false;
+        memcpy(&function, body + at, sizeof function);
+        sound &= add(records, function, body + name_at);
+        at = name_at + strlen(body + name_at) / 8 * 8 + 8;
+    }
+    return sound;
+}
+
+static bool add_functions(struct trace_records *records, const char *body, size_t size)
+{
+    return add_each_name(records, body, size, add_function);
+}
+
+static bool add_other_names(struct trace_records *records, const char *body, size_t size)
+{
+    return add_each_name(records, body, size, add_other_name);
+}
+
+struct trace_thread *trace_records_thread(struct trace_records *records, uint32_t number)
+{
+    struct trace *trace = records->trace;
+
+    if (!keymap_get(&records->threads, number)) {
+        *ARRAY_PUSH(&trace->threads) = (struct trace_thread){.id.thread = number};
+        keymap_put(&records->threads, number, (uint32_t)trace->threads.count);
+    }
+    return &trace->threads.items[keymap_get(&records->threads, number) - 1];
+}
+
+static bool add_thread(struct trace_records *records, const char *body, size_t size)
+{
+    struct sled_trace_thread id;
+
+    if (size < sizeof id)
+        return false;
+    memcpy(&id, body, sizeof id);
+    if (!is_string(id.name, sizeof id.name))
+        return false;
+    trace_records_thread(records, id.thread)->id = id;
+    return true;
+}
+
+static bool add_note(struct trace_records *records, const char *body, size_t size)
+{
+    if (!is_string(body, size))
+        return false;
+    notice(&records->trace->notices, TRACE_INCOMPLETE, "%s", body);
+    return true;
+}
+
+static bool add_patching(struct trace_records *records, const char *body, size_t size)
+{
+    struct sled_trace_patching patching;
+
+    for (size_t at = 0; at + sizeof patching <= size; at += sizeof patching) {
+        memcpy(&patching, body + at, sizeof patching);
+        if (trace_function(records->trace, patching.id) == FUNCTION_UNKNOWN)
+            return false;
+        *ARRAY_PUSH(&records->trace->patchings) = patching;
+    }
+    return size % sizeof patching == 0;
+}
+
+static bool add_trigger(struct trace_records *records, const char *body, size_t size)
+{
+    struct sled_trace_trigger trigger;
+
+    if (size < sizeof trigger)
+        return false;
+    memcpy(&trigger, body, sizeof trigger);
+    if (trigger.begin_ticks > trigger.ticks)
+        return false;
+    records->trace->trigger = trigger;
+    return true;
+}
+
+static bool add_label(struct trace_records *records, const char *body, size_t size)
+{
+    struct trace *trace = records->trace;
+    struct sled_trace_label head;
+
+    if (size < sizeof head || !is_string(body + sizeof head, size - sizeof head))
+        return false;
+    memcpy(&head, body, sizeof head);
+
+    const struct trace_label *domain = trace_label(trace, head.domain);
+    const struct trace_label *earlier = trace_label(trace, head.id);
+    const bool is_domain = head.id == head.domain;
+
+    if (!head.id || head.id > SLED_EVENT_VALUE_MASK || (!is_domain && !domain))
+        return false;
+
+    const uint32_t index = is_domain ? (uint32_t)trace->domains.count : domain->domain;
+    const uint32_t function = functions_add_label(
+        records->functions, is_domain ? FUNCTION_UNKNOWN : trace->domains.items[index].function,
+        body + sizeof head);
+
+    if (earlier)
+        return earlier->function == function;
+    if (is_domain)
+        *ARRAY_PUSH(&trace->domains) = (struct trace_domain){.function = function};
+    *ARRAY_PUSH(&trace->labels) = (struct trace_label){function, index};
+    keymap_put(&trace->labels_by_id, head.id, (uint32_t)trace->labels.count);
+    return true;
+}
+
+static bool add_jit(struct trace_records *records, const char *body, size_t size)
+{
+    return jit_add(&records->trace->jit, body, size);
+}
+
+static const struct decoder {
+    enum records_round round;
+    bool (*add)(struct trace_records *records, const char *body, size_t size);
+} decoders[] = {
+    [SLED_CHUNK_PROCESS] = {ROUND_REST, add_process},
+    [SLED_CHUNK_CLOCK] = {ROUND_REST, add_clock},
+    [SLED_CHUNK_MODULE] = {ROUND_MODULES, add_module},
+    [SLED_CHUNK_FUNCTIONS] = {ROUND_FUNCTIONS, add_functions},
+    [SLED_CHUNK_THREAD] = {ROUND_REST, add_thread},
+    [SLED_CHUNK_NOTE] = {ROUND_REST, add_note},
+    [SLED_CHUNK_PATCHING] = {ROUND_REST, add_patching},
+    [SLED_CHUNK_LABEL] = {ROUND_REST, add_label},
+    [SLED_CHUNK_JIT] = {ROUND_REST, add_jit},
+    [SLED_CHUNK_TRIGGER] = {ROUND_REST, add_trigger},
+    [SLED_CHUNK_OTHER_NAMES] = {ROUND_REST, add_other_names},
+};
+
+enum records_round trace_records_round(uint16_t kind)
+{
+    return kind < SLED_COUNT(decoders) && decoders[kind].add ? decoders[kind].round : ROUND_NEVER;
+}
+
+bool trace_records_add(struct trace_records *records, uint16_t kind, const char *body, size_t size)
+{
+    return decoders[kind].add(records, body, size);
+}
+
+void trace_records_end_round(struct trace_records *records, enum records_round round)
+{
+    if (round == ROUND_MODULES)
+        index_modules(records->trace);
+}

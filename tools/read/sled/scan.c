@@ -1,0 +1,245 @@
+/* Finds the chunks of a trace file, passing zeros and naming what is neither zeros nor a chunk. */
+#include "read/sled/scan.h"
+
+#include "read/sled/buffer_check.h"
+#include "read/sled/records.h"
+#include "util/xalloc.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+struct found_record {
+    uint64_t offset;
+    struct sled_chunk head;
+};
+
+struct chunk_start {
+    struct sled_chunk head;
+    struct sled_events_head events;
+};
+
+struct scan {
+    struct trace *trace;
+    ARRAY(struct found_record) records;
+};
+
+static bool is_chunk_head(const struct sled_chunk *head)
+{
+    return head->magic == SLED_CHUNK_MAGIC && head->size >= sizeof *head && head->size % 8 == 0 &&
+           head->size <= SLED_CHUNK_MAX_SIZE &&
+           head->head_check == sled_chunk_head_check(head->kind, head->size);
+}
+
+/* Whether the process can have died while it wrote the bytes before `end`. */
+static bool may_be_only_begun(const struct trace *trace, uint64_t end)
+{
+    return trace->header.ending == SLED_ENDING_NONE || end > trace->header.end_size;
+}
+
+/* Returns the offset of the next chunk, or the end of the file. */
+static uint64_t pass_gap(struct trace *trace, uint64_t offset)
+{
+    uint64_t first_stray = 0, last_stray = 0;
+
+    while (offset + sizeof(struct sled_chunk) <= trace->size) {
+        union {
+            uint64_t words[512];
+            struct sled_chunk head;
+        } block;
+        const off_t data = lseek(trace->fd, (off_t)offset, SEEK_DATA);
+
+        offset = data < 0 ? offset : MAX(offset, (uint64_t)data / 8 * 8);
+
+        const size_t count = trace_read(trace, offset, &block, sizeof block) / 8;
+        size_t i = 0;
+
+        if (count < 2) {
+            offset = trace->size;
+            break;
+        }
+        if (is_chunk_head(&block.head))
+            break;
+        do {
+            /* Half a head, where a killed writer stopped at the end of a page. */
+            const bool torn = (uint32_t)block.words[i] == SLED_CHUNK_MAGIC && !block.words[i + 1] &&
+                              may_be_only_begun(trace, offset + SLED_CHUNK_MAX_SIZE);
+
+            if (block.words[i] && !torn) {
+                last_stray = offset;
+                first_stray = first_stray ? first_stray : offset;
+            }
+            offset += 8;
+        } while (++i < count - 1 && (uint32_t)block.words[i] != SLED_CHUNK_MAGIC);
+    }
+    /* In a running trace, a chunk can appear in the zeros while they are being passed. */
+    if (first_stray && !trace->running)
+        notice(&trace->notices, TRACE_DAMAGED, "bytes %" PRIu64 " to %" PRIu64 " are no chunk",
+               first_stray, last_stray + 7);
+    return offset;
+}
+
+/* A ring that is still turning would be overwritten before its replay. Returns NULL if the chunk
+   was rewritten even during the copy. */
+static uint64_t *copy_part(const struct trace *trace, uint64_t offset,
+                           const struct chunk_start *start)
+{
+    uint64_t *words = xalloc_resize(NULL, start->head.size / 8, sizeof *words);
+    struct chunk_start after = {0};
+
+    if (trace_read(trace, offset, words, start->head.size) == start->head.size) {
+        if (start->head.kind == SLED_CHUNK_BUFFER)
+            buffer_reread_events(trace, offset, words, start->head.size);
+        trace_read(trace, offset, &after, sizeof after);
+    }
+    if (memcmp(&after, start, sizeof after) == 0)
+        return words;
+    free(words);
+    return NULL;
+}
+
+static void add_events(struct trace *trace, uint64_t offset, const struct chunk_start *start)
+{
+    struct trace_chunk chunk = {offset,           start->events.sequence, start->events.thread,
+                                start->head.size, start->head.kind,       NULL};
+    const bool has_room = chunk.size >= sizeof *start;
+
+    if (!has_room || (!chunk.sequence && chunk.kind == SLED_CHUNK_EVENTS &&
+                      !may_be_only_begun(trace, offset + chunk.size)))
+        notice(&trace->notices, TRACE_DAMAGED, "the events at byte %" PRIu64 " are of no thread",
+               offset);
+    if (!has_room || !chunk.sequence)
+        return;
+    if (trace->running && trace_is_flight(trace) && !(chunk.copy = copy_part(trace, offset, start)))
+        return;
+    *ARRAY_PUSH(&trace->chunks) = chunk;
+}
+
+static void find_chunks(struct scan *scan)
+{
+    struct trace *trace = scan->trace;
+
+    for (uint64_t offset = trace->header.size; offset + sizeof(struct sled_chunk) <= trace->size;) {
+        struct chunk_start start = {0};
+
+        trace_read(trace, offset, &start, sizeof start);
+        if (!is_chunk_head(&start.head)) {
+            offset = pass_gap(trace, offset);
+            continue;
+        }
+        if (start.head.kind == SLED_CHUNK_EVENTS || start.head.kind == SLED_CHUNK_BUFFER ||
+            start.head.kind == SLED_CHUNK_SLOT)
+            add_events(trace, offset, &start);
+        else if (start.head.kind == SLED_CHUNK_PROFILE)
+            *ARRAY_PUSH(&trace->profile_chunks) = (struct trace_chunk){
+                .offset = offset, .size = start.head.size, .kind = start.head.kind};
+        else if (trace_records_round(start.head.kind) != ROUND_NEVER)
+            *ARRAY_PUSH(&scan->records) = (struct found_record){offset, start.head};
+        offset += start.head.size;
+    }
+}
+
+static void read_record(struct trace_records *records, const struct found_record *found)
+{
+    struct trace *trace = records->trace;
+    const size_t size = found->head.size - sizeof found->head;
+    uint64_t *body = xalloc_zeroed(size / 8 + 1, sizeof *body);
+    const bool all_there =
+        trace_read(trace, found->offset + sizeof found->head, body, size) == size;
+    const char *fault = NULL;
+
+    if (all_there && sled_chunk_body_check(body, size / 8) == found->head.body_check) {
+        if (!trace_records_add(records, found->head.kind, (const char *)body, size))
+            fault = "is malformed";
+    } else if (!may_be_only_begun(trace, found->offset + found->head.size) ||
+               (all_there && (!size || body[size / 8 - 1]))) {
+        fault = all_there ? "fails its check" : "is cut off";
+    }
+    if (fault)
+        notice(&trace->notices, TRACE_DAMAGED, "the chunk at byte %" PRIu64 " %s", found->offset,
+               fault);
+    free(body);
+}
+
+static int in_replay_order(const void *left, const void *right)
+{
+    const struct trace_chunk *a = left, *b = right;
+
+    if (a->thread != b->thread)
+        return a->thread < b->thread ? -1 : 1;
+    if (a->sequence != b->sequence)
+        return a->sequence < b->sequence ? -1 : 1;
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+static int by_number(const void *left, const void *right)
+{
+    const struct trace_thread *a = left, *b = right;
+
+    return (a->id.thread > b->id.thread) - (a->id.thread < b->id.thread);
+}
+
+/* Slots that were saved after the buffer was copied do not follow on from that copy. */
+static void end_at_buffer(struct trace_thread *thread)
+{
+    for (size_t i = thread->chunk_count; i-- > 0;) {
+        if (thread->chunks[i].kind == SLED_CHUNK_BUFFER) {
+            thread->chunk_count = i + 1;
+            return;
+        }
+    }
+}
+
+static void keep_last_run(const struct trace *trace, struct trace_thread *thread)
+{
+    if (trace->running)
+        end_at_buffer(thread);
+
+    size_t first = thread->chunk_count - 1;
+
+    while (first && thread->chunks[first].sequence - thread->chunks[first - 1].sequence <= 1)
+        first--;
+    thread->chunks += first;
+    thread->chunk_count -= first;
+}
+
+static void give_threads_their_chunks(struct trace_records *records)
+{
+    struct trace *trace = records->trace;
+
+    if (trace->chunks.count)
+        qsort(trace->chunks.items, trace->chunks.count, sizeof *trace->chunks.items,
+              in_replay_order);
+    for (size_t i = 0; i < trace->chunks.count; i++) {
+        struct trace_thread *thread = trace_records_thread(records, trace->chunks.items[i].thread);
+
+        if (!thread->chunk_count++)
+            thread->chunks = &trace->chunks.items[i];
+    }
+    for (size_t i = 0; i < trace->threads.count; i++)
+        if (trace_keeps_latest(trace) && trace->threads.items[i].chunk_count)
+            keep_last_run(trace, &trace->threads.items[i]);
+    if (trace->threads.count)
+        qsort(trace->threads.items, trace->threads.count, sizeof *trace->threads.items, by_number);
+}
+
+void trace_scan(struct trace *trace, struct functions *functions)
+{
+    struct scan scan = {.trace = trace};
+    struct trace_records records = {.trace = trace, .functions = functions};
+
+    find_chunks(&scan);
+    for (enum records_round round = ROUND_MODULES; round != ROUND_NEVER; round++) {
+        for (size_t i = 0; i < scan.records.count; i++)
+            if (trace_records_round(scan.records.items[i].head.kind) == round)
+                read_record(&records, &scan.records.items[i]);
+        trace_records_end_round(&records, round);
+    }
+    give_threads_their_chunks(&records);
+    keymap_free(&records.threads);
+    free(scan.records.items);
+}

@@ -1,0 +1,53 @@
+/* The commands of sledtrace, and what their command lines share. */
+#ifndef SLED_TOOLS_COMMAND_H
+#define SLED_TOOLS_COMMAND_H
+
+#include "replay/traces.h"
+#include "util/cli.h"
+#include "util/table.h"
+
+struct command {
+    const char *name;
+    const char *summary;
+    const char *help;
+    /* argv[0] is the command's name. Returns the exit status. */
+    int (*run)(int argc, char **argv);
+};
+
+extern const struct command record_command, info_command, report_command, tree_command,
+    slowest_command, diff_command, annotations_command, export_command;
+
+/* For the options that have no letter. */
+enum {
+    OPTION_FORMAT = 256,
+    OPTION_OWN, /* the first of a command's own */
+};
+
+/* Prints its help, with the options that it shares. command_help then ends the tool. */
+void command_write_help(const struct command *command);
+_Noreturn void command_help(const struct command *command);
+enum table_format command_table_format(const char *name);
+enum table_format command_text_or_json(const char *name);
+enum trace_state command_allowed_state(const char *name);
+
+/* The value of the option just read, with its unit, which may be the next word. */
+uint64_t command_time(const char *option, char **argv);
+
+/* Returns `text`, a list with commas, unless it is empty or the option had an `earlier` one. */
+const char *command_list(const char *option, const char *earlier, const char *text);
+
+/* As cli_next_option, but it takes for itself the options that all readers of traces share. */
+int command_next_option(int argc, char **argv, const char *letters, const struct option *options);
+
+/* Opens the traces that follow the options. */
+void command_open_traces(struct traces *traces, int argc, char **argv);
+
+/* The same for any list of paths, for a command that opens several sets. */
+void command_open_paths(struct traces *traces, char *const *paths, size_t count);
+
+/* The whole of a command whose one option is --format. */
+int command_run_table(const struct command *command,
+                      void (*report)(struct traces *traces, enum table_format format, FILE *output),
+                      int argc, char **argv);
+
+#endif

@@ -1,0 +1,116 @@
+/* Draws and wipes the line with carriage returns and spaces alone, which suit any terminal. */
+#include "util/progress.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdio_ext.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    FIRST_DELAY_MS = 500,
+    INTERVAL_MS = 100,
+};
+
+static struct {
+    bool is_on;
+    bool shares_screen; /* standard output may reach the terminal, if only through a pipe */
+    bool holds_output;
+    bool buffer_is_unused; /* an earlier run of progress made it, and nothing was written */
+    int width;             /* of what is drawn */
+    uint64_t done, total, due_ms;
+} progress;
+
+static uint64_t now_ms(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+static bool output_may_show(void)
+{
+    struct stat status;
+
+    return isatty(STDOUT_FILENO) || (fstat(STDOUT_FILENO, &status) == 0 &&
+                                     (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)));
+}
+
+void progress_start(uint64_t total_bytes)
+{
+    const char *no_color = getenv("NO_COLOR");
+
+    progress.is_on = total_bytes && isatty(STDERR_FILENO) && !(no_color && *no_color);
+    if (!progress.is_on)
+        return;
+    progress.shares_screen = output_may_show();
+    progress.done = 0;
+    progress.total = total_bytes;
+    progress.due_ms = now_ms() + FIRST_DELAY_MS;
+}
+
+/* A first line of output must wait in the buffer until the progress line is gone. Returns false
+   if output has begun, which is when stdio makes its buffer. */
+static bool hold_output(void)
+{
+    static char buffer[1 << 16];
+
+    if (!progress.shares_screen || progress.holds_output)
+        return true;
+    if (__fbufsize(stdout) && !progress.buffer_is_unused)
+        return false;
+    progress.holds_output = true;
+    return setvbuf(stdout, buffer, _IOFBF, sizeof buffer) == 0;
+}
+
+void progress_add(uint64_t bytes)
+{
+    if (!progress.is_on)
+        return;
+
+    const uint64_t now = now_ms();
+
+    progress.done = MIN(progress.done + bytes, progress.total);
+    if (now < progress.due_ms || tcgetpgrp(STDERR_FILENO) != getpgrp())
+        return;
+    progress.due_ms = now + INTERVAL_MS;
+    progress.is_on = hold_output();
+    if (!progress.is_on)
+        return;
+    progress.width =
+        fprintf(stderr, "\rreading: %3u%%", (unsigned)(progress.done * 100 / progress.total)) - 1;
+    fflush(stderr);
+}
+
+void progress_clear(void)
+{
+    if (progress.width <= 0)
+        return;
+    fprintf(stderr, "\r%*s\r", progress.width, "");
+    fflush(stderr);
+    progress.width = 0;
+}
+
+void progress_yield_to_output(void)
+{
+    if (progress.holds_output && __fpending(stdout))
+        progress_finish();
+}
+
+void progress_finish(void)
+{
+    progress_clear();
+    progress.is_on = false;
+    if (!progress.holds_output)
+        return;
+    progress.holds_output = false;
+    progress.buffer_is_unused = !__fpending(stdout);
+    if (isatty(STDOUT_FILENO)) {
+        fflush(stdout);
+        setvbuf(stdout, NULL, _IOLBF, 0);
+    }
+}
