@@ -4,7 +4,7 @@
 #include "os/message.h"
 #include "os/lock.h"
 #include "session/select.h"
-#include "session/thread.h"
+#include "session/job.h"
 #include "recorder/snapshot/trigger.h"
 #include "callout/user_backend.h"
 
@@ -34,7 +34,7 @@ int sled_start(const char *options)
 static void stop_job(struct thread *thread, void *unused)
 {
     (void)thread, (void)unused;
-    session_stop();
+    session_end(SESSION_END_REQUESTED);
 }
 
 int sled_stop(void)

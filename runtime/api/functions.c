@@ -3,7 +3,7 @@
 #include "program/names.h"
 #include "os/lock.h"
 #include "session/select.h"
-#include "session/thread.h"
+#include "session/job.h"
 #include "sled/sled.h"
 #include "program/function_name.h"
 

@@ -2,7 +2,7 @@
 #include "api/jit.h"
 
 #include "os/lock.h"
-#include "session/thread.h"
+#include "session/job.h"
 #include "recorder/backend.h"
 #include "jit/perf.h"
 #include "recorder/log/jit_records.h"

@@ -51,7 +51,7 @@ static void settle_job(struct thread *thread, void *unused)
 
 static void send_annotation(const struct annotation *annotation)
 {
-    struct thread_tasks *tasks = &hot.thread->tasks;
+    struct thread_tasks *tasks = tasks_of(hot.thread);
 
     if (!tasks->sink->shares_collector ||
         (annotation->kind != ANNOTATION_TASK_BEGIN && annotation->kind != ANNOTATION_TASK_END))
@@ -66,21 +66,21 @@ static void begin_calls_from_pause(struct thread *thread)
     struct stack *stack = thread->shadow.current;
     uint32_t depth = stack->depth;
 
-    if (!thread->tasks.resumed)
+    if (!tasks_of(thread)->resumed)
         return;
-    thread->tasks.resumed = false;
-    while (depth && stack->frames[depth - 1].stamp == thread->tasks.open)
+    tasks_of(thread)->resumed = false;
+    while (depth && stack->frames[depth - 1].stamp == tasks_of(thread)->open)
         depth--;
     while (depth++ < stack->depth) {
-        tasks_begin(&thread->tasks, frame_function(&stack->frames[depth]), NULL);
-        stack->frames[depth].stamp = thread->tasks.open;
+        tasks_begin(tasks_of(thread), frame_function(&stack->frames[depth]), NULL);
+        stack->frames[depth].stamp = tasks_of(thread)->open;
     }
 }
 
 static void repair_job(struct thread *thread, void *argument)
 {
     struct repair_request *request = argument;
-    const uint32_t orphans = thread->tasks.orphans;
+    const uint32_t orphans = tasks_of(thread)->orphans;
 
     request->done = true;
     if (!request->hit)
@@ -92,7 +92,7 @@ static void repair_job(struct thread *thread, void *argument)
        often, whether that call has ended. */
     if (request->repair.orphan &&
         !(*function_state(hit_function(request->hit)) & FUNCTION_ENTRY_WANTED) &&
-        thread->tasks.orphans++ >= FIRST_ORPHAN_CHECK && !(orphans & (orphans - 1)))
+        tasks_of(thread)->orphans++ >= FIRST_ORPHAN_CHECK && !(orphans & (orphans - 1)))
         session_settle();
 }
 
@@ -112,14 +112,14 @@ static bool repair(struct thread *thread, const struct hit *hit)
                            request.repair.unwound);
     /* A task cannot be parked or change threads, so a fiber's are ended and begun again. */
     if (request.repair.switched || !request.done)
-        tasks_leave_stack(&thread->tasks);
+        tasks_leave_stack(tasks_of(thread));
     for (uint32_t depth = 1; request.repair.switched && depth <= stack->depth; depth++) {
-        tasks_begin(&thread->tasks, frame_function(&stack->frames[depth]), NULL);
-        stack->frames[depth].stamp = thread->tasks.open;
+        tasks_begin(tasks_of(thread), frame_function(&stack->frames[depth]), NULL);
+        stack->frames[depth].stamp = tasks_of(thread)->open;
     }
     if (request.repair.switched || !request.done)
-        tasks_enter_stack(&thread->tasks);
-    tasks_unwind(&thread->tasks, stack_top(stack)->stamp);
+        tasks_enter_stack(tasks_of(thread));
+    tasks_unwind(tasks_of(thread), stack_top(stack)->stamp);
     return request.done && !request.repair.orphan;
 }
 
@@ -145,7 +145,7 @@ static void report_repair(struct thread *thread, const void *hit)
 static void guarded(struct thread *thread, guarded_work *work, const void *argument)
 {
     const signal_mask blocked = ALL_BUT_FAULTS;
-    struct thread_tasks *tasks = &thread->tasks;
+    struct thread_tasks *tasks = tasks_of(thread);
     signal_mask mask = 0;
     volatile uintptr_t guard;
 
@@ -172,26 +172,26 @@ void callout_flush(struct thread *thread)
 static void leave_session(void *argument)
 {
     struct thread *thread = argument;
-    struct thread_tasks *tasks = &thread->tasks;
+    struct thread_tasks *tasks = tasks_of(thread);
 
     if (!tasks->sink || (tasks->deferral.guard && !deferral_was_abandoned(&tasks->deferral)))
         return;
 
     const bool lingers = tasks->open && thread->session != session_serial();
 
-    tasks->revision = NO_REVISION;
+    thread->callout_revision = NO_REVISION;
     guarded(thread, report_repair, NULL);
     tasks->annotated_count = tasks->barrier = 0;
     tasks->deferral.allocator.sp = 0;
     tasks->sink = NULL;
-    tasks->leave = NULL;
+    thread->leave_callout = NULL;
     if (lingers)
         thread_run(settle_job, NULL);
 }
 
 static enum verdict judge(struct thread *thread, const struct hit *hit)
 {
-    struct deferral *deferral = &thread->tasks.deferral;
+    struct deferral *deferral = &tasks_of(thread)->deferral;
     const bool was_outside = !deferral->allocator.sp;
     const enum verdict verdict = deferral_judge(deferral, hit, thread->mask);
 
@@ -205,15 +205,15 @@ static enum verdict judge(struct thread *thread, const struct hit *hit)
 static void admit_job(struct thread *thread, void *argument)
 {
     struct admission *admission = argument;
-    struct thread_tasks *tasks = &thread->tasks;
+    struct thread_tasks *tasks = tasks_of(thread);
     const uint32_t revision = __atomic_load_n(&process.revision, __ATOMIC_ACQUIRE);
     const uint32_t serial = session_serial();
     const struct sink *sink = latest_sink;
     const struct callback handler = session.options.handler;
 
-    /* If those two are a later session's, the serial below is too: see `end` in session.c. */
+    /* If those two are a later session's, the serial below is too: see `withdraw` in session.c. */
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
-    tasks->revision = NO_REVISION;
+    thread->callout_revision = NO_REVISION;
     if (session_backend() != sink->backend || session_serial() != serial ||
         (tasks->sink && thread->session != serial))
         return;
@@ -222,7 +222,7 @@ static void admit_job(struct thread *thread, void *argument)
         tasks->cancellation = NO_CANCELLATION;
     tasks->sink = sink;
     tasks->handler = handler;
-    tasks->leave = leave_session;
+    thread->leave_callout = leave_session;
     tasks->error_number = &errno;
     tasks->resumed |= tasks->muted;
     tasks->muted = thread->ignored || session_is_paused();
@@ -235,7 +235,7 @@ static void admit_job(struct thread *thread, void *argument)
         process_revise();
     }
     if (!shielded && !tasks->deferral.allocator.sp)
-        tasks->revision = revision;
+        thread->callout_revision = revision;
 }
 
 static enum verdict admit(const struct hit *hit)
@@ -254,7 +254,7 @@ void callout_slow_sled(const struct hit *hit)
     struct thread *thread = hot.thread;
 
     if (thread && !hot.busy && thread->session == session_serial() &&
-        deferral_add_quickly(&thread->tasks.deferral, hit, stack_floor(thread->shadow.current)))
+        deferral_add_quickly(&tasks_of(thread)->deferral, hit, stack_floor(thread->shadow.current)))
         return;
     /* If the jump is going to fault, let it do so while the program's handler can still run. */
     if (hit_kind(hit) == SLED_EVENT_TAIL)
@@ -284,18 +284,18 @@ void callout_annotate(const struct annotation *annotation)
     volatile uintptr_t guard;
 
     if (go_straight(thread, &guard)) {
-        enter_callout(&thread->tasks);
+        enter_callout(tasks_of(thread));
         send_annotation(annotation);
-        leave_callout(&thread->tasks);
+        leave_callout(tasks_of(thread));
         finish_straight(thread);
-    } else if (thread && thread->tasks.deferral.guard && thread->tasks.sink &&
-               thread->tasks.sink->shares_collector) {
+    } else if (thread && tasks_of(thread)->deferral.guard && tasks_of(thread)->sink &&
+               tasks_of(thread)->sink->shares_collector) {
         /* A signal handler has interrupted the collector. */
         const signal_mask mask = signals_block();
 
-        deferral_add_annotation(&thread->tasks.deferral, annotation);
+        deferral_add_annotation(&tasks_of(thread)->deferral, annotation);
         signals_restore(mask);
-    } else if (latest_sink && !(thread && thread->tasks.deferral.guard) &&
+    } else if (latest_sink && !(thread && tasks_of(thread)->deferral.guard) &&
                admit(NULL) == VERDICT_DELIVER) {
         guarded(hot.thread, report_annotation, annotation);
     } else {
@@ -312,11 +312,11 @@ void callout_annotate(const struct annotation *annotation)
 static void keep_exits_of(struct thread *thread)
 {
     /* Time enough to push a frame. Outside code may take any time, so this cannot wait it out. */
-    for (int i = 0; thread->tasks.deferral.guard && i < GUARD_PATIENCE; i++)
+    for (int i = 0; tasks_of(thread)->deferral.guard && i < GUARD_PATIENCE; i++)
         machine_relax();
 
-    const bool has_open =
-        __atomic_load_n(&thread->tasks.deferral.guard, __ATOMIC_ACQUIRE) || thread->tasks.open;
+    const bool has_open = __atomic_load_n(&tasks_of(thread)->deferral.guard, __ATOMIC_ACQUIRE) ||
+                          tasks_of(thread)->open;
     /* Frames are never freed under a living thread, and only get more room. */
     const struct stack *stack = __atomic_load_n(&thread->shadow.current, __ATOMIC_ACQUIRE);
     const uint32_t depth = __atomic_load_n(&stack->depth, __ATOMIC_ACQUIRE);
@@ -329,7 +329,7 @@ static void keep_exits_of(struct thread *thread)
     }
 }
 
-static void keep_exits(void)
+void callout_keep_exits(void)
 {
     threads_visit(keep_exits_of);
 }
@@ -337,7 +337,6 @@ static void keep_exits(void)
 void callout_start(const struct sink *sink)
 {
     latest_sink = sink;
-    session.keep_exits = keep_exits;
 }
 
 bool callout_prepare(struct module *module)
@@ -352,8 +351,7 @@ bool callout_prepare(struct module *module)
 static void silence_job(struct thread *thread, void *unused)
 {
     (void)thread, (void)unused;
-    session_report_unmatched();
-    session_silence();
+    session_end(SESSION_END_EXITING);
 }
 
 /* Outside code is about to be finalised, so this is the last that it hears. */
@@ -363,9 +361,22 @@ void callout_process_exits(void)
         return;
     thread_leave_callout();
     thread_run(silence_job, NULL);
-    session.keep_exits = NULL;
     if (deferral_losses)
         message(
             "%lu calls or annotations inside signal handlers or the allocator were not reported",
             deferral_losses);
 }
+
+/* A cancellation may have cut a call to outside code short. */
+static void forget_guard(struct thread *thread)
+{
+    tasks_of(thread)->deferral.guard = NULL;
+}
+
+static void free_part(struct thread *thread)
+{
+    tasks_free(tasks_of(thread));
+}
+
+const struct thread_part callout_thread_part = {THREAD_SLOT_CALLOUT, .ending = forget_guard,
+                                                .free = free_part};

@@ -5,12 +5,14 @@
 
 #include "os/fork_page.h"
 #include "session/session.h"
-#include "session/thread.h"
+#include "callout/nesting.h"
 
 /* The parts of a struct backend that do not depend on the sink. */
 void callout_start(const struct sink *sink);
 bool callout_prepare(struct module *module);
+void callout_keep_exits(void);
 void callout_process_exits(void);
+extern const struct thread_part callout_thread_part;
 
 /* The target's trampolines for any sink, and what they call. */
 extern const struct trampolines callout_trampolines;
@@ -65,19 +67,19 @@ static inline void drop_guard(struct thread_tasks *tasks)
    will see that. */
 static inline bool go_straight(struct thread *thread, volatile uintptr_t *guard)
 {
-    if (UNLIKELY(!thread || thread->tasks.deferral.guard))
+    if (UNLIKELY(!thread || tasks_of(thread)->deferral.guard))
         return false;
-    take_guard(&thread->tasks, guard);
-    if (LIKELY(thread->tasks.revision == __atomic_load_n(&process.revision, __ATOMIC_RELAXED)))
+    take_guard(tasks_of(thread), guard);
+    if (LIKELY(thread->callout_revision == __atomic_load_n(&process.revision, __ATOMIC_RELAXED)))
         return true;
-    drop_guard(&thread->tasks);
+    drop_guard(tasks_of(thread));
     return false;
 }
 
 static inline void finish_straight(struct thread *thread)
 {
-    drop_guard(&thread->tasks);
-    if (UNLIKELY(thread->tasks.deferral.queue.first))
+    drop_guard(tasks_of(thread));
+    if (UNLIKELY(tasks_of(thread)->deferral.queue.first))
         callout_flush(thread);
 }
 

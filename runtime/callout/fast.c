@@ -17,25 +17,23 @@ enum {
 static void review_job(struct thread *thread, void *unused)
 {
     (void)unused;
-    budget_review(&thread->meter, thread->tasks.entries, thread->tasks.entry_count);
-    thread->tasks.entry_count = 0;
+    budget_review(&thread->meter, thread->samples, thread->sample_count);
+    thread->sample_count = 0;
     budget_retry(clock_ticks());
 }
 
 static void report(struct thread *thread, const struct hit *hit)
 {
-    enter_callout(&thread->tasks);
+    enter_callout(tasks_of(thread));
     callout_report(thread, hit);
-    leave_callout(&thread->tasks);
+    leave_callout(tasks_of(thread));
 }
 
 static void note_function(struct thread *thread, const struct hit *hit, size_t reviewed_every)
 {
-    struct thread_tasks *tasks = &thread->tasks;
-
-    tasks->entries[tasks->entry_count++] = hit_function(hit);
-    if (tasks->entry_count >= reviewed_every && !thread_run(review_job, NULL))
-        tasks->entry_count = 0;
+    thread->samples[thread->sample_count++] = hit_function(hit);
+    if (thread->sample_count >= reviewed_every && !thread_run(review_job, NULL))
+        thread->sample_count = 0;
 }
 
 /* A collector's time is measured on a sample of the events, entries and exits alike. The intervals
@@ -46,14 +44,14 @@ static void report_timed(struct thread *thread, const struct hit *hit)
     /* A function's first call also makes its name, and a muted thread tells the collector nothing.
      */
     const bool typical =
-        *function_handle(hit_function(hit)) && (session.options.budget || !thread->tasks.muted);
+        *function_handle(hit_function(hit)) && (session.options.budget || !tasks_of(thread)->muted);
     const uint64_t start = clock_ticks();
 
     report(thread, hit);
 
     const uint64_t ticks = clock_ticks() - start, longest = clock_ns_to_ticks(LONGEST_SAMPLE_NS);
 
-    thread->tasks.untimed = (int32_t)(every / 2 + (start * SCRAMBLER >> 32) % (every - 1));
+    tasks_of(thread)->untimed = (int32_t)(every / 2 + (start * SCRAMBLER >> 32) % (every - 1));
     if (typical)
         thread->meter.cost_ticks +=
             every * (ticks < longest ? ticks : longest) + budget_ticks_of(every);
@@ -63,21 +61,21 @@ static void report_timed(struct thread *thread, const struct hit *hit)
 
 static void report_metered(struct thread *thread, const struct hit *hit)
 {
-    if (--thread->tasks.untimed < 0)
+    if (--tasks_of(thread)->untimed < 0)
         report_timed(thread, hit);
     else
         report(thread, hit);
     if (session.options.budget && hit_kind(hit) == SLED_EVENT_ENTRY)
-        note_function(thread, hit, SLED_COUNT(thread->tasks.entries));
+        note_function(thread, hit, SLED_COUNT(thread->samples));
 }
 
 static enum step close_ended(struct thread *thread, const struct hit *hit)
 {
-    enter_callout(&thread->tasks);
+    enter_callout(tasks_of(thread));
 
     const enum step step = callout_close_ended(thread, hit);
 
-    leave_callout(&thread->tasks);
+    leave_callout(tasks_of(thread));
     return step;
 }
 
@@ -100,7 +98,7 @@ static bool take_straight(struct thread *thread, const struct hit *hit)
         return true;
     if (step == STEP_JUMP)
         callout_report(thread, hit);
-    else if (thread->tasks.sink->shares_collector)
+    else if (tasks_of(thread)->sink->shares_collector)
         report_metered(thread, hit);
     else
         report(thread, hit);
@@ -117,7 +115,7 @@ void callout_on_sled(struct hit *hit)
             finish_straight(thread);
             return;
         }
-        drop_guard(&thread->tasks);
+        drop_guard(tasks_of(thread));
     }
     callout_slow_sled(hit);
 }

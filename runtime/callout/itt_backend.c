@@ -78,7 +78,7 @@ void itt_on_entry(uintptr_t sp, uint32_t tag, uint32_t frame_size, uintptr_t ret
     volatile uintptr_t guard;
 
     if (LIKELY(go_straight(thread, &guard))) {
-        struct thread_tasks *tasks = &thread->tasks;
+        struct thread_tasks *tasks = tasks_of(thread);
         struct stack *stack = thread->shadow.current;
 
         if (UNLIKELY(--tasks->untimed < 0)) {
@@ -111,7 +111,7 @@ void itt_on_exit(uintptr_t sp, uint32_t tag)
     volatile uintptr_t guard;
 
     if (LIKELY(go_straight(thread, &guard))) {
-        struct thread_tasks *tasks = &thread->tasks;
+        struct thread_tasks *tasks = tasks_of(thread);
         struct stack *stack = thread->shadow.current;
 
         if (UNLIKELY(--tasks->untimed < 0)) {
@@ -230,9 +230,12 @@ static bool forked(const struct options *options)
 }
 
 const struct backend itt_backend = {
+    .name = "itt",
+    .thread_part = &callout_thread_part,
     .start = start,
     .prepare = callout_prepare,
     .forked = forked,
+    .keep_exits = callout_keep_exits,
     .stop = print_advice,
     .process_exits = process_exits,
 };

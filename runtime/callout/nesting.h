@@ -4,7 +4,7 @@
 #define SLED_CALLOUT_NESTING_H
 
 #include "os/cancellation.h"
-#include "session/options.h"
+#include "session/job.h"
 #include "callout/reentry.h"
 #include "itt/client/forward.h"
 #include "sled/sled.h"
@@ -31,10 +31,9 @@ struct annotated_task {
 };
 
 struct thread_tasks {
-    uint32_t revision; /* process.revision, while sleds may go straight to the sink */
-    uint32_t open;     /* calls begun and not yet ended */
-    uint32_t barrier;  /* with no more calls open than this, an end must mind annotated tasks */
-    int32_t untimed;   /* events to come before one is timed */
+    uint32_t open;    /* calls begun and not yet ended */
+    uint32_t barrier; /* with no more calls open than this, an end must mind annotated tasks */
+    int32_t untimed;  /* events to come before one is timed */
     bool muted;
     bool resumed; /* and calls entered while it was muted are yet to be begun */
     int *error_number;
@@ -43,11 +42,8 @@ struct thread_tasks {
     struct deferral deferral;
 
     const struct sink *sink; /* of the session that the thread last joined, until it has left it */
-    context_job *leave;      /* given the thread, ends what that session left open */
     uint32_t replay_depth;   /* the frames above this are of calls that were deferred */
     uint32_t orphans;
-    uint32_t entry_count; /* for the budget or the advice */
-    uint32_t entries[1024];
 
     struct annotated_task *annotated;
     uint32_t annotated_count;
@@ -58,6 +54,13 @@ struct thread_tasks {
     uint32_t *ids;
     uint32_t id_capacity;
 };
+
+_Static_assert(sizeof(struct thread_tasks) <= THREAD_PART_SIZE, "it is a part of struct thread");
+
+static inline struct thread_tasks *tasks_of(const struct thread *thread)
+{
+    return thread_part(thread, THREAD_SLOT_CALLOUT);
+}
 
 /* These call outside code, so hold the guard. */
 void tasks_begin(struct thread_tasks *tasks, uint32_t id, const struct hit *hit);

@@ -19,7 +19,7 @@ static void end_top_call(struct thread *thread, enum sled_call_kind kind)
     if (frame_has_jumped(stack_top(stack)))
         kind = SLED_CALL_TAIL_EXIT;
     stack_cut(stack, stack->depth - 1);
-    end_tasks_above(&thread->tasks, stack_top(stack), kind);
+    end_tasks_above(tasks_of(thread), stack_top(stack), kind);
 }
 
 enum step callout_close_ended(struct thread *thread, const struct hit *hit)
@@ -34,7 +34,7 @@ enum step callout_close_ended(struct thread *thread, const struct hit *hit)
 void callout_end_lapsed(struct thread *thread, const struct frame *last, uint32_t count)
 {
     for (; count && frame_has_jumped(last); count--, last--)
-        end_tasks_above(&thread->tasks, last - 1, SLED_CALL_TAIL_EXIT);
+        end_tasks_above(tasks_of(thread), last - 1, SLED_CALL_TAIL_EXIT);
 }
 
 static void begin_call(struct thread *thread, const struct hit *hit, bool is_live)
@@ -48,8 +48,8 @@ static void begin_call(struct thread *thread, const struct hit *hit, bool is_liv
 
     struct frame *frame = stack_push(stack, hit);
 
-    tasks_begin(&thread->tasks, hit_function(hit), is_live ? hit : NULL);
-    frame->stamp = thread->tasks.open;
+    tasks_begin(tasks_of(thread), hit_function(hit), is_live ? hit : NULL);
+    frame->stamp = tasks_of(thread)->open;
 }
 
 /* `deferred` is NULL if the hit is still being handled. */
@@ -115,15 +115,15 @@ static void report_deferred(const struct deferred_hit *deferred)
     struct stack *stack = thread->shadow.current;
     const struct hit *hit = &deferred->hit;
 
-    while (stack->depth > thread->tasks.replay_depth && !outlives(stack_top(stack), hit))
+    while (stack->depth > tasks_of(thread)->replay_depth && !outlives(stack_top(stack), hit))
         end_chain(thread);
     if (hit_kind(hit) == SLED_EVENT_ENTRY && !make_room(stack))
         __atomic_add_fetch(&deferral_losses, 1, __ATOMIC_RELAXED);
-    else if (hit_kind(hit) == SLED_EVENT_ENTRY || stack->depth > thread->tasks.replay_depth)
+    else if (hit_kind(hit) == SLED_EVENT_ENTRY || stack->depth > tasks_of(thread)->replay_depth)
         take_steps(thread, *hit, deferred);
     /* The allocator may have been the callee of a call that was already open. */
-    if (stack->depth < thread->tasks.replay_depth)
-        thread->tasks.replay_depth = stack->depth;
+    if (stack->depth < tasks_of(thread)->replay_depth)
+        tasks_of(thread)->replay_depth = stack->depth;
 }
 
 void callout_replay(struct thread *thread, void (*annotate)(const struct annotation *annotation))
@@ -132,8 +132,8 @@ void callout_replay(struct thread *thread, void (*annotate)(const struct annotat
 
     while (frame_is_over(stack_top(stack)))
         end_top_call(thread, SLED_CALL_TAIL_EXIT);
-    thread->tasks.replay_depth = stack->depth;
-    deferral_replay(&thread->tasks.deferral, report_deferred, annotate);
-    while (stack->depth > thread->tasks.replay_depth)
+    tasks_of(thread)->replay_depth = stack->depth;
+    deferral_replay(&tasks_of(thread)->deferral, report_deferred, annotate);
+    while (stack->depth > tasks_of(thread)->replay_depth)
         end_chain(thread);
 }

@@ -2,7 +2,7 @@
 #ifndef SLED_CALLOUT_STEPS_H
 #define SLED_CALLOUT_STEPS_H
 
-#include "session/thread.h"
+#include "callout/nesting.h"
 #include "shadow/step.h"
 
 /* Ends the calls that the hit shows to be over, and returns the step that comes next. */

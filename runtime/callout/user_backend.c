@@ -47,8 +47,12 @@ static bool forked(const struct options *options)
 }
 
 const struct backend user_backend = {
+    .name = "the program's own handler",
+    .capabilities = BACKEND_CALLS_PROGRAM,
+    .thread_part = &callout_thread_part,
     .start = start,
     .prepare = callout_prepare,
     .forked = forked,
+    .keep_exits = callout_keep_exits,
     .process_exits = callout_process_exits,
 };

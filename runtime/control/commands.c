@@ -9,7 +9,7 @@
 #include "os/barrier.h"
 #include "patch/patch.h"
 #include "callout/itt_backend.h"
-#include "session/thread.h"
+#include "session/job.h"
 #include "recorder/backend.h"
 #include "recorder/snapshot/trigger.h"
 #include "recorder/file/writer.h"
@@ -72,7 +72,7 @@ static void look_job(struct thread *thread, void *unused)
     (void)thread, (void)unused;
     lock(LOCK_CONTROL);
     state.mode = session.backend ? mode_name() : NULL;
-    state.given_up = session.given_up;
+    state.given_up = session_has_failed();
     state.paused = session_is_paused();
     if (session.backend && session.options.text)
         text_format(&options, "%s", session.options.text);

@@ -7,7 +7,7 @@
 #include "os/environment.h"
 #include "os/loader.h"
 #include "os/message.h"
-#include "session/thread.h"
+#include "session/job.h"
 
 #include <errno.h>
 #include <pthread.h>

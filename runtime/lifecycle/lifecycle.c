@@ -12,7 +12,8 @@
 #include "os/fork_page.h"
 #include "os/valgrind.h"
 #include "callout/itt_backend.h"
-#include "session/thread.h"
+#include "callout/user_backend.h"
+#include "session/job.h"
 #include "recorder/backend.h"
 #include "itt/client/client.h"
 #include "shadow/bounds.h"
@@ -42,6 +43,8 @@ struct arrival {
     const struct sled_module_descriptor *descriptor;
     struct image image;
 };
+
+static const struct backend *const backends[] = {&recorder_backend, &itt_backend, &user_backend};
 
 /* Once the user has said what to do, Sled's collector does not start a trace of its own accord. */
 static bool instructed;
@@ -96,38 +99,31 @@ static void spare_other_programs(void)
             *entry = off;
 }
 
-/* Reports and forgets the options that need some other activity. */
-static void restrict_to(struct options *options, unsigned activities, const char *circumstance)
+static bool has_collector(void)
 {
-    options_report_ignored(options, activities, circumstance);
-    if (!(activities & ACTIVITY_TAKES_SNAPSHOTS))
-        options->slow = NULL;
-    if (!(activities & ACTIVITY_KEEPS_CALLS)) {
-        options->args = NULL;
-        options->min_time = 0;
-    }
+    return itt_link() == ITT_LINK_NAMED || itt_link() == ITT_LINK_CONNECTED;
 }
 
+static enum mode choose_mode(const struct options *options)
+{
+    return mode_choose((struct mode_request){
+        .named = (enum mode)options->mode,
+        .needs = options_needs(options),
+        .waits_for_sledctl = options->control,
+        .has_collector = has_collector(),
+    });
+}
+
+/* With no outside collector, mode=itt is mode=trace in all but the name that the trace gives it. */
 static int start_recorder(struct options *options)
 {
-    const unsigned always = ACTIVITY_PATCHES | ACTIVITY_RECORDS;
-
-    if (options->mode == MODE_PROFILE)
-        restrict_to(options, always, "with mode=profile");
-    else if (options->mode != MODE_FLIGHT)
-        restrict_to(options, always | ACTIVITY_KEEPS_CALLS, "without mode=flight");
+    options_restrict_to(options, options->mode == MODE_ITT ? MODE_TRACE : (enum mode)options->mode);
     return lifecycle_start_backend(&recorder_backend, options);
 }
 
 static int start_in_mode(struct options *options)
 {
-    const bool named = itt_link() == ITT_LINK_NAMED || itt_link() == ITT_LINK_CONNECTED;
-
-    if (options->mode == MODE_UNSET)
-        options->mode = options_ask_for(options, ACTIVITY_TAKES_SNAPSHOTS) ? MODE_FLIGHT
-                        : named                                            ? MODE_ITT
-                                                                           : MODE_TRACE;
-    if (options->mode != MODE_ITT || !named)
+    if (options->mode != MODE_ITT || !has_collector())
         return start_recorder(options);
     if (!remote_may_allocate()) {
         message("under ThreadSanitizer sledctl cannot start a collector; use mode=trace, or start "
@@ -139,7 +135,7 @@ static int start_in_mode(struct options *options)
         return start_recorder(options);
     if (itt_link() != ITT_LINK_CONNECTED)
         return ENXIO;
-    restrict_to(options, ACTIVITY_PATCHES, "when tasks go to an outside collector");
+    options_restrict_to(options, MODE_ITT);
     return itt_backend_connect() ? lifecycle_start_backend(&itt_backend, options) : ENXIO;
 }
 
@@ -155,11 +151,9 @@ static void heed_for_process(const struct options *options)
 
 static bool asks_for_session(struct options *options)
 {
-    if (options->control && options->mode == MODE_UNSET &&
-        !options_ask_for(options, ACTIVITY_TAKES_SNAPSHOTS))
-        options->mode = MODE_OFF;
+    options->mode = choose_mode(options);
     if (options->mode == MODE_OFF)
-        options_report_ignored(options, 0, "with mode=off");
+        options_restrict_to(options, MODE_OFF);
     return options->mode != MODE_OFF && !options_only_ask_for_help(options);
 }
 
@@ -252,6 +246,16 @@ static void start_from_environment(void)
         lifecycle_for_collector();
 }
 
+static void thread_ends(void)
+{
+    const struct backend *backend = session_backend();
+
+    thread_begin_end();
+    if (backend && backend->thread_ends)
+        backend->thread_ends();
+    job_run_plain(thread_retire);
+}
+
 static void initialise(void)
 {
     const int error_number = errno;
@@ -264,10 +268,16 @@ static void initialise(void)
     context_init();
     clock_init();
     bounds_init();
+    for (size_t i = 0; i < SLED_COUNT(backends); i++)
+        if (backends[i]->thread_part)
+            threads_add_part(backends[i]->thread_part);
     secondary = instructed = loader_is_secondary();
     if (!secondary) {
-        threads_init();
+        threads_init(thread_ends);
         recorder_init();
+        for (size_t i = 0; i < SLED_COUNT(backends); i++)
+            if (backends[i]->init)
+                backends[i]->init();
         start_from_environment();
     }
     annotation_target_update();

@@ -4,7 +4,7 @@
 
 #include "os/clock.h"
 #include "os/lock.h"
-#include "session/thread.h"
+#include "session/job.h"
 #include "recorder/backend.h"
 #include "recorder/log/metadata.h"
 #include "recorder/file/writer.h"
@@ -171,7 +171,7 @@ static void ignore_job(struct thread *thread, void *unused)
 {
     (void)unused;
     thread->ignored = true;
-    thread->tasks.revision = NO_REVISION;
+    thread->callout_revision = NO_REVISION;
 }
 
 void annotate_ignore_thread(void)

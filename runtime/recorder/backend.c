@@ -102,7 +102,7 @@ static void write_job(struct thread *thread, void *argument)
     const uint32_t revision = __atomic_load_n(&process.revision, __ATOMIC_ACQUIRE);
     const struct backend *backend = session_enter();
 
-    if (backend == &recorder_backend && !thread->tasks.sink) {
+    if (backend == &recorder_backend && !thread->leave_callout) {
         const uint64_t time = clock_ticks();
         const bool written = take_over(thread, time) && log_check_name(&thread->log, time) &&
                              request->write(&thread->log, time, request->argument);

@@ -2,7 +2,7 @@
 #ifndef SLED_RECORDER_CALLS_H
 #define SLED_RECORDER_CALLS_H
 
-#include "session/thread.h"
+#include "session/job.h"
 
 bool record_hit(struct thread *thread, const struct hit *hit, uint64_t time);
 

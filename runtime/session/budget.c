@@ -5,7 +5,7 @@
 #include "os/clock.h"
 #include "os/message.h"
 #include "os/lock.h"
-#include "session/patch_plan.h"
+#include "session/session.h"
 #include "program/function_name.h"
 
 enum {

@@ -6,14 +6,10 @@
 
 #include <string.h>
 
-#define ROW(key, type, choices, placeholder, standard, needs, help) \
-    {offsetof(struct options, key), needs},
+#define FIELD(key, ...) offsetof(struct options, key),
 
 /* In the order of option_table. */
-static const struct {
-    size_t field;
-    unsigned needs; /* enum activity */
-} uses[] = {SLED_EACH_OPTION(ROW)};
+static const size_t fields[] = {SLED_EACH_OPTION(FIELD)};
 
 static bool is_space(char c)
 {
@@ -93,7 +89,7 @@ static const char *take_value(const char *key, const char *at, char **storage, s
 static bool set_option(struct options *options, const struct option_row *option, const char *value,
                        struct text *error)
 {
-    return option_parse(option, value, (char *)options + uses[option - option_table].field, error);
+    return option_parse(option, value, (char *)options + fields[option - option_table], error);
 }
 
 /* Returns the end of the option at `at`, or NULL. */
@@ -173,18 +169,27 @@ bool options_only_ask_for_help(const struct options *options)
     return options->help && !(options->given & (options->given - 1));
 }
 
-bool options_ask_for(const struct options *options, enum activity activity)
+unsigned options_needs(const struct options *options)
 {
+    unsigned needs = 0;
+
     for (size_t i = 0; i < OPTION_COUNT; i++)
-        if (options->given >> i & 1 && uses[i].needs == activity)
-            return true;
-    return false;
+        if (options->given >> i & 1)
+            needs |= option_table[i].needs;
+    return needs;
 }
 
-void options_report_ignored(const struct options *options, unsigned activities,
-                            const char *circumstance)
+void options_restrict_to(struct options *options, enum mode mode)
 {
+    const struct mode_row *row = &mode_table[mode];
+
     for (size_t i = 0; i < OPTION_COUNT; i++)
-        if (options->given >> i & 1 && uses[i].needs & ~activities)
-            message("option '%s' is ignored %s", option_table[i].key, circumstance);
+        if (options->given >> i & 1 && option_table[i].needs & ~row->activities)
+            message("option '%s' is ignored %s", option_table[i].key, row->circumstance);
+    if (!(row->activities & ACTIVITY_TAKES_SNAPSHOTS))
+        options->slow = NULL;
+    if (!(row->activities & ACTIVITY_KEEPS_CALLS)) {
+        options->args = NULL;
+        options->min_time = 0;
+    }
 }

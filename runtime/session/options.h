@@ -10,15 +10,6 @@ enum {
     OPTIONS_MAX_LENGTH = 128 << 10,
 };
 
-enum mode {
-    MODE_UNSET,
-    MODE_ITT,
-    MODE_TRACE,
-    MODE_FLIGHT,
-    MODE_PROFILE,
-    MODE_OFF,
-};
-
 enum children {
     CHILDREN_ALL,
     CHILDREN_FORK,
@@ -34,14 +25,6 @@ enum perf_format {
     PERF_NONE,
     PERF_MAP,
     PERF_JITDUMP,
-};
-
-/* What a session does, which decides the options that it heeds. */
-enum activity {
-    ACTIVITY_PATCHES = 1 << 0,
-    ACTIVITY_RECORDS = 1 << 1,
-    ACTIVITY_KEEPS_CALLS = 1 << 2,
-    ACTIVITY_TAKES_SNAPSHOTS = 1 << 3,
 };
 
 struct callback {
@@ -83,14 +66,13 @@ struct options {
 bool options_parse(struct options *options, const char *text, char *storage, struct text *error);
 size_t options_storage_size(const char *text);
 
-/* Whether any option was given that only this activity heeds. */
-bool options_ask_for(const struct options *options, enum activity activity);
+/* The activities that the given options need, or-ed together. */
+unsigned options_needs(const struct options *options);
 
 void options_print_help(void);
 bool options_only_ask_for_help(const struct options *options);
 
-/* Names each given option that has no effect without some activity, as ignored `circumstance`. */
-void options_report_ignored(const struct options *options, unsigned activities,
-                            const char *circumstance);
+/* Names and forgets each given option that has no effect in the mode. */
+void options_restrict_to(struct options *options, enum mode mode);
 
 #endif

@@ -5,20 +5,15 @@
 #include "os/system.h"
 #include "os/barrier.h"
 #include "patch/patch.h"
+#include "session/state.h"
 
 #include <errno.h>
 
-static void record_warning(const char *line)
-{
-    if (session.backend && session.backend->note && !session.backend->note(line))
-        session.given_up = true;
-}
-
 void patch_plan_warn(const char *line)
 {
-    if (!session.given_up)
+    if (!session_has_failed())
         message("%s", line);
-    record_warning(line);
+    session_note(line);
 }
 
 static void unwant(struct module *module)
@@ -72,7 +67,7 @@ long patch_plan_settle(void)
 
     const long error = patch_all();
 
-    if (error && !reported && !session.given_up)
+    if (error && !reported && !session_has_failed())
         message("cannot unpatch: the code can no longer be made writable (%s); its sleds go on "
                 "costing time",
                 system_error(error));
@@ -95,9 +90,9 @@ static void report_left_out(const struct module *module, struct left_out functio
 /* One policy refuses every module alike: say it once, but let the trace name each. */
 static void report_policy(const char *line, bool *reported)
 {
-    if (!*reported && !session.given_up)
+    if (!*reported && !session_has_failed())
         message("%s", line);
-    record_warning(line);
+    session_note(line);
     *reported = true;
 }
 

@@ -2,7 +2,16 @@
 #ifndef SLED_SESSION_PATCH_PLAN_H
 #define SLED_SESSION_PATCH_PLAN_H
 
-#include "session/session.h"
+#include "program/module.h"
+
+/* The program's request to patch or unpatch by globs, or if those are NULL, by id. */
+struct change {
+    const char *globs;
+    uint32_t id;
+    bool patch;
+    size_t matched;
+    int error;
+};
 
 /* Patches what the options choose. False if the session cannot go on. */
 bool patch_plan_add(struct module *module);

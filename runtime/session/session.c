@@ -4,27 +4,11 @@
 #include "os/memory.h"
 #include "os/message.h"
 #include "os/lock.h"
-#include "session/patch_plan.h"
 
 #include <errno.h>
 
-struct session session;
-
 /* The backend of a session that has ended, until it is released. Changed under LOCK_CONTROL. */
 static const struct backend *unreleased;
-
-void session_silence(void)
-{
-    __atomic_store_n(&session.backend, NULL, __ATOMIC_SEQ_CST);
-    process_revise();
-}
-
-static void end(void)
-{
-    session_silence();
-    __atomic_add_fetch(&session.serial, 1, __ATOMIC_RELEASE);
-    patch_plan_remove_all();
-}
 
 static void release(void)
 {
@@ -40,13 +24,29 @@ static void release_if_unused(void)
         release();
 }
 
-/* It cannot wait for the session's users, since its caller may be one. */
-static void halt(void)
+/* Every ending comes through here, under LOCK_CONTROL. The backend is withdrawn before the serial
+   changes, so a thread that reads the backend between two equal serials has that session's. */
+static void withdraw(enum session_ending reason)
+{
+    const bool failed = reason == SESSION_END_FAILED || session_has_failed();
+
+    session.state = failed ? SESSION_GIVEN_UP : SESSION_IDLE;
+    __atomic_store_n(&session.backend, NULL, __ATOMIC_SEQ_CST);
+    process_revise();
+    if (reason == SESSION_END_EXITING) {
+        session.keep_exits = NULL;
+        return;
+    }
+    __atomic_add_fetch(&session.serial, 1, __ATOMIC_RELEASE);
+    patch_plan_remove_all();
+}
+
+/* Under LOCK_CONTROL. It cannot wait for the session's users, since its caller may be one. */
+static void give_up(void)
 {
     if (session.backend)
         __atomic_store_n(&unreleased, session.backend, __ATOMIC_SEQ_CST);
-    session.given_up = true;
-    end();
+    withdraw(SESSION_END_FAILED);
     release_if_unused();
 }
 
@@ -63,12 +63,15 @@ static bool start(const struct backend *backend, const struct options *options)
     session.trampolines = backend->start(&session.options);
     if (!session.trampolines)
         return false;
+    if (backend->keep_exits)
+        session.keep_exits = backend->keep_exits;
+    session.state = SESSION_TRACING;
     __atomic_add_fetch(&session.serial, 1, __ATOMIC_RELEASE);
     __atomic_store_n(&session.backend, backend, __ATOMIC_RELEASE);
     process_revise();
     for (struct module *module = modules; module; module = module->next) {
         if (module->loaded && !patch_plan_add(module)) {
-            halt();
+            give_up();
             return false;
         }
     }
@@ -98,7 +101,7 @@ void session_leave(void)
     unlock(LOCK_CONTROL);
 }
 
-/* They run with signals blocked and call nothing foreign, so they do not take long. */
+/* They run with signals blocked and call no outside code, so they do not take long. */
 static void wait_for_users(void)
 {
     while (__atomic_load_n(&process.session_users, __ATOMIC_SEQ_CST))
@@ -114,16 +117,17 @@ int session_start(const struct backend *backend, const struct options *options)
         wait_for_users();
         lock(LOCK_CONTROL);
         release();
-        session.given_up = false;
+        session.state = SESSION_IDLE;
         error = start(backend, options) ? 0 : EIO;
-        session.given_up |= error != 0;
+        if (error)
+            session.state = SESSION_GIVEN_UP;
         unlock(LOCK_CONTROL);
     }
     unlock(LOCK_SESSION);
     return error;
 }
 
-void session_stop(void)
+static void end_on_request(void)
 {
     lock(LOCK_SESSION);
     session_report_unmatched();
@@ -132,7 +136,7 @@ void session_stop(void)
     const struct backend *backend = session.backend;
 
     if (backend)
-        end();
+        withdraw(SESSION_END_REQUESTED);
     unlock(LOCK_CONTROL);
     wait_for_users();
     lock(LOCK_CONTROL);
@@ -145,6 +149,52 @@ void session_stop(void)
     unlock(LOCK_SESSION);
 }
 
+static void end_on_failure(void)
+{
+    lock(LOCK_CONTROL);
+    if (session.backend)
+        give_up();
+    unlock(LOCK_CONTROL);
+}
+
+static void end_without_memory(void)
+{
+    session_notice_fork();
+    lock(LOCK_CONTROL);
+    if (session.backend && session.backend->out_of_memory)
+        session.backend->out_of_memory();
+    else if (session.backend)
+        message("out of memory. Tracing stops here.");
+    give_up();
+    unlock(LOCK_CONTROL);
+}
+
+static void end_at_exit(void)
+{
+    session_report_unmatched();
+    lock(LOCK_CONTROL);
+    withdraw(SESSION_END_EXITING);
+    unlock(LOCK_CONTROL);
+}
+
+void session_end(enum session_ending reason)
+{
+    switch (reason) {
+    case SESSION_END_REQUESTED:
+        end_on_request();
+        break;
+    case SESSION_END_FAILED:
+        end_on_failure();
+        break;
+    case SESSION_END_OUT_OF_MEMORY:
+        end_without_memory();
+        break;
+    case SESSION_END_EXITING:
+        end_at_exit();
+        break;
+    }
+}
+
 void session_change(struct change *change)
 {
     lock(LOCK_CONTROL);
@@ -154,7 +204,7 @@ void session_change(struct change *change)
 
         change->error = error ? error : change->error;
         if (error == EIO)
-            halt();
+            give_up();
     }
     if (change->matched && session.backend && patch_plan_settle() != 0 && !change->error)
         change->error = EPERM;
@@ -165,7 +215,7 @@ void session_apply_changes(void)
 {
     for (struct module *module = modules; module; module = module->next) {
         if (module->loaded && session.backend->changes && !session.backend->changes(module, true)) {
-            halt();
+            give_up();
             return;
         }
     }
@@ -193,26 +243,6 @@ void session_warn(const char *line)
     unlock(LOCK_CONTROL);
 }
 
-void session_halt(void)
-{
-    lock(LOCK_CONTROL);
-    if (session.backend)
-        halt();
-    unlock(LOCK_CONTROL);
-}
-
-void session_out_of_memory(void)
-{
-    session_notice_fork();
-    lock(LOCK_CONTROL);
-    if (session.backend && session.backend->out_of_memory)
-        session.backend->out_of_memory();
-    else if (session.backend)
-        message("out of memory. Tracing stops here.");
-    halt();
-    unlock(LOCK_CONTROL);
-}
-
 void session_notice_fork(void)
 {
     if (__atomic_load_n(&process.generation, __ATOMIC_ACQUIRE))
@@ -220,7 +250,7 @@ void session_notice_fork(void)
     lock(LOCK_CONTROL);
     if (!process.generation) {
         if (session.backend && !session.backend->forked(&session.options))
-            halt();
+            give_up();
         release();
         process_begin_generation();
     }
@@ -236,7 +266,7 @@ void session_add_module(const struct sled_module_descriptor *descriptor, const s
         module_find(descriptor) ? NULL : module_add(descriptor, image, patch_plan_warn);
 
     if (module && session.backend && !patch_plan_add(module))
-        halt();
+        give_up();
     else if (module && !session.backend)
         VERBOSE("%s: %u functions, none patched", module->path, module->function_count);
     unlock(LOCK_CONTROL);
@@ -259,5 +289,18 @@ void session_report_unmatched(void)
     /* A forked child would only repeat its parent. */
     if (session.backend && process.generation == session.generation)
         selection_report_unmatched(&session.selection, patch_plan_warn);
+    unlock(LOCK_CONTROL);
+}
+
+static void say(const char *line)
+{
+    message("%s", line);
+}
+
+void session_report_unmatched_so_far(void)
+{
+    lock(LOCK_CONTROL);
+    if (session.backend)
+        selection_report_unmatched_so_far(&session.selection, say);
     unlock(LOCK_CONTROL);
 }

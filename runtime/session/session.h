@@ -1,101 +1,26 @@
-/* One stretch of tracing: its options, its mode, and the modules that it has patched. Unless said
-   otherwise, call with signals blocked and no lock held. */
+/* Starts, changes and ends the session that state.h describes. Unless said otherwise, call with
+   signals blocked and no lock held. */
 #ifndef SLED_SESSION_SESSION_H
 #define SLED_SESSION_SESSION_H
 
-#include "arch/sleds.h"
-#include "session/select.h"
+#include "session/patch_plan.h"
+#include "session/state.h"
 
-/* What a mode does with sleds. The first seven run under LOCK_CONTROL, and when they fail they have
-   said why. */
-struct backend {
-    /* Returns NULL on failure. */
-    const struct trampolines *(*start)(const struct options *options);
-    /* Before the module's wanted functions are patched. */
-    bool (*prepare)(struct module *module);
-    /* In a forked child, before its first event. */
-    bool (*forked)(const struct options *options);
-    /* Passes on what will be missing from the trace; false if that has ended. May be NULL. */
-    bool (*note)(const char *line);
-    /* Before a change to what is patched. May be NULL. */
-    bool (*changes)(struct module *module, bool by_budget);
-    /* On request, once no thread is inside the session any more. May be NULL. */
-    void (*stop)(void);
-    /* Likewise, but however the session ended: gives back all that it held. Any thread may run it,
-       even one with no thread-local storage. May be NULL. */
-    void (*release)(void);
-    /* These two run as ordinary code, with signals unblocked, on the thread concerned. The first
-       may be NULL. */
-    void (*thread_ends)(void);
-    void (*process_exits)(void);
-    /* Marks the trace as cut short. May be NULL. */
-    void (*out_of_memory)(void);
-};
-
-struct session {
-    const struct backend *backend; /* NULL unless tracing */
-    const struct trampolines *trampolines;
-    uint32_t serial;     /* changes at every start and stop */
-    uint32_t generation; /* of the process that started it */
-    bool paused;
-    bool given_up; /* the user knows that nothing more is traced, so a gap is no news */
-    /* Marks as wanted the exits that must stay patched for open calls. May be NULL. */
-    void (*keep_exits)(void);
-    struct options options;
-    struct selection selection;
-};
-
-extern struct session session;
-
-static inline const struct backend *session_backend(void)
-{
-    return __atomic_load_n(&session.backend, __ATOMIC_ACQUIRE);
-}
-
-static inline uint32_t session_serial(void)
-{
-    return __atomic_load_n(&session.serial, __ATOMIC_ACQUIRE);
-}
-
-static inline bool session_is_paused(void)
-{
-    return __atomic_load_n(&session.paused, __ATOMIC_RELAXED);
-}
-
-/* How many recorded calls may be open, inside or outside the functions that `under` names. */
-static inline uint64_t session_depth_limit(bool outside)
-{
-    if (outside && session.options.under)
-        return 0;
-    return session.options.depth ? session.options.depth : UINT64_MAX;
-}
-
-/* Whether `under` or `depth` leave out a call to `id`, made with `depth` recorded calls open. Such
-   a call gets no frame. One that `slow` watches is never left out. */
-static inline bool session_hides(uint32_t depth, uint32_t id)
-{
-    return depth >= session_depth_limit(!depth && !(*function_role(id) & ROLE_UNDER)) &&
-           !(*function_role(id) >> ROLE_SLOW_SHIFT);
-}
-
-static inline bool session_narrows(void)
-{
-    return session.options.depth || session.options.under;
-}
-
-/* The program's request to patch or unpatch by globs, or if those are NULL, by id. */
-struct change {
-    const char *globs;
-    uint32_t id;
-    bool patch;
-    size_t matched;
-    int error;
+/* Why a session ends. */
+enum session_ending {
+    SESSION_END_REQUESTED,     /* waits for threads inside the session, so never from inside it */
+    SESSION_END_FAILED,        /* or reached a limit; the cause has been reported */
+    SESSION_END_OUT_OF_MEMORY, /* this reports it */
+    SESSION_END_EXITING,       /* leaves the code patched, and releases nothing */
 };
 
 /* Returns 0 or an error number; for any but EBUSY it has said why. Once it has begun, the session
    owns the options' storage, which is from memory_map. */
 int session_start(const struct backend *backend, const struct options *options);
-void session_stop(void);
+
+/* The one way to end a session. There need not be one. */
+void session_end(enum session_ending reason);
+
 void session_change(struct change *change);
 
 /* Under LOCK_CONTROL: patches and unpatches what the budget has marked. */
@@ -115,12 +40,15 @@ void session_leave(void);
 /* Says what will be missing, here and in the trace. */
 void session_warn(const char *line);
 
-/* Unpatches everything, after a failure that has been reported. */
-void session_halt(void);
-void session_out_of_memory(void);
+static inline void session_halt(void)
+{
+    session_end(SESSION_END_FAILED);
+}
 
-/* Ends the session but leaves the code alone, for a process that is exiting. */
-void session_silence(void);
+static inline void session_out_of_memory(void)
+{
+    session_end(SESSION_END_OUT_OF_MEMORY);
+}
 
 /* In a forked child, carries the session on or ends it. Otherwise does nothing. */
 void session_notice_fork(void);
@@ -128,7 +56,8 @@ void session_notice_fork(void);
 void session_add_module(const struct sled_module_descriptor *descriptor, const struct image *image);
 void session_remove_module(const struct sled_module_descriptor *descriptor);
 
-/* Says which globs have matched nothing. */
+/* Say which globs have matched nothing: as the session ends, and while it goes on. */
 void session_report_unmatched(void);
+void session_report_unmatched_so_far(void);
 
 #endif

@@ -14,7 +14,6 @@
 enum {
     /* The demangler can take most of this. Untouched pages cost nothing. */
     STACK_SIZE = 320 << 10,
-    PROGRAM_STACK_USE = 256,
     REAPED_AT_ONCE = 4,
     /* glibc keeps this many keys in the thread itself, and calls calloc to set any other. */
     INLINE_KEYS = 32,
@@ -23,21 +22,18 @@ enum {
 
 /* One mapping for each thread. */
 struct block {
-    char window[LOG_WINDOW_SIZE];
+    char window[THREAD_WINDOW_SIZE];
     char guard[MACHINE_LARGEST_PAGE]; /* or an overflow would write into the trace */
     char stack[STACK_SIZE - sizeof(struct thread)];
     _Alignas(16) struct thread thread;
-};
-
-struct call {
-    thread_job *job;
-    void *argument;
 };
 
 static uint64_t no_events[HOT_SHUT + 1];
 
 __thread struct hot hot = {.cursor = HOT_SHUT, .events = no_events};
 
+static const struct thread_part *parts[THREAD_SLOTS];
+static void (*on_end)(void);
 static pthread_key_t end_key;
 static bool has_end_key;
 /* The main thread's, until its page has been set apart. */
@@ -76,6 +72,11 @@ static void delist(const struct thread *thread)
         thread->next->link = thread->link;
 }
 
+static struct block *block_of(struct thread *thread)
+{
+    return (struct block *)((char *)thread - offsetof(struct block, thread));
+}
+
 static void destroy(struct thread *thread)
 {
     if (session_enter()) {
@@ -83,10 +84,12 @@ static void destroy(struct thread *thread)
         log_release(&thread->log);
         session_leave();
     }
-    tasks_free(&thread->tasks);
+    for (size_t slot = 0; slot < THREAD_SLOTS; slot++)
+        if (parts[slot])
+            parts[slot]->free(thread);
     stack_free_frames(&thread->shadow.own);
     valgrind_remove_stack(thread->stack_number);
-    memory_unmap(thread->log.window, sizeof(struct block));
+    memory_unmap(block_of(thread), sizeof(struct block));
 }
 
 /* Frees the list's threads that have gone, until it has met `patience` that have not. Returns how
@@ -115,9 +118,10 @@ static size_t reap(struct thread *const *list, size_t patience)
     return alive;
 }
 
-static void end_job(struct thread *thread, void *unused)
+void thread_retire(void)
 {
-    (void)unused;
+    struct thread *thread = hot.thread;
+
     reap(&threads.ending, REAPED_AT_ONCE);
     lock_threads();
     thread->pid = sys_getpid();
@@ -165,29 +169,34 @@ void thread_join_session(struct thread *thread, uint32_t serial)
 
 void thread_leave_callout(void)
 {
-    if (hot.thread && hot.thread->tasks.leave)
-        context_call_preserving(hot.thread->tasks.leave, hot.thread);
+    if (hot.thread && hot.thread->leave_callout)
+        context_call_preserving(hot.thread->leave_callout, hot.thread);
 }
 
-static void thread_ends(void *unused)
+void thread_begin_end(void)
 {
-    const struct backend *backend = session_backend();
-
-    (void)unused;
-    /* A cancellation may have cut a call to outside code short. */
-    if (hot.thread)
-        hot.thread->tasks.deferral.guard = NULL;
+    for (size_t slot = 0; hot.thread && slot < THREAD_SLOTS; slot++)
+        if (parts[slot] && parts[slot]->ending)
+            parts[slot]->ending(hot.thread);
     thread_leave_callout();
-    if (backend && backend->thread_ends)
-        backend->thread_ends();
-    thread_run(end_job, NULL);
 }
 
-void threads_init(void)
+static void key_is_destroyed(void *thread __attribute__((unused)))
 {
+    on_end();
+}
+
+void threads_add_part(const struct thread_part *part)
+{
+    parts[part->slot] = part;
+}
+
+void threads_init(void (*thread_ends)(void))
+{
+    on_end = thread_ends;
     if (sys_gettid() == sys_getpid())
         exposed_hot = &hot;
-    if (pthread_key_create(&end_key, thread_ends) != 0)
+    if (pthread_key_create(&end_key, key_is_destroyed) != 0)
         return;
     has_end_key = end_key < INLINE_KEYS;
     if (!has_end_key)
@@ -215,11 +224,8 @@ static void sweep_for(struct thread *newcomer)
                          __ATOMIC_RELAXED);
 }
 
-static void run_job(void *argument)
+void thread_check_in(struct thread *thread)
 {
-    const struct call *call = argument;
-    struct thread *thread = hot.thread;
-
     if (thread->generation != process.generation || !thread->generation) {
         session_notice_fork();
         thread->generation = process.generation;
@@ -233,10 +239,9 @@ static void run_job(void *argument)
         thread->end_is_watched = true;
         context_call_preserving(watch_end, thread);
     }
-    call->job(thread, call->argument);
 }
 
-static struct thread *create(void)
+struct thread *thread_create(void)
 {
     struct block *block = memory_map(sizeof *block);
 
@@ -244,53 +249,17 @@ static struct thread *create(void)
         return NULL;
     sys_madvise((uintptr_t)block, sizeof *block, MADV_NOHUGEPAGE);
     block->thread.log.window = (struct buffer *)block->window;
-    block->thread.tasks.revision = NO_REVISION;
+    block->thread.callout_revision = NO_REVISION;
     if (shadow_init(&block->thread.shadow)) {
         sys_mprotect((uintptr_t)block->guard, sizeof block->guard, PROT_NONE);
         block->thread.stack_number = valgrind_add_stack(block->stack, &block->thread);
+        for (size_t slot = 0; slot < THREAD_SLOTS; slot++)
+            if (parts[slot] && parts[slot]->init)
+                parts[slot]->init(&block->thread, block->window);
         return &block->thread;
     }
     memory_unmap(block, sizeof *block);
     return NULL;
-}
-
-/* A stack that overflows with signals blocked kills the process, and the program's handler never
-   runs. So use first what thread_run will need of the program's stack. */
-static __attribute__((noinline)) void probe_stack(void)
-{
-    volatile char room[PROGRAM_STACK_USE];
-
-    room[0] = 0;
-    (void)room[0];
-}
-
-bool thread_run(thread_job *job, void *argument)
-{
-    struct call call = {job, argument};
-
-    if (hot.busy)
-        return false;
-    probe_stack();
-
-    const signal_mask mask = signals_block();
-
-    hot.busy = true;
-    if (!hot.thread)
-        hot.thread = create();
-
-    struct thread *thread = hot.thread;
-
-    if (thread) {
-        thread->mask = mask;
-        valgrind_look_away(true);
-        context_call_on_stack(run_job, &call, thread);
-        valgrind_look_away(false);
-    } else {
-        session_out_of_memory();
-    }
-    hot.busy = false;
-    signals_restore(mask);
-    return thread != NULL;
 }
 
 void threads_visit(void (*visit)(struct thread *thread))

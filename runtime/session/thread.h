@@ -1,38 +1,81 @@
-/* What the runtime keeps for each thread, and the way into its slow paths. */
+/* What the runtime keeps for each thread.
+
+   A backend's state for a thread is a part: bytes at a fixed offset in struct thread, which begin
+   as zeros and whose type only that backend knows. Parts last as long as the thread, not the
+   session, since a thread may be inside a sled as its session ends. */
 #ifndef SLED_SESSION_THREAD_H
 #define SLED_SESSION_THREAD_H
 
+#include "recorder/log/log.h"
 #include "session/budget.h"
 #include "session/fastpath.h"
-#include "callout/nesting.h"
-#include "recorder/log/log.h"
 #include "shadow/repair.h"
+
+/* Address space that each thread has for a backend to map its buffers into. */
+#define THREAD_WINDOW_SIZE (256 << 10)
+
+enum thread_slot {
+    THREAD_SLOT_RECORDER,
+    THREAD_SLOT_CALLOUT,
+    THREAD_SLOTS,
+};
+
+enum {
+    /* Each backend asserts that its part fits. */
+    THREAD_PART_SIZE = 512,
+};
+
+struct thread_part {
+    enum thread_slot slot;
+    /* With signals blocked, as the thread's state is made. May be NULL. */
+    void (*init)(struct thread *thread, void *window);
+    /* As ordinary code on the thread, first of all as it ends. May be NULL. */
+    void (*ending)(struct thread *thread);
+    /* In another thread's job, once the kernel no longer knows this one. */
+    void (*free)(struct thread *thread);
+};
 
 struct thread {
     struct shadow shadow;
-    struct thread_tasks tasks;
+    _Alignas(16) char parts[THREAD_SLOTS][THREAD_PART_SIZE];
     struct log log;
     struct meter meter;
     uint32_t session;    /* the serial of the session that its shadow belongs to */
     uint32_t generation; /* process.generation when it was last seen */
-    signal_mask mask;    /* the program's, during thread_run */
-    int pid;             /* these two only once its end must be looked for */
+    /* process.revision, while its sleds may go straight to outside code; else NO_REVISION. */
+    uint32_t callout_revision;
+    /* Set while outside code may hold calls open on it. Given the thread, it ends them. */
+    context_job *leave_callout;
+    signal_mask mask; /* the program's, during a job */
+    int pid;          /* these two only once its end must be looked for */
     int tid;
     uintptr_t stack_number; /* Valgrind's, for the stack of its jobs */
     bool ignored;
     bool end_is_watched;
     struct thread *next;
     struct thread **link;
+    uint32_t sample_count; /* functions lately called, for the budget or the advice */
+    uint32_t samples[1024];
 };
 
-typedef void thread_job(struct thread *thread, void *argument);
+static inline void *thread_part(const struct thread *thread, enum thread_slot slot)
+{
+    return (void *)thread->parts[slot];
+}
 
-void threads_init(void);
+/* Before any thread has state. */
+void threads_add_part(const struct thread_part *part);
 
-/* Runs `job` with signals blocked, on a large stack of the thread's own, so it is safe from any
-   sled: in a signal handler, on a tiny stack, inside malloc. Jobs use only general registers. False
-   if it could not run: there is no memory, or a job's own callee hit a sled. */
-bool thread_run(thread_job *job, void *argument);
+/* `thread_ends` will run as ordinary code on each thread that has state, as it ends. It must begin
+   with thread_begin_end, and finish with a job of thread_retire. */
+void threads_init(void (*thread_ends)(void));
+void thread_begin_end(void);
+void thread_retire(void);
+
+/* For job.c. The first returns NULL if there is no memory; the job stack lies just below what it
+   returns. The second begins each job: it notices a fork, and sees that the thread is listed. */
+struct thread *thread_create(void);
+void thread_check_in(struct thread *thread);
 
 /* In a job: forgets the calls that the thread had open in an earlier session. */
 void thread_join_session(struct thread *thread, uint32_t serial);

@@ -129,7 +129,7 @@ static bool parse_path(const struct option_row *option, const char *value, void 
 
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define ROW(key, type, choices, placeholder, standard, needs, help) \
-    {#key, parse_##type, choices, placeholder, standard, help},
+    {#key, parse_##type, choices, placeholder, standard, help, needs},
 
 const struct option_row option_table[OPTION_COUNT] = {SLED_EACH_OPTION(ROW)};
 

@@ -3,6 +3,7 @@
 #ifndef SLED_COMMON_OPTIONS_OPTIONS_H
 #define SLED_COMMON_OPTIONS_OPTIONS_H
 
+#include "common/options/modes.h"
 #include "common/text/glob.h"
 #include "common/text/text.h"
 
@@ -14,11 +15,10 @@
 #define OPTIONS_LARGEST_BUFFER (4ULL << 30)
 #define OPTIONS_MAX_SLOW 31
 
-/* ROW(key, type, choices, placeholder, default or NULL, needs, help). Only session/options.c
-   expands needs. A placeholder with a | in it lists every value. */
+/* ROW(key, type, choices, placeholder, default or NULL, needs, help). A placeholder with a | in it
+ * lists every value. */
 #define SLED_EACH_OPTION(ROW)                                                                    \
-    ROW(mode, choice, CHOICES("", "itt", "trace", "flight", "profile", "off"),                   \
-        "itt|trace|flight|profile|off", NULL, 0,                                                 \
+    ROW(mode, choice, mode_names, "itt|trace|flight|profile|off", NULL, 0,                       \
         "ITT tasks, every call, the latest calls, totals by call path, or nothing")              \
     ROW(output, path, NULL, "PATH", SLED_DEFAULT_OUTPUT, ACTIVITY_RECORDS,                       \
         "where to write the trace")                                                              \
@@ -68,9 +68,10 @@ struct option_row {
     const char *placeholder;
     const char *standard; /* the default, or NULL */
     const char *help;
+    unsigned needs; /* enum activity */
 };
 
-/* Room for any option's value. */
+/* Space for any option's value. */
 union option_field {
     const char *text;
     uint64_t number;

@@ -2,7 +2,7 @@
 #include "recorder/log/thread_names.h"
 
 #include "common/text/text.h"
-#include "session/thread.h"
+#include "session/job.h"
 #include "recorder/file/writer.h"
 
 static void note_name(struct thread *thread)

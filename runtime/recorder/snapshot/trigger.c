@@ -7,7 +7,7 @@
 #include "os/memory.h"
 #include "os/message.h"
 #include "os/lock.h"
-#include "session/thread.h"
+#include "session/job.h"
 #include "recorder/log/thread_names.h"
 #include "recorder/backend.h"
 #include "recorder/snapshot/snapshot.h"

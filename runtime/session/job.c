@@ -1,0 +1,82 @@
+/* Blocks signals, and moves to the thread's own stack. */
+#include "session/job.h"
+
+#include "os/valgrind.h"
+#include "session/session.h"
+
+enum {
+    PROGRAM_STACK_USE = 256,
+};
+
+/* One of the two functions is set. */
+struct job {
+    void (*with_argument)(void *argument);
+    void (*plain)(void);
+    void *argument;
+    thread_job *old;
+};
+
+static void run_on_own_stack(void *argument)
+{
+    const struct job *job = argument;
+
+    thread_check_in(hot.thread);
+    if (job->old)
+        job->old(hot.thread, job->argument);
+    else if (job->plain)
+        job->plain();
+    else
+        job->with_argument(job->argument);
+}
+
+/* A stack that overflows with signals blocked kills the process, and the program's handler never
+   runs. So use first what a job will need of the program's stack. */
+static __attribute__((noinline)) void probe_stack(void)
+{
+    volatile char bytes[PROGRAM_STACK_USE];
+
+    bytes[0] = 0;
+    (void)bytes[0];
+}
+
+static bool run(struct job *job)
+{
+    if (hot.busy)
+        return false;
+    probe_stack();
+
+    const signal_mask mask = signals_block();
+
+    hot.busy = true;
+    if (!hot.thread)
+        hot.thread = thread_create();
+
+    struct thread *thread = hot.thread;
+
+    if (thread) {
+        thread->mask = mask;
+        valgrind_look_away(true);
+        context_call_on_stack(run_on_own_stack, job, thread);
+        valgrind_look_away(false);
+    } else {
+        session_end(SESSION_END_OUT_OF_MEMORY);
+    }
+    hot.busy = false;
+    signals_restore(mask);
+    return thread != NULL;
+}
+
+bool job_run(void (*job)(void *argument), void *argument)
+{
+    return run(&(struct job){.with_argument = job, .argument = argument});
+}
+
+bool job_run_plain(void (*job)(void))
+{
+    return run(&(struct job){.plain = job});
+}
+
+bool thread_run(thread_job *job, void *argument)
+{
+    return run(&(struct job){.old = job, .argument = argument});
+}
