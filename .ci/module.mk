@@ -1,6 +1,6 @@
 # The formatter, the linters and the type check. Each file is a target, so that -j helps.
 
-files_named = $(sort $(shell find plugin runtime tools testsuite docs -type f \( $(1) \)))
+files_named = $(sort $(shell find .ci plugin runtime tools testsuite docs -type f \( $(1) \)))
 C_AND_CXX := $(call files_named,-name '*.[ch]' -o -name '*.cc' -o -name '*.hpp')
 PAGE_SCRIPTS := $(wildcard tools/output/html/page/*.js)
 JAVASCRIPT := $(call files_named,-name '*.js')
@@ -28,12 +28,12 @@ TIDY_TARGETS := $(addprefix tidy/,$(PRODUCT_SOURCES) $(OTHER_SOURCES))
 TYPE_TARGETS := $(addprefix types/,$(PRODUCT_SOURCES))
 
 .PHONY: format lint lint-format lint-tidy lint-types lint-shell lint-python lint-javascript
-.PHONY: lint-aarch64 lint-target $(TIDY_TARGETS) $(TYPE_TARGETS)
+.PHONY: lint-layers lint-aarch64 lint-target $(TIDY_TARGETS) $(TYPE_TARGETS)
 
 format: ## lay out all C, C++ and JavaScript with clang-format
 	@clang-format -i $(C_AND_CXX) $(JAVASCRIPT)
 
-lint: lint-format lint-types lint-shell lint-python lint-javascript lint-tidy lint-aarch64 ## run the linters and the type check
+lint: lint-layers lint-format lint-types lint-shell lint-python lint-javascript lint-tidy lint-aarch64 ## run the linters and the type check
 
 lint-aarch64:
 	@$(MAKE) --no-print-directory TARGET=aarch64-linux-gnu lint-target
@@ -41,6 +41,12 @@ lint-aarch64:
 # What differs between targets. The whole runtime sees the target's types, and is quick to check.
 lint-target: $(addprefix types/,$(TARGET_SOURCES) $(RUNTIME_SOURCES)) $(addprefix tidy/,$(TARGET_SOURCES) \
 	$(if $(TARGET),$(shell grep -l __$(ARCH)__ $(OTHER_SOURCES))))
+
+lint-layers: ## check the order of the folders, and what each may use
+# Includes are read for every processor, and symbols for the one that is built.
+lint-layers: $(call runtime_objects,$(RUNTIME_SOURCES) $(RUNTIME_ASSEMBLY)) \
+		$(call tools_objects,$(TOOLS_SOURCES)) $(PLUGIN_SOURCES:plugin/%.cc=$(PLUGIN_OBJ)/%.o)
+	@python3 -B .ci/lint_layers.py .ci/layers.txt $^
 
 lint-format:
 	@clang-format --dry-run -Werror $(C_AND_CXX) $(JAVASCRIPT)

@@ -12,8 +12,9 @@ WITHOUT_APX := $(shell $(TARGET_CC) -mno-apxf -E -x c /dev/null >/dev/null 2>&1 
 
 # Its code runs between a function and its caller, so it may touch only general registers, and must
 # itself be free of sleds and sanitizers whatever CFLAGS says.
+GENERAL_REGISTERS := -mgeneral-regs-only
 RUNTIME_FLAGS = $(filter-out -fplugin% -fsanitize% -flto% -pg -finstrument%,$(C_FLAGS)) \
-	-D_FILE_OFFSET_BITS=64 -Iruntime/include -Iruntime/arch/$(ARCH) -fPIC -fvisibility=hidden -mgeneral-regs-only $(ARCH_FLAGS) $(WITHOUT_APX) \
+	-D_FILE_OFFSET_BITS=64 -Iruntime/include -Iruntime/arch/$(ARCH) -fPIC -fvisibility=hidden $(GENERAL_REGISTERS) $(ARCH_FLAGS) $(WITHOUT_APX) \
 	-ftls-model=initial-exec -fno-plt -fasynchronous-unwind-tables -fno-strict-aliasing -fno-stack-protector -U_FORTIFY_SOURCE
 
 runtime_objects = $(patsubst %,$(BUILD)/obj/runtime/%.o,$(patsubst runtime/%,%,$(1)))

@@ -6,8 +6,9 @@ unit_links = $(shell sed -n 's|^/\* Links: \(.*\) \*/$$|\1|p' testsuite/unit/$(1
 unit_sources = $(filter-out -%,$(call unit_links,$(1)))
 # They run on this machine, but with the target's kind of char.
 UNIT_FLAGS_aarch64 := -funsigned-char
+UNIT_INCLUDES := -Itools -Iruntime/include -Iruntime/arch/$(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
-SUITES := stress real plugin runtime/* tools/* fuzz install compat
+SUITES := stress real plugin runtime/* tools/* fuzz install compat lint
 ALL_TESTS := $(UNIT_TESTS) $(wildcard $(SUITES:%=testsuite/%/*.bats))
 include testsuite/real/module.mk
 # Files whose every test is tagged out (support/shell/run-test) would show as skipped.
@@ -60,6 +61,8 @@ samples: all ## keep this version's map and traces, for a release that changes a
 	@$(TEST_ENVIRONMENT) $(TARGET:%=testsuite/support/shell/emulate %) testsuite/compat/make-samples \
 		testsuite/compat/$(VERSION)-$(ARCH)
 
+tidy/testsuite/unit/%: OTHER_FLAGS += $(UNIT_INCLUDES)
+
 # These two are built with the runtime's own headers.
 tidy/testsuite/stress/repatch.c tidy/testsuite/support/faults/failing.c: OTHER_FLAGS += \
 	-Itestsuite/support/faults -Iruntime/arch/$(ARCH)
@@ -75,5 +78,5 @@ tidy/testsuite/runtime/jit/orc.cc: OTHER_FLAGS += -isystem /usr/include/llvm-19 
 .SECONDEXPANSION:
 $(BUILD)/unit/%: testsuite/unit/%.c $$(call unit_sources,$$*) $(COMPILERS_STAMP) \
 		$(wildcard runtime/*/*.h runtime/*/*/*.h tools/*/*.h)
-	$(call step,CC) $(CC) $(C_FLAGS) -Wno-conversion -Itools -fsanitize=address,undefined \
+	$(call step,CC) $(CC) $(C_FLAGS) -Wno-conversion $(UNIT_INCLUDES) -fsanitize=address,undefined \
 		-fno-sanitize-recover=all $(UNIT_FLAGS_$(ARCH)) $< $(call unit_links,$*) $(LDFLAGS) -lcmocka -o $@

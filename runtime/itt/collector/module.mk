@@ -9,11 +9,8 @@ runtime: $(BUILD)/lib/libsled-collector.so
 
 $(BUILD)/lib/libsled.so.1: $(call runtime_objects,$(COLLECTOR_SOURCES))
 
-# These handle floating-point values, and run only as ordinary code.
-$(call runtime_objects,itt/collector/metadata.c itt/collector/numbers.c): \
-	RUNTIME_FLAGS := $(filter-out -mgeneral-regs-only,$(RUNTIME_FLAGS))
-types/runtime/itt/collector/metadata.c types/runtime/itt/collector/value.c: \
-	RUNTIME_FLAGS := $(filter-out -mgeneral-regs-only,$(RUNTIME_FLAGS))
+# This folder runs only as ordinary code, called by a client, so it may handle floating-point values.
+$(call runtime_objects,$(COLLECTOR_SOURCES)) $(COLLECTOR_SOURCES:%=types/%): GENERAL_REGISTERS :=
 
 $(BUILD)/lib/libsled-collector.so: $(call runtime_objects,$(SHIM_SOURCES)) $(BUILD)/lib/libsled.so.1
 	$(call step,LINK) $(TARGET_CC) -shared $^ $(LDFLAGS) \
