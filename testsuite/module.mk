@@ -77,6 +77,6 @@ tidy/testsuite/runtime/jit/orc.cc: OTHER_FLAGS += -isystem /usr/include/llvm-19 
 
 .SECONDEXPANSION:
 $(BUILD)/unit/%: testsuite/unit/%.c $$(call unit_sources,$$*) $(COMPILERS_STAMP) \
-		$(wildcard runtime/*/*.h runtime/*/*/*.h tools/*/*.h)
+		$(wildcard $(foreach part,runtime tools,$(part)/*/*.h $(part)/*/*/*.h))
 	$(call step,CC) $(CC) $(C_FLAGS) -Wno-conversion $(UNIT_INCLUDES) -fsanitize=address,undefined \
 		-fno-sanitize-recover=all $(UNIT_FLAGS_$(ARCH)) $< $(call unit_links,$*) $(LDFLAGS) -lcmocka -o $@
