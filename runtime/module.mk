@@ -3,7 +3,9 @@
 RUNTIME_FOLDERS := os arch/$(ARCH) program patch shadow session recorder recorder/file recorder/log recorder/stores \
 	recorder/snapshot itt itt/client jit callout lifecycle control api
 RUNTIME_SOURCES := $(COMMON_SOURCES) $(wildcard $(RUNTIME_FOLDERS:%=runtime/%/*.c))
-RUNTIME_ASSEMBLY := $(wildcard runtime/arch/$(ARCH)/*.S)
+# FASTPATH=c leaves out the recorder's assembly, for the C that it stands in for.
+RUNTIME_ASSEMBLY := $(filter-out $(if $(filter c,$(FASTPATH)),%/recorder_fast.S), \
+	$(wildcard runtime/arch/$(ARCH)/*.S))
 
 # APX's registers count as general ones, but trampolines do not save them.
 WITHOUT_APX := $(shell $(TARGET_CC) -mno-apxf -E -x c /dev/null >/dev/null 2>&1 && echo -mno-apxf)
@@ -27,9 +29,13 @@ TARGET_LIBIBERTY := $(if $(filter 11% 12%,$(shell $(TARGET_CC) -dumpversion)),$(
 RUNTIME_FLAGS += $(if $(TARGET_LIBIBERTY),-DSLED_HAS_LIBIBERTY)
 TARGET_OBJCOPY ?= $(shell $(TARGET_CC) -print-prog-name=objcopy)
 
+# Changes with FASTPATH, so that the libraries are linked again.
+FASTPATH_STAMP := $(BUILD)/obj/fastpath-$(or $(FASTPATH),assembly).stamp
+
 .PHONY: runtime
 all: runtime
-runtime: $(addprefix $(BUILD)/lib/,libsled.so.1 libsled.so libsled.a libsled-static.o)
+runtime: $(addprefix $(BUILD)/lib/,libsled.so.1 libsled.so libsled.a libsled-static.o) \
+	$(BUILD)/portable/libsled.so.1
 
 $(BUILD)/obj/runtime/%.o: runtime/% $(COMPILERS_STAMP)
 	$(call step,CC) $(TARGET_CC) $(RUNTIME_FLAGS) $(DEPEND) -c $< -o $@
@@ -37,9 +43,18 @@ $(BUILD)/obj/runtime/%.o: runtime/% $(COMPILERS_STAMP)
 # Otherwise GCC would turn the loop in memset into a call of memset.
 $(BUILD)/obj/runtime/os/string.c.o: RUNTIME_FLAGS += -fno-builtin -fno-tree-loop-distribute-patterns
 
+$(FASTPATH_STAMP):
+	@mkdir -p $(@D) && rm -f $(@D)/fastpath-*.stamp && touch $@
+
+$(BUILD)/lib/libsled.so.1 $(BUILD)/lib/libsled-static.o: $(FASTPATH_STAMP)
+
+# For the tests: the library as FASTPATH=c makes it.
+$(BUILD)/portable/libsled.so.1: $(filter-out %/recorder_fast.S.o,$(RUNTIME_OBJECTS))
+$(BUILD)/lib/libsled.so.1: $(RUNTIME_OBJECTS)
+
 # Bound at once: lazy binding would change registers at a sled.
-$(BUILD)/lib/libsled.so.1: $(RUNTIME_OBJECTS) $(call runtime_objects,os/loader_dynamic.c) \
-		runtime/libsled.map
+$(BUILD)/lib/libsled.so.1 $(BUILD)/portable/libsled.so.1: \
+		$(call runtime_objects,os/loader_dynamic.c) runtime/libsled.map
 	$(call step,LINK) $(TARGET_CC) -shared $(filter %.o,$^) $(DEMANGLER) $(LDFLAGS) -pthread -ldl \
 		-Wl,-soname,$(@F),--version-script,runtime/libsled.map,-z,now,-z,nodelete,-z,defs -o $@
 
@@ -47,7 +62,7 @@ $(BUILD)/lib/libsled.so: $(BUILD)/lib/libsled.so.1
 	$(call step,LINK) ln -sf $(<F) $@
 
 $(BUILD)/lib/libsled-static.o: $(RUNTIME_OBJECTS) $(call runtime_objects,os/loader_static.c)
-	$(call step,LINK) $(TARGET_CC) -r -nostdlib $^ $(DEMANGLER) -o $@ && \
+	$(call step,LINK) $(TARGET_CC) -r -nostdlib $(filter %.o,$^) $(DEMANGLER) -o $@ && \
 		$(TARGET_OBJCOPY) --localize-hidden --wildcard --keep-global-symbol='sled_*' $@
 
 # A program's only reference to the runtime is weak, which would pull nothing from a real archive.

@@ -5,7 +5,7 @@
 #include "os/lock.h"
 #include "session/select.h"
 #include "session/job.h"
-#include "recorder/snapshot/trigger.h"
+#include "recorder/snapshot/on_request.h"
 #include "callout/user_backend.h"
 
 #include <errno.h>
@@ -51,7 +51,7 @@ int sled_snapshot(const char *path)
 {
     lifecycle_initialise();
 
-    const int error = trigger_now(path, NULL);
+    const int error = on_request_save(path, NULL);
 
     if (error == ENOTSUP)
         message("sled_snapshot: there is no flight recording; start tracing with mode=flight");

@@ -5,7 +5,8 @@
 #include "os/signals.h"
 #include "common/abi/event.h"
 
-/* One pass through a patched sled, as a trampoline hands it to C. */
+/* One pass through a patched sled, as a trampoline hands it to C. Until that returns, the hit is
+   "still being handled", and hit_register in the processor's registers.h can read its registers. */
 struct hit {
     /* The stack pointer at the function's entry; at a landing, as a callee would find it. */
     uintptr_t sp;
@@ -43,9 +44,6 @@ long context_spawn(context_job *job, void *stack_top, uint32_t *tid);
 
 /* Runs `job`, and then restores all vector, mask and floating-point state. */
 void context_call_preserving(context_job *job, void *argument);
-
-/* At an entry that is still being handled: the value that a register had, by its DWARF number. */
-bool context_argument(const struct hit *hit, uint8_t dwarf_register, uintptr_t *value);
 
 /* Whether the call that began with `entry`, or one that it left for by a tail call, has yet to
    return at `hit`. */

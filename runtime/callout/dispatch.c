@@ -198,7 +198,7 @@ static enum verdict judge(struct thread *thread, const struct hit *hit)
     /* By the time that the allocator's call is reported, the stack no longer shows which of the
        calls before it had lapsed. This marks them. */
     if (was_outside && deferral->allocator.sp)
-        stack_step(thread->shadow.current, hit);
+        narrowing_step(thread->shadow.current, hit);
     return verdict;
 }
 

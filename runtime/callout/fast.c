@@ -87,7 +87,7 @@ static bool take_straight(struct thread *thread, const struct hit *hit)
     if (*function_state(hit_function(hit)) & FUNCTION_ALLOCATOR)
         return false;
 
-    enum step step = stack_step(stack, hit);
+    enum step step = narrowing_step(stack, hit);
 
     if (UNLIKELY(step == STEP_CLOSE))
         step = close_ended(thread, hit);

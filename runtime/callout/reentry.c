@@ -2,6 +2,7 @@
 #include "callout/reentry.h"
 
 #include "arch/branch.h"
+#include "session/state.h"
 #include "os/memory.h"
 #include "program/function_table.h"
 #include "itt/client/forward.h"
@@ -209,7 +210,7 @@ enum verdict deferral_judge(struct deferral *deferral, const struct hit *hit, si
     if (!allocator->sp) {
         *allocator = (struct frame){hit->sp, hit->return_address, .tag = hit->tag};
     } else if (hit->sp == allocator->sp && hit_kind(hit) == SLED_EVENT_TAIL) {
-        frame_jump(allocator, branch_jump_target(hit));
+        frame_jump(allocator, branch_jump_target(hit), session_narrows());
     } else if (hit->sp == allocator->sp && hit_kind(hit) == SLED_EVENT_EXIT) {
         allocator->sp = 0;
         return VERDICT_FLUSH;

@@ -26,7 +26,7 @@ enum step callout_close_ended(struct thread *thread, const struct hit *hit)
 {
     enum step step;
 
-    while ((step = stack_step(thread->shadow.current, hit)) == STEP_CLOSE)
+    while ((step = narrowing_step(thread->shadow.current, hit)) == STEP_CLOSE)
         end_top_call(thread, SLED_CALL_TAIL_EXIT);
     return step;
 }
@@ -62,9 +62,9 @@ static void take_steps(struct thread *thread, struct hit hit, const struct defer
         if (step == STEP_CALL)
             begin_call(thread, &hit, !deferred);
         else if (step == STEP_JUMP && deferred)
-            frame_jump(top, deferred->target);
+            frame_jump(top, deferred->target, session_narrows());
         else if (step == STEP_JUMP)
-            step_jump(top, &hit);
+            narrowing_jump(top, &hit);
         if (step != STEP_RETURN && step != STEP_CLOSE)
             return;
         end_top_call(thread, SLED_CALL_EXIT);
@@ -101,7 +101,7 @@ static bool make_room(struct stack *stack)
 {
     if (stack->depth < stack->capacity)
         return true;
-    fibers_lock();
+    fibers_lock(session_serial());
 
     const bool made = stack_reserve(stack, stack->depth + 1);
 

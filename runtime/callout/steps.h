@@ -3,7 +3,7 @@
 #define SLED_CALLOUT_STEPS_H
 
 #include "callout/nesting.h"
-#include "shadow/step.h"
+#include "session/narrowing.h"
 
 /* Ends the calls that the hit shows to be over, and returns the step that comes next. */
 enum step callout_close_ended(struct thread *thread, const struct hit *hit);

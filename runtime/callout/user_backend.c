@@ -2,6 +2,7 @@
 #include "callout/user_backend.h"
 
 #include "callout/dispatch.h"
+#include "registers.h"
 
 static bool begin(struct thread_tasks *tasks, uint32_t id, const struct hit *hit)
 {
@@ -18,7 +19,7 @@ static bool begin(struct thread_tasks *tasks, uint32_t id, const struct hit *hit
     }
     tasks->ids[tasks->open] = id;
     if (hit)
-        call.has_argument = context_argument(hit, function_record(id)->argument, &call.argument);
+        call.has_argument = hit_register(hit, function_record(id)->argument, &call.argument);
     ((sled_handler *)tasks->handler.function)(&call, tasks->handler.data);
     return true;
 }

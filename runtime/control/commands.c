@@ -11,7 +11,7 @@
 #include "callout/itt_backend.h"
 #include "session/job.h"
 #include "recorder/backend.h"
-#include "recorder/snapshot/trigger.h"
+#include "recorder/snapshot/on_request.h"
 #include "recorder/file/writer.h"
 #include "sled/sled.h"
 
@@ -234,7 +234,7 @@ static enum sled_control_result stop(const char *unused, struct outcome *outcome
 
 static enum sled_control_result snapshot(const char *path, struct outcome *outcome)
 {
-    const int error = trigger_now(*path ? path : NULL, state.path);
+    const int error = on_request_save(*path ? path : NULL, state.path);
 
     if (error == ENOTSUP)
         message("there is no flight recording; start one with 'start mode=flight'");

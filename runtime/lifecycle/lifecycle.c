@@ -274,7 +274,6 @@ static void initialise(void)
     secondary = instructed = loader_is_secondary();
     if (!secondary) {
         threads_init(thread_ends);
-        recorder_init();
         for (size_t i = 0; i < SLED_COUNT(backends); i++)
             if (backends[i]->init)
                 backends[i]->init();

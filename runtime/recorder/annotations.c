@@ -1,11 +1,14 @@
-/* Tasks are one word each, appended as the recorder's assembly would. The rest is rare enough for
-   the slow path. */
+/* Tasks, markers, spans and short metadata are appended on the fast path, once the trace has their
+   label. The rest needs a lock or a large stack, and so takes the slow path. */
 #include "recorder/annotations.h"
 
 #include "os/clock.h"
 #include "os/lock.h"
 #include "session/job.h"
-#include "recorder/backend.h"
+#include "recorder/append_words.h"
+#include "recorder/log/thread_log.h"
+#include "recorder/slow_path.h"
+#include "session/session.h"
 #include "recorder/log/metadata.h"
 #include "recorder/file/writer.h"
 
@@ -13,6 +16,8 @@
 
 enum {
     METADATA_HEAD_WORDS = 5,
+    /* Longer values are not copied onto the program's stack, which may be small. */
+    SHORT_METADATA_WORDS = 8,
 };
 
 /* One event: an extended one of `type`, or if that is 0, a word of `kind`. */
@@ -53,7 +58,7 @@ static bool write_note(struct log *log, uint64_t time, const void *argument)
 
 static __attribute__((noinline)) void append_slowly(unsigned kind, struct label *label)
 {
-    recorder_write(write_note, &(const struct note){.label = label, .kind = kind});
+    slow_path_write(write_note, &(const struct note){.label = label, .kind = kind});
 }
 
 static inline void append(unsigned kind, struct label *label)
@@ -63,6 +68,23 @@ static inline void append(unsigned kind, struct label *label)
     if (UNLIKELY(!label || label->trace != writer_serial() ||
                  !hot_append(cursor, 1, kind, label->id, clock_ticks())))
         append_slowly(kind, label);
+}
+
+/* A limit of 0 may mean that the slow path still wants to ask for the thread's name. */
+static bool append_note(const struct note *note)
+{
+    const uint64_t cursor = __atomic_load_n(&hot.cursor, __ATOMIC_ACQUIRE);
+
+    if (!note->label || note->label->trace != writer_serial() || !hot.limit)
+        return false;
+    note->payload[0] = note->label->id;
+    return append_words(cursor, note->type, note->payload, note->words, clock_ticks());
+}
+
+static void append_extended(const struct note *note)
+{
+    if (!append_note(note))
+        slow_path_write(write_note, note);
 }
 
 void annotate_task_begin(struct label *label)
@@ -77,46 +99,66 @@ void annotate_task_end(struct domain *domain)
 
 void annotate_marker(struct label *label, enum sled_trace_scope scope)
 {
-    recorder_write(write_note, EXTENDED(label, SLED_EXTENDED_MARKER, scope));
+    append_extended(EXTENDED(label, SLED_EXTENDED_MARKER, scope));
 }
 
 void annotate_span_begin(struct label *label, enum sled_span_kind kind, uint64_t key)
 {
-    recorder_write(write_note, EXTENDED(label, SLED_EXTENDED_SPAN_BEGIN, kind, key));
+    append_extended(EXTENDED(label, SLED_EXTENDED_SPAN_BEGIN, kind, key));
 }
 
 void annotate_span_end(struct label *label, enum sled_span_kind kind, uint64_t key)
 {
-    recorder_write(write_note, EXTENDED(label, SLED_EXTENDED_SPAN_END, kind, key));
+    append_extended(EXTENDED(label, SLED_EXTENDED_SPAN_END, kind, key));
 }
 
 void annotate_span(struct label *label, enum sled_span_kind kind, uint64_t key, uint64_t begin,
                    uint64_t end)
 {
-    recorder_write(write_note, EXTENDED(label, SLED_EXTENDED_SPAN, kind, key, begin, end));
+    append_extended(EXTENDED(label, SLED_EXTENDED_SPAN, kind, key, begin, end));
+}
+
+static size_t metadata_unit(const struct metadata *metadata)
+{
+    return metadata->type == SLED_VALUE_TEXT ? 1 : sizeof(uint64_t);
+}
+
+/* `payload` is zeros, with space for `count` values after the head. */
+static struct note pack_metadata(const struct metadata *metadata, size_t count, uint64_t *payload)
+{
+    const size_t size = count * metadata_unit(metadata);
+    const size_t words = METADATA_HEAD_WORDS + round_up(size, sizeof *payload) / sizeof *payload;
+
+    payload[1] = metadata->scope;
+    payload[2] = metadata->type;
+    payload[3] = count;
+    payload[4] = metadata->span_key;
+    memcpy(payload + METADATA_HEAD_WORDS, metadata->values, size);
+    return (struct note){metadata->key, 0, SLED_EXTENDED_METADATA, payload, (uint16_t)words};
 }
 
 static bool write_metadata(struct log *log, uint64_t time, const void *argument)
 {
     const struct metadata *metadata = argument;
-    const size_t unit = metadata->type == SLED_VALUE_TEXT ? 1 : sizeof(uint64_t);
-    const size_t count = metadata->count < ANNOTATION_MAX_BYTES / unit
-                             ? metadata->count
-                             : ANNOTATION_MAX_BYTES / unit;
-    uint64_t payload[METADATA_HEAD_WORDS + ANNOTATION_MAX_BYTES / sizeof(uint64_t)] = {
-        0, metadata->scope, metadata->type, count, metadata->span_key};
-    const size_t words =
-        METADATA_HEAD_WORDS + round_up(count * unit, sizeof *payload) / sizeof *payload;
+    const size_t most = ANNOTATION_MAX_BYTES / metadata_unit(metadata);
+    uint64_t payload[METADATA_HEAD_WORDS + ANNOTATION_MAX_BYTES / sizeof(uint64_t)] = {0};
+    const struct note note =
+        pack_metadata(metadata, metadata->count < most ? metadata->count : most, payload);
 
-    memcpy(payload + METADATA_HEAD_WORDS, metadata->values, count * unit);
-    return write_note(
-        log, time,
-        &(const struct note){metadata->key, 0, SLED_EXTENDED_METADATA, payload, (uint16_t)words});
+    return write_note(log, time, &note);
 }
 
 void annotate_metadata(const struct metadata *metadata)
 {
-    recorder_write(write_metadata, metadata);
+    uint64_t payload[METADATA_HEAD_WORDS + SHORT_METADATA_WORDS] = {0};
+
+    if (metadata->count <= SHORT_METADATA_WORDS * sizeof *payload / metadata_unit(metadata)) {
+        const struct note note = pack_metadata(metadata, metadata->count, payload);
+
+        append_extended(&note);
+    } else {
+        slow_path_write(write_metadata, metadata);
+    }
 }
 
 /* The lock makes values and their times agree across threads. */
@@ -137,7 +179,7 @@ static bool write_count(struct log *log, uint64_t time, const void *argument)
 
 void annotate_counter(struct label *label, enum sled_value_type type, uint64_t value, bool add)
 {
-    recorder_write(write_count, &(const struct count){label, type, value, add});
+    slow_path_write(write_count, &(const struct count){label, type, value, add});
 }
 
 static bool write_nothing(struct log *log, uint64_t time, const void *unused)
@@ -146,9 +188,9 @@ static bool write_nothing(struct log *log, uint64_t time, const void *unused)
     return true;
 }
 
-static void name_job(struct thread *thread, void *name)
+static void name_job(void *name)
 {
-    memcpy(thread->log.given_name, name, sizeof thread->log.given_name);
+    memcpy(thread_log(hot.thread)->given_name, name, sizeof thread_log(hot.thread)->given_name);
 }
 
 static bool write_name(struct log *log, uint64_t time, const void *unused)
@@ -159,25 +201,24 @@ static bool write_name(struct log *log, uint64_t time, const void *unused)
 
 void annotate_thread_name(const char *name, size_t length)
 {
-    char given[sizeof hot.thread->log.given_name];
+    char given[sizeof thread_log(hot.thread)->given_name];
     struct text text = text_in(given, sizeof given);
 
     text_add(&text, name, length);
-    thread_run(name_job, given);
-    recorder_write(write_name, NULL);
+    job_run(name_job, given);
+    slow_path_write(write_name, NULL);
 }
 
-static void ignore_job(struct thread *thread, void *unused)
+static void ignore_job(void)
 {
-    (void)unused;
-    thread->ignored = true;
-    thread->callout_revision = NO_REVISION;
+    hot.thread->ignored = true;
+    hot.thread->callout_revision = NO_REVISION;
 }
 
 void annotate_ignore_thread(void)
 {
-    thread_run(ignore_job, NULL);
-    recorder_write(write_nothing, NULL);
+    job_run_plain(ignore_job);
+    slow_path_write(write_nothing, NULL);
 }
 
 static bool write_pause(struct log *log, uint64_t time, const void *paused)
@@ -185,7 +226,7 @@ static bool write_pause(struct log *log, uint64_t time, const void *paused)
     static uint32_t noted; /* the trace that was last told */
 
     /* A profile keeps no events, so this one would pass unseen. */
-    if (session.options.mode == MODE_PROFILE &&
+    if (session_options()->mode == MODE_PROFILE &&
         __atomic_exchange_n(&noted, log->trace, __ATOMIC_RELAXED) != log->trace) {
         static const _Alignas(uint64_t) char note[64] =
             "the program paused tracing, and calls made then are left out";
@@ -203,18 +244,17 @@ void annotate_pause(bool paused)
     if (paused == session_is_paused())
         return;
     if (paused)
-        recorder_write(write_pause, &word);
+        slow_path_write(write_pause, &word);
     session_pause(paused);
-    recorder_write(paused ? write_nothing : write_pause, &word);
+    slow_path_write(paused ? write_nothing : write_pause, &word);
 }
 
-static void warning_job(struct thread *thread, void *line)
+static void warning_job(void *line)
 {
-    (void)thread;
     session_warn(line);
 }
 
 void annotate_warning(const char *line)
 {
-    thread_run(warning_job, (void *)line);
+    job_run(warning_job, (void *)line);
 }

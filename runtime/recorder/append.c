@@ -1,13 +1,15 @@
-/* As the assembly does, but it also follows tail calls, and keeps each call's start and argument. A
-   call that has proved slow is left to the slow path. See recorder/log/log.h for why a signal
-   cannot break this. */
+/* The fast path, and the reference for any assembly that stands in for it. It keeps the shadow
+   stack and appends, with signals unblocked: recorder/log/log.h says why they cannot break that.
+   Only here are tail calls followed, and the calls that `slow` or `args` name. */
 #include "recorder/append.h"
 
+#include "arch/branch.h"
 #include "os/clock.h"
-#include "session/fastpath.h"
-#include "recorder/backend.h"
-#include "recorder/log/log.h"
-#include "shadow/step.h"
+#include "recorder/append_words.h"
+#include "recorder/calls.h"
+#include "recorder/slow_path.h"
+#include "recorder/snapshot/slow_call.h"
+#include "registers.h"
 
 #define ONE_FRAME ((uint64_t)FRAME_STRIDE << 32)
 
@@ -16,27 +18,10 @@ static bool write_argument(struct log *log, uint64_t time, const void *argument)
     return log_extended(log, SLED_EXTENDED_ARGUMENT, argument, 1, time);
 }
 
-/* The payload goes first, which is safe only if it reads as no event until its head is there. */
 static void append_argument(uint64_t cursor, uint64_t argument, uint64_t time)
 {
-    uint64_t *slot = &hot.events[(uint16_t)cursor];
-
-    if (sled_event_kind(argument) == SLED_EVENT_NONE && *slot == (uint32_t)cursor &&
-        machine_replace(slot + 1, (uint32_t)cursor + 1, argument) &&
-        machine_replace(slot, (uint32_t)cursor,
-                        sled_extended_event(SLED_EXTENDED_ARGUMENT, 1, time)))
-        hot.cursor = cursor + 2;
-    else
-        recorder_write(write_argument, &argument);
-}
-
-/* Whether so many words can follow the next event in the same buffer. */
-static bool has_room_after(uint64_t cursor, uint32_t words)
-{
-    for (uint32_t ahead = 1; ahead <= words; ahead++)
-        if (hot.events[(uint16_t)cursor + ahead] != (uint32_t)cursor + ahead)
-            return false;
-    return true;
+    if (!append_words(cursor, SLED_EXTENDED_ARGUMENT, &argument, 1, time))
+        slow_path_write(write_argument, &argument);
 }
 
 /* What `under` and `depth` hide can change with such a call, and only the slow path says so. */
@@ -59,7 +44,7 @@ static bool enter(uint64_t cursor, struct frame *top, const struct hit *hit, uin
         return false;
     if (cursor >> 32 >= limit)
         return is_hidden(cursor);
-    if (!has_room_after(cursor, 2))
+    if (!has_space_after(cursor, 2))
         return false;
 
     const uint64_t time = clock_ticks();
@@ -69,26 +54,9 @@ static bool enter(uint64_t cursor, struct frame *top, const struct hit *hit, uin
     if (!hot_append(cursor, ONE_FRAME + 1, SLED_EVENT_ENTRY, id, time))
         return false;
     if (*function_role(id) & ROLE_ARGUMENT &&
-        context_argument(hit, function_record(id)->argument, &argument))
+        hit_register(hit, function_record(id)->argument, &argument))
         append_argument(cursor + ONE_FRAME + 1, argument, time);
     return true;
-}
-
-static bool is_slow(const struct frame *frame, uint64_t time)
-{
-    const unsigned slow = *function_role(frame_function(frame)) >> ROLE_SLOW_SHIFT;
-
-    return slow && clock_ticks_to_ns(time - frame->stamp) > session.selection.slow_ns[slow - 1];
-}
-
-void recorder_note_jump(struct frame *top, const struct hit *hit, uint64_t time)
-{
-    step_jump(top, hit);
-    if (!session.options.slow)
-        return;
-    for (struct frame *frame = top; frame_has_jumped(frame) && frame->sp == hit->sp; frame--)
-        if (is_slow(frame, time))
-            frame->frame_size |= JUMP_WAS_SLOW;
 }
 
 /* With min_time, a jump that came last in a full buffer would keep its call however short. */
@@ -96,18 +64,19 @@ static bool jump(uint64_t cursor, struct frame *top, const struct hit *hit)
 {
     const uint64_t time = clock_ticks();
 
-    recorder_note_jump(top, hit, time);
-    return has_room_after(cursor, 2) &&
+    slow_call_note_jump(top, hit, time);
+    return has_space_after(cursor, 2) &&
            hot_append(cursor, 1, SLED_EVENT_JUMP, frame_function(top), time);
 }
 
 static bool leave(uint64_t cursor, const struct frame *top, uint64_t time)
 {
-    return !moves_limits(frame_function(top)) && !is_slow(top, time) &&
+    return !moves_limits(frame_function(top)) && !slow_call_is_over_limit(top, time) &&
            hot_append(cursor, 1 - ONE_FRAME, frame_ending(top), frame_function(top), time);
 }
 
-bool recorder_append_hit(struct hit *hit)
+/* False if the hit needs the slow path; it then stands for what is left to do. */
+static bool append_hit(struct hit *hit)
 {
     uint64_t time = 0;
 
@@ -142,4 +111,27 @@ bool recorder_append_hit(struct hit *hit)
             *hit = hit_after_return(hit);
         expected = cursor + 1 - ONE_FRAME;
     }
+}
+
+static bool write_hit(struct log *log, uint64_t time, const void *hit)
+{
+    (void)log;
+    return calls_record_hit(hot.thread, hit, time);
+}
+
+void recorder_on_sled(struct hit *hit)
+{
+    if (append_hit(hit))
+        return;
+
+    const uint64_t start = *function_role(hit_function(hit)) & ROLE_PROBED ? clock_ticks() : 0;
+
+    /* If the jump is going to fault, let it do so while the program's handler can still run. */
+    if (hit_kind(hit) == SLED_EVENT_TAIL)
+        branch_jump_target(hit);
+    /* A thread that has made no traced call cannot have skipped one. */
+    if (hit_kind(hit) != SLED_EVENT_NONE || hot.thread)
+        slow_path_write(write_hit, hit);
+    if (start && hot.thread)
+        hot.thread->meter.probed_ticks += clock_ticks() - start;
 }

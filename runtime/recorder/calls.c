@@ -3,11 +3,12 @@
 
 #include "os/clock.h"
 #include "session/session.h"
-#include "recorder/append.h"
-#include "recorder/snapshot/trigger.h"
+#include "recorder/log/thread_log.h"
+#include "recorder/snapshot/slow_call.h"
 #include "recorder/log/store.h"
 #include "recorder/file/writer.h"
-#include "shadow/step.h"
+#include "session/narrowing.h"
+#include "registers.h"
 
 static bool close_calls(struct log *log, unsigned kind, uint32_t count, uint64_t time)
 {
@@ -44,7 +45,7 @@ static bool state_open_calls(struct log *log, struct stack *stack, uint32_t dept
     return true;
 }
 
-bool record_switch(struct log *log, struct stack *stack, uint32_t depth, uint64_t time)
+bool calls_record_switch(struct log *log, struct stack *stack, uint32_t depth, uint64_t time)
 {
     if (!log->muted && log_policy.store->stands_alone) {
         if (!close_calls(log, SLED_EVENT_CLOSE, log->position.depth, time))
@@ -62,7 +63,7 @@ static bool end_call(struct log *log, const struct frame *frame, uint64_t time)
 {
     if (!log_event(log, frame_ending(frame), frame_function(frame), time))
         return false;
-    trigger_call_ended(log, frame, time);
+    slow_call_ended(log, frame, time);
     log->position.depth--;
     return true;
 }
@@ -91,20 +92,21 @@ static bool end_cut_calls(struct log *log, const struct frame *last, uint32_t co
         if (!close_calls(log, unwound ? SLED_EVENT_UNWIND : SLED_EVENT_CLOSE, alike, time))
             return false;
         for (uint32_t i = 0; i < alike; i++)
-            trigger_call_ended(log, last - i, time);
+            slow_call_ended(log, last - i, time);
     }
     return true;
 }
 
-bool record_repair(struct thread *thread, const struct repair *repair, uint64_t time)
+bool calls_record_repair(struct thread *thread, const struct repair *repair, uint64_t time)
 {
     struct stack *stack = thread->shadow.current;
-    struct log *log = &thread->log;
+    struct log *log = thread_log(thread);
 
     return (repair->last_abandoned
                 ? end_cut_calls(log, repair->last_abandoned, repair->abandoned, time)
                 : close_calls(log, SLED_EVENT_UNWIND, repair->abandoned, time)) &&
-           (!repair->switched || record_switch(log, stack, stack->depth + repair->unwound, time)) &&
+           (!repair->switched ||
+            calls_record_switch(log, stack, stack->depth + repair->unwound, time)) &&
            end_cut_calls(log, stack_top(stack) + repair->unwound, repair->unwound, time);
 }
 
@@ -128,14 +130,14 @@ static bool record_entry(struct log *log, struct stack *stack, const struct hit 
     stack_push(stack, hit)->stamp = time;
     log->position.depth = stack->depth;
     return !(*function_role(id) & ROLE_ARGUMENT) ||
-           !context_argument(hit, function_record(id)->argument, &argument) ||
-           log_extended(log, SLED_EXTENDED_ARGUMENT, &argument, 1, time);
+           !hit_register(hit, function_record(id)->argument, &argument) ||
+           log_extended(log, SLED_EXTENDED_ARGUMENT, &(uint64_t){argument}, 1, time);
 }
 
 /* As in the fast path, a jump must not come last in a full buffer. */
 static bool record_jump(struct log *log, struct frame *top, const struct hit *hit, uint64_t time)
 {
-    recorder_note_jump(top, hit, time);
+    slow_call_note_jump(top, hit, time);
     return log_reserve(log, LOG_ENTRY_WORDS, time) &&
            log_event(log, SLED_EVENT_JUMP, frame_function(top), time);
 }
@@ -167,32 +169,32 @@ static bool record_placed(struct log *log, struct stack *stack, struct hit hit, 
     }
 }
 
-bool record_hit(struct thread *thread, const struct hit *hit, uint64_t time)
+bool calls_record_hit(struct thread *thread, const struct hit *hit, uint64_t time)
 {
     struct stack *stack = thread->shadow.current;
     struct repair repair = {0};
     enum step step;
 
-    while ((step = stack_step(stack, hit)) == STEP_CLOSE)
-        if (!end_top_call(&thread->log, stack, time))
+    while ((step = narrowing_step(stack, hit)) == STEP_CLOSE)
+        if (!end_top_call(thread_log(thread), stack, time))
             return false;
-    /* Watched calls and full buffers come here with nothing to repair, and a search costs dearly.
+    /* Probed calls and full buffers come here with nothing to repair, and a search costs dearly.
      */
     if (step == STEP_REPAIR && !shadow_repair(&thread->shadow, hit, thread->mask, &repair)) {
         writer_out_of_memory();
         return false;
     }
-    return record_repair(thread, &repair, time) &&
-           (repair.orphan || record_placed(&thread->log, thread->shadow.current, *hit, time));
+    return calls_record_repair(thread, &repair, time) &&
+           (repair.orphan || record_placed(thread_log(thread), thread->shadow.current, *hit, time));
 }
 
-bool record_pause(struct thread *thread, uint64_t time)
+bool calls_record_pause(struct thread *thread, uint64_t time)
 {
     const uint64_t reason = thread->ignored       ? SLED_MUTE_IGNORED
                             : session_is_paused() ? SLED_MUTE_PAUSED
                                                   : 0;
     struct stack *stack = thread->shadow.current;
-    struct log *log = &thread->log;
+    struct log *log = thread_log(thread);
 
     if (log->muted == (reason != 0))
         return true;
@@ -200,7 +202,7 @@ bool record_pause(struct thread *thread, uint64_t time)
         log_unmute(log);
         log->position.depth = 0;
         return log_extended(log, SLED_EXTENDED_UNMUTE, NULL, 0, time) &&
-               record_switch(log, stack, stack->depth, time);
+               calls_record_switch(log, stack, stack->depth, time);
     }
     /* In one chunk, so that a reader sees why the calls are closed. */
     if (!log_reserve(log, 3, time) || !close_calls(log, SLED_EVENT_CLOSE, stack->depth, time) ||

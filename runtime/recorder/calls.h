@@ -2,15 +2,16 @@
 #ifndef SLED_RECORDER_CALLS_H
 #define SLED_RECORDER_CALLS_H
 
-#include "session/job.h"
+#include "recorder/log/log.h"
+#include "session/thread.h"
 
-bool record_hit(struct thread *thread, const struct hit *hit, uint64_t time);
+bool calls_record_hit(struct thread *thread, const struct hit *hit, uint64_t time);
 
 /* The thread now runs on `stack`, which has `depth` calls open. */
-bool record_switch(struct log *log, struct stack *stack, uint32_t depth, uint64_t time);
-bool record_repair(struct thread *thread, const struct repair *repair, uint64_t time);
+bool calls_record_switch(struct log *log, struct stack *stack, uint32_t depth, uint64_t time);
+bool calls_record_repair(struct thread *thread, const struct repair *repair, uint64_t time);
 
 /* Mutes or unmutes the thread's log, if the program has asked for that since it was last here. */
-bool record_pause(struct thread *thread, uint64_t time);
+bool calls_record_pause(struct thread *thread, uint64_t time);
 
 #endif

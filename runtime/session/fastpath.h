@@ -2,22 +2,24 @@
 #ifndef SLED_SESSION_FASTPATH_H
 #define SLED_SESSION_FASTPATH_H
 
+#define POINTER_SIZE __SIZEOF_POINTER__
+
 #define HOT_CURSOR 0
 #define HOT_EVENTS 8
-#define HOT_FRAMES 16
-#define HOT_FLOOR 24
-#define HOT_KEY 32
-#define HOT_LIMIT 36
-#define HOT_HIDDEN 40
+#define HOT_FRAMES (HOT_EVENTS + POINTER_SIZE)
+#define HOT_FLOOR (HOT_FRAMES + POINTER_SIZE)
+#define HOT_KEY (HOT_FLOOR + POINTER_SIZE)
+#define HOT_LIMIT (HOT_KEY + 4)
+#define HOT_HIDDEN (HOT_KEY + 8)
 
 /* At most how far the fast path's stack pointer is below the function's. */
 #define HOT_STACK_USE 64
 
 #define FRAME_SP 0
-#define FRAME_RETURN_ADDRESS 8
-#define FRAME_TAG 24
-#define FRAME_SIZE 28
-#define FRAME_STRIDE 48
+#define FRAME_RETURN_ADDRESS POINTER_SIZE
+#define FRAME_TAG (2 * POINTER_SIZE + 8)
+#define FRAME_SIZE (FRAME_TAG + 4)
+#define FRAME_STRIDE (4 * POINTER_SIZE + 16)
 
 #ifndef __ASSEMBLER__
 
@@ -39,7 +41,7 @@ struct hot {
     uint32_t key;    /* the clock's high half, exclusive-or the revision */
     uint32_t limit;  /* the offset of the last frame that fits */
     uint32_t hidden; /* the offset from which callees are left out, or UINT32_MAX */
-    bool busy;       /* in thread_run */
+    bool busy;       /* in a job */
     struct thread *thread;
 };
 
@@ -60,16 +62,29 @@ _Static_assert(offsetof(struct frame, return_address) == FRAME_RETURN_ADDRESS &&
 
 extern __attribute__((tls_model("initial-exec"), visibility("hidden"))) __thread struct hot hot;
 
-/* Appends one word as the assembly does, and moves the cursor on by `step`. False if that is for
+/* Whether the fast path may stamp an event with `time`: it is in the buffer's epoch, and nothing
+   has been revised. */
+static inline bool hot_is_current(uint64_t time)
+{
+    return ((uint32_t)(time >> 32) ^ hot.key) == process.revision;
+}
+
+/* A signal handler must never see half of a cursor, whatever the size of a word. */
+static inline void hot_move(uint64_t cursor)
+{
+    __atomic_store_n(&hot.cursor, cursor, __ATOMIC_RELAXED);
+}
+
+/* Appends one word, and moves the cursor on by `step`. False if that is for
    the slow path to do. Read `cursor` before the clock, so that times never go backwards. */
 static inline bool hot_append(uint64_t cursor, uint64_t step, unsigned kind, uint32_t value,
                               uint64_t time)
 {
-    if (UNLIKELY(((uint32_t)(time >> 32) ^ hot.key) != process.revision ||
+    if (UNLIKELY(!hot_is_current(time) ||
                  !machine_replace(&hot.events[(uint16_t)cursor], (uint32_t)cursor,
                                   sled_event(kind, value, time))))
         return false;
-    hot.cursor = cursor + step;
+    hot_move(cursor + step);
     return true;
 }
 

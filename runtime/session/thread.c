@@ -79,11 +79,6 @@ static struct block *block_of(struct thread *thread)
 
 static void destroy(struct thread *thread)
 {
-    if (session_enter()) {
-        log_catch_up(&thread->log, thread->log.position);
-        log_release(&thread->log);
-        session_leave();
-    }
     for (size_t slot = 0; slot < THREAD_SLOTS; slot++)
         if (parts[slot])
             parts[slot]->free(thread);
@@ -153,8 +148,6 @@ static void set_storage_apart(void)
 
 void thread_join_session(struct thread *thread, uint32_t serial)
 {
-    struct repair unreported;
-
     if (thread->session == serial)
         return;
     thread->session = serial;
@@ -162,9 +155,7 @@ void thread_join_session(struct thread *thread, uint32_t serial)
     thread->meter =
         (struct meter){session.options.budget ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0, 0, 0};
     hot.cursor = HOT_SHUT;
-    /* Its depth may be behind the fast path's, but it is to be dropped in any case. */
-    thread->shadow.current->superseded = thread->shadow.current->id != 0;
-    shadow_clear(&thread->shadow, &unreported);
+    shadow_join(&thread->shadow, serial);
 }
 
 void thread_leave_callout(void)
@@ -248,7 +239,6 @@ struct thread *thread_create(void)
     if (!block)
         return NULL;
     sys_madvise((uintptr_t)block, sizeof *block, MADV_NOHUGEPAGE);
-    block->thread.log.window = (struct buffer *)block->window;
     block->thread.callout_revision = NO_REVISION;
     if (shadow_init(&block->thread.shadow)) {
         sys_mprotect((uintptr_t)block->guard, sizeof block->guard, PROT_NONE);

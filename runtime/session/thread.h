@@ -6,7 +6,6 @@
 #ifndef SLED_SESSION_THREAD_H
 #define SLED_SESSION_THREAD_H
 
-#include "recorder/log/log.h"
 #include "session/budget.h"
 #include "session/fastpath.h"
 #include "shadow/repair.h"
@@ -38,7 +37,6 @@ struct thread_part {
 struct thread {
     struct shadow shadow;
     _Alignas(16) char parts[THREAD_SLOTS][THREAD_PART_SIZE];
-    struct log log;
     struct meter meter;
     uint32_t session;    /* the serial of the session that its shadow belongs to */
     uint32_t generation; /* process.generation when it was last seen */

@@ -5,7 +5,8 @@
 
 #include "arch/branch.h"
 #include "os/system.h"
-#include "session/session.h"
+#include "program/function_table.h"
+#include "program/module.h"
 
 enum {
     /* A veneer, a PLT entry and a thunk. */
@@ -167,7 +168,7 @@ uintptr_t callers_fingerprint(const struct frame *last)
 static bool is_called_from_under(const struct frame *last, const struct hit *hit)
 {
     /* A function that `depth` hides may have been entered again. */
-    return hit_kind(hit) == SLED_EVENT_ENTRY && !session_narrows() &&
+    return hit_kind(hit) == SLED_EVENT_ENTRY && !(last->frame_size & JUMP_NARROWED) &&
            function_holds_return(frame_function(frame_first_of_chain(last) - 1),
                                  hit->return_address);
 }

@@ -3,7 +3,6 @@
 
 #include "os/memory.h"
 #include "os/lock.h"
-#include "session/session.h"
 
 static struct stack *root;
 static struct stack *spare; /* dropped ones, kept so that ids stay as few as the live fibers */
@@ -142,17 +141,18 @@ static void forget_all(void)
     }
 }
 
-void fibers_lock(void)
+void fibers_lock(uint32_t session)
 {
     lock(LOCK_FIBERS);
     /* A fork caught another thread in here. */
     if (changing)
         root = spare = NULL;
     changing = true;
-    /* Frames from an earlier session have gone stale. */
-    if (known_session != session_serial())
+    /* A thread that is still in an earlier session must not take the others back to it. */
+    if ((int32_t)(session - known_session) > 0) {
         forget_all();
-    known_session = session_serial();
+        known_session = session;
+    }
 }
 
 void fibers_unlock(void)

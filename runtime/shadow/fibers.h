@@ -4,7 +4,9 @@
 
 #include "shadow/stack.h"
 
-void fibers_lock(void);
+/* `session` is the serial of the caller's. The first use of a later one forgets every fiber, since
+   their frames have gone stale. */
+void fibers_lock(uint32_t session);
 void fibers_unlock(void);
 
 /* The rest need the lock. NULL if there is no memory. */

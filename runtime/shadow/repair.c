@@ -278,7 +278,7 @@ bool shadow_repair(struct shadow *shadow, const struct hit *hit, signal_mask mas
     struct stack *stack = shadow->current;
 
     if (!place.stack || place.stack != stack || stack->depth == stack->capacity) {
-        fibers_lock();
+        fibers_lock(shadow->session);
 
         const bool moved = move(shadow, hit, own, &place, repair);
 
@@ -303,10 +303,20 @@ void shadow_clear(struct shadow *shadow, struct repair *repair)
 {
     *repair = (struct repair){0};
     if (shadow->current != &shadow->own) {
-        fibers_lock();
+        fibers_lock(shadow->session);
         switch_to(shadow, &shadow->own, repair);
         fibers_unlock();
     }
     repair->unwound = shadow->own.depth;
     stack_cut(&shadow->own, 0);
+}
+
+void shadow_join(struct shadow *shadow, uint32_t session)
+{
+    struct repair unreported;
+
+    shadow->session = session;
+    /* Its depth may be behind the fast path's, but it is to be dropped in any case. */
+    shadow->current->superseded = shadow->current->id != 0;
+    shadow_clear(shadow, &unreported);
 }

@@ -9,6 +9,7 @@ struct shadow {
     struct stack *current;
     struct stack own;
     uintptr_t guard;  /* where the thread's stack is known to end, or 0 */
+    uint32_t session; /* the serial of the one that its frames belong to */
     signal_mask mask; /* during shadow_repair */
 };
 
@@ -30,5 +31,8 @@ bool shadow_repair(struct shadow *shadow, const struct hit *hit, signal_mask mas
 
 /* Returns to the thread's own stack and closes all its calls. */
 void shadow_clear(struct shadow *shadow, struct repair *repair);
+
+/* Forgets the calls of an earlier session, given the serial of the new one. */
+void shadow_join(struct shadow *shadow, uint32_t session);
 
 #endif

@@ -15,16 +15,17 @@
 #define FRAME_JUMPED 0xffffff00U
 
 enum jump_state {
-    JUMP_RETURNED = 1 << 0,
-    JUMP_LAPSED = 1 << 1,
-    JUMP_ANCHORS = 1 << 2,
-    JUMP_WAS_SLOW = 1 << 3, /* by `slow`, already while it was certainly running */
+    JUMP_NARROWED = 1 << 0, /* `under` or `depth` may leave its callees without frames */
+    JUMP_RETURNED = 1 << 1,
+    JUMP_LAPSED = 1 << 2,
+    JUMP_ANCHORS = 1 << 3,
+    JUMP_WAS_SLOW = 1 << 4, /* by `slow`, already while it was certainly running */
 };
 
 struct frame {
     uintptr_t sp;
     uintptr_t return_address;
-    uint64_t stamp; /* the handler's */
+    uint64_t stamp; /* the backend's */
     uint32_t tag;   /* as in struct hit */
     uint32_t frame_size;
     uintptr_t target;  /* of its jump; 0 if any entry at its place is to be taken for the callee */
@@ -59,7 +60,7 @@ struct stack {
     struct stack *children[2];
 };
 
-/* Makes room for `depth` frames; false if there is no memory. */
+/* Makes space for `depth` frames; false if there is no memory. */
 bool stack_reserve(struct stack *stack, uint32_t depth);
 void stack_free_frames(struct stack *stack);
 
@@ -91,12 +92,12 @@ static inline unsigned frame_ending(const struct frame *frame)
                                                : SLED_EVENT_LAPSE;
 }
 
-static inline void frame_jump(struct frame *frame, uintptr_t target)
+static inline void frame_jump(struct frame *frame, uintptr_t target, bool narrows)
 {
     frame->target = target;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (!frame_has_jumped(frame))
-        frame->frame_size = FRAME_JUMPED;
+        frame->frame_size = FRAME_JUMPED | narrows * JUMP_NARROWED;
 }
 
 static inline const struct frame *frame_first_of_chain(const struct frame *frame)

@@ -2,6 +2,7 @@
 #include "shadow/step.h"
 
 #include "arch/branch.h"
+#include "program/function_table.h"
 #include "shadow/callee.h"
 
 /* A handler may have popped these frames and used their places, so each is looked at again. */
@@ -19,10 +20,10 @@ static struct frame *first_of_chain(struct frame *last)
     return last - (last - frame_first_of_chain(last));
 }
 
-void step_jump(struct frame *top, const struct hit *hit)
+void step_jump(struct frame *top, const struct hit *hit, bool narrows)
 {
     top->callers = top->tag & FRAME_IS_CALLEE ? top[-1].callers : callers_fingerprint(top);
-    frame_jump(top, branch_jump_target(hit));
+    frame_jump(top, branch_jump_target(hit), narrows);
 }
 
 static struct frame *find_function(struct frame *first, const struct frame *last, uint32_t id)

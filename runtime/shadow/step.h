@@ -9,7 +9,7 @@
 #ifndef SLED_SHADOW_STEP_H
 #define SLED_SHADOW_STEP_H
 
-#include "session/session.h"
+#include "os/system.h"
 #include "shadow/stack.h"
 
 enum step {
@@ -42,24 +42,11 @@ static inline enum step step_for(struct frame *top, const struct hit *hit, uintp
     return step_without_jumps(top, hit, floor);
 }
 
-/* The same, with signals kept out; an entry needs a repair to make room for its frame, and an exit
-   to find its own unless it may be hidden. */
-static inline enum step stack_step(const struct stack *stack, const struct hit *hit)
-{
-    const enum step step = step_for(stack_top(stack), hit, stack_floor(stack));
-
-    return (step == STEP_CALL && stack->depth == stack->capacity) ||
-                   (step == STEP_NOTHING && hit_is_exit(hit) &&
-                    !session_hides(stack->depth, hit_function(hit)))
-               ? STEP_REPAIR
-               : step;
-}
-
-/* The same, once the stack has been cut down to the frames that are alive at the hit. */
+/* As step_for, once the stack has been cut down to the frames that are alive at the hit. */
 enum step step_once_placed(struct frame *top, const struct hit *hit);
 
-/* Takes a STEP_JUMP, at a hit that is still being handled. */
-void step_jump(struct frame *top, const struct hit *hit);
+/* Takes a STEP_JUMP, at a hit that is still being handled. `narrows` if some calls get no frame. */
+void step_jump(struct frame *top, const struct hit *hit, bool narrows);
 
 /* A hit that only closes what is over. */
 static inline struct hit hit_after_return(const struct hit *hit)

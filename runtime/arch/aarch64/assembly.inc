@@ -82,8 +82,9 @@
     \operation x16, x18, [sp, #144]
 .endm
 
-/* In a trampoline: saves the registers that C may change, and leaves `room` bytes free at sp. */
-.macro SAVE_GENERAL room
+/* In a trampoline: saves the registers that C may change, where registers.h looks for them, and
+   leaves `space` bytes free at sp. */
+.macro SAVE_GENERAL space
     ldr w17, [x30, #STUB_BRANCH]
     sbfiz x17, x17, #2, #26
     add x17, x17, x30
@@ -96,7 +97,7 @@
     .cfi_def_cfa_register x29
     FOR_GENERAL stp
     str x30, [sp, #160]
-    sub sp, sp, #\room
+    sub sp, sp, #\space
 .endm
 
 .macro RESTORE_GENERAL_AND_RETURN
@@ -130,12 +131,12 @@
     str x3, [sp, #16]
 .endm
 
-/* Calls `handler`, which uses only general registers. */
-.macro CALL_GENERAL handler
+/* Calls `callee`, which uses only general registers. */
+.macro CALL_GENERAL callee
     SAVE_GENERAL HIT_SIZE
     MAKE_HIT
     mov x0, sp
-    bl \handler
+    bl \callee
     RESTORE_GENERAL_AND_RETURN
 .endm
 
@@ -178,16 +179,16 @@
 .Lsame\@:
 .endm
 
-/* Calls `handler`, which may run outside code, keeping the floating-point modes and, if `vectors`,
+/* Calls `callee`, which may run outside code, keeping the floating-point modes and, if `vectors`,
    q0 to q31. This is the hot way, so it passes the hit's fields as arguments. */
-.macro CALL_CALLOUT handler, vectors=0
+.macro CALL_CALLOUT callee, vectors=0
     SAVE_GENERAL 16+VECTORS_SIZE*\vectors
     SAVE_MODES
     .if \vectors
     FOR_VECTORS stp
     .endif
     LOAD_HIT
-    bl \handler
+    bl \callee
     .if \vectors
     FOR_VECTORS ldp
     .endif
@@ -195,25 +196,25 @@
     RESTORE_GENERAL_AND_RETURN
 .endm
 
-.macro CALL_NARROW handler
-    CALL_CALLOUT \handler, 1
+.macro CALL_NARROW callee
+    CALL_CALLOUT \callee, 1
 .endm
 
-/* Calls `handler`, which may run outside code or make system calls, where any state can be live. */
-.macro CALL_WIDE handler
+/* Calls `callee`, which may run outside code or make system calls, where any state can be live. */
+.macro CALL_WIDE callee
     SAVE_GENERAL HIT_SIZE
     MAKE_HIT
-    adrp x0, \handler
-    add x0, x0, :lo12:\handler
+    adrp x0, \callee
+    add x0, x0, :lo12:\callee
     mov x1, sp
     bl context_call_preserving
     RESTORE_GENERAL_AND_RETURN
 .endm
 
 /* Defines the trampoline `name` as the macro `body`. */
-.macro ROUTE name, body, handler
+.macro ROUTE name, body, callee
     TRAMPOLINE \name
-    \body \handler
+    \body \callee
     END \name
 .endm
 

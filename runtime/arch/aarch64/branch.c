@@ -1,14 +1,10 @@
 /* Decodes AArch64's jumps and calls. */
 #include "arch/branch.h"
 
+#include "registers.h"
 #include "target.h"
 
 enum {
-    /* From the stack pointer at a sled down to what the stub and SAVE_GENERAL have kept. */
-    WORDS_DOWN_TO_X17 = 2,
-    WORDS_DOWN_TO_X0 = 22,
-    WORDS_DOWN_TO_NEXT_INSTRUCTION = 23,
-    WORDS_DOWN_TO_X29 = 24,
     /* No function is expected to keep its frame record further below its caller. */
     RECORD_REACH = 1 << 20,
     MOST_RECORDS = 4096,
@@ -44,20 +40,19 @@ static uintptr_t direct_target(const uint32_t *code)
     return (uintptr_t)code + 4 * sign_extended(*code & OFFSET_26, 26);
 }
 
-/* The trampoline keeps only the registers that C may change. */
+/* 0 if the register is not known. */
 static uintptr_t register_target(const struct hit *hit, uint32_t instruction)
 {
-    const uintptr_t *const saved = (const uintptr_t *)hit->sp;
-    const int number = (int)((instruction & REGISTER_FIELD) >> 5);
+    const unsigned number = (instruction & REGISTER_FIELD) >> 5;
+    uintptr_t target = 0;
 
-    return number < 17    ? saved[number - WORDS_DOWN_TO_X0]
-           : number == 17 ? saved[-WORDS_DOWN_TO_X17]
-                          : 0;
+    /* Beyond these, a call itself changes the register, or it is the platform's. */
+    return number <= DWARF_X17 && hit_register(hit, number, &target) ? target : 0;
 }
 
 uintptr_t branch_jump_target(const struct hit *tail)
 {
-    const uint32_t *code = ((const uint32_t *const *)tail->sp)[-WORDS_DOWN_TO_NEXT_INSTRUCTION];
+    const uint32_t *code = hit_next_instruction(tail);
 
     return is(*code, OPCODE_B, OFFSET_26)         ? direct_target(code)
            : is(*code, OPCODE_BR, REGISTER_FIELD) ? register_target(tail, *code)
@@ -106,7 +101,7 @@ struct frame_record {
 static const struct frame_record *outermost_record(const struct hit *hit, uintptr_t sp,
                                                    bool is_mapped)
 {
-    uintptr_t at = ((const uintptr_t *)hit->sp)[-WORDS_DOWN_TO_X29];
+    uintptr_t at = hit_frame_pointer(hit);
 
     for (int count = 0; count < MOST_RECORDS && at % sizeof at == 0; count++) {
         const struct frame_record *record = (const struct frame_record *)at;

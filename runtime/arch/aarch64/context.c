@@ -1,6 +1,7 @@
 /* Recognises AArch64 signal frames and fibers, and finds return addresses on the stack. */
 #include "arch/context.h"
 
+#include "registers.h"
 #include "target.h"
 
 #include <string.h>
@@ -9,10 +10,6 @@
 
 enum {
     STACK_ALIGNMENT = 16,
-    ARGUMENT_REGISTERS = 8,
-    /* From the stack pointer at a sled down to x0: the stub's two words, then SAVE_GENERAL's. */
-    WORDS_DOWN_TO_X0 = 22,
-    WORDS_DOWN_TO_X29 = 24,
     LINK_REGISTER = 30,
     SMALLEST_STACK = 1 << 10,
     /* From a caller's stack pointer up to its frame record. */
@@ -37,14 +34,6 @@ bool context_has_sve;
 void context_init(void)
 {
     context_has_sve = getauxval(AT_HWCAP) & HWCAP_SVE;
-}
-
-bool context_argument(const struct hit *hit, uint8_t dwarf_register, uintptr_t *value)
-{
-    if (dwarf_register >= ARGUMENT_REGISTERS)
-        return false;
-    *value = ((const uintptr_t *)hit->sp)[dwarf_register - WORDS_DOWN_TO_X0];
-    return true;
 }
 
 /* How far down from `high` the stack can be read, but no further than `low`. */
@@ -142,8 +131,8 @@ bool context_starts_within(const struct hit *entry, const struct hit *hit)
 
     return hit_kind(hit) == SLED_EVENT_ENTRY && entry->frame_size >= SMALLEST_STACK &&
            !target_is_same_address(hit->return_address, entry->return_address) &&
-           ((const uintptr_t *)hit->sp)[-WORDS_DOWN_TO_X29] - hit->sp >= FRAME_RECORD_REACH &&
-           system_readable(saved) && *(const uintptr_t *)saved - hit->sp < FRAME_RECORD_REACH;
+           hit_frame_pointer(hit) - hit->sp >= FRAME_RECORD_REACH && system_readable(saved) &&
+           *(const uintptr_t *)saved - hit->sp < FRAME_RECORD_REACH;
 }
 
 static bool instruction_is(const uint32_t *code, uint32_t mask, uint32_t expected)

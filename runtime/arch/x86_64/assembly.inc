@@ -57,13 +57,14 @@
     .cfi_restore %rbp
 .endm
 
-/* Saves the registers that C may change, and aligns the stack with `room` bytes free. */
-.macro SAVE_GENERAL room
+/* Saves the registers that C may change, in the order that registers.h knows, and
+   aligns the stack with `space` bytes free. */
+.macro SAVE_GENERAL space
     ENTER_FRAME
     .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
     push %\register
     .endr
-    sub $\room, %rsp
+    sub $\space, %rsp
     and $-16, %rsp
 .endm
 
@@ -92,11 +93,11 @@
     mov %rsp, %rdi
 .endm
 
-/* Calls `handler`, which uses only general registers. */
-.macro CALL_GENERAL pushed, sp, handler
+/* Calls `callee`, which uses only general registers. */
+.macro CALL_GENERAL pushed, sp, callee
     SAVE_GENERAL HIT_SIZE
     MAKE_HIT \pushed, \sp
-    call \handler
+    call \callee
     RESTORE_GENERAL
     RETURN_PAST \pushed
 .endm
@@ -113,10 +114,10 @@
     .endif
 .endm
 
-/* Calls `handler`, which may run outside code, keeping the floating-point modes and, if `vectors`,
+/* Calls `callee`, which may run outside code, keeping the floating-point modes and, if `vectors`,
    xmm0-15. This is the hot way, so it passes the hit's fields as arguments: sp, tag, frame_size, return
    address. */
-.macro CALL_CALLOUT pushed, sp, handler, vectors=0
+.macro CALL_CALLOUT pushed, sp, callee, vectors=0
     SAVE_GENERAL 16+16*16*\vectors
     stmxcsr (%rsp)
     fnstcw 4(%rsp)
@@ -127,7 +128,7 @@
     mov 16(%rbp), %edx
     mov (%rdi), %rcx
     .endif
-    call \handler
+    call \callee
     ldmxcsr (%rsp)
     fldcw 4(%rsp)
     FOR_VECTORS \vectors, 0
@@ -135,33 +136,35 @@
     RETURN_PAST \pushed
 .endm
 
-.macro CALL_NARROW pushed, sp, handler
-    CALL_CALLOUT \pushed, \sp, \handler, 1
+.macro CALL_NARROW pushed, sp, callee
+    CALL_CALLOUT \pushed, \sp, \callee, 1
 .endm
 
-/* Calls `handler`, which may run outside code, where any state can be live. */
-.macro CALL_WIDE pushed, sp, handler
+/* Calls `callee`, which may run outside code, where any state can be live. */
+.macro CALL_WIDE pushed, sp, callee
     SAVE_GENERAL HIT_SIZE
     MAKE_HIT \pushed, \sp
     mov %rdi, %rsi
-    lea \handler(%rip), %rdi
+    lea \callee(%rip), %rdi
     call context_call_preserving
     RESTORE_GENERAL
     RETURN_PAST \pushed
 .endm
 
 /* Defines `name`_entry, _return, _exit, _landing and _tail, each as the macro `body`. */
-.macro ROUTE name, body, pushed, sp, handler
+.macro ROUTE name, body, pushed, sp, callee
     FUNCTION \name, \pushed
-    \body \pushed, \sp, \handler
+    \body \pushed, \sp, \callee
     END \name
 .endm
 
-.macro ROUTES name, body, handler
-    ROUTE \name\()_entry, \body, ENTRY_PUSHED, ENTRY_SP, \handler
-    ROUTE \name\()_return, \body, RETURN_PUSHED, RETURN_SP, \handler
-    ROUTE \name\()_exit, \body, EXIT_PUSHED, EXIT_SP, \handler
-    ROUTE \name\()_landing, \body, LANDING_PUSHED, LANDING_SP, \handler
+.macro ROUTES name, body, callee
+    ROUTE \name\()_entry, \body, ENTRY_PUSHED, ENTRY_SP, \callee
+    ROUTE \name\()_return, \body, RETURN_PUSHED, RETURN_SP, \callee
+    ROUTE \name\()_exit, \body, EXIT_PUSHED, EXIT_SP, \callee
+    ROUTE \name\()_landing, \body, LANDING_PUSHED, LANDING_SP, \callee
+    .globl \name\()_tail
+    .hidden \name\()_tail
     .set \name\()_tail, \name\()_exit
 .endm
 
@@ -170,7 +173,7 @@
 .endm
 
 /* Defines a struct trampolines from a set of routes for each enum registers. */
-.macro TRAMPOLINES name, general, narrow, all, watched
+.macro TRAMPOLINES name, general, narrow, all, probed
     .section .data.rel.ro, "aw"
     .p2align 3
     .globl \name
@@ -179,7 +182,7 @@
     ADDRESSES \general
     ADDRESSES \narrow
     ADDRESSES \all
-    ADDRESSES \watched
+    ADDRESSES \probed
 .endm
 
     .section .note.GNU-stack, "", @progbits

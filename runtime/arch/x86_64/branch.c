@@ -2,6 +2,7 @@
 #include "arch/branch.h"
 
 #include "os/system.h"
+#include "registers.h"
 
 #include <string.h>
 
@@ -80,22 +81,21 @@ static struct operand decode_indirect(const uint8_t *code, unsigned operation)
     return operand;
 }
 
-/* The trampoline keeps only the registers that C may change, and %rbp. */
+/* As the jump will find it, or as the call that made this entry found it. `number` is as
+   instructions encode it. */
 static bool read_register(const struct hit *hit, unsigned number, uintptr_t *value)
 {
-    /* Words below SAVE_GENERAL's copy of %rbp, from 1 for that itself. */
-    static const uint8_t places[NO_REGISTER] = {2, 3, 4, 0, 0, 1, 5, 6, 7, 8, 9, 10};
-    const bool at_entry = hit_kind(hit) == SLED_EVENT_ENTRY;
-    /* The sled's return address, and what its stub pushed. */
-    const size_t pushed = at_entry ? 3 : 2;
+    static const uint8_t dwarf_numbers[NO_REGISTER] = {0, 2, 1,  3,  7,  6,  4,  5,
+                                                       8, 9, 10, 11, 12, 13, 14, 15};
 
+    *value = 0;
     if (number == NO_REGISTER)
-        *value = 0;
-    else if (number == RSP)
-        *value = hit->sp + (at_entry ? sizeof(uintptr_t) : 0);
-    else if (places[number])
-        *value = *((const uintptr_t *)hit->sp - pushed - places[number]);
-    return number == NO_REGISTER || number == RSP || places[number];
+        return true;
+    if (!hit_register(hit, dwarf_numbers[number], value))
+        return false;
+    if (number == RSP && hit_kind(hit) == SLED_EVENT_ENTRY)
+        *value += sizeof(uintptr_t);
+    return true;
 }
 
 /* The register's value, or the address in memory; 0 if it is not known. */
@@ -123,7 +123,7 @@ static const uint8_t *past_prefixes(const uint8_t *code)
 
 uintptr_t branch_jump_target(const struct hit *tail)
 {
-    const uint8_t *code = past_prefixes(((const uint8_t *const *)tail->sp)[-1]);
+    const uint8_t *code = past_prefixes(hit_next_instruction(tail));
     const uintptr_t direct = direct_jump_target(code);
 
     if (direct)

@@ -36,18 +36,6 @@ void context_init(void)
     context_components = a & SAVED_COMPONENTS;
 }
 
-bool context_argument(const struct hit *hit, uint8_t dwarf_register, uintptr_t *value)
-{
-    /* Words below the return address: the sled's, the stub's two, %rbp, then SAVE_GENERAL's. */
-    static const uint8_t words_below[] = {
-        [0] = 5, [2] = 6, [1] = 7, [4] = 8, [5] = 9, [8] = 10, [9] = 11};
-
-    if (dwarf_register >= sizeof words_below || !words_below[dwarf_register])
-        return false;
-    *value = ((const uintptr_t *)hit->sp)[-words_below[dwarf_register]];
-    return true;
-}
-
 bool context_call_goes_on(const struct hit *entry, const struct hit *hit)
 {
     (void)hit;

@@ -57,6 +57,20 @@ void log_join(struct log *log)
     log->thread.tid = (uint32_t)sys_gettid();
 }
 
+/* The head's slot goes last, so that a reader sees all of the filling or none. */
+static void revoke_claim(const struct log *log)
+{
+    const struct log_position at = log->position;
+    uint64_t *const slot = &log->window->events[at.index];
+    const uint16_t words = (uint16_t)(*slot >> 32);
+
+    if (*slot != log_claim((uint32_t)at.generation << 16 | at.index, words) ||
+        (uint32_t)at.index + words >= log->capacity)
+        return;
+    for (uint32_t i = words + 1U; i--;)
+        __atomic_store_n(&slot[i], sled_event(SLED_EVENT_EPOCH, 0, log->epoch), __ATOMIC_RELEASE);
+}
+
 void log_catch_up(struct log *log, struct log_position cursor)
 {
     struct log_position *at = &log->position;
@@ -65,6 +79,9 @@ void log_catch_up(struct log *log, struct log_position cursor)
         cursor.index <= log->capacity)
         *at = cursor;
     for (; at->index < log->capacity; at->index++) {
+        if (sled_event_kind(log->window->events[at->index]) == SLED_EVENT_NONE)
+            revoke_claim(log);
+
         const unsigned kind = sled_event_kind(log->window->events[at->index]);
 
         if (kind == SLED_EVENT_NONE)

@@ -2,10 +2,16 @@
    survive SIGKILL. Call these with signals blocked.
 
    The fast path appends without blocking signals or taking a lock. Each empty slot holds the
-   buffer's generation and its own index, and an append replaces that with one compare-and-exchange
-   instruction, which no signal can split. Where the next slot is, and how deep the stack, is only a
-   cursor: if a handler has made it stale, the slot that it names is taken or of another generation,
-   so the append fails and log_catch_up finds the truth in the buffer. */
+   buffer's generation and its own index, and an append replaces that with machine_replace, which no
+   signal can split. Where the next slot is, and how deep the stack, is only a cursor: if a signal
+   handler has made it stale, the slot that it names is taken or of another generation, so the
+   append fails and log_catch_up finds the truth in the buffer.
+
+   An event of several words first replaces its head's slot with a claim, then its payload's slots,
+   and last the claim with its head. Readers take a claim for the end of the events, and so never
+   see a part of one. A signal handler that comes in between finds the slot taken, and log_catch_up
+   revokes the claim: it fills all the claimed slots with events that change nothing. Whatever the
+   interrupted append tries next then fails, and it begins again on the slow path. */
 #ifndef SLED_RECORDER_LOG_LOG_H
 #define SLED_RECORDER_LOG_LOG_H
 
@@ -101,6 +107,12 @@ static inline void buffer_publish(struct buffer *buffer, struct sled_events_head
     __atomic_store_n(&buffer->head.sequence, sequence, __ATOMIC_RELEASE);
 }
 
+/* A claim on the empty slot that holds `empty`, and on `words` after it. Its kind is NONE. */
+static inline uint64_t log_claim(uint32_t empty, uint16_t words)
+{
+    return (uint64_t)words << 32 | (uint32_t)~empty;
+}
+
 /* Puts private memory under the window. */
 void log_drop_buffer(struct log *log);
 
@@ -110,7 +122,7 @@ void log_join(struct log *log);
 /* Takes in what the fast path has appended. */
 void log_catch_up(struct log *log, struct log_position cursor);
 
-/* Makes room for an event of `words` words at `time`. False if the trace has ended. */
+/* Makes space for an event of `words` words at `time`. False if the trace has ended. */
 bool log_reserve(struct log *log, uint32_t words, uint64_t time);
 
 bool log_event(struct log *log, unsigned kind, uint32_t value, uint64_t time);
@@ -120,7 +132,7 @@ bool log_extended(struct log *log, enum sled_extended_type type, const uint64_t 
 /* The recorder has held the thread up since `time`. log_reserve says so itself. */
 void log_begin_stall(struct log *log, uint64_t time);
 
-/* Records that, if it has, as lasting until now; and leaves room for an entry with its argument.
+/* Records that, if it has, as lasting until now; and leaves space for an entry with its argument.
    Events that were timed before the stall must be written first. */
 bool log_end_stall(struct log *log);
 

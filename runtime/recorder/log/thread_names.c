@@ -2,7 +2,7 @@
 #include "recorder/log/thread_names.h"
 
 #include "common/text/text.h"
-#include "session/job.h"
+#include "recorder/log/thread_log.h"
 #include "recorder/file/writer.h"
 
 static void note_name(struct thread *thread)
@@ -10,15 +10,15 @@ static void note_name(struct thread *thread)
     char path[64], name[32];
     struct text text = text_in(path, sizeof path);
 
-    if (thread->log.trace != writer_serial())
+    if (thread_log(thread)->trace != writer_serial())
         return;
-    text_format(&text, "/proc/self/task/%u/comm", thread->log.thread.tid);
+    text_format(&text, "/proc/self/task/%u/comm", thread_log(thread)->thread.tid);
 
     const long length = system_read_file(path, name, sizeof name);
 
     if (length > 0) {
         name[length - 1] = '\0';
-        log_name(&thread->log, name);
+        log_name(thread_log(thread), name);
     }
 }
 

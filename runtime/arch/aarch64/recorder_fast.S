@@ -1,0 +1,192 @@
+/* An optional copy of recorder/append.c's commonest cases, which must give the same events. Anything
+   unusual goes there, with nothing changed but the frame above the top.
+
+   x17  struct hot     x0  the cursor     x1  the slot     x2  the top frame     x3 to x5  scratch
+
+   A system call discards SVE's state, so functions where that can be live have a copy of this path
+   whose slow way saves it. */
+#include "assembly.inc"
+#include "common/abi/aarch64.h"
+#include "common/abi/event.h"
+#include "session/fastpath.h"
+
+#define SAVED 48
+#define FUNCTION_SP (SAVED + PUSHED)
+
+/* Leaves the top frame's offset in x3. If a handler comes after the cursor is read, the slot will be
+   taken. */
+.macro BEGIN
+    stp x0, x1, [sp, #-SAVED]!
+    .cfi_adjust_cfa_offset SAVED
+    stp x2, x3, [sp, #16]
+    stp x4, x5, [sp, #32]
+    adrp x0, :gottprel:hot
+    mrs x17, tpidr_el0
+    ldr x0, [x0, :gottprel_lo12:hot]
+    add x17, x17, x0
+    ldp x0, x1, [x17, #HOT_CURSOR]
+    ldp x2, x5, [x17, #HOT_FRAMES]      /* and the floor */
+    lsr x3, x0, #32
+.endm
+
+.macro RESTORE
+    ldp x4, x5, [sp, #32]
+    ldp x2, x3, [sp, #16]
+    ldp x0, x1, [sp], #SAVED
+    .cfi_adjust_cfa_offset -SAVED
+.endm
+
+.macro DONE
+    .cfi_remember_state
+    RESTORE
+    ret
+    .cfi_restore_state
+.endm
+
+.macro FINISH otherwise
+    DONE
+9:  RESTORE
+    b \otherwise
+.endm
+
+/* A stale cursor may name any frame, so none is touched until the slot is found empty. */
+.macro FIND_SLOT
+    add x1, x1, w0, uxth #3
+    add x2, x2, x3
+    ldr w3, [x1]
+    cmp w3, w0
+    b.ne 9f
+.endm
+
+/* Checks that the function's sp, left in x5, is below the top frame's own variables, and on the same
+   stack. Leaves that frame's sp less its frame size in x3, and the frame size in x4. */
+.macro CHECK_BELOW_TOP
+    cmp sp, x5
+    b.lo 9f
+    ldr x3, [x2, #FRAME_SP]
+    ldr w4, [x2, #FRAME_SIZE]
+    add x5, sp, #FUNCTION_SP
+    subs x3, x3, x4
+    ccmp x5, x3, #2, hs                 /* higher, if the frame size exceeds the sp */
+    b.hi 9f
+.endm
+
+/* As target_return_is_intact. RETURN_ELSEWHERE holds the rare half, out of line. */
+.macro CHECK_TOP_INTACT name
+    tbnz w4, #SLED_AARCH64_RETURN_ELSEWHERE_BIT, .L\name\()_elsewhere
+.L\name\()_probe:
+    ldr w3, [x3]
+    ldr w4, [x2, #FRAME_RETURN_ADDRESS]
+    cmp w3, w4
+    b.ne 9f
+.L\name\()_intact:
+.endm
+
+.macro RETURN_ELSEWHERE name
+.L\name\()_elsewhere:
+    tbnz w4, #SLED_AARCH64_RETURN_UNKNOWN_BIT, .L\name\()_intact
+    and w4, w4, #~SLED_AARCH64_RETURN_DEPTH_MASK
+    add x3, x3, x4
+    b .L\name\()_probe
+.endm
+
+/* Checks that `under` or `depth` leave out every call below the top frame. */
+.macro CHECK_HIDDEN
+    ldr w3, [x17, #HOT_HIDDEN]
+    cmp x3, x0, lsr #32
+    b.hi 9f
+.endm
+
+/* Appends the tag in w4, with the time in x3. A handler that came after the cursor was read has taken
+   the slot, so times never go backwards. The store needs no release: the event is one word, and a
+   reader that sees events out of order stops at the first empty slot. */
+.macro APPEND step
+    mrs x3, cntvct_el0
+    adrp x2, process
+    ldr w5, [x17, #HOT_KEY]
+    ldr w2, [x2, :lo12:process]
+    eor x5, x5, x3, lsr #32
+    cmp w5, w2
+    b.ne 9f
+    bfi x3, x4, #32, #32
+    mov x2, #FRAME_STRIDE << 32
+    ldxr x4, [x1]
+    cmp x4, w0, uxtw
+    b.ne 9f
+    stxr w4, x3, [x1]
+    cbnz w4, 9f
+    \step x0, x0, x2
+    add x0, x0, #1
+    str x0, [x17, #HOT_CURSOR]
+.endm
+
+.macro ENTRY name, otherwise
+    TRAMPOLINE \name
+    BEGIN
+    ldr w4, [x17, #HOT_LIMIT]
+    cmp w3, w4
+    b.hs 8f
+    FIND_SLOT
+    CHECK_BELOW_TOP
+    CHECK_TOP_INTACT \name
+    ldr x3, [sp, #FUNCTION_SP - 8]
+    ldr x4, [x30, #STUB_TAG]            /* and the frame size */
+    stp x5, x3, [x2, #FRAME_STRIDE + FRAME_SP]
+    str x4, [x2, #FRAME_STRIDE + FRAME_TAG]
+    APPEND add
+    DONE
+    RETURN_ELSEWHERE \name
+    RETURN_ELSEWHERE \name\()_hidden
+8:  FIND_SLOT
+    CHECK_HIDDEN
+    CHECK_BELOW_TOP
+    CHECK_TOP_INTACT \name\()_hidden
+    FINISH \otherwise
+    END \name
+.endm
+
+.macro EXIT name, otherwise
+    TRAMPOLINE \name
+    BEGIN
+    FIND_SLOT
+    ldr x3, [x2, #FRAME_SP]
+    add x4, sp, #FUNCTION_SP
+    cmp x3, x4
+    b.ne 8f
+    ldr w4, [x30, #STUB_TAG]
+    ldr w3, [x2, #FRAME_TAG]
+    eor w3, w3, w4
+    tst w3, #0x80000000 | SLED_EVENT_VALUE_MASK
+    b.ne 8f
+    APPEND sub
+    DONE
+8:  CHECK_HIDDEN
+    CHECK_BELOW_TOP
+    FINISH \otherwise
+    END \name
+.endm
+
+.macro LANDING name, otherwise
+    TRAMPOLINE \name
+    BEGIN
+    FIND_SLOT
+    CHECK_BELOW_TOP
+    FINISH \otherwise
+    END \name
+.endm
+
+.macro FAST_PATH name, otherwise
+    ENTRY \name\()_entry, \otherwise
+    EXIT \name\()_exit, \otherwise
+    LANDING \name\()_landing, \otherwise
+.endm
+
+FAST_PATH recorder_counter, recorder_c
+FAST_PATH recorder_counter_wide, recorder_c_wide
+
+/* The counter is always there, so CLOCK_MONOTONIC is rare enough to be left to C. */
+TRAMPOLINES recorder_counter_trampolines
+    SEPARATE recorder_counter, recorder_c
+    SEPARATE recorder_counter, recorder_c
+    SEPARATE recorder_counter_wide, recorder_c_wide
+    SHARED recorder_c_wide

@@ -1,0 +1,188 @@
+/* An optional copy of recorder/append.c's commonest cases, which must give the same events. Anything
+   unusual goes there, with nothing changed but the frame above the top.
+
+   %rcx  struct hot, from %fs     %rsi  the cursor     %rdi  the slot
+   %rdx  the top frame, then the event               %rax  scratch */
+#include "assembly.inc"
+#include "common/abi/event.h"
+#include "session/fastpath.h"
+
+#define SAVED 40
+#define TAG SAVED(%rsp)
+#define PUSHED_FRAME_SIZE SAVED+8(%rsp)
+
+.macro BEGIN
+    .irp register, rax, rcx, rdx, rsi, rdi
+    push %\register
+    .cfi_adjust_cfa_offset 8
+    .endr
+    mov hot@gottpoff(%rip), %rcx
+    mov %fs:HOT_CURSOR(%rcx), %rsi
+    mov %fs:HOT_CURSOR+4(%rcx), %edx      /* if a handler comes between, the slot will be taken */
+.endm
+
+.macro RESTORE
+    .irp register, rdi, rsi, rdx, rcx, rax
+    pop %\register
+    .cfi_adjust_cfa_offset -8
+    .endr
+.endm
+
+.macro DONE pushed
+    .cfi_remember_state
+    RESTORE
+    RETURN_PAST \pushed
+    .cfi_restore_state
+.endm
+
+.macro FINISH pushed, otherwise
+    DONE \pushed
+9:  RESTORE
+    jmp \otherwise
+.endm
+
+/* A stale cursor may name any frame, so none is touched until the slot is found empty. */
+.macro FIND_SLOT
+    add %fs:HOT_FRAMES(%rcx), %rdx
+    mov %fs:HOT_EVENTS(%rcx), %rdi
+    movzwl %si, %eax
+    lea (%rdi, %rax, 8), %rdi
+    cmp %esi, (%rdi)
+    jne 9f
+.endm
+
+/* Checks that `sp` is below the top frame's own variables, and on the same stack. */
+.macro CHECK_BELOW_TOP sp
+    cmp %fs:HOT_FLOOR(%rcx), %rsp
+    jb 9f
+    mov FRAME_SIZE(%rdx), %eax
+    lea SAVED+\sp(%rsp, %rax), %rax
+    cmp FRAME_SP(%rdx), %rax
+    ja 9f
+.endm
+
+.macro CHECK_TOP_INTACT
+    mov FRAME_SP(%rdx), %rax
+    mov (%rax), %rax
+    cmp FRAME_RETURN_ADDRESS(%rdx), %rax
+    jne 9f
+.endm
+
+/* Checks that `under` or `depth` leave out every call below the top frame. */
+.macro CHECK_HIDDEN
+    mov %rsi, %rax
+    shr $32, %rax
+    cmp %fs:HOT_HIDDEN(%rcx), %eax
+    jb 9f
+.endm
+
+.macro READ_counter
+    rdtsc
+.endm
+
+.macro READ_monotonic
+    call read_monotonic
+.endm
+
+/* Leaves the low half of the time in %rax. */
+.macro READ_TIME clock
+    READ_\clock
+    xor %fs:HOT_KEY(%rcx), %edx
+    cmp process(%rip), %edx
+    jne 9f
+.endm
+
+/* A handler that came after the cursor was read has taken the slot, so times never go backwards. */
+.macro APPEND clock, step
+    READ_TIME \clock
+    mov TAG, %edx
+    shl $32, %rdx
+    or %rax, %rdx
+    mov %esi, %eax
+    cmpxchg %rdx, (%rdi)
+    jne 9f
+    add \step(%rip), %rsi
+    mov %rsi, %fs:HOT_CURSOR(%rcx)
+.endm
+
+    .section .rodata
+    .p2align 3
+step_in:
+    .quad 1 + (FRAME_STRIDE << 32)
+step_out:
+    .quad 1 - (FRAME_STRIDE << 32)
+
+.macro ENTRY clock
+    FUNCTION recorder_\clock\()_entry, ENTRY_PUSHED
+    BEGIN
+    cmp %fs:HOT_LIMIT(%rcx), %edx
+    jae 8f
+    FIND_SLOT
+    CHECK_BELOW_TOP ENTRY_SP
+    CHECK_TOP_INTACT
+    lea SAVED+ENTRY_SP(%rsp), %rax
+    mov %rax, FRAME_STRIDE+FRAME_SP(%rdx)
+    mov (%rax), %rax
+    mov %rax, FRAME_STRIDE+FRAME_RETURN_ADDRESS(%rdx)
+    mov TAG, %eax
+    mov %eax, FRAME_STRIDE+FRAME_TAG(%rdx)
+    mov PUSHED_FRAME_SIZE, %eax
+    mov %eax, FRAME_STRIDE+FRAME_SIZE(%rdx)
+    APPEND \clock, step_in
+    DONE ENTRY_PUSHED
+8:  CHECK_HIDDEN
+    FIND_SLOT
+    CHECK_BELOW_TOP ENTRY_SP
+    CHECK_TOP_INTACT
+    FINISH ENTRY_PUSHED, recorder_c_entry
+    END recorder_\clock\()_entry
+.endm
+
+.macro EXIT clock, route, pushed, sp
+    FUNCTION recorder_\clock\()_\route, \pushed
+    BEGIN
+    FIND_SLOT
+    lea SAVED+\sp(%rsp), %rax
+    cmp FRAME_SP(%rdx), %rax
+    jne 8f
+    mov TAG, %eax
+    xor FRAME_TAG(%rdx), %eax
+    test $0x80000000 | SLED_EVENT_VALUE_MASK, %eax
+    jnz 8f
+    APPEND \clock, step_out
+    DONE \pushed
+8:  CHECK_HIDDEN
+    CHECK_BELOW_TOP \sp
+    FINISH \pushed, recorder_c_\route
+    END recorder_\clock\()_\route
+.endm
+
+.macro LANDING clock
+    FUNCTION recorder_\clock\()_landing, LANDING_PUSHED
+    BEGIN
+    FIND_SLOT
+    CHECK_BELOW_TOP LANDING_SP
+    FINISH LANDING_PUSHED, recorder_c_landing
+    END recorder_\clock\()_landing
+.endm
+
+.irp clock, counter, monotonic
+    ENTRY \clock
+    EXIT \clock, return, RETURN_PUSHED, RETURN_SP
+    EXIT \clock, exit, EXIT_PUSHED, EXIT_SP
+    LANDING \clock
+    .set recorder_\clock\()_tail, recorder_c_exit
+    TRAMPOLINES recorder_\clock\()_trampolines, recorder_\clock, recorder_\clock, recorder_\clock, recorder_c
+.endr
+
+/* As rdtsc, but CLOCK_MONOTONIC. */
+FUNCTION read_monotonic
+    SAVE_GENERAL 0
+    call clock_monotonic
+    mov %eax, -8(%rbp)
+    movl $0, -4(%rbp)
+    shr $32, %rax
+    mov %rax, -24(%rbp)
+    RESTORE_GENERAL
+    ret
+END read_monotonic

@@ -1,0 +1,37 @@
+/* Appends an event of several words from the fast path, by the protocol in recorder/log/log.h. */
+#ifndef SLED_RECORDER_APPEND_WORDS_H
+#define SLED_RECORDER_APPEND_WORDS_H
+
+#include "recorder/log/log.h"
+#include "session/fastpath.h"
+
+/* Whether so many words can follow the next event in the same buffer. */
+static inline bool has_space_after(uint64_t cursor, uint32_t words)
+{
+    for (uint32_t ahead = 1; ahead <= words; ahead++)
+        if (hot.events[(uint16_t)cursor + ahead] != (uint32_t)cursor + ahead)
+            return false;
+    return true;
+}
+
+/* As hot_append, with a payload of any values. It makes no system call, and signals need not be
+   blocked. If false, nothing was recorded. */
+static inline bool append_words(uint64_t cursor, enum sled_extended_type type,
+                                const uint64_t *payload, uint16_t words, uint64_t time)
+{
+    const uint32_t empty = (uint32_t)cursor;
+    uint64_t *const slot = &hot.events[(uint16_t)cursor];
+
+    if (!hot_is_current(time) || *slot != empty || !has_space_after(cursor, words) ||
+        !machine_replace(slot, empty, log_claim(empty, words)))
+        return false;
+    for (uint32_t i = 1; i <= words; i++)
+        if (!machine_replace(slot + i, empty + i, payload[i - 1]))
+            return false;
+    if (!machine_replace(slot, log_claim(empty, words), sled_extended_event(type, words, time)))
+        return false;
+    hot_move(cursor + 1 + words);
+    return true;
+}
+
+#endif

@@ -1,0 +1,114 @@
+/* Takes a thread over from its fast path, and hands it back. */
+#include "recorder/slow_path.h"
+
+#include "os/clock.h"
+#include "os/fork_page.h"
+#include "recorder/calls.h"
+#include "recorder/file/writer.h"
+#include "recorder/log/store.h"
+#include "recorder/log/thread_log.h"
+#include "recorder/snapshot/signal_trigger.h"
+#include "session/job.h"
+#include "session/session.h"
+
+enum {
+    /* What a repair writes before the log and the shadow stack agree again. */
+    REPAIR_WORDS = 8,
+};
+
+struct request {
+    slow_path_writer *write;
+    const void *argument;
+};
+
+/* Brings the thread's log and shadow up to date with the fast path, and shuts that. */
+static bool take_over(struct thread *thread, uint64_t time)
+{
+    const struct log_position cursor = {(uint16_t)hot.cursor, (uint16_t)(hot.cursor >> 16),
+                                        (uint32_t)(hot.cursor >> 32) / FRAME_STRIDE};
+    struct log *log = thread_log(thread);
+    struct stack *stack = thread->shadow.current;
+
+    hot.cursor = HOT_SHUT;
+    if (log->trace == writer_serial()) {
+        log_catch_up(log, cursor);
+        stack->depth = log->position.depth;
+        return (!log_policy.store->stands_alone || log_reserve(log, REPAIR_WORDS, time)) &&
+               calls_record_pause(thread, time);
+    }
+    /* After a fork the buffer is the parent's, and moving on, so only the cursor can tell. */
+    if (log->capacity && cursor.depth <= stack->capacity)
+        stack->depth = cursor.depth;
+    thread_join_session(thread, session_serial());
+    stack = thread->shadow.current;
+    log_join(log);
+    return calls_record_switch(log, stack, stack->depth, time) && calls_record_pause(thread, time);
+}
+
+static uint32_t hidden_offset(const struct stack *stack)
+{
+    const uint64_t depth = session_depth_limit(!stack->depth);
+
+    return depth <= stack->capacity ? (uint32_t)depth * FRAME_STRIDE : UINT32_MAX;
+}
+
+static void hand_back(const struct thread *thread, uint32_t revision)
+{
+    const struct log *log = thread_log(thread);
+    const struct stack *stack = thread->shadow.current;
+
+    if (!log->capacity)
+        return;
+    hot.cursor = (uint64_t)stack->depth * FRAME_STRIDE << 32 |
+                 (uint32_t)log->position.generation << 16 | log->position.index;
+    hot.events = log->window->events;
+    hot.frames = stack->frames;
+    hot.floor = stack_floor(stack) - HOT_STACK_USE;
+    hot.hidden = hidden_offset(stack);
+    hot.limit = hot.hidden < UINT32_MAX ? hot.hidden : stack->capacity * FRAME_STRIDE;
+    if (log->early_entries)
+        hot.limit = 0;
+    hot.key = log->epoch ^ revision;
+}
+
+static void retry_dropped(struct log *log)
+{
+    const uint64_t time = clock_ticks();
+
+    if (budget_retry(time))
+        log_begin_stall(log, time);
+}
+
+static void write_job(void *argument)
+{
+    struct thread *const thread = hot.thread;
+    const struct request *request = argument;
+    /* Read first, so that a session that ends meanwhile still shuts the fast path. */
+    const uint32_t revision = __atomic_load_n(&process.revision, __ATOMIC_ACQUIRE);
+    const struct backend *backend = session_enter();
+
+    if (backend && backend->capabilities & BACKEND_WRITES_TRACE && !thread->leave_callout) {
+        const uint64_t time = clock_ticks();
+        const bool written = take_over(thread, time) && log_check_name(thread_log(thread), time) &&
+                             request->write(thread_log(thread), time, request->argument);
+
+        if (written) {
+            retry_dropped(thread_log(thread));
+            signal_trigger_check(thread->mask, time);
+        }
+        if (written && log_end_stall(thread_log(thread)))
+            hand_back(thread, revision);
+        else
+            session_end(SESSION_END_FAILED);
+    }
+    if (backend)
+        session_leave();
+}
+
+void slow_path_write(slow_path_writer *write, const void *argument)
+{
+    if (!session_can(BACKEND_WRITES_TRACE))
+        return;
+    thread_leave_callout();
+    job_run(write_job, &(struct request){write, argument});
+}

@@ -1,0 +1,34 @@
+/* slow=: saves a snapshot when a call takes too long. */
+#ifndef SLED_RECORDER_SNAPSHOT_SLOW_CALL_H
+#define SLED_RECORDER_SNAPSHOT_SLOW_CALL_H
+
+#include "os/clock.h"
+#include "recorder/log/log.h"
+#include "session/narrowing.h"
+
+/* Whether `slow` names the frame's function, and the call has outlasted its limit. */
+static inline bool slow_call_is_over_limit(const struct frame *frame, uint64_t time)
+{
+    const unsigned slow = *function_role(frame_function(frame)) >> ROLE_SLOW_SHIFT;
+
+    return slow && clock_ticks_to_ns(time - frame->stamp) > session_slow_ns(slow);
+}
+
+/* Takes a STEP_JUMP, and notes which calls of the chain are slow already. */
+static inline void slow_call_note_jump(struct frame *top, const struct hit *hit, uint64_t time)
+{
+    narrowing_jump(top, hit);
+    if (!session_options()->slow)
+        return;
+    for (struct frame *frame = top; frame_has_jumped(frame) && frame->sp == hit->sp; frame--)
+        if (slow_call_is_over_limit(frame, time))
+            frame->frame_size |= JUMP_WAS_SLOW;
+}
+
+/* Under LOCK_CONTROL, as a trace begins. */
+void slow_call_reset(void);
+
+/* In the recorder's slow path, at the end of any call. */
+void slow_call_ended(const struct log *log, const struct frame *frame, uint64_t time);
+
+#endif
