@@ -1,4 +1,5 @@
 /* The annotations of sled.h: each goes to an outside collector, or else to the recorder. */
+#include "api/init.h"
 #include "lifecycle/annotation_target.h"
 #include "lifecycle/lifecycle.h"
 #include "recorder/annotations.h"
@@ -19,16 +20,46 @@ _Static_assert((int)SLED_SCOPE_MARKER == (int)SLED_TRACE_SCOPE_MARKER &&
     (UNLIKELY(annotation_target != ANNOTATION_TARGET_RECORDER) && \
      forward(&(const struct annotation){__VA_ARGS__}))
 
+/* Whether annotations go to an outside collector, which is then loaded. */
+static bool reach_collector(void)
+{
+    if (annotation_target == ANNOTATION_TARGET_COLLECTOR && itt_link() != ITT_LINK_CONNECTED) {
+        itt_connect("Annotations go nowhere, unless a trace is being recorded.");
+        if (itt_link() == ITT_LINK_OWN)
+            lifecycle_for_collector();
+        annotation_target_update();
+    }
+    return annotation_target == ANNOTATION_TARGET_COLLECTOR && itt_link() == ITT_LINK_CONNECTED;
+}
+
+void sled_init(void)
+{
+    runtime_init();
+    annotation_target_shut_down(false);
+    itt_look_again();
+    if (itt_link() == ITT_LINK_OWN)
+        lifecycle_for_collector();
+    annotation_target_update();
+    reach_collector();
+}
+
+void sled_shutdown(void)
+{
+    runtime_init();
+    annotation_target_shut_down(true);
+    annotation_target_update();
+}
+
 static __attribute__((noinline)) bool forward(const struct annotation *annotation)
 {
-    if (annotation_target_is_collector())
+    if (reach_collector())
         callout_annotate(annotation);
     return annotation_target != ANNOTATION_TARGET_RECORDER;
 }
 
 static struct name *name_of(const char *text)
 {
-    lifecycle_initialise();
+    runtime_init();
     return text ? name_intern(text, strlen(text)) : NULL;
 }
 
@@ -229,7 +260,7 @@ void sled_emit_counter(enum sled_emission what, sled_counter *counter, int64_t v
 
 void sled_thread_set_name(const char *name)
 {
-    lifecycle_initialise();
+    runtime_init();
     if (!name)
         return;
     (void)FORWARDED(ANNOTATION_THREAD_NAME, .value = name);
@@ -239,27 +270,27 @@ void sled_thread_set_name(const char *name)
 /* These govern sleds too, which sled_shutdown leaves running. */
 static void forward_control(enum annotation_kind kind)
 {
-    if (annotation_target_is_collector() || itt_link() == ITT_LINK_CONNECTED)
+    if (reach_collector() || itt_link() == ITT_LINK_CONNECTED)
         callout_annotate(&(const struct annotation){.kind = kind});
 }
 
 void sled_thread_ignore(void)
 {
-    lifecycle_initialise();
+    runtime_init();
     forward_control(ANNOTATION_THREAD_IGNORE);
     annotate_ignore_thread();
 }
 
 void sled_pause(void)
 {
-    lifecycle_initialise();
+    runtime_init();
     annotate_pause(true);
     forward_control(ANNOTATION_PAUSE);
 }
 
 void sled_resume(void)
 {
-    lifecycle_initialise();
+    runtime_init();
     forward_control(ANNOTATION_RESUME);
     annotate_pause(false);
 }

@@ -1,12 +1,12 @@
 /* Starting, stopping and patching from the program. */
+#include "api/init.h"
 #include "lifecycle/annotation_target.h"
 #include "lifecycle/lifecycle.h"
-#include "os/message.h"
 #include "os/lock.h"
-#include "session/select.h"
+#include "os/message.h"
 #include "session/job.h"
-#include "recorder/snapshot/on_request.h"
-#include "callout/user_backend.h"
+#include "session/session.h"
+#include "sled/sled.h"
 
 #include <errno.h>
 
@@ -23,7 +23,7 @@ int sled_start(const char *options)
 {
     const int error_number = errno;
 
-    lifecycle_initialise();
+    runtime_init();
 
     const int error = lifecycle_start(options ? options : "");
 
@@ -31,27 +31,17 @@ int sled_start(const char *options)
     return result_of(error);
 }
 
-static void stop_job(struct thread *thread, void *unused)
-{
-    (void)thread, (void)unused;
-    session_end(SESSION_END_REQUESTED);
-}
-
 int sled_stop(void)
 {
-    lifecycle_initialise();
-
-    const bool stopped = thread_run(stop_job, NULL);
-
-    thread_leave_callout();
-    return result_of(stopped ? 0 : ENOMEM);
+    runtime_init();
+    return result_of(lifecycle_stop());
 }
 
 int sled_snapshot(const char *path)
 {
-    lifecycle_initialise();
+    runtime_init();
 
-    const int error = on_request_save(path, NULL);
+    const int error = lifecycle_snapshot(path, NULL);
 
     if (error == ENOTSUP)
         message("sled_snapshot: there is no flight recording; start tracing with mode=flight");
@@ -60,17 +50,12 @@ int sled_snapshot(const char *path)
 
 int sled_set_handler(sled_handler *handler, void *data)
 {
-    struct options options = {.patches_nothing = true, .handler = {(void (*)(void))handler, data}};
-
-    lifecycle_initialise();
-    if (session_backend() == &user_backend && sled_stop() != 0)
-        return -1;
-    return result_of(handler ? lifecycle_start_backend(&user_backend, &options) : 0);
+    runtime_init();
+    return result_of(lifecycle_set_handler((struct callback){(void (*)(void))handler, data}));
 }
 
-static void change_job(struct thread *thread, void *change)
+static void change_job(void *change)
 {
-    (void)thread;
     session_change(change);
 }
 
@@ -79,7 +64,7 @@ struct miss {
     const char *globs;
 };
 
-static void report_miss_job(struct thread *thread, void *argument)
+static void report_miss_job(void *argument)
 {
     const struct miss *miss = argument;
     const char *globs = miss->globs;
@@ -87,7 +72,6 @@ static void report_miss_job(struct thread *thread, void *argument)
     char bytes[512];
     struct text why = text_in(bytes, sizeof bytes);
 
-    (void)thread;
     sled_glob_next(&globs, &first);
     lock(LOCK_CONTROL);
     select_explain_unmatched(first, &why);
@@ -97,15 +81,15 @@ static void report_miss_job(struct thread *thread, void *argument)
 
 static long apply(const char *caller, struct change change)
 {
-    lifecycle_initialise();
+    runtime_init();
     change.error = ENOMEM;
-    thread_run(change_job, &change);
+    job_run(change_job, &change);
     if (change.error == ENOTCONN)
         message("%s: tracing has not started; call sled_start or sled_set_handler first", caller);
     else if (!change.error && !change.matched && !change.globs)
         message("%s: no loaded function has the id %u", caller, change.id);
     else if (!change.error && !change.matched)
-        thread_run(report_miss_job, &(struct miss){caller, change.globs});
+        job_run(report_miss_job, &(struct miss){caller, change.globs});
     if (result_of(change.error ? change.error : change.matched || change.globs ? 0 : ENOENT) != 0)
         return -1;
     return (long)change.matched;

@@ -1,5 +1,5 @@
 /* From ids to addresses and names, and back. */
-#include "lifecycle/lifecycle.h"
+#include "api/init.h"
 #include "program/names.h"
 #include "os/lock.h"
 #include "session/select.h"
@@ -19,12 +19,11 @@ struct query {
 };
 
 /* Asks each loaded module until one gives an id. */
-static void query_job(struct thread *thread, void *argument)
+static void query_job(void *argument)
 {
     struct query *query = argument;
     uint32_t id = 0;
 
-    (void)thread;
     lock(LOCK_CONTROL);
     for (const struct module *module = modules; module && !id; module = module->next)
         if (module->loaded)
@@ -35,13 +34,13 @@ static void query_job(struct thread *thread, void *argument)
 
 static uint32_t ask(struct query *query)
 {
-    lifecycle_initialise();
-    return thread_run(query_job, query) ? query->id : 0;
+    runtime_init();
+    return job_run(query_job, query) ? query->id : 0;
 }
 
 uint32_t sled_max_function_id(void)
 {
-    lifecycle_initialise();
+    runtime_init();
     return function_last_id();
 }
 

@@ -1,7 +1,6 @@
 /* The functions of sled/jit.h. */
-#include "api/jit.h"
-
-#include "lifecycle/lifecycle.h"
+#include "api/init.h"
+#include "lifecycle/jit_changes.h"
 #include "arch/context.h"
 #include "os/message.h"
 #include "jit/profiler.h"
@@ -42,7 +41,7 @@ static void begin(struct request *request, const char *function, struct sled_jit
     request->error_number = errno;
     request->cause = text_in(request->report.text, sizeof request->report.text);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &request->cancel_state);
-    lifecycle_initialise();
+    runtime_init();
     request->mask = signals_block();
 }
 

@@ -32,21 +32,14 @@ static const struct sink *latest_sink;
 /* Set once a signal handler has jumped out of outside code, to keep that from happening again. */
 static bool shielded;
 
-static void out_of_memory_job(struct thread *thread, void *unused)
+static void out_of_memory_job(void)
 {
-    (void)thread, (void)unused;
-    session_out_of_memory();
+    session_end(SESSION_END_OUT_OF_MEMORY);
 }
 
 void callout_out_of_memory(void)
 {
-    thread_run(out_of_memory_job, NULL);
-}
-
-static void settle_job(struct thread *thread, void *unused)
-{
-    (void)thread, (void)unused;
-    session_settle();
+    job_run_plain(out_of_memory_job);
 }
 
 static void send_annotation(const struct annotation *annotation)
@@ -77,8 +70,9 @@ static void begin_calls_from_pause(struct thread *thread)
     }
 }
 
-static void repair_job(struct thread *thread, void *argument)
+static void repair_job(void *argument)
 {
+    struct thread *thread = hot.thread;
     struct repair_request *request = argument;
     const uint32_t orphans = tasks_of(thread)->orphans;
 
@@ -87,7 +81,7 @@ static void repair_job(struct thread *thread, void *argument)
         shadow_clear(&thread->shadow, &request->repair);
     else if (!(request->done =
                    shadow_repair(&thread->shadow, request->hit, thread->mask, &request->repair)))
-        session_out_of_memory();
+        session_end(SESSION_END_OUT_OF_MEMORY);
     /* An exit that was left patched for an open call is slow for every other, so look, ever less
        often, whether that call has ended. */
     if (request->repair.orphan &&
@@ -101,7 +95,7 @@ static bool repair(struct thread *thread, const struct hit *hit)
 {
     struct repair_request request = {.hit = hit};
 
-    thread_run(repair_job, &request);
+    job_run(repair_job, &request);
 
     struct stack *stack = thread->shadow.current;
 
@@ -186,7 +180,7 @@ static void leave_session(void *argument)
     tasks->sink = NULL;
     thread->leave_callout = NULL;
     if (lingers)
-        thread_run(settle_job, NULL);
+        job_run_plain(session_settle);
 }
 
 static enum verdict judge(struct thread *thread, const struct hit *hit)
@@ -202,14 +196,15 @@ static enum verdict judge(struct thread *thread, const struct hit *hit)
     return verdict;
 }
 
-static void admit_job(struct thread *thread, void *argument)
+static void admit_job(void *argument)
 {
+    struct thread *thread = hot.thread;
     struct admission *admission = argument;
     struct thread_tasks *tasks = tasks_of(thread);
     const uint32_t revision = __atomic_load_n(&process.revision, __ATOMIC_ACQUIRE);
     const uint32_t serial = session_serial();
     const struct sink *sink = latest_sink;
-    const struct callback handler = session.options.handler;
+    const struct callback handler = session_options()->handler;
 
     /* If those two are a later session's, the serial below is too: see `withdraw` in session.c. */
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
@@ -245,7 +240,7 @@ static enum verdict admit(const struct hit *hit)
     if (hot.thread && hot.thread->session != session_serial())
         leave_session(hot.thread);
     if (session_backend() == latest_sink->backend)
-        thread_run(admit_job, &admission);
+        job_run(admit_job, &admission);
     return admission.verdict;
 }
 
@@ -317,7 +312,7 @@ static void keep_exits_of(struct thread *thread)
 
     const bool has_open = __atomic_load_n(&tasks_of(thread)->deferral.guard, __ATOMIC_ACQUIRE) ||
                           tasks_of(thread)->open;
-    /* Frames are never freed under a living thread, and only get more room. */
+    /* Frames are never freed under a living thread, and only grow in number. */
     const struct stack *stack = __atomic_load_n(&thread->shadow.current, __ATOMIC_ACQUIRE);
     const uint32_t depth = __atomic_load_n(&stack->depth, __ATOMIC_ACQUIRE);
 
@@ -348,9 +343,8 @@ bool callout_prepare(struct module *module)
     return true;
 }
 
-static void silence_job(struct thread *thread, void *unused)
+static void exit_job(void)
 {
-    (void)thread, (void)unused;
     session_end(SESSION_END_EXITING);
 }
 
@@ -360,7 +354,7 @@ void callout_process_exits(void)
     if (session_backend() != latest_sink->backend)
         return;
     thread_leave_callout();
-    thread_run(silence_job, NULL);
+    job_run_plain(exit_job);
     if (deferral_losses)
         message(
             "%lu calls or annotations inside signal handlers or the allocator were not reported",

@@ -1,5 +1,5 @@
 /* The straight path from a sled to any sink, with `under`, `depth` and the meter. */
-#include "callout/dispatch.h"
+#include "callout/fast.h"
 
 #include "os/clock.h"
 #include "callout/steps.h"
@@ -14,9 +14,10 @@ enum {
 
 #define SCRAMBLER 0x9e3779b97f4a7c15U
 
-static void review_job(struct thread *thread, void *unused)
+static void review_job(void)
 {
-    (void)unused;
+    struct thread *thread = hot.thread;
+
     budget_review(&thread->meter, thread->samples, thread->sample_count);
     thread->sample_count = 0;
     budget_retry(clock_ticks());
@@ -32,7 +33,7 @@ static void report(struct thread *thread, const struct hit *hit)
 static void note_function(struct thread *thread, const struct hit *hit, size_t reviewed_every)
 {
     thread->samples[thread->sample_count++] = hit_function(hit);
-    if (thread->sample_count >= reviewed_every && !thread_run(review_job, NULL))
+    if (thread->sample_count >= reviewed_every && !job_run_plain(review_job))
         thread->sample_count = 0;
 }
 
@@ -40,11 +41,11 @@ static void note_function(struct thread *thread, const struct hit *hit, size_t r
    vary, or a loop could always put the same event there. */
 static void report_timed(struct thread *thread, const struct hit *hit)
 {
-    const uint32_t every = session.options.budget ? BUDGET_TIMED_EVERY : ADVICE_TIMED_EVERY;
+    const uint32_t every = session_options()->budget ? BUDGET_TIMED_EVERY : ADVICE_TIMED_EVERY;
     /* A function's first call also makes its name, and a muted thread tells the collector nothing.
      */
-    const bool typical =
-        *function_handle(hit_function(hit)) && (session.options.budget || !tasks_of(thread)->muted);
+    const bool typical = *function_handle(hit_function(hit)) &&
+                         (session_options()->budget || !tasks_of(thread)->muted);
     const uint64_t start = clock_ticks();
 
     report(thread, hit);
@@ -55,7 +56,7 @@ static void report_timed(struct thread *thread, const struct hit *hit)
     if (typical)
         thread->meter.cost_ticks +=
             every * (ticks < longest ? ticks : longest) + budget_ticks_of(every);
-    if (!session.options.budget)
+    if (!session_options()->budget)
         note_function(thread, hit, ADVICE_REVIEWED_EVERY);
 }
 
@@ -65,7 +66,7 @@ static void report_metered(struct thread *thread, const struct hit *hit)
         report_timed(thread, hit);
     else
         report(thread, hit);
-    if (session.options.budget && hit_kind(hit) == SLED_EVENT_ENTRY)
+    if (session_options()->budget && hit_kind(hit) == SLED_EVENT_ENTRY)
         note_function(thread, hit, SLED_COUNT(thread->samples));
 }
 
@@ -80,7 +81,7 @@ static enum step close_ended(struct thread *thread, const struct hit *hit)
 }
 
 /* False if the hit is unusual. */
-static bool take_straight(struct thread *thread, const struct hit *hit)
+FAST_INLINE bool take_any(struct thread *thread, const struct hit *hit)
 {
     const struct stack *stack = thread->shadow.current;
 
@@ -107,17 +108,8 @@ static bool take_straight(struct thread *thread, const struct hit *hit)
 
 void callout_on_sled(struct hit *hit)
 {
-    struct thread *thread = hot.thread;
-    volatile uintptr_t guard;
-
-    if (LIKELY(go_straight(thread, &guard))) {
-        if (LIKELY(take_straight(thread, hit))) {
-            finish_straight(thread);
-            return;
-        }
-        drop_guard(tasks_of(thread));
-    }
-    callout_slow_sled(hit);
+    if (UNLIKELY(!callout_try_straight(take_any, hit)))
+        callout_slow_sled(hit);
 }
 
 void callout_on_fields(uintptr_t sp, uint32_t tag, uint32_t frame_size, uintptr_t return_address)

@@ -4,7 +4,7 @@
 #include "os/clock.h"
 #include "os/lock.h"
 #include "os/message.h"
-#include "callout/dispatch.h"
+#include "callout/fast.h"
 #include "itt/client/client.h"
 #include "program/function_name.h"
 
@@ -15,21 +15,20 @@ struct naming {
 
 static struct itt_domain *domain;
 
-static void naming_job(struct thread *thread, void *argument)
+static void naming_job(void *argument)
 {
     struct naming *naming = argument;
 
-    (void)thread;
     naming->name = function_name(naming->id);
     if (!naming->name)
-        session_out_of_memory();
+        session_end(SESSION_END_OUT_OF_MEMORY);
 }
 
 static struct itt_string_handle *first_handle(uint32_t id)
 {
     struct naming naming = {id, NULL};
 
-    thread_run(naming_job, &naming);
+    job_run(naming_job, &naming);
     if (!naming.name)
         return NULL;
 
@@ -70,97 +69,81 @@ static inline void end(struct thread_tasks *tasks, enum sled_call_kind kind)
 
 static const struct sink sink = {&itt_backend, true, begin, end};
 
-void itt_on_entry(uintptr_t sp, uint32_t tag, uint32_t frame_size, uintptr_t return_address)
+/* The three below take only the commonest hits: no jump, no repair, no function's first call, and
+   none that is due to be timed. fast.c takes the rest. */
+FAST_INLINE bool take_entry(struct thread *thread, const struct hit *hit)
 {
     struct itt_string_handle *name =
-        __atomic_load_n(function_handle(tag & SLED_EVENT_VALUE_MASK), __ATOMIC_ACQUIRE);
-    struct thread *thread = hot.thread;
-    volatile uintptr_t guard;
+        __atomic_load_n(function_handle(hit_function(hit)), __ATOMIC_ACQUIRE);
+    struct thread_tasks *tasks = tasks_of(thread);
+    struct stack *stack = thread->shadow.current;
 
-    if (LIKELY(go_straight(thread, &guard))) {
-        struct thread_tasks *tasks = tasks_of(thread);
-        struct stack *stack = thread->shadow.current;
+    if (UNLIKELY(--tasks->untimed < 0 || (!name && !tasks->muted) || tasks->sink != &sink ||
+                 !stack_expects_entry(stack, hit->sp)))
+        return false;
 
-        if (UNLIKELY(--tasks->untimed < 0)) {
-            drop_guard(tasks);
-            callout_on_fields(sp, tag, frame_size, return_address);
-            return;
-        }
-        if (LIKELY((name || tasks->muted) && tasks->sink == &sink &&
-                   stack_expects_entry(stack, sp))) {
-            struct frame *frame =
-                stack_push(stack, &(struct hit){sp, tag, frame_size, return_address});
+    struct frame *frame = stack_push(stack, hit);
 
-            if (LIKELY(!tasks->muted)) {
-                enter_callout(tasks);
-                tasks->open += begin_named(name);
-                leave_callout(tasks);
-            }
-            frame->stamp = tasks->open;
-            finish_straight(thread);
-            return;
-        }
-        drop_guard(tasks);
+    if (LIKELY(!tasks->muted)) {
+        enter_callout(tasks);
+        tasks->open += begin_named(name);
+        leave_callout(tasks);
     }
-    callout_unusual_sled(sp, tag, frame_size, return_address);
+    frame->stamp = tasks->open;
+    return true;
+}
+
+FAST_INLINE bool take_exit(struct thread *thread, const struct hit *hit)
+{
+    struct thread_tasks *tasks = tasks_of(thread);
+    struct stack *stack = thread->shadow.current;
+
+    if (UNLIKELY(--tasks->untimed < 0 || tasks->sink != &sink ||
+                 !stack_expects_exit(stack, hit->sp, hit->tag) ||
+                 (tasks->open <= tasks->barrier && stack_top(stack)[-1].stamp != tasks->open)))
+        return false;
+    stack->depth--;
+    if (LIKELY(stack_top(stack)->stamp < tasks->open)) {
+        enter_callout(tasks);
+        tasks->open--;
+        end(tasks, SLED_CALL_EXIT);
+        leave_callout(tasks);
+    }
+    return true;
+}
+
+FAST_INLINE bool take_landing(struct thread *thread, const struct hit *hit)
+{
+    return stack_is_below_top(thread->shadow.current, hit->sp);
+}
+
+void itt_on_entry(uintptr_t sp, uint32_t tag, uint32_t frame_size, uintptr_t return_address)
+{
+    if (!callout_try_straight(take_entry, &(struct hit){sp, tag, frame_size, return_address}))
+        callout_on_fields(sp, tag, frame_size, return_address);
 }
 
 void itt_on_exit(uintptr_t sp, uint32_t tag)
 {
-    struct thread *thread = hot.thread;
-    volatile uintptr_t guard;
-
-    if (LIKELY(go_straight(thread, &guard))) {
-        struct thread_tasks *tasks = tasks_of(thread);
-        struct stack *stack = thread->shadow.current;
-
-        if (UNLIKELY(--tasks->untimed < 0)) {
-            drop_guard(tasks);
-            callout_on_fields(sp, tag, 0, 0);
-            return;
-        }
-        if (LIKELY(tasks->sink == &sink && stack_expects_exit(stack, sp, tag) &&
-                   (tasks->open > tasks->barrier || stack_top(stack)[-1].stamp == tasks->open))) {
-            stack->depth--;
-            if (LIKELY(stack_top(stack)->stamp < tasks->open)) {
-                enter_callout(tasks);
-                tasks->open--;
-                end(tasks, SLED_CALL_EXIT);
-                leave_callout(tasks);
-            }
-            finish_straight(thread);
-            return;
-        }
-        drop_guard(tasks);
-    }
-    callout_unusual_sled(sp, tag, 0, 0);
+    if (!callout_try_straight(take_exit, &(struct hit){.sp = sp, .tag = tag}))
+        callout_on_fields(sp, tag, 0, 0);
 }
 
+/* A thread that has made no traced call cannot have skipped one. */
 void itt_on_landing(uintptr_t sp, uint32_t tag)
 {
-    struct thread *thread = hot.thread;
-    volatile uintptr_t guard;
-
-    if (go_straight(thread, &guard)) {
-        const bool skipped_nothing = stack_is_below_top(thread->shadow.current, sp);
-
-        finish_straight(thread);
-        if (skipped_nothing)
-            return;
-    }
-    if (thread)
-        callout_unusual_sled(sp, tag, 0, 0);
+    if (!callout_try_straight(take_landing, &(struct hit){.sp = sp, .tag = tag}) && hot.thread)
+        callout_on_fields(sp, tag, 0, 0);
 }
 
 static void print_advice(void)
 {
-    if (!session.options.quiet)
+    if (!session_options()->quiet)
         budget_print_advice();
 }
 
-static void advice_job(struct thread *thread, void *unused)
+static void advice_job(void)
 {
-    (void)thread, (void)unused;
     lock(LOCK_CONTROL);
     print_advice();
     unlock(LOCK_CONTROL);
@@ -172,7 +155,7 @@ static void process_exits(void)
         return;
     /* A forked child that has hit no sled still has its parent's account. */
     if (process.generation)
-        thread_run(advice_job, NULL);
+        job_run_plain(advice_job);
     callout_process_exits();
 }
 

@@ -3,21 +3,18 @@
    a deeper function waits until that has returned. */
 #include "callout/nesting.h"
 
+#include "os/array.h"
 #include "os/memory.h"
 
-#include <string.h>
+enum {
+    FIRST_CAPACITY = 16,
+};
 
 void *tasks_grow(void *items, uint32_t *capacity, size_t item_size)
 {
     const signal_mask mask = signals_block();
-    const uint32_t larger = *capacity ? 2 * *capacity : 16;
-    void *grown = larger ? memory_allocate(larger * item_size) : NULL;
+    void *grown = array_grow(items, capacity, item_size, FIRST_CAPACITY);
 
-    if (grown) {
-        memcpy(grown, items, *capacity * item_size);
-        memory_free(items, *capacity * item_size);
-        *capacity = larger;
-    }
     signals_restore(mask);
     return grown;
 }

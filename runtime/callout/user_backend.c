@@ -1,7 +1,7 @@
 /* The sink that is the program's handler. */
 #include "callout/user_backend.h"
 
-#include "callout/dispatch.h"
+#include "callout/fast.h"
 #include "registers.h"
 
 static bool begin(struct thread_tasks *tasks, uint32_t id, const struct hit *hit)

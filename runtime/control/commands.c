@@ -1,19 +1,11 @@
 /* Carries out sledctl's commands, and gathers what the runtime says meanwhile. */
 #include "control/commands.h"
 
-#include "lifecycle/annotation_target.h"
-#include "control/socket.h"
 #include "lifecycle/lifecycle.h"
+#include "lifecycle/status.h"
 #include "os/message.h"
-#include "os/lock.h"
-#include "os/barrier.h"
-#include "patch/patch.h"
-#include "callout/itt_backend.h"
 #include "session/job.h"
-#include "recorder/backend.h"
-#include "recorder/snapshot/on_request.h"
-#include "recorder/file/writer.h"
-#include "sled/sled.h"
+#include "session/session.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -25,97 +17,18 @@ enum {
     LONGEST_OPTIONS_SHOWN = 4 << 10,
 };
 
-/* The process at one moment. */
-struct state {
-    const char *mode; /* NULL unless tracing */
-    bool given_up;
-    bool paused;
-    char options[SLED_CONTROL_TEXT_SIZE];
-    char path[PATH_MAX];
-    unsigned snapshots;
-    size_t functions;
-    size_t patched;
-    size_t dropped;
-};
-
-struct outcome {
+/* One command: what it is given, and what it answers. */
+struct exchange {
+    const char *text;
+    const char *address;
     const char *path;
     struct text report;
 };
 
-typedef enum sled_control_result command(const char *text, struct outcome *outcome);
+typedef enum sled_control_result command(struct exchange *exchange);
 
-static struct state state;
-
-static const char *mode_name(void)
-{
-    if (session.backend != &recorder_backend)
-        return session.backend == &itt_backend ? "itt" : "the program's own handler";
-    return session.options.mode == MODE_FLIGHT    ? "flight"
-           : session.options.mode == MODE_PROFILE ? "profile"
-                                                  : "trace";
-}
-
-static void count_functions(const struct module *module)
-{
-    state.functions += module->function_count;
-    for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
-        state.patched += (*function_state(id) & FUNCTION_ENTRY_PATCHED) != 0;
-        state.dropped += (*function_role(id) & ROLE_DROPPED) != 0;
-    }
-}
-
-static void look_job(struct thread *thread, void *unused)
-{
-    struct text options = text_in(state.options, sizeof state.options);
-
-    (void)thread, (void)unused;
-    lock(LOCK_CONTROL);
-    state.mode = session.backend ? mode_name() : NULL;
-    state.given_up = session_has_failed();
-    state.paused = session_is_paused();
-    if (session.backend && session.options.text)
-        text_format(&options, "%s", session.options.text);
-    if (session.backend == &recorder_backend)
-        state.snapshots = writer_describe(state.path);
-    for (const struct module *module = modules; module; module = module->next)
-        if (module->loaded)
-            count_functions(module);
-    unlock(LOCK_CONTROL);
-}
-
-static bool look(void)
-{
-    memset(&state, 0, sizeof state);
-    if (thread_run(look_job, NULL))
-        return true;
-    message("out of memory");
-    return false;
-}
-
-static void probe_job(struct thread *thread, void *obstacle)
-{
-    const struct module *refused = NULL;
-    long error = 0;
-
-    (void)thread;
-    lock(LOCK_CONTROL);
-    for (const struct module *module = modules; module && (error || !refused);
-         module = module->next) {
-        if (module->loaded && module->function_count) {
-            error = patch_probe(module);
-            refused = module;
-        }
-    }
-    if (error)
-        text_format(obstacle,
-                    "the code cannot be made writable (%s); lift the policy that forbids it, such "
-                    "as MemoryDenyWriteExecute or SELinux's execmod",
-                    system_error(error));
-    else if (!barrier_is_possible())
-        text_format(obstacle, BARRIER_FORBIDDEN);
-    unlock(LOCK_CONTROL);
-}
+/* Too large for a small stack. */
+static struct status state;
 
 /* Why no module at all can be patched, or NULL. */
 static const char *find_obstacle(void)
@@ -123,28 +36,13 @@ static const char *find_obstacle(void)
     static char line[256];
     struct text obstacle = text_in(line, sizeof line);
 
-    thread_run(probe_job, &obstacle);
+    status_find_obstacle(&obstacle);
     return obstacle.length ? line : NULL;
 }
 
-static void say(const char *line)
+static enum sled_control_result hello(struct exchange *exchange)
 {
-    message("%s", line);
-}
-
-static void unmatched_job(struct thread *thread, void *unused)
-{
-    (void)thread, (void)unused;
-    lock(LOCK_CONTROL);
-    if (session.backend)
-        selection_report_unmatched_so_far(&session.selection, say);
-    unlock(LOCK_CONTROL);
-}
-
-static enum sled_control_result hello(const char *unused, struct outcome *outcome)
-{
-    (void)unused;
-    text_format(&outcome->report, "%s", control_socket_name());
+    text_format(&exchange->report, "%s", exchange->address);
     return SLED_CONTROL_DONE;
 }
 
@@ -160,43 +58,44 @@ static void report_options(struct text *report)
         text_format(report, "options    %s%s\n", state.options, cut ? "..." : "");
 }
 
-static enum sled_control_result status(const char *unused, struct outcome *outcome)
+static enum sled_control_result status(struct exchange *exchange)
 {
-    struct text *report = &outcome->report;
+    struct text *report = &exchange->report;
 
-    (void)unused;
-    if (!look())
+    if (!status_read(&state))
         return SLED_CONTROL_FAILED;
 
     const char *obstacle = find_obstacle();
 
-    text_format(report, "mode       %s%s\n", state.mode ? state.mode : "off",
-                state.given_up               ? " (tracing failed, or reached a limit)"
-                : state.mode && state.paused ? " (paused by the program)"
-                                             : "");
+    text_format(report, "mode       %s%s\n", state.tracing ? state.backend.name : "off",
+                state.given_up                  ? " (tracing failed, or reached a limit)"
+                : state.tracing && state.paused ? " (paused by the program)"
+                                                : "");
     report_options(report);
     text_format(report, "functions  %zu of %zu patched", state.patched, state.functions);
-    if (state.mode && state.dropped)
+    if (state.tracing && state.dropped)
         text_format(report, ", %zu dropped by the budget", state.dropped);
     text_format(report, "\n");
     if (obstacle || !state.functions)
         text_format(report, "patching   impossible: %s\n",
                     obstacle ? obstacle
                              : "nothing loaded has sleds; compile with -fplugin=sled.so");
-    if (state.mode && strcmp(state.mode, "flight") == 0)
-        text_format(report, "snapshots  %u\n", state.snapshots);
-    thread_run(unmatched_job, NULL);
-    outcome->path = state.path;
+    if (state.backend.takes_snapshots)
+        text_format(report, "snapshots  %u\n", state.backend.snapshots);
+    job_run_plain(session_report_unmatched_so_far);
+    exchange->path = state.backend.path;
     return SLED_CONTROL_DONE;
 }
 
-static enum sled_control_result start(const char *options, struct outcome *outcome)
+static enum sled_control_result start(struct exchange *exchange)
 {
-    if (!look())
+    const char *options = exchange->text;
+
+    if (!status_read(&state))
         return SLED_CONTROL_FAILED;
-    if (state.mode) {
+    if (state.tracing) {
         message("tracing has already started; stop it first");
-        outcome->path = state.path;
+        exchange->path = state.backend.path;
         return strcmp(options, state.options) == 0 ? SLED_CONTROL_ALREADY : SLED_CONTROL_FAILED;
     }
 
@@ -207,40 +106,37 @@ static enum sled_control_result start(const char *options, struct outcome *outco
         return SLED_CONTROL_FAILED;
     }
 
-    const int error = lifecycle_start(options);
-
-    annotation_target_update();
-    if (error || !look())
+    if (lifecycle_start(options) != 0 || !status_read(&state))
         return SLED_CONTROL_FAILED;
-    thread_run(unmatched_job, NULL);
-    if (state.mode && !state.patched)
+    job_run_plain(session_report_unmatched_so_far);
+    if (state.tracing && !state.patched)
         message("no function is patched; check only= and skip= against sledmap's list, since an "
                 "inlined function has no sleds");
-    outcome->path = state.path;
+    exchange->path = state.backend.path;
     return SLED_CONTROL_DONE;
 }
 
-static enum sled_control_result stop(const char *unused, struct outcome *outcome)
+static enum sled_control_result stop(struct exchange *exchange)
 {
-    (void)unused;
-    if (!look())
+    if (!status_read(&state))
         return SLED_CONTROL_FAILED;
-    if (!state.mode)
+    if (!state.tracing)
         message("there was no tracing to stop%s",
                 state.given_up ? ": it had failed, or reached a limit" : "");
-    outcome->path = state.path;
-    return sled_stop() == 0 ? SLED_CONTROL_DONE : SLED_CONTROL_FAILED;
+    exchange->path = state.backend.path;
+    return lifecycle_stop() == 0 ? SLED_CONTROL_DONE : SLED_CONTROL_FAILED;
 }
 
-static enum sled_control_result snapshot(const char *path, struct outcome *outcome)
+static enum sled_control_result snapshot(struct exchange *exchange)
 {
-    const int error = on_request_save(*path ? path : NULL, state.path);
+    const char *path = exchange->text;
+    const int error = lifecycle_snapshot(*path ? path : NULL, state.backend.path);
 
     if (error == ENOTSUP)
         message("there is no flight recording; start one with 'start mode=flight'");
     if (error)
         return SLED_CONTROL_FAILED;
-    outcome->path = state.path;
+    exchange->path = state.backend.path;
     return SLED_CONTROL_DONE;
 }
 
@@ -250,7 +146,7 @@ static size_t add_string(char *text, size_t size, const char *string)
     return size + strlen(string) + 1;
 }
 
-size_t control_command_run(const struct sled_control_packet *request,
+size_t control_command_run(const struct sled_control_packet *request, const char *address,
                            struct sled_control_packet *reply)
 {
     static command *const commands[SLED_CONTROL_COMMANDS] = {
@@ -260,13 +156,13 @@ size_t control_command_run(const struct sled_control_packet *request,
     };
     static char report[REPORT_SIZE], said[MESSAGES_SIZE];
     struct text messages = text_in(said, sizeof said);
-    struct outcome outcome = {"", text_in(report, sizeof report)};
+    struct exchange exchange = {request->text, address, "", text_in(report, sizeof report)};
 
     message_divert(&messages);
-    reply->header.result = commands[request->header.command](request->text, &outcome);
+    reply->header.result = commands[request->header.command](&exchange);
     message_divert(NULL);
 
-    size_t size = add_string(reply->text, 0, outcome.path);
+    size_t size = add_string(reply->text, 0, exchange.path);
 
     size = add_string(reply->text, size, report);
     return add_string(reply->text, size, said);

@@ -6,9 +6,10 @@
 
 #include <stddef.h>
 
-/* On the server's thread, for a well-formed request. Fills in the reply's result and text, and
-   returns the size of the text. */
-size_t control_command_run(const struct sled_control_packet *request,
+/* Runs a well-formed request, however it came: `address` is what hello tells the client to use from
+   now on. Fills in the reply's result and text, and returns the size of the text. Call as ordinary
+   code, on any thread, but for one command at a time. */
+size_t control_command_run(const struct sled_control_packet *request, const char *address,
                            struct sled_control_packet *reply);
 
 #endif

@@ -75,9 +75,9 @@ static bool is_understood(const struct sled_control_packet *request, size_t size
            request->header.command < SLED_CONTROL_COMMANDS;
 }
 
-static void ignore_job(struct thread *thread, void *ignored)
+static void ignore_job(void *ignored)
 {
-    thread->ignored = *(const bool *)ignored;
+    hot.thread->ignored = *(const bool *)ignored;
 }
 
 static void answer(const struct sled_control_packet *request, size_t size,
@@ -94,8 +94,8 @@ static void answer(const struct sled_control_packet *request, size_t size,
         client->admitted ? SLED_CONTROL_NOT_UNDERSTOOD : SLED_CONTROL_REFUSED};
     if (client->admitted && is_understood(request, size)) {
         /* A command may call the program's own malloc, through the loader. */
-        thread_run(ignore_job, &(bool){true});
-        text_size = control_command_run(request, &reply);
+        job_run(ignore_job, &(bool){true});
+        text_size = control_command_run(request, control_socket_name(), &reply);
     }
     control_socket_reply(client, &reply, sizeof reply.header + text_size);
 }
@@ -130,7 +130,7 @@ static void *serve(void *unused)
         if (may_be_last && is_last_thread()) {
             /* libc now runs the program's exit handlers here. */
             if (hot.thread)
-                thread_run(ignore_job, &(bool){false});
+                job_run(ignore_job, &(bool){false});
             pthread_sigmask(SIG_SETMASK, &starter_mask, NULL);
             break;
         }
@@ -141,7 +141,7 @@ static void *serve(void *unused)
     return unused;
 }
 
-static int make_listener(void)
+static int make_server_thread(void)
 {
     pthread_attr_t attributes;
     pthread_t server;
@@ -171,7 +171,7 @@ static void start_server(void)
     int error = pthread_setspecific(starter_key, &starter_key);
 
     if (!error)
-        error = make_listener();
+        error = make_server_thread();
     pthread_sigmask(SIG_SETMASK, &starter_mask, NULL);
     if (!error)
         return;
@@ -213,7 +213,7 @@ void control_serve(bool in_forked_children)
         start_server();
 }
 
-bool remote_may_allocate(void)
+bool control_may_allocate(void)
 {
     return !(thread_sanitizer && make_unseen_thread && environment_uses_copy());
 }

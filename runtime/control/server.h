@@ -7,9 +7,8 @@
 /* As ordinary code. The first call starts it for the life of the process, or says why it cannot. */
 void control_serve(bool in_forked_children);
 
-/* False on the server under ThreadSanitizer, whose malloc fails on a thread that it does not
- * know.
+/* False on the server under ThreadSanitizer, whose malloc fails on a thread that it does not know.
  */
-bool remote_may_allocate(void);
+bool control_may_allocate(void);
 
 #endif

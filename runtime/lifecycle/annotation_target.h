@@ -15,7 +15,7 @@ extern __attribute__((visibility("hidden"))) enum annotation_target annotation_t
 /* Sets `annotation_target` and sled_listening, after anything that may have changed them. */
 void annotation_target_update(void);
 
-/* Whether annotations go to an outside collector, which is then loaded. */
-bool annotation_target_is_collector(void);
+/* While shut down, the next update chooses nobody. */
+void annotation_target_shut_down(bool down);
 
 #endif

@@ -1,30 +1,24 @@
-/* The runtime's life: it starts as it is loaded, and never unloads. */
+/* Turns a request or SLED_OPTIONS into a session with the right backend. */
 #include "lifecycle/lifecycle.h"
 
-#include "api/jit.h"
+#include "callout/itt_backend.h"
+#include "callout/user_backend.h"
+#include "itt/client/client.h"
 #include "lifecycle/annotation_target.h"
-#include "control/server.h"
-#include "os/clock.h"
+#include "lifecycle/jit_changes.h"
 #include "os/environment.h"
 #include "os/loader.h"
 #include "os/memory.h"
 #include "os/message.h"
-#include "os/fork_page.h"
-#include "os/valgrind.h"
-#include "callout/itt_backend.h"
-#include "callout/user_backend.h"
-#include "session/job.h"
 #include "recorder/backend.h"
-#include "itt/client/client.h"
-#include "shadow/bounds.h"
+#include "session/job.h"
+#include "session/session.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
-
-typedef __typeof__(sled_module_notify) module_entry;
 
 /* Who asks for a session. */
 enum asker {
@@ -39,17 +33,13 @@ struct start {
     int error;
 };
 
-struct arrival {
-    const struct sled_module_descriptor *descriptor;
-    struct image image;
-};
-
 static const struct backend *const backends[] = {&recorder_backend, &itt_backend, &user_backend};
+
+static const struct lifecycle_server *server;
 
 /* Once the user has said what to do, Sled's collector does not start a trace of its own accord. */
 static bool instructed;
 
-/* One copy of the runtime traces a process. Any other only passes its modules on. */
 static bool secondary;
 
 static int refuse_second_start(void)
@@ -65,22 +55,21 @@ static int refuse_as_secondary(void)
     return ENOTSUP;
 }
 
-static void start_job(struct thread *thread, void *argument)
+static void start_job(void *argument)
 {
     struct start *start = argument;
 
-    (void)thread;
     start->error = session_start(start->backend, start->options);
 }
 
-int lifecycle_start_backend(const struct backend *backend, const struct options *options)
+static int start_backend(const struct backend *backend, const struct options *options)
 {
     struct start start = {backend, options, ENOMEM};
 
     if (secondary)
         return refuse_as_secondary();
     instructed = true;
-    if (!thread_run(start_job, &start))
+    if (!job_run(start_job, &start))
         message("out of memory. Running untraced.");
     return start.error == EBUSY ? refuse_second_start() : start.error;
 }
@@ -118,14 +107,14 @@ static enum mode choose_mode(const struct options *options)
 static int start_recorder(struct options *options)
 {
     options_restrict_to(options, options->mode == MODE_ITT ? MODE_TRACE : (enum mode)options->mode);
-    return lifecycle_start_backend(&recorder_backend, options);
+    return start_backend(&recorder_backend, options);
 }
 
 static int start_in_mode(struct options *options)
 {
     if (options->mode != MODE_ITT || !has_collector())
         return start_recorder(options);
-    if (!remote_may_allocate()) {
+    if (!server->may_allocate()) {
         message("under ThreadSanitizer sledctl cannot start a collector; use mode=trace, or start "
                 "the program with mode=itt");
         return ENOTSUP;
@@ -136,7 +125,7 @@ static int start_in_mode(struct options *options)
     if (itt_link() != ITT_LINK_CONNECTED)
         return ENXIO;
     options_restrict_to(options, MODE_ITT);
-    return itt_backend_connect() ? lifecycle_start_backend(&itt_backend, options) : ENXIO;
+    return itt_backend_connect() ? start_backend(&itt_backend, options) : ENXIO;
 }
 
 /* The options that act on the process, whether or not there is a session. */
@@ -146,7 +135,7 @@ static void heed_for_process(const struct options *options)
     if (options->children != CHILDREN_ALL)
         spare_other_programs();
     if (options->control)
-        control_serve(options->children != CHILDREN_NONE);
+        server->serve(options->children != CHILDREN_NONE);
 }
 
 static bool asks_for_session(struct options *options)
@@ -208,12 +197,44 @@ int lifecycle_start(const char *text)
     if (secondary)
         return refuse_as_secondary();
     itt_look_again();
-    return start_from_text(text, BY_REQUEST);
+
+    const int error = start_from_text(text, BY_REQUEST);
+
+    annotation_target_update();
+    return error;
+}
+
+static void stop_job(void)
+{
+    session_end(SESSION_END_REQUESTED);
+}
+
+int lifecycle_stop(void)
+{
+    const bool stopped = job_run_plain(stop_job);
+
+    thread_leave_callout();
+    annotation_target_update();
+    return stopped ? 0 : ENOMEM;
+}
+
+int lifecycle_set_handler(struct callback handler)
+{
+    const struct options options = {.patches_nothing = true, .handler = handler};
+    const int error = session_backend() == &user_backend ? lifecycle_stop() : 0;
+
+    return error || !handler.function ? error : start_backend(&user_backend, &options);
+}
+
+int lifecycle_snapshot(const char *path, char *saved_path)
+{
+    const struct backend *backend = session_backend();
+
+    return backend && backend->snapshot ? backend->snapshot(path, saved_path) : ENOTSUP;
 }
 
 void lifecycle_for_collector(void)
 {
-    lifecycle_initialise();
     if (!__atomic_exchange_n(&instructed, true, __ATOMIC_ACQ_REL))
         start_from_text("mode=trace", BY_COLLECTOR);
     annotation_target_update();
@@ -226,7 +247,7 @@ static bool is_blank(const char *text)
     return !*text;
 }
 
-static bool has_options(void)
+bool lifecycle_has_options(void)
 {
     const char *text = secure_getenv(SLED_OPTIONS_VARIABLE);
 
@@ -240,7 +261,7 @@ static void start_from_environment(void)
     if (ignored && *ignored)
         message(SLED_PRIVILEGED_TEXT);
     itt_look_again();
-    if (has_options())
+    if (lifecycle_has_options())
         start_from_text(secure_getenv(SLED_OPTIONS_VARIABLE), BY_ENVIRONMENT);
     if (itt_link() == ITT_LINK_OWN)
         lifecycle_for_collector();
@@ -256,18 +277,9 @@ static void thread_ends(void)
     job_run_plain(thread_retire);
 }
 
-static void initialise(void)
+void lifecycle_init(const struct lifecycle_server *given)
 {
-    const int error_number = errno;
-
-    system_init();
-    valgrind_init();
-    memory_init();
-    message_init();
-    process_init();
-    context_init();
-    clock_init();
-    bounds_init();
+    server = given;
     for (size_t i = 0; i < SLED_COUNT(backends); i++)
         if (backends[i]->thread_part)
             threads_add_part(backends[i]->thread_part);
@@ -280,93 +292,15 @@ static void initialise(void)
         start_from_environment();
     }
     annotation_target_update();
-    errno = error_number;
 }
 
-/* This is a constructor or is called from one, and the loader runs those one at a time. A collector
-   that has sleds of its own is announced from in here, and joins once the session starts. */
-__attribute__((constructor(101))) void lifecycle_initialise(void)
+bool lifecycle_is_secondary(void)
 {
-    static bool begun;
-
-    if (!__atomic_load_n(&begun, __ATOMIC_ACQUIRE) &&
-        !__atomic_exchange_n(&begun, true, __ATOMIC_ACQ_REL))
-        initialise();
-}
-
-static void arrival_job(struct thread *thread, void *argument)
-{
-    const struct arrival *arrival = argument;
-
-    (void)thread;
-    __atomic_store_n(&module_arriving, arrival->descriptor, __ATOMIC_RELAXED);
-    session_add_module(arrival->descriptor, &arrival->image);
-    __atomic_store_n(&module_arriving, NULL, __ATOMIC_RELAXED);
-}
-
-static void warning_job(struct thread *thread, void *line)
-{
-    (void)thread;
-    session_warn(line);
-}
-
-static void add_module(const struct sled_module_descriptor *descriptor)
-{
-    struct arrival arrival = {.descriptor = descriptor};
-
-    if (!image_find((uintptr_t)descriptor, &arrival.image)) {
-        thread_run(warning_job, "a module is not traced: the dynamic loader does not list it");
-        return;
-    }
-    if (arrival.image.in_other_namespace)
-        system_note_second_libc();
-    thread_run(arrival_job, &arrival);
-}
-
-static void remove_module(const struct sled_module_descriptor *descriptor)
-{
-    const signal_mask mask = signals_block();
-
-    session_remove_module(descriptor);
-    signals_restore(mask);
-}
-
-static void pass_on(const struct sled_module_descriptor *descriptor, enum sled_module_change change)
-{
-    static module_entry *entry;
-
-    if (!entry && change == SLED_MODULE_LOADED) {
-        entry = (module_entry *)loader_primary_symbol(SLED_MODULE_ENTRY_NAME, has_options());
-        if (entry)
-            message("a library that dlmopen has loaded has a runtime of its own: its calls are "
-                    "traced, but its annotations are not recorded");
-        else if (has_options())
-            message("a library is not traced: it was loaded by LD_AUDIT");
-    }
-    if (entry)
-        entry(descriptor, change);
-}
-
-void sled_module_notify(const struct sled_module_descriptor *descriptor,
-                        enum sled_module_change change)
-{
-    const int error_number = errno;
-    int cancel_state = 0;
-
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    lifecycle_initialise();
-    if (secondary)
-        pass_on(descriptor, change);
-    else if (change == SLED_MODULE_UNLOADING)
-        remove_module(descriptor);
-    else if (change == SLED_MODULE_LOADED)
-        add_module(descriptor);
-    pthread_setcancelstate(cancel_state, NULL);
-    errno = error_number;
+    return secondary;
 }
 
 /* Other libraries' destructors can run after this, so the recorder goes on. */
-__attribute__((destructor(101))) static void finish(void)
+void lifecycle_process_exits(void)
 {
     const struct backend *backend = session_backend();
 

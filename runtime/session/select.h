@@ -36,7 +36,7 @@ bool select_matches(const char *globs, const struct module *module, uint32_t id)
 size_t selection_apply(struct selection *selection, const struct module *module);
 
 /* Adds what follows "matched no function": the nearest name, if one is near, and the usual cause.
-   This and the two below demangle every name, so call them from a job of thread_run. */
+   This and the two below demangle every name, so call them from a job. */
 void select_explain_unmatched(struct sled_glob glob, struct text *text);
 
 /* Pass `report` one line for each glob that has matched nothing: while the session goes on, and at

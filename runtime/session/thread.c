@@ -117,6 +117,7 @@ void thread_retire(void)
 {
     struct thread *thread = hot.thread;
 
+    DEBUG_ASSERT(hot.busy);
     reap(&threads.ending, REAPED_AT_ONCE);
     lock_threads();
     thread->pid = sys_getpid();
@@ -148,6 +149,7 @@ static void set_storage_apart(void)
 
 void thread_join_session(struct thread *thread, uint32_t serial)
 {
+    DEBUG_ASSERT(hot.busy && thread == hot.thread);
     if (thread->session == serial)
         return;
     thread->session = serial;

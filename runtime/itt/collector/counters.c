@@ -77,11 +77,12 @@ counter_handle collect_counter_create_v3(domain_handle domain, const char *name,
 
 void collect_counter_inc_delta(counter_handle counter, uint64_t delta)
 {
-    static struct gap gap = {.line = "a step of a floating-point ITT counter is left out; give it "
-                                     "values with __itt_counter_set_value"};
+    static struct omission omission = {
+        .line = "a step of a floating-point ITT counter is left out; give it "
+                "values with __itt_counter_set_value"};
 
     if (counter && value_type_from(counter->type) == SLED_VALUE_DOUBLE)
-        gap_report(&gap);
+        times_report_omission(&omission);
     else if (counter)
         annotate_counter(label_of_counter(counter), value_type_from(counter->type), delta, true);
 }

@@ -29,14 +29,14 @@ void collect_frame_end_v3(domain_handle domain, const struct itt_id *id)
 void collect_frame_submit_v3(domain_handle domain, const struct itt_id *id, uint64_t begin,
                              uint64_t end)
 {
-    static struct gap gap = {
+    static struct omission omission = {
         .line = "a submitted ITT frame is left out: its times must be in order, and from "
                 "__itt_get_timestamp while this trace's clock was in use"};
 
     if (begin && times_convert(&begin) && times_convert(&end) && begin <= end)
         annotate_span(label_of_frames(domain), SLED_SPAN_FRAME, key_of_frame(id), begin, end);
     else
-        gap_report(&gap);
+        times_report_omission(&omission);
 }
 
 domain_handle collect_frame_create(const char *domain)

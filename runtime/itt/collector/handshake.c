@@ -1,8 +1,9 @@
 /* The handshake with each client, and the calls that control collection. */
+#include "api/init.h"
 #include "lifecycle/lifecycle.h"
 #include "itt/collector/handles.h"
 #include "recorder/annotations.h"
-#include "recorder/backend.h"
+#include "session/state.h"
 #include "sled/sled.h"
 
 #include <errno.h>
@@ -33,6 +34,7 @@ static void start(void)
 {
     const int error_number = errno;
 
+    runtime_init();
     lifecycle_for_collector();
     errno = error_number;
 }
@@ -89,7 +91,7 @@ void collect_resume_scoped(int scopes)
 
 void collect_detach(void)
 {
-    if (session_backend() == &recorder_backend)
+    if (session_can(BACKEND_WRITES_TRACE))
         sled_stop();
 }
 

@@ -1,6 +1,7 @@
 /* Serves the clients that name Sled's collector as their JIT profiler. Several can share a process
    with the program's own methods, so each load gets an id of Sled's. */
-#include "api/jit.h"
+#include "api/init.h"
+#include "lifecycle/jit_changes.h"
 #include "lifecycle/lifecycle.h"
 #include "recorder/annotations.h"
 #include "jit/protocol.h"
@@ -167,6 +168,7 @@ unsigned sled_private_jit_start(void)
 {
     const int error_number = errno;
 
+    runtime_init();
     lifecycle_for_collector();
     errno = error_number;
     return JIT_PROFILING_ON;

@@ -4,7 +4,7 @@
 #include "os/clock.h"
 #include "itt/collector/handles.h"
 #include "recorder/annotations.h"
-#include "recorder/backend.h"
+#include "session/state.h"
 #include "recorder/file/writer.h"
 
 #define TIMESTAMP_NONE UINT64_MAX
@@ -30,13 +30,13 @@ static uint64_t clock_tag(void)
     return clock_kind == SLED_CLOCK_COUNTER ? 0 : MONOTONIC_TAG;
 }
 
-void gap_report(struct gap *gap)
+void times_report_omission(struct omission *omission)
 {
     const uint32_t trace = writer_serial();
 
-    if (session_backend() == &recorder_backend &&
-        __atomic_exchange_n(&gap->trace, trace, __ATOMIC_RELAXED) != trace)
-        annotate_warning(gap->line);
+    if (session_can(BACKEND_WRITES_TRACE) &&
+        __atomic_exchange_n(&omission->trace, trace, __ATOMIC_RELAXED) != trace)
+        annotate_warning(omission->line);
 }
 
 uint64_t collect_get_timestamp(void)
@@ -54,11 +54,12 @@ bool times_convert(uint64_t *time)
 
 void times_discard(clock_handle clock, uint64_t time)
 {
-    static struct gap gap = {.line = "the timestamps in ITT's _ex calls are not kept; each is "
-                                     "shown at the time of the call"};
+    static struct omission omission = {
+        .line = "the timestamps in ITT's _ex calls are not kept; each is "
+                "shown at the time of the call"};
 
     if (time != TIMESTAMP_NONE && (clock || time))
-        gap_report(&gap);
+        times_report_omission(&omission);
 }
 
 clock_handle collect_clock_domain_create(itt_clock_query *query, void *data)

@@ -7,12 +7,12 @@
 #include <stdbool.h>
 
 /* A line for annotate_warning, which each trace gets at most once. */
-struct gap {
+struct omission {
     const char *line;
     uint32_t trace;
 };
 
-void gap_report(struct gap *gap);
+void times_report_omission(struct omission *omission);
 
 /* For a call that is recorded at the time it is made: says so, if it names another time. */
 void times_discard(clock_handle clock, uint64_t time);

@@ -1,54 +1,58 @@
 /* Keeps the living methods, the trace and perf's files in step. */
-#include "api/jit.h"
+#include "lifecycle/jit_changes.h"
 
+#include "jit/perf.h"
 #include "os/lock.h"
 #include "session/job.h"
-#include "recorder/backend.h"
-#include "jit/perf.h"
-#include "recorder/log/jit_records.h"
+#include "session/session.h"
 
 struct change_call {
     void (*job)(void *argument);
     void *argument;
 };
 
-/* Under LOCK_CONTROL. */
-static bool recording;
+/* Under LOCK_CONTROL: the backend that is told of this change, until it fails. */
+static const struct backend *recording;
 
-static void change_job(struct thread *thread, void *argument)
+static void change_job(void *argument)
 {
     const struct change_call *call = argument;
-
-    (void)thread;
-
     const struct backend *entered = session_enter();
 
     lock(LOCK_CONTROL);
 
-    const bool was_recording = session.backend == &recorder_backend;
+    const struct backend *backend = session_backend();
+    const bool was_recording = backend && backend->jit_load;
 
-    recording = was_recording;
+    recording = was_recording ? backend : NULL;
     call->job(call->argument);
 
     const bool ended = was_recording && !recording;
 
     unlock(LOCK_CONTROL);
     if (entered && ended)
-        session_halt();
+        session_end(SESSION_END_FAILED);
     if (entered)
         session_leave();
 }
 
 bool jit_change(void (*job)(void *argument), void *argument)
 {
-    return thread_run(change_job, &(struct change_call){job, argument});
+    return job_run(change_job, &(struct change_call){job, argument});
+}
+
+static void record(struct method *method)
+{
+    DEBUG_ASSERT(hot.busy);
+    if (recording && !recording->jit_load(method))
+        recording = NULL;
 }
 
 void jit_load(struct method *method)
 {
     perf_load(method);
     methods_add(method);
-    recording = recording && jit_record(method);
+    record(method);
 }
 
 void jit_update(const struct method *method, struct method *part)
@@ -57,13 +61,14 @@ void jit_update(const struct method *method, struct method *part)
     part->record.parent = method->record.parent;
     part->record.change = SLED_JIT_UPDATE;
     perf_update(method);
-    recording = recording && jit_record(part);
+    record(part);
 }
 
 void jit_unload_list(const struct method *list)
 {
     for (; list && recording; list = list->next)
-        recording = !list->record.change || jit_record_unload(list);
+        if (list->record.change && !recording->jit_unload(list))
+            recording = NULL;
 }
 
 static void enable_perf(void *argument)

@@ -1,6 +1,6 @@
 /* Changes to the generated methods, for the program's own calls and for Sled's collector. */
-#ifndef SLED_API_JIT_H
-#define SLED_API_JIT_H
+#ifndef SLED_LIFECYCLE_JIT_CHANGES_H
+#define SLED_LIFECYCLE_JIT_CHANGES_H
 
 #include "session/options.h"
 #include "jit/methods.h"
