@@ -1,6 +1,7 @@
 /* The functions of sled/jit.h. */
 #include "api/init.h"
 #include "lifecycle/jit_changes.h"
+#include "lifecycle/lifecycle.h"
 #include "arch/context.h"
 #include "os/message.h"
 #include "jit/profiler.h"

@@ -7,17 +7,13 @@
 #include "os/environment.h"
 #include "os/loader.h"
 #include "os/message.h"
+#include "os/process_status.h"
 #include "session/job.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/prctl.h>
-
-enum {
-    /* Of /proc/PID/stat, counted from the state. */
-    THREADS_FIELD = 17,
-};
 
 typedef int thread_maker(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
                          void *argument);
@@ -47,24 +43,10 @@ static void starter_ends(void *unused)
 /* True also if there is no telling. A main thread that has ended is counted still, as a zombie. */
 static bool is_last_thread(void)
 {
-    char status[512];
-    const long length = system_read_file("/proc/self/stat", status, sizeof status);
+    struct process_status status;
 
-    if (length <= 0)
-        return true;
-
-    const char *field = status + length;
-
-    while (field > status && field[-1] != ')')
-        field--;
-    /* qemu-user makes the file up, with zeros. */
-    if (strncmp(field, " 0", 2) == 0)
-        return true;
-    if (strncmp(field++, " Z", 2) != 0)
-        return false;
-    for (int spaces = 0; *field && spaces < THREADS_FIELD; field++)
-        spaces += *field == ' ';
-    return strncmp(field, "2 ", 2) == 0;
+    return !process_status_read(&status) || status.state == '0' ||
+           (status.state == 'Z' && status.threads == 2);
 }
 
 static bool is_understood(const struct sled_control_packet *request, size_t size)

@@ -3,6 +3,7 @@
 #include "control/socket.h"
 
 #include "os/clock.h"
+#include "os/file_identity.h"
 #include "os/message.h"
 #include "os/system.h"
 #include "common/text/text.h"
@@ -20,18 +21,14 @@ enum {
 
 static struct {
     int descriptor;
-    struct stat identity;
+    struct file_identity identity;
     struct sockaddr_un address;
     socklen_t address_size;
 } control = {.descriptor = -1};
 
-/* Programs close descriptors that they do not own, and reuse the numbers. */
 static bool is_ours(void)
 {
-    struct stat now = {0};
-
-    return sys_fstat(control.descriptor, &now) == 0 && now.st_dev == control.identity.st_dev &&
-           now.st_ino == control.identity.st_ino;
+    return file_is(control.descriptor, control.identity);
 }
 
 static int new_socket(void)
@@ -65,7 +62,7 @@ bool control_socket_keep(void)
     if (!error)
         error = bind_to_new_name(file);
     if (!error)
-        error = sys_fstat(file, &control.identity);
+        error = file_identify(file, &control.identity);
     if (error && file >= 0)
         sys_close(file);
     if (error)
@@ -114,7 +111,7 @@ long control_socket_receive(struct sled_control_packet *packet, struct control_c
     /* With a time limit, an interrupted call is not restarted on what may by then be the program's
        descriptor. */
     const struct timeval limit = {briefly ? 0 : 365 * 86400, briefly ? 100000 : 0};
-    /* It has no room for descriptors, so the kernel drops any that were sent. */
+    /* It has no space for descriptors, so the kernel drops any that were sent. */
     struct {
         _Alignas(struct cmsghdr) char header[CMSG_LEN(0)];
         struct ucred sender;
@@ -137,7 +134,7 @@ long control_socket_receive(struct sled_control_packet *packet, struct control_c
 }
 
 /* Unread datagrams count against the socket that sent them. So each gets a socket of its own, if it
-   `matters`, and no client can use up another's room. */
+   `matters`, and no client can use up another's buffer space. */
 static void send_to(const struct sockaddr_un *address, socklen_t address_size, const void *bytes,
                     size_t size, bool matters)
 {
