@@ -13,7 +13,6 @@ struct job {
     void (*with_argument)(void *argument);
     void (*plain)(void);
     void *argument;
-    thread_job *old;
 };
 
 static void run_on_own_stack(void *argument)
@@ -21,9 +20,7 @@ static void run_on_own_stack(void *argument)
     const struct job *job = argument;
 
     thread_check_in(hot.thread);
-    if (job->old)
-        job->old(hot.thread, job->argument);
-    else if (job->plain)
+    if (job->plain)
         job->plain();
     else
         job->with_argument(job->argument);
@@ -74,9 +71,4 @@ bool job_run(void (*job)(void *argument), void *argument)
 bool job_run_plain(void (*job)(void))
 {
     return run(&(struct job){.plain = job});
-}
-
-bool thread_run(thread_job *job, void *argument)
-{
-    return run(&(struct job){.old = job, .argument = argument});
 }

@@ -11,8 +11,4 @@
 bool job_run(void (*job)(void *argument), void *argument);
 bool job_run_plain(void (*job)(void));
 
-/* For jobs that have yet to be moved to job_run. */
-typedef void thread_job(struct thread *thread, void *argument);
-bool thread_run(thread_job *job, void *argument);
-
 #endif

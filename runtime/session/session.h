@@ -40,16 +40,6 @@ void session_leave(void);
 /* Says what will be missing, here and in the trace. */
 void session_warn(const char *line);
 
-static inline void session_halt(void)
-{
-    session_end(SESSION_END_FAILED);
-}
-
-static inline void session_out_of_memory(void)
-{
-    session_end(SESSION_END_OUT_OF_MEMORY);
-}
-
 /* In a forked child, carries the session on or ends it. Otherwise does nothing. */
 void session_notice_fork(void);
 
