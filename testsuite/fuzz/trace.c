@@ -5,6 +5,7 @@
 #include "cut.h"
 #include "output/export.h"
 #include "output/report/report.h"
+#include "read/open/trace_open.h"
 #include "tool.h"
 
 #include <stdlib.h>
@@ -149,7 +150,7 @@ static void write_slowest(struct traces *traces, enum table_format format, FILE 
     struct slowest slowest;
 
     for (size_t i = FUNCTION_OTHER_PATHS + 1; i < traces->functions.all.count; i++)
-        chosen[i] = traces->functions.all.items[i].kind <= FUNCTION_TASK;
+        chosen[i] = function_nests(&traces->functions.all.items[i]);
     slowest_find(&slowest, traces, chosen, 2);
     if (slowest.calls.count)
         slowest_write(&slowest, &traces->functions, format, 2, output);

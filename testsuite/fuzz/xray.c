@@ -1,5 +1,6 @@
 /* Fuzzes XRay logs, under a fixed map. map.c has XRay's maps. */
 #include "cut.h"
+#include "read/open/trace_open.h"
 #include "read/xray/xray_maps.h"
 #include "tool.h"
 

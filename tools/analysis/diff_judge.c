@@ -41,7 +41,7 @@ static bool is_enough(const struct trace *trace, enum trace_state allowed)
     else if (allowed < TRACE_INCOMPLETE && (trace_is_flight(trace) || trace->header.min_ticks))
         cli_warn("%s: has only the %s calls, so the check fails; --allow=incomplete judges those",
                  trace->path, trace_is_flight(trace) ? "latest" : "longer");
-    else if (allowed < TRACE_INCOMPLETE && trace->xray)
+    else if (allowed < TRACE_INCOMPLETE && trace->may_lack_short_calls)
         cli_warn("%s: may have only the longer calls, so the check fails; --allow=incomplete "
                  "judges what it has",
                  trace->path);
@@ -83,7 +83,7 @@ static bool is_telling(const struct diff *diff, const struct diff_row *row, enum
     const struct traces *traces = &diff->traces[side];
     const struct tally_row *sums = row->sides[side];
 
-    if (traces->functions.all.items[sums->function].kind > FUNCTION_TASK)
+    if (!function_nests(&traces->functions.all.items[sums->function]))
         return diff->measure != DIFF_SELF && sums->durations.most >= traces->filter.min_time;
     return traces->filter.to == UINT64_MAX || sums->durations.count > sums->unfinished;
 }

@@ -233,10 +233,8 @@ static void end_call(struct finder *finder, struct track *track, const struct ca
     slow.call.total = open->total;
     slow.call.earlier = 0;
     slow.call.stalled = open->stalled;
-    if (!slow.call.has_argument) {
-        slow.call.has_argument = open->first_piece.has_argument;
-        slow.call.argument = open->first_piece.argument;
-    }
+    if (!slow.call.values.count)
+        slow.call.values = open->first_piece.values;
     slow.marks = (call_lasting_marks(&slow.call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
                  function_marks(finder->functions, slow.call.function);
     slow.is_whole = !slow.call.origin && ending <= CALL_UNWOUND;

@@ -2,7 +2,7 @@
 #include "output/destination.h"
 
 #include "output/signatures.h"
-#include "read/model.h"
+#include "read/sled/sled_reader.h"
 #include "util/cli.h"
 
 #include <ctype.h>

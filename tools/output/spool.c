@@ -126,7 +126,7 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
     uint64_t *first_entry = &spool->tracks.items[track->tag - 1].first_entry;
 
     if (call->start < *first_entry && !call->origin &&
-        spool->functions->all.items[call->function].kind == FUNCTION_CODE)
+        function_is_code(&spool->functions->all.items[call->function]))
         *first_entry = call->start;
     spool->calls++;
     add_edge(spool, track->tag - 1,

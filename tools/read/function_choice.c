@@ -18,13 +18,13 @@ static bool visit_names(struct functions *functions, uint32_t index, name_visito
     const char *name = function_name(functions, index);
     /* The names of a YAML map come demangled. */
     const bool is_demangled = strcmp(name, function->linker_name) != 0 ||
-                              (function->kind == FUNCTION_CODE && strpbrk(name, "(:"));
+                              (function_is_code(function) && strpbrk(name, "(:"));
     struct sled_glob_subject subject = {
         *function->linker_name ? function->linker_name : name,
         is_demangled ? name : NULL,
         functions->binaries.items[function->binary].path,
     };
-    bool stop = function->kind <= FUNCTION_TASK && visit(&subject, context);
+    bool stop = function_nests(function) && visit(&subject, context);
 
     for (size_t i = 0; i < function->other_names.count && !stop; i++) {
         char *demangled = demangle_or_null(function->other_names.items[i]);

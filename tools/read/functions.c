@@ -90,6 +90,14 @@ uint32_t functions_add(struct functions *functions, uint32_t binary, uint64_t ad
     return index;
 }
 
+uint32_t functions_add_unmapped(struct functions *functions, const char *linker_name)
+{
+    const uint32_t index = functions_add(functions, 0, 0, linker_name);
+
+    functions->all.items[index].kind = FUNCTION_UNMAPPED;
+    return index;
+}
+
 void functions_add_other_name(struct functions *functions, uint32_t index, const char *linker_name)
 {
     struct function *function = &functions->all.items[index];
@@ -130,7 +138,11 @@ const char *function_domain(const struct functions *functions, uint32_t index)
 
 const char *function_kind_name(enum function_kind kind)
 {
-    static const char *const names[] = {"function", "task", "overlapped", "event", "frame"};
+    static const char *const names[] = {
+        [FUNCTION_CODE] = "function", [FUNCTION_UNMAPPED] = "function",
+        [FUNCTION_TASK] = "task",     [FUNCTION_OVERLAPPED] = "overlapped",
+        [FUNCTION_EVENT] = "event",   [FUNCTION_FRAME] = "frame",
+    };
 
     return names[kind];
 }

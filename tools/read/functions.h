@@ -11,7 +11,7 @@
 /* The function at index 0 stands for calls whose entries are missing from the trace. */
 #define FUNCTION_UNKNOWN 0
 
-/* This one stands for the callers that a full profile had no room for. */
+/* This one stands for the callers that a full profile could not hold. */
 #define FUNCTION_OTHER_PATHS 1
 
 /* A program or shared library. */
@@ -24,9 +24,10 @@ struct binary {
     bool is_yaml_map; /* that of an XRay log, in place of the program */
 };
 
-/* From FUNCTION_TASK on, each is that plus its enum sled_span_kind. */
+/* From FUNCTION_TASK to FUNCTION_FRAME, each is the first plus its enum sled_span_kind. */
 enum function_kind {
-    FUNCTION_CODE,
+    FUNCTION_CODE,     /* at an address in a binary, as its map says */
+    FUNCTION_UNMAPPED, /* code that is in no map, and is known only by a name */
     FUNCTION_TASK,
     FUNCTION_OVERLAPPED,
     FUNCTION_EVENT,
@@ -54,6 +55,17 @@ struct functions {
     struct debug_places places;
 };
 
+static inline bool function_is_code(const struct function *function)
+{
+    return function->kind == FUNCTION_CODE || function->kind == FUNCTION_UNMAPPED;
+}
+
+/* Whether it is replayed as calls, which nest on a track. The other kinds are spans. */
+static inline bool function_nests(const struct function *function)
+{
+    return function_is_code(function) || function->kind == FUNCTION_TASK;
+}
+
 void functions_init(struct functions *functions);
 void functions_free(struct functions *functions);
 
@@ -62,6 +74,7 @@ uint32_t functions_add_binary(struct functions *functions, const struct sled_tra
                               const char *path);
 uint32_t functions_add(struct functions *functions, uint32_t binary, uint64_t address,
                        const char *linker_name);
+uint32_t functions_add_unmapped(struct functions *functions, const char *linker_name);
 
 /* Marks the function as shared, with the one of that linker name; "" if its name is not known. */
 void functions_add_other_name(struct functions *functions, uint32_t index, const char *linker_name);

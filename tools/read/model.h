@@ -1,5 +1,5 @@
-/* Opens a trace file: reads what describes the process, and finds each thread's chunks of events,
-   which stay on disk until they are replayed. */
+/* A trace in memory, the same whichever reader filled it in: its process, modules and threads, and
+   where its events lie. Nothing here reads a file. */
 #ifndef SLED_TOOLS_MODEL_H
 #define SLED_TOOLS_MODEL_H
 
@@ -58,11 +58,17 @@ struct trace_label {
 };
 
 struct trace {
+    const struct reader *reader; /* the traces of one reader share a kind of clock */
+    void *reader_state;
     const char *path;
     int fd; /* -1 between trace_rest and trace_wake */
     uint64_t device, inode, size;
     struct sled_trace_header header;
-    bool running; /* it has no ending, and its writer still holds it */
+    const char *mode_name;
+    const char *ending;        /* how it ended, as a phrase */
+    bool has_date;             /* the header's start_realtime_ns is known */
+    bool may_lack_short_calls; /* by a limit that it does not state */
+    bool running;              /* it has no ending, and its writer still holds it */
     /* With no ending: the latest CLOCK_MONOTONIC, events apart, at which its writer lived. */
     uint64_t alive_ns;
     bool has_known_end; /* else its process may have gone on for any time after it ends */
@@ -88,7 +94,6 @@ struct trace {
     ARRAY(struct trace_label) labels;
     struct keymap labels_by_id; /* to an index, plus 1 */
     struct jit jit;
-    struct xray_log *xray; /* NULL unless the file is an XRay log */
 
     struct notices notices;
     uint64_t start_ns;
@@ -120,20 +125,6 @@ static inline bool trace_keeps_latest(const struct trace *trace)
     return trace_is_flight(trace) || trace_is_profile(trace);
 }
 
-/* Ends the tool with a message if `path` is no trace. Damage further in becomes notices. */
-void trace_open(struct trace *trace, const char *path, struct functions *functions);
-void trace_close(struct trace *trace);
-
-/* Reads only the header. Returns false if `path` is no trace. */
-bool trace_peek(const char *path, struct sled_trace_header *header);
-
-/* A process tree can have more traces than a tool may have open files. */
-void trace_rest(struct trace *trace);
-void trace_wake(struct trace *trace);
-
-/* Returns how many bytes there were. */
-size_t trace_read(const struct trace *trace, uint64_t offset, void *bytes, size_t size);
-
 /* Returns FUNCTION_UNKNOWN for an id that the trace does not describe. */
 static inline uint32_t trace_function(const struct trace *trace, uint32_t id)
 {
@@ -148,8 +139,5 @@ uint64_t trace_ns(const struct trace *trace, uint64_t ticks);
 
 /* A length of time, at the clock's overall rate. */
 uint64_t trace_duration_ns(const struct trace *trace, uint64_t ticks);
-
-/* How the trace ended, as a phrase. */
-const char *trace_ending(const struct trace *trace);
 
 #endif

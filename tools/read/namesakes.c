@@ -21,7 +21,7 @@ static char *qualifier_of(struct functions *functions, uint32_t index)
     const struct function *function = &functions->all.items[index];
     const struct binary *binary = &functions->binaries.items[function->binary];
 
-    if (function->kind != FUNCTION_CODE)
+    if (!function_is_code(function))
         return xalloc_format("%s %s", function_kind_name(function->kind),
                              function_domain(functions, index));
     if (!*function->linker_name && strstr(function_name(functions, index), "+0x"))

@@ -94,14 +94,9 @@ static void lift(struct call_stack *stack, uint64_t now)
     const struct call_frame *frame = stack->top;
     const uint32_t domain = pop_any(stack, CALL_MOVED, now);
 
-    *ARRAY_PUSH(&stack->context->lifted) =
-        (struct lifted){frame->id,
-                        frame->call.function,
-                        domain,
-                        frame->call.origin | CALL_CONTINUED,
-                        frame->call.has_argument,
-                        frame->call.has_argument ? frame->call.argument : 0,
-                        call_duration(&frame->call)};
+    *ARRAY_PUSH(&stack->context->lifted) = (struct lifted){
+        frame->id,          frame->call.function,       domain, frame->call.origin | CALL_CONTINUED,
+        frame->call.values, call_duration(&frame->call)};
 }
 
 static void put_back_lifted(struct call_stack *stack, uint64_t now)
@@ -116,8 +111,7 @@ static void put_back_lifted(struct call_stack *stack, uint64_t now)
             push_task(stack, lifted->function, lifted->domain, lifted->origin, now);
         else
             call_stack_push(stack, lifted->id, lifted->function, lifted->origin, now);
-        stack->top->call.has_argument = lifted->has_argument;
-        stack->top->call.argument = lifted->argument;
+        stack->top->call.values = lifted->values;
         stack->top->call.earlier = lifted->duration;
     }
 }
@@ -279,7 +273,7 @@ void call_stack_stall(struct call_stack *stack, uint64_t start, uint64_t end)
     if (stack->top)
         stack->top->call.stalled += end - start;
     if (sink->park)
-        sink->park(sink, &stack->track, start, end, true);
+        sink->park(sink, &stack->track, start, end, WAIT_STALLED);
 }
 
 void call_stack_park(struct call_stack *stack, uint64_t now)
@@ -297,5 +291,5 @@ void call_stack_resume(struct call_stack *stack, uint64_t now)
     stack->parked += now - stack->parked_at;
     stack->is_parked = false;
     if (sink->park)
-        sink->park(sink, &stack->track, stack->parked_at, now, false);
+        sink->park(sink, &stack->track, stack->parked_at, now, WAIT_PARKED);
 }

@@ -33,8 +33,7 @@ struct open_task {
 struct lifted {
     uint32_t id, function, domain;
     uint8_t origin;
-    bool has_argument;
-    uint64_t argument;
+    struct call_values values;
     uint64_t duration;
 };
 
@@ -97,8 +96,8 @@ __attribute__((always_inline)) static inline void call_stack_push(struct call_st
     frame->call.depth = (uint32_t)stack->count++;
     frame->call.origin = origin;
     frame->call.start = now;
-    frame->call.recursive = frame->call.has_argument = false;
-    frame->call.has_doubt = frame->call.has_jumped = false;
+    frame->call.values.count = 0;
+    frame->call.recursive = frame->call.has_doubt = frame->call.has_jumped = false;
     if (!(openers->first_track | openers->others))
         openers->first_track = stack->track.number;
     else
@@ -150,7 +149,8 @@ call_stack_pass_leaf(struct call_stack *stack, uint32_t function, uint64_t start
     call.function = function;
     call.depth = (uint32_t)stack->count;
     call.origin = 0;
-    call.recursive = call.has_argument = call.has_doubt = call.has_jumped = false;
+    call.values.count = 0;
+    call.recursive = call.has_doubt = call.has_jumped = false;
     call.start = start;
     call.ending = CALL_RETURNED;
     call.end = end;

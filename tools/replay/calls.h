@@ -3,6 +3,7 @@
 #ifndef SLED_TOOLS_CALLS_H
 #define SLED_TOOLS_CALLS_H
 
+#include "common/abi/event.h"
 #include "read/model.h"
 
 /* A thread's own stack, or a fiber. The calls of one track nest; tracks may take turns. */
@@ -47,17 +48,26 @@ struct self_doubt {
     uint64_t missing, surplus;
 };
 
+#define CALL_MOST_VALUES 4
+
+/* What was recorded of a call besides its times. The first is its logged argument. They are held
+   in place, since consumers copy calls; only the first `count` are set. */
+struct call_values {
+    uint8_t count;
+    uint8_t types[CALL_MOST_VALUES]; /* enum sled_value_type */
+    uint64_t words[CALL_MOST_VALUES];
+};
+
 /* A call or a task. */
 struct call {
     uint32_t function; /* an index in struct functions */
     uint32_t depth;    /* from 0 */
-    uint32_t tag;   /* the consumer's: set it on entering, read it in the callees and on leaving */
-    uint8_t origin; /* enum call_origin */
-    bool recursive; /* the same function is open further out on this track */
-    bool has_argument; /* valid on leaving, and while its callees are entered */
-    bool has_doubt;    /* valid on leaving */
-    bool has_jumped;   /* only for its stack */
-    uint64_t argument;
+    uint32_t tag;    /* the consumer's: set it on entering, read it in the callees and on leaving */
+    uint8_t origin;  /* enum call_origin */
+    bool recursive;  /* the same function is open further out on this track */
+    bool has_doubt;  /* valid on leaving */
+    bool has_jumped; /* only for its stack */
+    struct call_values values; /* valid on leaving, and while its callees are entered */
     uint64_t start;
 
     /* These are set on leaving. */
@@ -71,6 +81,18 @@ struct call {
     uint64_t disputed;
     struct self_doubt doubt; /* only with has_doubt */
 };
+
+/* Returns false if the call has as many as it can hold. */
+static inline bool call_add_value(struct call *call, enum sled_value_type type, uint64_t word)
+{
+    struct call_values *values = &call->values;
+
+    if (values->count == CALL_MOST_VALUES)
+        return false;
+    values->types[values->count] = (uint8_t)type;
+    values->words[values->count++] = word;
+    return true;
+}
 
 /* Whether it may have ended before it is timed to. */
 static inline bool ending_is_late(enum call_ending ending)
@@ -136,6 +158,12 @@ struct call_path {
     struct self_doubt doubt;
 };
 
+/* Why a track stood still. */
+enum wait_reason {
+    WAIT_PARKED,  /* it is a fiber or a thread's own stack, and its thread ran another */
+    WAIT_STALLED, /* the recorder held its thread up */
+};
+
 struct annotation;
 
 /* Make this the first member of a consumer's state. Any function may be NULL. */
@@ -149,9 +177,9 @@ struct call_sink {
     /* A sink that takes calls can read a profile only if it has add_path. Callers come first. */
     uint32_t (*add_path)(struct call_sink *sink, const struct call_path *path);
     void (*add_durations)(struct call_sink *sink, uint32_t function, uint64_t ns, uint64_t count);
-    /* The track stood still from `start` until now, which is `end`: parked, or else stalled. */
+    /* The track stood still from `start` until now, which is `end`. */
     void (*park)(struct call_sink *sink, const struct track *track, uint64_t start, uint64_t end,
-                 bool is_stall);
+                 enum wait_reason reason);
     bool lists_tasks; /* tasks come to `annotate` as well */
 };
 

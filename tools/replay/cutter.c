@@ -123,12 +123,6 @@ static void continue_call(struct cutter *cutter, struct held_call *piece)
         piece->level = before->level;
 }
 
-static void take_argument(struct call *copy, const struct call *call)
-{
-    copy->has_argument = call->has_argument;
-    copy->argument = call->has_argument ? call->argument : 0;
-}
-
 static void enter(struct call_sink *sink, struct track *track, struct call *call,
                   const struct call *caller)
 {
@@ -145,7 +139,7 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
         .level = filter_level(filter, caller ? open[-1].level : FILTER_OUTSIDE, call->function),
     };
     if (caller) {
-        take_argument(&open[-1].call, caller);
+        open[-1].call.values = caller->values;
         open->caller = open[-1].is_chosen ? index : open[-1].caller;
     }
     open->is_chosen = call->start < filter->to && filter_keeps_level(filter, open->level) &&
@@ -226,7 +220,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     struct held_track *held = hold_track(cutter, track);
     struct held_call *open = &held->calls.items[held->calls.count - 1];
 
-    take_argument(&open->call, call);
+    open->call.values = call->values;
     if (open->is_chosen && has_kept_times(cutter->filter, call))
         show_open_calls(cutter, track, held);
     if (open->is_shown)
@@ -244,7 +238,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
 }
 
 static void park(struct call_sink *sink, const struct track *track, uint64_t start, uint64_t end,
-                 bool is_stall)
+                 enum wait_reason reason)
 {
     struct cutter *cutter = (struct cutter *)sink;
     struct held_track *held = find_track(cutter, track);
@@ -252,7 +246,7 @@ static void park(struct call_sink *sink, const struct track *track, uint64_t sta
 
     if (held)
         held->parked += length;
-    if (held && is_stall)
+    if (held && reason == WAIT_STALLED)
         held->calls.items[held->calls.count - 1].call.stalled += length;
 }
 

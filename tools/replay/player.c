@@ -153,8 +153,10 @@ static bool set_argument(struct player *player, uint64_t argument)
 
     struct call *call = &call_stack_innermost_call(stack)->call;
 
-    call->has_argument = call->function != FUNCTION_UNKNOWN;
-    call->argument = argument;
+    /* The format has one argument for a call, so a later one takes its place. */
+    call->values.count = 0;
+    if (call->function != FUNCTION_UNKNOWN)
+        call_add_value(call, SLED_VALUE_UNSIGNED, argument);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "replay/profile_replay.h"
 
 #include "common/abi/profile.h"
+#include "read/trace_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

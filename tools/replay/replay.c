@@ -2,9 +2,11 @@
  * time, because one thread can resume the fiber, or end the span, of another. */
 #include "replay/replay.h"
 
+#include "read/reader.h"
+#include "read/trace_file.h"
+#include "replay/plain_replay.h"
 #include "replay/player.h"
 #include "replay/profile_replay.h"
-#include "replay/xray_replay.h"
 #include "util/xalloc.h"
 
 #include <inttypes.h>
@@ -18,7 +20,7 @@ struct replay {
     struct trace *trace;
     struct call_stack_context *context;
     struct annotator annotator;
-    struct chunk_buffer room;
+    struct chunk_buffer buffer;
     uint64_t end;
 
     struct player *players;
@@ -29,8 +31,8 @@ struct replay {
     struct keymap fibers_by_number; /* to an index, plus 1 */
 
     /* The missing events lie between these times. Any of them may have run any fiber. */
-    bool has_gap;
-    uint64_t gaps_start, gaps_end;
+    bool has_loss;
+    uint64_t loss_start, loss_end;
 };
 
 static bool is_earlier(const struct player *a, const struct player *b)
@@ -108,8 +110,8 @@ static void take_seat(struct replay *replay, struct player *player)
         leave_seat(seat->player, MAX(player->now, stack->parked_at));
     player->now = MAX(player->now, stack->parked_at);
     if (player->stack) {
-        player->unsure = replay->has_gap && stack->parked_at <= replay->gaps_end &&
-                         player->now >= replay->gaps_start;
+        player->unsure = replay->has_loss && stack->parked_at <= replay->loss_end &&
+                         player->now >= replay->loss_start;
     } else {
         player->unsure = player->own_unsure;
         player->own_unsure = false;
@@ -121,15 +123,15 @@ static void take_seat(struct replay *replay, struct player *player)
 }
 
 /* Events are missing from the player's time until `ticks`. */
-static void pass_gap(struct replay *replay, struct player *player, uint64_t ticks)
+static void pass_loss(struct replay *replay, struct player *player, uint64_t ticks)
 {
     if (player->seat)
         call_stack_close_all(&player->seat->stack, CALL_LOST, player->now);
     leave_seat(player, player->now);
-    replay->gaps_start = replay->has_gap ? MIN(replay->gaps_start, player->now) : player->now;
-    replay->has_gap = player->own_unsure = true;
+    replay->loss_start = replay->has_loss ? MIN(replay->loss_start, player->now) : player->now;
+    replay->has_loss = player->own_unsure = true;
     player_advance(player, ticks);
-    replay->gaps_end = MAX(replay->gaps_end, player->now);
+    replay->loss_end = MAX(replay->loss_end, player->now);
 }
 
 /* Until when the calls that are open at a thread's last event are known to have been open. A
@@ -157,8 +159,8 @@ static void close_stack(const struct replay *replay, struct call_stack *stack, u
 static void finish(struct replay *replay, struct player *player, enum events_step step)
 {
     if (step == EVENTS_END_LOST) {
-        pass_gap(replay, player, 0);
-        replay->gaps_end = UINT64_MAX;
+        pass_loss(replay, player, 0);
+        replay->loss_end = UINT64_MAX;
     }
     if (step == EVENTS_END_EARLY && player->seat)
         call_stack_close_all(&player->seat->stack, CALL_UNFINISHED, player->now);
@@ -179,12 +181,12 @@ static bool fetch_events(struct replay *replay, struct player *player)
         player->seat->stack.parked_at = player->now;
     if (step == EVENTS_MORE)
         return true;
-    if (step != EVENTS_CHUNK && step != EVENTS_AFTER_GAP) {
+    if (step != EVENTS_CHUNK && step != EVENTS_AFTER_LOSS) {
         finish(replay, player, step);
         return false;
     }
-    if (step == EVENTS_AFTER_GAP)
-        pass_gap(replay, player, events_first_ticks(&player->events));
+    if (step == EVENTS_AFTER_LOSS)
+        pass_loss(replay, player, events_first_ticks(&player->events));
     else if (is_first && player->awaits_slow_call)
         player_advance(player, replay->trace->trigger.begin_ticks);
     else if (is_first && trace_keeps_latest(replay->trace))
@@ -236,7 +238,7 @@ static void take_turn(struct replay *replay, struct player *player)
         if (stop == PLAYER_IN_TURN && yield_to_earlier(replay, player))
             return;
         if (stop == PLAYER_LOST)
-            pass_gap(replay, player, 0);
+            pass_loss(replay, player, 0);
         if (stop == PLAYER_USED_UP && !fetch_events(replay, player))
             return;
     }
@@ -255,7 +257,9 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
         struct player *player = &replay->players[i];
 
         *player = (struct player){
-            .events = {.trace = trace, .thread = &trace->threads.items[i], .room = &replay->room},
+            .events = {.trace = trace,
+                       .thread = &trace->threads.items[i],
+                       .buffer = &replay->buffer},
             .thread = &trace->threads.items[i],
             .annotator = &replay->annotator,
             .origin_ns = origin_ns,
@@ -283,8 +287,8 @@ void replay_trace(struct trace *trace, struct call_stack_context *context, uint6
         .context = context,
         .annotator = {.trace = trace, .sink = context->sink, .origin_ns = origin_ns}};
 
-    if (trace->xray) {
-        replay_xray_log(trace, context, origin_ns);
+    if (trace->reader->read_plain_events) {
+        plain_replay(trace, context, origin_ns);
         return;
     }
     trace_wake(trace);
@@ -322,5 +326,5 @@ void replay_trace(struct trace *trace, struct call_stack_context *context, uint6
     free(replay.fibers.items);
     free(replay.waiting);
     free(replay.players);
-    free(replay.room.words);
+    free(replay.buffer.words);
 }

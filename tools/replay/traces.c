@@ -2,7 +2,9 @@
 #include "replay/traces.h"
 
 #include "read/function_choice.h"
+#include "read/open/trace_open.h"
 #include "read/thread_choice.h"
+#include "read/trace_file.h"
 #include "replay/cutter.h"
 #include "replay/replay.h"
 #include "util/cli.h"
@@ -112,7 +114,7 @@ static void warn_of_other_boots(struct traces *traces)
 static void warn_of_two_tracers(struct traces *traces)
 {
     for (size_t i = 1; i < traces->count; i++) {
-        if (!traces->all[i].xray != !traces->all[0].xray) {
+        if (traces->all[i].reader != traces->all[0].reader) {
             caution(traces,
                     "%s and %s are on different clocks, XRay's and Sled's, so their durations hold "
                     "but their times cannot be compared; for a timeline, give one at a time",

@@ -2,7 +2,7 @@
 #include "sledtrace/run_traces.h"
 
 #include "common/options/options.h"
-#include "read/model.h"
+#include "read/sled/sled_reader.h"
 
 #include <glob.h>
 #include <stdlib.h>

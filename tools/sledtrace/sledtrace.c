@@ -1,6 +1,8 @@
 /* sledtrace: records traces, and turns them into reports and exports. */
 #include "sledtrace/command.h"
 
+#include "read/sled/sled_reader.h"
+
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #include "analysis/slowest.h"
 #include "common/text/glob.h"
 #include "read/function_choice.h"
+#include "read/sled/sled_reader.h"
 #include "sledtrace/command.h"
 
 #include <stdlib.h>

@@ -86,13 +86,13 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     char words[MARKS_TEXT_SIZE], argument[ARGUMENT_TEXT_SIZE];
 
     /* These are not known at the begin event, and speedscope warns of an end event that differs. */
-    if (marks || parked || call->stalled || call->has_argument) {
+    if (marks || parked || call->stalled || call->values.count) {
         chrome_begin_named(writer, place, 'i', call->end, call->function);
         fprintf(writer->output, ",\"s\":\"t\",\"args\":{\"marks\":\"%s\",\"parked_ns\":%" PRIu64,
                 marks_text(words, marks), parked);
         if (call->stalled)
             fprintf(writer->output, ",\"stalled_ns\":%" PRIu64, call->stalled);
-        if (call->has_argument)
+        if (call->values.count)
             fprintf(writer->output, ",\"argument\":\"%s\"", argument_text(argument, call));
         fputs("}}", writer->output);
     }

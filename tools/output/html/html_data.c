@@ -173,8 +173,9 @@ static void write_place(const struct functions *functions, uint32_t index, FILE 
 
     fprintf(output, ",\"kind\":\"%s\",\"place\":", function_kind_name(function->kind));
     write_text(output,
-               function->kind ? function_domain(functions, index)
-                              : basename(functions->binaries.items[function->binary].path),
+               !function_is_code(function)
+                   ? function_domain(functions, index)
+                   : basename(functions->binaries.items[function->binary].path),
                LABEL_BYTES);
 }
 

@@ -39,7 +39,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
         perfetto_add_number(writer, "parked_ns", parked);
     if (call->stalled)
         perfetto_add_number(writer, "stalled_ns", call->stalled);
-    if (call->has_argument)
+    if (call->values.count)
         perfetto_add_text(writer, "argument", argument_text(argument, call));
     perfetto_close(writer);
 }

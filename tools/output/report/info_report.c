@@ -82,16 +82,6 @@ static void write_date(const struct page *page, const char *key, uint64_t realti
     write_string(page, key, text);
 }
 
-static const char *mode_name(uint8_t mode)
-{
-    static const char *const names[] = {[SLED_TRACE_MODE_TRACE] = "trace",
-                                        [SLED_TRACE_MODE_ITT] = "itt",
-                                        [SLED_TRACE_MODE_FLIGHT] = "flight",
-                                        [SLED_TRACE_MODE_PROFILE] = "profile"};
-
-    return mode < SLED_COUNT(names) && names[mode] ? names[mode] : "unknown";
-}
-
 static uint32_t tid_of(const struct trace *trace, uint32_t thread)
 {
     for (size_t i = 0; i < trace->threads.count; i++)
@@ -162,12 +152,12 @@ static void write_process(const struct page *page, const struct trace *trace)
     write_number(page, "parent_pid", trace->header.parent_pid);
     write_command(page, trace);
     write_string(page, "options", trace->options);
-    write_string(page, "mode", trace->xray ? "xray-basic" : mode_name(trace->header.mode));
+    write_string(page, "mode", trace->mode_name);
     if (trace->header.min_ticks)
         write_time(page, "min_time_ns", trace_duration_ns(trace, trace->header.min_ticks));
     write_string(page, "clock",
                  trace->header.clock == SLED_CLOCK_MONOTONIC ? "monotonic" : "counter");
-    if (!trace->xray)
+    if (trace->has_date)
         write_date(page, "started", trace->header.start_realtime_ns);
     write_time(page, "duration_ns", trace->end_ns - trace->start_ns);
     write_number(page, "calls", calls);
@@ -186,7 +176,7 @@ static void write_process(const struct page *page, const struct trace *trace)
                      trace->ignored_threads);
     if (trace->trigger.reason)
         write_trigger(page, trace);
-    write_string(page, "ending", trace_ending(trace));
+    write_string(page, "ending", trace->ending);
     write_string(page, "state", trace_state_name(notices_state(&trace->notices)));
 }
 

@@ -132,7 +132,7 @@ static void write_text_heading(struct writer *writer, const struct slow_call *sl
     fprintf(output, "%zu. ", rank);
     escape_terminal(output, function_name(writer->functions, slow->call.function));
     write_length(output, slow);
-    if (slow->call.has_argument)
+    if (slow->call.values.count)
         fprintf(output, ", with argument %s", argument_text(argument, &slow->call));
     if (slow->marks)
         fprintf(output, "  [%s]", marks_text(words, slow->marks));
@@ -210,7 +210,7 @@ static void write_json(struct writer *writer, const struct slow_call *slow, size
 
     fputs(rank > 1 ? ",\n  {\"function\": " : "[\n  {\"function\": ", output);
     escape_json(output, function_name(writer->functions, slow->call.function));
-    if (slow->call.has_argument)
+    if (slow->call.values.count)
         write_json_string(output, "argument", argument_text(argument, &slow->call));
     else
         fputs(", \"argument\": null", output);

@@ -86,7 +86,7 @@ static void take_edge(struct edge_sink *sink, const struct edge *edge)
 {
     struct xray *xray = (struct xray *)sink;
 
-    if (xray->functions->all.items[edge->function].kind != FUNCTION_CODE) {
+    if (!function_is_code(&xray->functions->all.items[edge->function])) {
         xray->has_tasks = true;
         return;
     }

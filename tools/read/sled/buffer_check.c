@@ -2,6 +2,7 @@
 #include "read/sled/buffer_check.h"
 
 #include "common/abi/event.h"
+#include "read/trace_file.h"
 #include "util/xalloc.h"
 
 #include <stdlib.h>

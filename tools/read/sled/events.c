@@ -1,9 +1,7 @@
-/* Loads chunks of events. It reads rather than maps them, so that memory stays flat and a file
-   that shrinks cannot raise SIGBUS. */
+/* Steps through a thread's chunks, and says where events are missing between them. */
 #include "read/sled/events.h"
 
 #include "common/abi/min_time.h"
-#include "read/sled/buffer_check.h"
 #include "util/progress.h"
 #include "util/xalloc.h"
 
@@ -11,52 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-
-#define CHUNK_HEAD_WORDS (sizeof(struct sled_chunk) / 8)
-#define HEAD_WORDS (CHUNK_HEAD_WORDS + sizeof(struct sled_events_head) / 8)
-
-static bool is_head_of(const struct sled_events_head *head, const struct trace_chunk *chunk)
-{
-    return head->thread == chunk->thread && head->sequence == chunk->sequence;
-}
-
-/* A running thread may have emptied its buffer before or while it was read. */
-static bool is_still_there(const struct trace *trace, const struct trace_chunk *chunk,
-                           const uint64_t *words)
-{
-    uint64_t heads[HEAD_WORDS] = {0};
-
-    trace_read(trace, chunk->offset, heads, sizeof heads);
-    return memcmp(heads, words, sizeof heads) == 0;
-}
-
-static bool is_sound_buffer(const struct trace *trace, const struct trace_chunk *chunk,
-                            const uint64_t *words)
-{
-    const uint64_t *end = words + chunk->size / 8;
-    const uint64_t *empty = buffer_find_end(words + HEAD_WORDS, end);
-    uint64_t slot_now = 0;
-
-    /* After a slot's events come older ones. */
-    if (!empty || chunk->kind == SLED_CHUNK_SLOT || chunk->copy || !buffer_has_strays(empty, end))
-        return empty != NULL;
-    /* A running thread may have filled that slot, and later ones, while they were read. */
-    trace_read(trace, chunk->offset + (size_t)(empty - words) * 8, &slot_now, sizeof slot_now);
-    return slot_now != *empty;
-}
-
-static bool is_sound(const struct trace *trace, const struct trace_chunk *chunk,
-                     const uint64_t *words)
-{
-    struct sled_chunk outer;
-
-    if (chunk->kind != SLED_CHUNK_EVENTS)
-        return is_sound_buffer(trace, chunk, words) &&
-               (chunk->copy || is_still_there(trace, chunk, words));
-    memcpy(&outer, words, sizeof outer);
-    return outer.body_check ==
-           sled_chunk_body_check(words + CHUNK_HEAD_WORDS, chunk->size / 8 - CHUNK_HEAD_WORDS);
-}
 
 /* The runtime applies min_time only as it saves a buffer. */
 static bool needs_min_time(const struct trace *trace, const struct trace_chunk *chunk)
@@ -66,35 +18,18 @@ static bool needs_min_time(const struct trace *trace, const struct trace_chunk *
 
 static bool load(struct events *events, const struct trace_chunk *chunk)
 {
-    struct chunk_buffer *room = events->room;
-    struct sled_events_head head;
+    struct loaded_chunk loaded;
 
-    if (chunk->offset + chunk->size > events->trace->size && chunk->kind == SLED_CHUNK_EVENTS)
+    if (!chunk_load(events->trace, chunk, events->buffer, &loaded))
         return false;
-    if (room->size < chunk->size) {
-        free(room->words);
-        room->words = xalloc_zeroed(chunk->size / 8, sizeof *room->words);
-        room->size = chunk->size;
-    }
-    if (chunk->copy)
-        memcpy(room->words, chunk->copy, chunk->size);
-    else if (trace_read(events->trace, chunk->offset, room->words, chunk->size) < chunk->size)
-        return false;
-    if (!chunk->copy && chunk->kind == SLED_CHUNK_BUFFER)
-        buffer_reread_events(events->trace, chunk->offset, room->words, chunk->size);
-    memcpy(&head, room->words + CHUNK_HEAD_WORDS, sizeof head);
-    if (!is_head_of(&head, chunk) || !is_sound(events->trace, chunk, room->words))
-        return false;
-
-    uint64_t *first = room->words + HEAD_WORDS;
-    size_t count = chunk->size / 8 - HEAD_WORDS;
-
     if (needs_min_time(events->trace, chunk))
-        count = sled_drop_short_calls(first, count, events->trace->header.min_ticks, first).count;
+        loaded.count = sled_drop_short_calls(loaded.events, loaded.count,
+                                             events->trace->header.min_ticks, loaded.events)
+                           .count;
     events->chunk = chunk;
-    events->head = head;
-    events->next = first;
-    events->end = first + count;
+    events->head = loaded.head;
+    events->next = loaded.events;
+    events->end = loaded.events + loaded.count;
     events->is_aside = false;
     return true;
 }
@@ -141,7 +76,7 @@ static enum events_step next_chunk(struct events *events)
             notice(&trace->notices, TRACE_DAMAGED,
                    "thread %" PRIu32 " lacks events before those at byte %" PRIu64,
                    events->thread->id.tid, events->chunk->offset);
-        return EVENTS_AFTER_GAP;
+        return EVENTS_AFTER_LOSS;
     }
     /* A running thread that had no buffer at the scan was in the middle of saving it. */
     if (!unsound && (!trace->running || !events->chunk || events->chunk->kind == SLED_CHUNK_BUFFER))
@@ -163,7 +98,7 @@ enum events_step events_advance(struct events *events)
         needs_min_time(events->trace, events->chunk))
         return EVENTS_END_EARLY;
     if (load(events, events->chunk)) {
-        events->next = events->room->words + resume_at;
+        events->next = events->buffer->words + resume_at;
         return EVENTS_MORE;
     }
     if (events->trace->running)
@@ -204,7 +139,7 @@ void events_set_aside(struct events *events, size_t words)
 
     const size_t count = (size_t)(cut - events->next);
 
-    events->resume_at = is_event(cut, events->end) ? (size_t)(cut - events->room->words) : 0;
+    events->resume_at = is_event(cut, events->end) ? (size_t)(cut - events->buffer->words) : 0;
     free(events->kept);
     events->kept = memcpy(xalloc_zeroed(count + 1, sizeof *cut), events->next, count * sizeof *cut);
     events->next = events->kept;

@@ -3,35 +3,29 @@
 #ifndef SLED_TOOLS_EVENTS_H
 #define SLED_TOOLS_EVENTS_H
 
-#include "read/model.h"
-
-/* Room for one chunk, shared by the threads of a trace. */
-struct chunk_buffer {
-    uint64_t *words;
-    size_t size;
-};
+#include "read/sled/chunk_load.h"
 
 /* Zero all but the first three fields to begin. */
 struct events {
     struct trace *trace;
     const struct trace_thread *thread;
-    struct chunk_buffer *room;
+    struct chunk_buffer *buffer;
 
     const uint64_t *next, *end; /* the events at hand; they stop early at one of kind NONE */
     struct sled_events_head head;
     const struct trace_chunk *chunk;
 
     size_t chunks_used;
-    uint64_t *kept; /* what events_set_aside moved out of the room */
+    uint64_t *kept; /* what events_set_aside moved out of the buffer */
     bool is_aside;  /* `next` points into `kept` */
     bool is_stopped;
     size_t resume_at; /* the first word of the chunk that was not kept, or 0 */
 };
 
 enum events_step {
-    EVENTS_MORE,      /* of the same chunk */
-    EVENTS_CHUNK,     /* the next chunk */
-    EVENTS_AFTER_GAP, /* a later chunk than the next */
+    EVENTS_MORE,       /* of the same chunk */
+    EVENTS_CHUNK,      /* the next chunk */
+    EVENTS_AFTER_LOSS, /* a later chunk than the next */
     EVENTS_END,
     EVENTS_END_LOST,  /* the thread's last events cannot be read */
     EVENTS_END_EARLY, /* the thread of a running process has moved on since the scan */
@@ -42,14 +36,49 @@ static inline bool event_is_extended(uint64_t event, enum sled_extended_type typ
     return sled_event_kind(event) == SLED_EVENT_EXTENDED && sled_extended_type_of(event) == type;
 }
 
+/* There is no default, so that the compiler warns of a type that is added to the format but not
+   here. A type that this reader does not know is skipped, with its time. */
+static inline bool extended_type_has_time(enum sled_extended_type type)
+{
+    switch (type) {
+    case SLED_EXTENDED_OPEN:
+    case SLED_EXTENDED_ARGUMENT:
+        return false;
+    case SLED_EXTENDED_STALL:
+    case SLED_EXTENDED_MARKER:
+    case SLED_EXTENDED_SPAN_BEGIN:
+    case SLED_EXTENDED_SPAN_END:
+    case SLED_EXTENDED_SPAN:
+    case SLED_EXTENDED_COUNTER:
+    case SLED_EXTENDED_METADATA:
+    case SLED_EXTENDED_MUTE:
+    case SLED_EXTENDED_UNMUTE:
+    case SLED_EXTENDED_PAUSE:
+    case SLED_EXTENDED_THREAD_END:
+        return true;
+    }
+    return false;
+}
+
 static inline bool event_has_time(uint64_t event)
 {
-    const enum sled_extended_type type = sled_extended_type_of(event);
-
-    if (sled_event_kind(event) == SLED_EVENT_EXTENDED)
-        return type == SLED_EXTENDED_STALL ||
-               (type >= SLED_EXTENDED_MARKER && type <= SLED_EXTENDED_THREAD_END);
-    return sled_event_kind(event) <= SLED_EVENT_JUMP && sled_event_kind(event) != SLED_EVENT_EPOCH;
+    switch (sled_event_kind(event)) {
+    case SLED_EVENT_ENTRY:
+    case SLED_EVENT_EXIT:
+    case SLED_EVENT_TAIL:
+    case SLED_EVENT_UNWIND:
+    case SLED_EVENT_CLOSE:
+    case SLED_EVENT_SWITCH:
+    case SLED_EVENT_TASK_BEGIN:
+    case SLED_EVENT_TASK_END:
+    case SLED_EVENT_LAPSE:
+    case SLED_EVENT_JUMP:
+        return true;
+    case SLED_EVENT_EXTENDED:
+        return extended_type_has_time(sled_extended_type_of(event));
+    default:
+        return false;
+    }
 }
 
 /* Call when the events at hand are used up. */
@@ -58,7 +87,7 @@ enum events_step events_advance(struct events *events);
 /* Drops the events at hand, and makes the next step EVENTS_END_EARLY. */
 void events_stop_early(struct events *events);
 
-/* Gives up the room to other threads, keeping about `words` words of the events at hand. */
+/* Gives up the buffer to other threads, keeping about `words` words of the events at hand. */
 void events_set_aside(struct events *events, size_t words);
 void events_free(struct events *events);
 

@@ -3,6 +3,7 @@
 
 #include "read/sled/buffer_check.h"
 #include "read/sled/records.h"
+#include "read/trace_file.h"
 #include "util/xalloc.h"
 
 #include <inttypes.h>
@@ -40,7 +41,7 @@ static bool may_be_only_begun(const struct trace *trace, uint64_t end)
 }
 
 /* Returns the offset of the next chunk, or the end of the file. */
-static uint64_t pass_gap(struct trace *trace, uint64_t offset)
+static uint64_t pass_to_next_chunk(struct trace *trace, uint64_t offset)
 {
     uint64_t first_stray = 0, last_stray = 0;
 
@@ -104,13 +105,13 @@ static void add_events(struct trace *trace, uint64_t offset, const struct chunk_
 {
     struct trace_chunk chunk = {offset,           start->events.sequence, start->events.thread,
                                 start->head.size, start->head.kind,       NULL};
-    const bool has_room = chunk.size >= sizeof *start;
+    const bool has_head = chunk.size >= sizeof *start;
 
-    if (!has_room || (!chunk.sequence && chunk.kind == SLED_CHUNK_EVENTS &&
+    if (!has_head || (!chunk.sequence && chunk.kind == SLED_CHUNK_EVENTS &&
                       !may_be_only_begun(trace, offset + chunk.size)))
         notice(&trace->notices, TRACE_DAMAGED, "the events at byte %" PRIu64 " are of no thread",
                offset);
-    if (!has_room || !chunk.sequence)
+    if (!has_head || !chunk.sequence)
         return;
     if (trace->running && trace_is_flight(trace) && !(chunk.copy = copy_part(trace, offset, start)))
         return;
@@ -126,7 +127,7 @@ static void find_chunks(struct scan *scan)
 
         trace_read(trace, offset, &start, sizeof start);
         if (!is_chunk_head(&start.head)) {
-            offset = pass_gap(trace, offset);
+            offset = pass_to_next_chunk(trace, offset);
             continue;
         }
         if (start.head.kind == SLED_CHUNK_EVENTS || start.head.kind == SLED_CHUNK_BUFFER ||

@@ -1,4 +1,4 @@
-/* The one pass over a trace file that trace_open makes. */
+/* The one pass over a trace file that opening it makes. */
 #ifndef SLED_TOOLS_SCAN_H
 #define SLED_TOOLS_SCAN_H
 

@@ -1,6 +1,7 @@
 /* Opens an XRay log: one pass finds its threads, functions and times, and checks the map's fit. */
 #include "read/xray/xray_log.h"
 
+#include "read/trace_file.h"
 #include "read/xray/xray_maps.h"
 #include "util/cli.h"
 
@@ -23,6 +24,7 @@
 struct scan {
     struct trace *trace;
     struct functions *functions;
+    struct xray_log *log;
     const struct map *map;
     uint64_t thread_key; /* of the latest record */
     uint64_t unsound, first_unsound;
@@ -62,7 +64,7 @@ static void add_function(struct scan *scan, uint32_t id, uint64_t offset)
     snprintf(number, sizeof number, "#%" PRIu32, id);
     if (!function && is_of_library(id)) {
         scan->of_libraries++;
-        keymap_put(&trace->high_ids, id, functions_add(scan->functions, 0, 0, number));
+        keymap_put(&trace->high_ids, id, functions_add_unmapped(scan->functions, number));
         return;
     }
     if (!function)
@@ -86,9 +88,9 @@ static void check_kind(struct scan *scan, const struct xray_record *record, uint
     const enum map_kind kind = record->kind == XRAY_TAIL ? MAP_TAIL : MAP_ENTRY_WITH_ARGUMENT;
     const uint64_t key = keymap_pair(record->id, kind);
 
-    if (keymap_get(&scan->trace->xray->checked, key))
+    if (keymap_get(&scan->log->checked, key))
         return;
-    keymap_put(&scan->trace->xray->checked, key, 1);
+    keymap_put(&scan->log->checked, key, 1);
 
     const struct map_function *function = xray_maps_function(scan->map, record->id);
 
@@ -105,7 +107,7 @@ static void check_kind(struct scan *scan, const struct xray_record *record, uint
 static void begin_run(struct scan *scan, uint64_t key, uint64_t offset)
 {
     struct trace *trace = scan->trace;
-    struct xray_log *log = trace->xray;
+    struct xray_log *log = scan->log;
 
     if (!keymap_get(&log->threads, key)) {
         const uint32_t number = (uint32_t)trace->threads.count + 1;
@@ -127,7 +129,7 @@ static void begin_run(struct scan *scan, uint64_t key, uint64_t offset)
 static void scan_record(struct scan *scan, const struct xray_record *record, uint64_t offset)
 {
     struct trace *trace = scan->trace;
-    const uint64_t key = xray_thread_key(trace->xray, record);
+    const uint64_t key = xray_thread_key(scan->log, record);
 
     if (!xray_record_is_sound(record)) {
         if (!scan->unsound++)
@@ -158,7 +160,7 @@ static int by_thread(const void *left, const void *right)
 static void scan_records(struct scan *scan)
 {
     struct trace *trace = scan->trace;
-    struct xray_log *log = trace->xray;
+    struct xray_log *log = scan->log;
     struct xray_cursor cursor = {.trace = trace,
                                  .offset = sizeof(struct xray_header),
                                  .end = trace->size - trace->size % sizeof(struct xray_record)};
@@ -262,8 +264,11 @@ bool xray_log_open(struct trace *trace, struct functions *functions)
     trace->size = (uint64_t)lseek(trace->fd, 0, SEEK_END);
     trace->header.mode = SLED_TRACE_MODE_TRACE;
     trace->header.ending = SLED_ENDING_EXIT;
-    trace->xray = xalloc_zeroed(1, sizeof *trace->xray);
-    trace->xray->has_pids = header.version == XRAY_BASIC_VERSION;
+    trace->mode_name = "xray-basic";
+    trace->ending = "an XRay log does not say";
+    trace->may_lack_short_calls = true;
+    trace->reader_state = scan.log = xalloc_zeroed(1, sizeof *scan.log);
+    scan.log->has_pids = header.version == XRAY_BASIC_VERSION;
     add_module(&scan);
     scan_records(&scan);
     set_clock(trace, header.ticks_per_second);
@@ -271,8 +276,10 @@ bool xray_log_open(struct trace *trace, struct functions *functions)
     return true;
 }
 
-void xray_log_free(struct xray_log *log)
+void xray_log_close(struct trace *trace)
 {
+    struct xray_log *log = trace->reader_state;
+
     if (!log)
         return;
     free(log->runs.items);

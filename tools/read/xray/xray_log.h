@@ -1,4 +1,4 @@
-/* Reads a basic log of Clang's XRay as a trace. */
+/* A basic log of Clang's XRay: where each thread's records lie, and a cursor over them. */
 #ifndef SLED_TOOLS_XRAY_LOG_H
 #define SLED_TOOLS_XRAY_LOG_H
 
@@ -29,7 +29,7 @@ struct xray_cursor {
 /* Returns false, having done nothing, unless the trace's open file is an XRay log. Ends the tool
    with a message if it is one that cannot be read. */
 bool xray_log_open(struct trace *trace, struct functions *functions);
-void xray_log_free(struct xray_log *log);
+void xray_log_close(struct trace *trace);
 
 /* Fills `records`. Returns false at the end. */
 bool xray_cursor_advance(struct xray_cursor *cursor);

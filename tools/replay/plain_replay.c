@@ -1,9 +1,9 @@
-/* Replays an XRay log. XRay does not follow exceptions or longjmp, so an exit also closes the calls
+/* Replays plain events. They do not show exceptions or longjmp, so an exit also closes the calls
    above its own, as `llvm-xray account --deduce-sibling-calls` has it. */
-#include "replay/xray_replay.h"
+#include "replay/plain_replay.h"
 
-#include "read/xray/xray_log.h"
-#include "util/progress.h"
+#include "read/reader.h"
+#include "read/trace_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,21 +12,22 @@
 /* Calls that are left by exceptions pile up for as long as their catcher runs. */
 #define MOST_OPEN_CALLS (1U << 17)
 
-struct xray_player {
+struct plain_player {
     struct call_stack stack;
-    uint64_t ticks, now; /* of its latest record; they never go back */
-    bool has_jumped;     /* that record was a tail exit, whose call is closed at the next one */
+    uint64_t ticks, now; /* of its latest event; they never go back */
+    bool has_jumped;     /* that event was a jump, whose call is closed at the next one */
 };
 
-struct xray_replay {
+struct plain_replay {
+    struct plain_event_sink sink;
     struct trace *trace;
-    struct xray_player *players;
+    struct plain_player *players;
     struct timebase_line line;
     uint64_t origin_ns;
     uint64_t unwound, unentered, unfinished, backwards, too_deep;
 };
 
-static void advance(struct xray_replay *replay, struct xray_player *player, uint64_t ticks)
+static void advance(struct plain_replay *replay, struct plain_player *player, uint64_t ticks)
 {
     if (ticks < player->ticks) {
         replay->backwards++;
@@ -47,7 +48,7 @@ static bool is_open(const struct call_stack *stack, uint32_t function)
            keymap_get(&stack->context->other_openers, keymap_pair(stack->track.number, function));
 }
 
-static void enter(struct xray_replay *replay, struct xray_player *player, uint32_t function)
+static void enter(struct plain_replay *replay, struct plain_player *player, uint32_t function)
 {
     struct call_stack *stack = &player->stack;
 
@@ -56,11 +57,11 @@ static void enter(struct xray_replay *replay, struct xray_player *player, uint32
         replay->too_deep++;
     }
     stack->track.thread->calls++;
-    /* Exits are matched by function, and XRay's ids can be those that a stack reserves. */
+    /* Exits are matched by function, so the frame needs no id. */
     call_stack_push(stack, 0, function, 0, player->now);
 }
 
-static void leave(struct xray_replay *replay, struct xray_player *player, uint32_t function,
+static void leave(struct plain_replay *replay, struct plain_player *player, uint32_t function,
                   bool is_jump)
 {
     struct call_stack *stack = &player->stack;
@@ -77,69 +78,50 @@ static void leave(struct xray_replay *replay, struct xray_player *player, uint32
 }
 
 /* The time from the jump until now may have been spent in a callee that has no sleds. */
-static void close_jumper(struct xray_player *player, uint64_t jumped_at)
+static void close_jumper(struct plain_player *player, uint64_t jumped_at)
 {
     if (player->has_jumped)
         call_stack_close_at_jump(&player->stack, player->now - jumped_at, jumped_at);
     player->has_jumped = false;
 }
 
-static void play(struct xray_replay *replay, struct xray_player *player,
-                 const struct xray_record *record)
-{
-    const uint32_t function = trace_function(replay->trace, record->id);
-    struct call_frame *top = player->stack.top;
-
-    if (!player->stack.track.thread->events++ && record->type == XRAY_CALL_RECORD) {
-        advance(replay, player, record->call.ticks);
-        player->stack.track.thread->first_ns = player->now;
-    }
-    if (record->type == XRAY_ARGUMENT_RECORD) {
-        if (top && top->call.function == function && !top->call.has_argument) {
-            top->call.has_argument = true;
-            top->call.argument = record->argument.value;
-        }
-        return;
-    }
-
-    const uint64_t previous = player->now;
-
-    advance(replay, player, record->call.ticks);
-    close_jumper(player, previous);
-    if (record->kind == XRAY_EXIT || record->kind == XRAY_TAIL)
-        leave(replay, player, function, record->kind == XRAY_TAIL);
-    else
-        enter(replay, player, function);
-}
-
-static void play_run(struct xray_replay *replay, struct xray_cursor *cursor)
-{
-    const struct xray_log *log = replay->trace->xray;
-    uint64_t latest_key = 0;
-    uint32_t number = 0;
-
-    while (xray_cursor_advance(cursor)) {
-        progress_add(cursor->count * sizeof *cursor->records);
-        for (size_t i = 0; i < cursor->count; i++) {
-            const struct xray_record *record = &cursor->records[i];
-            const uint64_t key = xray_thread_key(log, record);
-
-            if (!number || key != latest_key)
-                number = keymap_get(&log->threads, key);
-            latest_key = key;
-            if (number && xray_record_is_sound(record))
-                play(replay, &replay->players[number - 1], record);
-        }
-    }
-}
-
 /* A thread's last records may never have been written, so its calls end with what is known. */
-static void finish(struct xray_replay *replay, struct xray_player *player)
+static void finish(struct plain_replay *replay, struct plain_player *player)
 {
     close_jumper(player, player->now);
     replay->unfinished += player->stack.count;
     call_stack_close_all(&player->stack, CALL_UNENDED, player->now);
     call_stack_release(&player->stack);
+}
+
+static void play(struct plain_event_sink *sink, const struct plain_event *event)
+{
+    struct plain_replay *replay = (struct plain_replay *)sink;
+    struct plain_player *player = &replay->players[event->thread];
+    struct call_frame *top = player->stack.top;
+
+    if (event->kind == PLAIN_THREAD_END) {
+        finish(replay, player);
+        return;
+    }
+    if (!player->stack.track.thread->events++ && event->kind != PLAIN_ARGUMENT) {
+        advance(replay, player, event->ticks);
+        player->stack.track.thread->first_ns = player->now;
+    }
+    if (event->kind == PLAIN_ARGUMENT) {
+        if (top && top->call.function == event->function && !top->call.values.count)
+            call_add_value(&top->call, SLED_VALUE_UNSIGNED, event->argument);
+        return;
+    }
+
+    const uint64_t previous = player->now;
+
+    advance(replay, player, event->ticks);
+    close_jumper(player, previous);
+    if (event->kind == PLAIN_ENTRY)
+        enter(replay, player, event->function);
+    else
+        leave(replay, player, event->function, event->kind == PLAIN_JUMP);
 }
 
 static void state_count(struct trace *trace, enum trace_state state, uint64_t count,
@@ -149,7 +131,7 @@ static void state_count(struct trace *trace, enum trace_state state, uint64_t co
         notice(&trace->notices, state, "%s: %" PRIu64, what, count);
 }
 
-static void state_findings(const struct xray_replay *replay)
+static void state_findings(const struct plain_replay *replay)
 {
     struct trace *trace = replay->trace;
 
@@ -168,11 +150,10 @@ static void state_findings(const struct xray_replay *replay)
                MOST_OPEN_CALLS);
 }
 
-void replay_xray_log(struct trace *trace, struct call_stack_context *context, uint64_t origin_ns)
+void plain_replay(struct trace *trace, struct call_stack_context *context, uint64_t origin_ns)
 {
-    const struct xray_log *log = trace->xray;
-    struct xray_cursor cursor = {.trace = trace};
-    struct xray_replay replay = {
+    struct plain_replay replay = {
+        .sink.take = play,
         .trace = trace,
         .players = xalloc_zeroed(trace->threads.count, sizeof *replay.players),
         .line = timebase_line_at(&trace->timebase, trace->header.start_ticks),
@@ -181,7 +162,7 @@ void replay_xray_log(struct trace *trace, struct call_stack_context *context, ui
 
     trace_wake(trace);
     for (size_t i = 0; i < trace->threads.count; i++)
-        replay.players[i] = (struct xray_player){
+        replay.players[i] = (struct plain_player){
             .stack = {.track = {.trace = trace,
                                 .thread = &trace->threads.items[i],
                                 .number = ++context->track_count},
@@ -189,15 +170,7 @@ void replay_xray_log(struct trace *trace, struct call_stack_context *context, ui
             .ticks = trace->header.start_ticks,
             .now = trace->start_ns - origin_ns,
         };
-    for (size_t i = 0; i < log->runs.count; i++) {
-        const struct xray_run *run = &log->runs.items[i];
-
-        if (i && run[-1].thread != run->thread)
-            finish(&replay, &replay.players[run[-1].thread]);
-        cursor.offset = run->start;
-        cursor.end = run->end;
-        play_run(&replay, &cursor);
-    }
+    trace->reader->read_plain_events(trace, &replay.sink);
     for (size_t i = 0; i < trace->threads.count; i++)
         finish(&replay, &replay.players[i]);
     trace_rest(trace);
