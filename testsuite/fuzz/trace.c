@@ -1,10 +1,10 @@
 /* Fuzzes traces through every report and export. The mutator mends checksums, so that damage
    reaches the replayer, and so that a saved input is a file for sledtrace itself. */
-#include "analysis/diff.h"
-#include "analysis/slowest.h"
 #include "cut.h"
 #include "output/export.h"
+#include "output/report/diff_report.h"
 #include "output/report/report.h"
+#include "output/report/slowest_report.h"
 #include "read/open/trace_open.h"
 #include "tool.h"
 

@@ -2,16 +2,12 @@
 #include "analysis/call_tree.h"
 
 #include "replay/call_marks.h"
-#include "util/cli.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #define NODES_IN_A_PART 500000
-
-/* As `open`, for a node that waits to be used again. */
-#define SPARE_NODE UINT32_MAX
 
 /* What the builder remembers of a function. */
 struct known_function {
@@ -25,12 +21,10 @@ struct builder {
     struct functions *functions;
     struct known_function *known;
     uint32_t most_tasks;
-    struct keymap by_name;  /* to a function, plus 1 */
-    struct keymap children; /* from a node and a function to a node */
+    struct keymap by_name; /* to a function, plus 1 */
 
     struct call_tree_reader *reader;
     size_t most_nodes;
-    ARRAY(uint32_t) spares;
 };
 
 static void hand_over_part(struct builder *builder);
@@ -52,29 +46,24 @@ static uint32_t add_node(struct builder *builder, uint32_t parent, uint32_t func
     const bool is_task = builder->functions->all.items[function].kind == FUNCTION_TASK;
     struct call_tree *tree = builder->tree;
 
-    if (is_task && tree->nodes.items[parent].tasks == builder->most_tasks) {
-        parent = tree->nodes.items[parent].parent;
+    if (is_task && call_tree_node(tree, parent)->tasks == builder->most_tasks) {
+        parent = call_tree_node(tree, parent)->link.parent;
         tree->is_flattened = true;
     }
 
-    const uint64_t key = keymap_pair(parent, builder->known[function].namesake);
-    const uint32_t beside = keymap_get(&builder->children, key);
-    const struct call_node above = tree->nodes.items[parent];
+    const uint32_t key = builder->known[function].namesake;
+    const uint32_t beside = path_tree_find(&tree->paths, parent, key);
 
     if (beside)
         return beside;
-    if (tree->nodes.count == UINT32_MAX)
-        cli_fail("more than %u call paths; trace fewer functions", UINT32_MAX);
 
-    const uint32_t node = builder->spares.count ? builder->spares.items[--builder->spares.count]
-                                                : (uint32_t)tree->nodes.count++;
+    const uint32_t node = path_tree_add(&tree->paths, parent, key);
+    const struct call_node *above = call_tree_node(tree, parent);
+    struct call_node *added = call_tree_node(tree, node);
 
-    ARRAY_RESERVE(&tree->nodes, tree->nodes.count);
-    keymap_put(&builder->children, key, node);
-    tree->nodes.items[node] = (struct call_node){.function = function,
-                                                 .depth = parent ? above.depth + 1 : 0,
-                                                 .parent = parent,
-                                                 .tasks = is_task ? above.tasks + 1 : 0};
+    added->function = function;
+    added->depth = parent ? above->depth + 1 : 0;
+    added->tasks = is_task ? above->tasks + 1 : 0;
     return node;
 }
 
@@ -85,13 +74,13 @@ static uint32_t find_node(struct builder *builder, uint32_t parent, uint32_t fun
     if (!known->namesake)
         known->namesake = find_namesake(builder, function);
 
-    uint32_t node = keymap_get(&builder->children, keymap_pair(parent, known->namesake));
+    uint32_t node = path_tree_find(&builder->tree->paths, parent, known->namesake);
 
     if (!node)
         node = add_node(builder, parent, function);
     if (builder->functions->all.items[function].dropped)
-        builder->tree->nodes.items[node].function = function;
-    builder->tree->nodes.items[node].marks |= function_marks(builder->functions, function);
+        call_tree_node(builder->tree, node)->function = function;
+    call_tree_node(builder->tree, node)->marks |= function_marks(builder->functions, function);
     return node;
 }
 
@@ -103,18 +92,18 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
     const uint32_t parent = caller ? caller->tag : 0;
 
     (void)track;
-    if (!*latest || builder->tree->nodes.items[*latest].parent != parent) {
-        if (builder->tree->nodes.count - builder->spares.count >= builder->most_nodes)
+    if (!*latest || call_tree_node(builder->tree, *latest)->link.parent != parent) {
+        if (path_tree_size(&builder->tree->paths) + 1 >= builder->most_nodes)
             hand_over_part(builder);
         *latest = find_node(builder, parent, call->function);
     }
-    builder->tree->nodes.items[*latest].open++;
+    call_tree_node(builder->tree, *latest)->open++;
     call->tag = *latest;
 }
 
 static void leave(struct call_sink *sink, struct track *track, const struct call *call)
 {
-    struct call_node *node = &((struct builder *)sink)->tree->nodes.items[call->tag];
+    struct call_node *node = call_tree_node(((struct builder *)sink)->tree, call->tag);
 
     (void)track;
     node->open--;
@@ -130,7 +119,7 @@ static uint32_t add_path(struct call_sink *sink, const struct call_path *path)
 {
     struct builder *builder = (struct builder *)sink;
     const uint32_t index = find_node(builder, path->caller, path->function);
-    struct call_node *node = &builder->tree->nodes.items[index];
+    struct call_node *node = call_tree_node(builder->tree, index);
 
     node->open = 1; /* later paths may refer to it */
     node->calls += path->calls;
@@ -157,22 +146,27 @@ static int shortest_first(const void *left, const void *right)
 
 static void link_children(struct call_tree *tree)
 {
-    struct call_node *nodes = tree->nodes.items;
-    struct rank *ranks = xalloc_zeroed(tree->nodes.count, sizeof *ranks);
+    struct call_node *nodes = call_tree_node(tree, 0);
+    struct rank *ranks = xalloc_zeroed(tree->paths.count, sizeof *ranks);
     size_t count = 0;
 
-    for (uint32_t i = 1; i < tree->nodes.count; i++)
-        if (nodes[i].open != SPARE_NODE)
+    for (uint32_t i = 1; i < tree->paths.count; i++)
+        if (nodes[i].link.parent != PATH_SPARE)
             ranks[count++] = (struct rank){nodes[i].total, i};
     qsort(ranks, count, sizeof *ranks, shortest_first);
     for (size_t i = 0; i < count; i++) {
         struct call_node *node = &nodes[ranks[i].node];
 
         node->marks |= doubt_marks(node->doubt, node->self);
-        node->next_sibling = nodes[node->parent].first_child;
-        nodes[node->parent].first_child = ranks[i].node;
+        node->next_sibling = nodes[node->link.parent].first_child;
+        nodes[node->link.parent].first_child = ranks[i].node;
     }
     free(ranks);
+}
+
+static bool is_open(const void *node)
+{
+    return ((const struct call_node *)node)->open;
 }
 
 /* Keeps only the nodes of open calls, which their tags refer to. */
@@ -182,26 +176,17 @@ static void hand_over_part(struct builder *builder)
 
     link_children(tree);
     builder->reader->read(builder->reader, tree);
-    keymap_free(&builder->children);
-    builder->spares.count = 0;
-    tree->nodes.items[0].first_child = 0;
-    for (uint32_t i = (uint32_t)tree->nodes.count - 1; i; i--) {
-        struct call_node *node = &tree->nodes.items[i];
+    path_tree_prune(&tree->paths, is_open);
+    for (size_t i = 0; i < tree->paths.count; i++) {
+        struct call_node *node = call_tree_node(tree, i);
 
         node->first_child = node->marks = 0;
         node->calls = node->total = node->self = 0;
         node->doubt = (struct self_doubt){0};
-        if (node->open && node->open != SPARE_NODE) {
-            keymap_put(&builder->children,
-                       keymap_pair(node->parent, builder->known[node->function].namesake), i);
-        } else {
-            node->open = SPARE_NODE;
-            *ARRAY_PUSH(&builder->spares) = i;
-        }
     }
     for (size_t i = 0; i < builder->functions->all.count; i++)
         builder->known[i].latest_node = 0;
-    builder->most_nodes = MAX(builder->most_nodes, 2 * builder->children.count);
+    builder->most_nodes = MAX(builder->most_nodes, 2 * path_tree_size(&tree->paths));
 }
 
 static void build(struct call_tree *tree, struct traces *traces, uint32_t most_tasks,
@@ -218,12 +203,10 @@ static void build(struct call_tree *tree, struct traces *traces, uint32_t most_t
     };
 
     *tree = (struct call_tree){0};
-    *ARRAY_PUSH(&tree->nodes) = (struct call_node){0};
+    path_tree_init(&tree->paths, sizeof(struct call_node));
     traces_replay(traces, &builder.sink);
     keymap_free(&builder.by_name);
-    keymap_free(&builder.children);
     free(builder.known);
-    free(builder.spares.items);
     link_children(tree);
 }
 
@@ -244,16 +227,16 @@ bool call_tree_stream(struct call_tree_reader *reader, struct traces *traces, ui
 
 void call_tree_free(struct call_tree *tree)
 {
-    free(tree->nodes.items);
+    path_tree_free(&tree->paths);
 }
 
 uint32_t call_tree_next(const struct call_tree *tree, uint32_t node)
 {
-    const struct call_node *nodes = tree->nodes.items;
+    const struct call_node *nodes = call_tree_node(tree, 0);
 
     if (nodes[node].first_child)
         return nodes[node].first_child;
     while (node && !nodes[node].next_sibling)
-        node = nodes[node].parent;
+        node = nodes[node].link.parent;
     return nodes[node].next_sibling;
 }

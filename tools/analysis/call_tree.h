@@ -3,13 +3,14 @@
 #ifndef SLED_TOOLS_CALL_TREE_H
 #define SLED_TOOLS_CALL_TREE_H
 
+#include "analysis/path_tree.h"
 #include "replay/traces.h"
 
-/* Nodes refer to each other by index. 0 is the root, which is no call, and also means "none". */
 struct call_node {
-    uint32_t function; /* of several of one name, one that was dropped, if any was */
-    uint32_t depth;    /* from 0 for the root's children */
-    uint32_t parent, first_child, next_sibling;
+    struct path_link link; /* its key stands for its name */
+    uint32_t function;     /* of several of one name, one that was dropped, if any was */
+    uint32_t depth;        /* from 0 for the root's children */
+    uint32_t first_child, next_sibling;
     uint32_t marks; /* see call_marks.h */
     uint32_t tasks; /* how many end its path, with no call between them */
     uint32_t open;  /* how many of its calls have not ended */
@@ -18,9 +19,14 @@ struct call_node {
 };
 
 struct call_tree {
-    ARRAY(struct call_node) nodes;
+    struct path_tree paths;
     bool is_flattened;
 };
+
+static inline struct call_node *call_tree_node(const struct call_tree *tree, size_t index)
+{
+    return (struct call_node *)tree->paths.nodes + index;
+}
 
 /* Replays the traces. Each node's children are in order of total time, the longest first.
    Past `most_tasks` in a row, a task goes beside its parent, whose total then counts it twice. */

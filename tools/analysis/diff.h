@@ -54,7 +54,6 @@ void diff_compare(struct diff *diff);
 
 /* Marks the rows that fail, explains on standard error, and returns whether the check is passed. */
 bool diff_judge(struct diff *diff, const struct diff_check *check);
-void diff_write(const struct diff *diff, enum table_format format, size_t top, FILE *output);
 
 /* Also closes the traces. */
 void diff_free(struct diff *diff);

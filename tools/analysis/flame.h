@@ -3,9 +3,8 @@
 #ifndef SLED_TOOLS_FLAME_H
 #define SLED_TOOLS_FLAME_H
 
+#include "analysis/path_tree.h"
 #include "replay/calls.h"
-#include "util/keymap.h"
-#include "util/xalloc.h"
 
 #include <stdbool.h>
 
@@ -14,25 +13,28 @@
 /* Stands for any node below the last level. */
 #define FLAME_TOO_DEEP UINT32_MAX
 
-/* Nodes refer to each other by index, and 0 is the root. */
-struct html_node {
+struct flame_node {
+    struct path_link link; /* its key is a row */
     uint64_t calls, total, self;
     struct self_doubt doubt;
-    uint32_t row, parent, marks;
+    uint32_t marks;
     uint32_t children, open_calls;
     uint16_t level;  /* from 1; 0 for the root and for a node that is not in use */
     bool has_folded; /* some of its callees have no node */
 };
 
 struct flame {
-    ARRAY(struct html_node) nodes;
-    ARRAY(uint32_t) unused;
-    struct keymap children; /* from a node and a row to a node */
+    struct path_tree paths;
     size_t limit;
     bool is_cut;     /* a path was too deep */
     bool has_forgot; /* a path was dropped while calls still came, and so may be undercounted */
     bool is_trimmed;
 };
+
+static inline struct flame_node *flame_node(const struct flame *flame, size_t index)
+{
+    return (struct flame_node *)flame->paths.nodes + index;
+}
 
 void flame_init(struct flame *flame);
 void flame_free(struct flame *flame);
@@ -42,7 +44,7 @@ uint32_t flame_enter(struct flame *flame, uint32_t parent, uint32_t row);
 void flame_leave(struct flame *flame, uint32_t node);
 
 /* Adds the calls, times and marks of `figures`. */
-void flame_add(struct flame *flame, uint32_t node, const struct html_node *figures);
+void flame_add(struct flame *flame, uint32_t node, const struct flame_node *figures);
 
 /* Keeps the `most` heaviest paths. No call may follow. */
 void flame_trim(struct flame *flame, size_t most);

@@ -137,11 +137,11 @@ static void count_call(struct call_sink *sink, struct track *track, const struct
 {
     struct overview *report = report_of(sink);
     struct overview_row *row = row_of(report, call->function);
-    const struct html_node figures = {.calls = !call->origin,
-                                      .total = call->total,
-                                      .self = call->self,
-                                      .doubt = call_doubt(call),
-                                      .marks = call_lasting_marks(call)};
+    const struct flame_node figures = {.calls = !call->origin,
+                                       .total = call->total,
+                                       .self = call->self,
+                                       .doubt = call_doubt(call),
+                                       .marks = call_lasting_marks(call)};
 
     flame_add(&report->flame, call->tag, &figures);
     flame_leave(&report->flame, call->tag);
@@ -157,11 +157,11 @@ static uint32_t count_path(struct call_sink *sink, const struct call_path *path)
 {
     struct overview *report = report_of(sink);
     struct overview_row *row = row_of(report, path->function);
-    const struct html_node figures = {.calls = path->calls,
-                                      .total = path->total,
-                                      .self = path->self,
-                                      .doubt = path->doubt,
-                                      .marks = path_marks(path)};
+    const struct flame_node figures = {.calls = path->calls,
+                                       .total = path->total,
+                                       .self = path->self,
+                                       .doubt = path->doubt,
+                                       .marks = path_marks(path)};
     const uint32_t node = flame_enter(&report->flame, path->caller, report->row_of[path->function]);
 
     flame_add(&report->flame, node, &figures);
@@ -239,12 +239,12 @@ static void draw_call(struct call_sink *sink, struct track *track, const struct 
 {
     const struct overview *report = report_of(sink);
     struct overview_slow_call *slow = open_slow_call(report, track);
-    struct html_bar bar = {.start = call->start,
-                           .end = call->end,
-                           .total = call->total,
-                           .calls = 1,
-                           .row = report->row_of[call->function],
-                           .marks = call_marks(call)};
+    struct timeline_bar bar = {.start = call->start,
+                               .end = call->end,
+                               .total = call->total,
+                               .calls = 1,
+                               .row = report->row_of[call->function],
+                               .marks = call_marks(call)};
 
     if (track->tag != call->tag) {
         /* Else this was a call of no length, just before the one that is wanted. */

@@ -2,9 +2,7 @@
    end the sums go into each path's histograms, and are kept only if it is among the slowest. */
 #include "analysis/slowest.h"
 
-#include "analysis/histogram.h"
 #include "replay/call_marks.h"
-#include "util/cli.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,12 +10,6 @@
 
 /* How far two snapshots of one process may disagree on a time. */
 #define SKEW_NS 2000
-
-/* Over the whole calls that took a path. Only a path of one function has `totals`. */
-struct spread {
-    struct histogram calls, self, totals;
-    uint32_t marks;
-};
 
 /* The chosen call that a track has open. The track's tag is its index, plus 1. */
 struct open_call {
@@ -42,33 +34,18 @@ struct finder {
     size_t most;
     uint64_t least_weight; /* no lighter call can be among the slowest */
 
-    struct keymap children; /* from a path and a function to a path */
-    ARRAY(struct spread) spreads;
     ARRAY(struct open_call) open;
     ARRAY(uint32_t) spare_tags;
     ARRAY(struct stretch) stretches;
     struct keymap latest_stretches; /* from a pid and a tid to an index, plus 1 */
 };
 
-static uint32_t add_path(struct finder *finder, uint32_t parent, uint32_t function)
-{
-    if (finder->spreads.count == UINT32_MAX)
-        cli_fail("more than %u call paths; trace fewer functions", UINT32_MAX);
-    *ARRAY_PUSH(&finder->slowest->paths) = (struct slow_path){function, parent};
-    *ARRAY_PUSH(&finder->spreads) = (struct spread){0};
-    return (uint32_t)finder->spreads.count - 1;
-}
-
 static uint32_t find_path(struct finder *finder, uint32_t parent, uint32_t function)
 {
-    const uint64_t key = keymap_pair(parent, function);
-    uint32_t path = keymap_get(&finder->children, key);
+    struct path_tree *paths = &finder->slowest->paths;
+    const uint32_t path = path_tree_find(paths, parent, function);
 
-    if (!path) {
-        path = add_path(finder, parent, function);
-        keymap_put(&finder->children, key, path);
-    }
-    return path;
+    return path ? path : path_tree_add(paths, parent, function);
 }
 
 static void begin_call(struct finder *finder, struct track *track, const struct call *call)
@@ -208,16 +185,16 @@ static void keep_if_slow(struct finder *finder, struct slow_call *slow,
     *place = *slow;
 }
 
-static void add_to_spreads(struct finder *finder, const struct call *call,
-                           const struct open_call *open)
+static void add_to_histograms(struct finder *finder, const struct call *call,
+                              const struct open_call *open)
 {
-    histogram_add(&finder->spreads.items[call->tag].totals, call->total);
-    finder->spreads.items[call->tag].marks |= call_lasting_marks(call);
+    histogram_add(&slowest_path(finder->slowest, call->tag)->totals, call->total);
+    slowest_path(finder->slowest, call->tag)->marks |= call_lasting_marks(call);
     for (size_t i = 0; i < open->parts.count; i++) {
         const struct slow_part *part = &open->parts.items[i];
 
-        histogram_add(&finder->spreads.items[part->path].calls, part->calls);
-        histogram_add(&finder->spreads.items[part->path].self, part->self);
+        histogram_add(&slowest_path(finder->slowest, part->path)->calls, part->calls);
+        histogram_add(&slowest_path(finder->slowest, part->path)->self, part->self);
     }
 }
 
@@ -240,7 +217,7 @@ static void end_call(struct finder *finder, struct track *track, const struct ca
     slow.is_whole = !slow.call.origin && ending <= CALL_UNWOUND;
     if (!trace_is_flight(track->trace) || !was_seen(finder, &slow)) {
         if (slow.is_whole)
-            add_to_spreads(finder, &slow.call, open);
+            add_to_histograms(finder, &slow.call, open);
         keep_if_slow(finder, &slow, open);
     }
     while (open->parts.count)
@@ -262,7 +239,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     add_to_part(open, call,
                 (call_lasting_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
                     function_marks(finder->functions, call->function));
-    if (finder->slowest->paths.items[call->tag].parent)
+    if (slowest_path(finder->slowest, call->tag)->link.parent)
         return;
     open->total += call->total;
     open->stalled += call->stalled;
@@ -292,21 +269,23 @@ static int biggest_excess_first(const void *left, const void *right)
 
 static void compare_with_typical(struct finder *finder, struct slow_call *slow)
 {
-    struct histogram *totals = &finder->spreads.items[slow->call.tag].totals;
+    struct histogram *totals = &slowest_path(finder->slowest, slow->call.tag)->totals;
     size_t kept = 0;
 
     slow->peers = totals->count;
     slow->median = histogram_percentile(totals, 50);
     slow->peer_marks =
-        finder->spreads.items[slow->call.tag].marks & (uint32_t)MARKS_OF_MERGED_CALLS;
+        slowest_path(finder->slowest, slow->call.tag)->marks & (uint32_t)MARKS_OF_MERGED_CALLS;
     slow->is_alone = slow->peers == (slow->is_whole ? 1 : 0);
     for (size_t i = 0; i < slow->parts.count; i++) {
         struct slow_part part = slow->parts.items[i];
 
         part.marks |= doubt_marks(part.doubt, part.self);
         if (!slow->is_alone) {
-            part.typical_calls = median_among(&finder->spreads.items[part.path].calls, slow->peers);
-            part.typical_self = median_among(&finder->spreads.items[part.path].self, slow->peers);
+            part.typical_calls =
+                median_among(&slowest_path(finder->slowest, part.path)->calls, slow->peers);
+            part.typical_self =
+                median_among(&slowest_path(finder->slowest, part.path)->self, slow->peers);
         }
         if (part.self > part.typical_self)
             slow->parts.items[kept++] = part;
@@ -326,18 +305,11 @@ static int slowest_first(const void *left, const void *right)
 
 static void free_finder(struct finder *finder)
 {
-    for (size_t i = 0; i < finder->spreads.count; i++) {
-        histogram_free(&finder->spreads.items[i].calls);
-        histogram_free(&finder->spreads.items[i].self);
-        histogram_free(&finder->spreads.items[i].totals);
-    }
     for (size_t i = 0; i < finder->open.count; i++) {
         free(finder->open.items[i].parts.items);
         keymap_free(&finder->open.items[i].parts_by_path);
     }
-    keymap_free(&finder->children);
     keymap_free(&finder->latest_stretches);
-    free(finder->spreads.items);
     free(finder->open.items);
     free(finder->spare_tags.items);
     free(finder->stretches.items);
@@ -352,7 +324,7 @@ void slowest_find(struct slowest *slowest, struct traces *traces, const bool *ch
                             .most = most};
 
     *slowest = (struct slowest){0};
-    add_path(&finder, 0, FUNCTION_UNKNOWN);
+    path_tree_init(&slowest->paths, sizeof(struct slow_path));
     traces_replay(traces, &finder.sink);
     for (size_t i = 0; i < slowest->calls.count; i++)
         compare_with_typical(&finder, &slowest->calls.items[i]);
@@ -367,5 +339,12 @@ void slowest_free(struct slowest *slowest)
     for (size_t i = 0; i < slowest->calls.count; i++)
         free(slowest->calls.items[i].parts.items);
     free(slowest->calls.items);
-    free(slowest->paths.items);
+    for (size_t i = 0; i < slowest->paths.count; i++) {
+        struct slow_path *path = slowest_path(slowest, i);
+
+        histogram_free(&path->calls);
+        histogram_free(&path->self);
+        histogram_free(&path->totals);
+    }
+    path_tree_free(&slowest->paths);
 }

@@ -2,8 +2,9 @@
 #ifndef SLED_TOOLS_SLOWEST_H
 #define SLED_TOOLS_SLOWEST_H
 
+#include "analysis/histogram.h"
+#include "analysis/path_tree.h"
 #include "replay/traces.h"
-#include "util/table.h"
 
 /* The time that one call spent at the end of one call path, callees apart. */
 struct slow_part {
@@ -14,10 +15,12 @@ struct slow_part {
     uint64_t typical_calls, typical_self; /* medians over the whole calls */
 };
 
-/* Paths refer to each other by index, and 0 means "none". A chosen function starts each. */
+/* A chosen function starts each path. The histograms are over the whole calls that took it. */
 struct slow_path {
-    uint32_t function;
-    uint32_t parent;
+    struct path_link link; /* its key is a function */
+    struct histogram calls, self;
+    struct histogram totals; /* only for a path of one function, as are its marks */
+    uint32_t marks;
 };
 
 struct slow_call {
@@ -35,16 +38,17 @@ struct slow_call {
 
 struct slowest {
     ARRAY(struct slow_call) calls; /* those of unknown length, and then the slowest first */
-    ARRAY(struct slow_path) paths;
+    struct path_tree paths;
 };
+
+static inline struct slow_path *slowest_path(const struct slowest *slowest, size_t index)
+{
+    return (struct slow_path *)slowest->paths.nodes + index;
+}
 
 /* Replays the traces. `chosen` has an item for each function. A chosen call inside another is a
    part of that one. */
 void slowest_find(struct slowest *slowest, struct traces *traces, const bool *chosen, size_t most);
 void slowest_free(struct slowest *slowest);
-
-/* As text or JSON, with at most `most_parts` of each call. There must be a call. */
-void slowest_write(const struct slowest *slowest, struct functions *functions,
-                   enum table_format format, size_t most_parts, FILE *output);
 
 #endif

@@ -5,19 +5,19 @@
 
 #define MOST_BARS 512
 
-static bool is_short(const struct timeline *timeline, const struct html_bar *bar)
+static bool is_short(const struct timeline *timeline, const struct timeline_bar *bar)
 {
     return bar->calls > 1 || bar->end - bar->start < timeline->grain;
 }
 
 /* A long run of one function is worth keeping apart from its neighbours. */
-static bool would_lose_name(const struct timeline *timeline, const struct html_bar *bar)
+static bool would_lose_name(const struct timeline *timeline, const struct timeline_bar *bar)
 {
-    return bar->row != HTML_MIXED && bar->end - bar->start >= timeline->grain;
+    return bar->row != TIMELINE_MIXED && bar->end - bar->start >= timeline->grain;
 }
 
-static bool can_merge(const struct timeline *timeline, const struct html_bar *run,
-                      const struct html_bar *next)
+static bool can_merge(const struct timeline *timeline, const struct timeline_bar *run,
+                      const struct timeline_bar *next)
 {
     if (run->level != next->level || !is_short(timeline, run) ||
         next->start - MIN(run->end, next->start) >= timeline->grain)
@@ -26,23 +26,23 @@ static bool can_merge(const struct timeline *timeline, const struct html_bar *ru
            (!would_lose_name(timeline, run) && !would_lose_name(timeline, next));
 }
 
-static void append(struct timeline *timeline, struct html_bar bar)
+static void append(struct timeline *timeline, struct timeline_bar bar)
 {
     if (is_short(timeline, &bar)) {
-        struct html_bar *bars = timeline->bars.items;
+        struct timeline_bar *bars = timeline->bars.items;
         size_t *count = &timeline->bars.count;
 
         for (; *count && bars[*count - 1].level > bar.level; --*count)
             bar.has_folded = true;
         if (*count && can_merge(timeline, &bars[*count - 1], &bar)) {
-            struct html_bar *run = &bars[*count - 1];
+            struct timeline_bar *run = &bars[*count - 1];
 
             run->end = bar.end;
             run->total += bar.total;
             run->calls += bar.calls;
             run->marks |= bar.marks;
             run->has_folded |= bar.has_folded;
-            run->row = run->row == bar.row ? bar.row : HTML_MIXED;
+            run->row = run->row == bar.row ? bar.row : TIMELINE_MIXED;
             return;
         }
     }
@@ -59,7 +59,7 @@ static void coarsen(struct timeline *timeline)
         append(timeline, timeline->bars.items[i]);
 }
 
-void timeline_add(struct timeline *timeline, const struct html_bar *bar)
+void timeline_add(struct timeline *timeline, const struct timeline_bar *bar)
 {
     while (timeline->bars.count >= MOST_BARS && timeline->grain < UINT64_MAX)
         coarsen(timeline);

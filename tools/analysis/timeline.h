@@ -10,10 +10,10 @@
 #define TIMELINE_LEVELS 32
 
 /* The row of a bar whose calls are of several functions. */
-#define HTML_MIXED UINT32_MAX
+#define TIMELINE_MIXED UINT32_MAX
 
 /* A call, or a run of short ones with the same caller. */
-struct html_bar {
+struct timeline_bar {
     uint64_t start, end;
     uint64_t total, calls;
     uint32_t row, marks;
@@ -22,11 +22,11 @@ struct html_bar {
 };
 
 struct timeline {
-    ARRAY(struct html_bar) bars; /* in the order that they end */
-    uint64_t grain;              /* calls that are shorter are merged, and lose their callees */
-    bool is_cut;                 /* there are calls below the last level */
+    ARRAY(struct timeline_bar) bars; /* in the order that they end */
+    uint64_t grain;                  /* calls that are shorter are merged, and lose their callees */
+    bool is_cut;                     /* there are calls below the last level */
 };
 
-void timeline_add(struct timeline *timeline, const struct html_bar *bar);
+void timeline_add(struct timeline *timeline, const struct timeline_bar *bar);
 
 #endif

@@ -25,13 +25,13 @@ const struct section *map_elf_code(const struct elf_map_reader *reader, uint64_t
 struct map_sled *map_elf_add_sled(struct map *map, const struct section *code, uint64_t address,
                                   uint64_t end)
 {
-    const uint64_t room = end - address;
+    const uint64_t available = end - address;
     struct map_sled *sled = ARRAY_PUSH(&map->sleds);
 
     *sled = (struct map_sled){
         .place = map_elf_place(code, address),
         .version = MAP_XRAY_VERSION,
-        .code_size = (uint8_t)(room < sizeof sled->code ? room : sizeof sled->code),
+        .code_size = (uint8_t)(available < sizeof sled->code ? available : sizeof sled->code),
     };
     memcpy(sled->code, code->bytes + (address - code->address), sled->code_size);
     return sled;

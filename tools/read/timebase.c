@@ -76,9 +76,9 @@ bool timebase_finish(struct timebase *timebase, uint64_t start_ticks)
 static struct timebase_line line_past_the_points(const struct timebase *timebase, uint64_t ticks)
 {
     const struct sled_clock_point from = timebase->points.items[timebase->points.count - 1];
-    const unsigned __int128 room = LAST_NS - from.monotonic_ns;
+    const unsigned __int128 remaining_ns = LAST_NS - from.monotonic_ns;
     const unsigned __int128 reach =
-        from.ticks + (room << TIMEBASE_RATE_SHIFT) / timebase->overall_rate;
+        from.ticks + (remaining_ns << TIMEBASE_RATE_SHIFT) / timebase->overall_rate;
 
     if (ticks > reach)
         return (struct timebase_line){ticks, UINT64_MAX, LAST_NS, 0};

@@ -127,9 +127,9 @@ static bool play_counter(struct annotator *annotator, const struct annotated *at
 static bool take_value(struct annotator *annotator, const struct annotated *at, struct value *value)
 {
     const uint64_t type = at->payload[2], length = at->payload[3];
-    const size_t room = sled_event_payload_words(at->event) - METADATA_HEAD_WORDS;
+    const size_t words = sled_event_payload_words(at->event) - METADATA_HEAD_WORDS;
 
-    if (!is_within(type, SLED_VALUE_TEXT) || length > (type == SLED_VALUE_TEXT ? room * 8 : room))
+    if (!is_within(type, SLED_VALUE_TEXT) || length > (type == SLED_VALUE_TEXT ? words * 8 : words))
         return false;
     *value =
         (struct value){(enum sled_value_type)type, at->payload + METADATA_HEAD_WORDS, length, ""};

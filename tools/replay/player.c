@@ -415,7 +415,7 @@ __attribute__((noinline)) static const uint64_t *play_run(const struct trace *tr
 }
 
 /* Nearly all of a replay is spent here. It stops at the first event that needs any care. */
-static void play_plain_events(struct player *player)
+static void play_frequent_events(struct player *player)
 {
     const uint64_t *const first = player->events.next;
     const uint64_t epoch = keymap_pair(player->epoch, 0);
@@ -450,7 +450,7 @@ enum player_stop player_play(struct player *player)
 
     check_stack(player);
     for (;;) {
-        play_plain_events(player);
+        play_frequent_events(player);
         if (events->next == events->end || sled_event_kind(*events->next) == SLED_EVENT_NONE) {
             events->next = events->end;
             return PLAYER_USED_UP;

@@ -167,13 +167,13 @@ static enum channel_status await(const struct channel *channel, enum sled_contro
     static struct {
         struct sled_control_packet packet;
         char ends[3]; /* for its strings, whatever was sent */
-    } room;
+    } received;
     const bool is_hello = command == SLED_CONTROL_HELLO;
     const time_t deadline = seconds_now() + (is_hello ? HELLO_SECONDS : COMMAND_SECONDS);
 
     for (bool alive = true; seconds_now() <= deadline; alive = !has_left(channel)) {
-        if (receive(channel, command, &room.packet, sizeof room.packet))
-            return decode(channel->pid, &room.packet, reply);
+        if (receive(channel, command, &received.packet, sizeof received.packet))
+            return decode(channel->pid, &received.packet, reply);
         if (!alive)
             return CHANNEL_ABSENT;
     }

@@ -28,5 +28,6 @@ const struct command annotations_command = {
     "Examples:\n"
     "  sledtrace annotations app.sled | less\n"
     "  sledtrace annotations --format=csv app.sled | grep ,counter,\n",
+    OPTIONS_OF_CUTTING,
     run,
 };

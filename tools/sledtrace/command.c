@@ -49,10 +49,10 @@ void command_write_help(const struct command *command)
 {
     const char *examples = strstr(command->help, "\nExamples:");
     const char *rest = examples ? examples : strchr(command->help, '\0');
-    const bool cuts = command != &record_command && command != &info_command;
+    const bool cuts = command->shared_options == OPTIONS_OF_CUTTING;
 
     printf("%.*s%s", (int)(rest - command->help), command->help, cuts ? cutting_help : "");
-    if (command == &record_command)
+    if (command->shared_options == OPTIONS_OF_RUNTIME)
         runtime_options_write_help();
     else
         fputs(xray_help, stdout);

@@ -6,14 +6,23 @@
 #include "util/cli.h"
 #include "util/table.h"
 
+/* Which options it has besides its own, for its help to list. */
+enum command_options {
+    OPTIONS_OF_CUTTING, /* those that cut traces down, and --map */
+    OPTIONS_OF_READING, /* only --map */
+    OPTIONS_OF_RUNTIME,
+};
+
 struct command {
     const char *name;
     const char *summary;
     const char *help;
+    enum command_options shared_options;
     /* argv[0] is the command's name. Returns the exit status. */
     int (*run)(int argc, char **argv);
 };
 
+/* Each is in NAME_command.c, and sledtrace.c lists them. */
 extern const struct command record_command, info_command, report_command, tree_command,
     slowest_command, diff_command, annotations_command, export_command;
 

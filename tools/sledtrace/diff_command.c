@@ -1,6 +1,6 @@
 /* The command line of `sledtrace diff`. */
-#include "analysis/diff.h"
 #include "common/text/quantity.h"
+#include "output/report/diff_report.h"
 #include "sledtrace/command.h"
 
 #include <string.h>
@@ -128,5 +128,6 @@ const struct command diff_command = {
     "Examples:\n"
     "  sledtrace diff --top=10 old.sled new.sled\n"
     "  sledtrace diff --fail-if-slower=10% old.sled* vs new.sled*\n",
+    OPTIONS_OF_CUTTING,
     run,
 };

@@ -167,5 +167,6 @@ const struct command export_command = {
     "  sledtrace export --format=perfetto -o app.pftrace app.sled\n"
     "  sledtrace export --format=xray -o app.xray app.sled\n"
     "  sledtrace export --format=folded app.sled | flamegraph.pl >app.svg\n",
+    OPTIONS_OF_CUTTING,
     run,
 };

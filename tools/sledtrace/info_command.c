@@ -79,5 +79,6 @@ const struct command info_command = {
     "Examples:\n"
     "  sledtrace info app.sled\n"
     "  sledtrace info --check --allow=unended crash.sled\n",
+    OPTIONS_OF_READING,
     run,
 };

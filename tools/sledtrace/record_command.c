@@ -1,4 +1,5 @@
 /* `sledtrace record`: runs a command under the runtime, then reports on what it left. */
+#include "common/options/modes.h"
 #include "common/options/options.h"
 #include "common/text/quantity.h"
 #include "output/report/report.h"
@@ -26,6 +27,7 @@ static const struct option options[] = {
 
 struct request {
     const char *mode;
+    unsigned needs; /* those of its settings, as in struct mode_request */
     char *output;
     char *settings; /* for SLED_OPTIONS */
     char **command;
@@ -34,7 +36,7 @@ struct request {
 static void add_setting(struct request *request, const char *key, size_t key_length,
                         const char *value)
 {
-    runtime_options_check(key, key_length, value);
+    request->needs |= runtime_options_check(key, key_length, value);
     runtime_options_add(&request->settings, key, key_length, value);
 }
 
@@ -49,15 +51,11 @@ static void set_output(struct request *request, const char *path)
 /* Returns false if `word` is not OPTION=VALUE. */
 static bool take_setting(struct request *request, const char *word)
 {
-    static const char *const flight_keys[] = {"slow=", "signal=", "buffer=", "max_snapshots="};
     const size_t length = strspn(word, LETTERS);
 
     if (!length || word[length] != '=')
         return false;
     runtime_options_check_word(word);
-    for (size_t i = 0; !request->mode && i < SLED_COUNT(flight_keys); i++)
-        if (strncmp(word, flight_keys[i], length + 1) == 0)
-            request->mode = "flight";
     if (strncmp(word, "mode=", length + 1) == 0)
         request->mode = word + length + 1;
     else if (strncmp(word, "output=", length + 1) == 0)
@@ -80,7 +78,8 @@ static void add_mode_and_output(struct request *request)
     char *path = runtime_options_absolute(request->output);
 
     if (!request->mode)
-        request->mode = "trace";
+        request->mode =
+            mode_table[mode_choose((struct mode_request){.needs = request->needs})].name;
     add_setting(request, "mode", strlen("mode"), request->mode);
     if (!sled_same_word(request->mode, "off"))
         add_setting(request, "output", strlen("output"), path);
@@ -222,5 +221,6 @@ const struct command record_command = {
     "Examples:\n"
     "  sledtrace record -- ./app input.txt\n"
     "  sledtrace record -o parser.sled 'only=parse*' max_size=100M -- ./app\n",
+    OPTIONS_OF_RUNTIME,
     run,
 };

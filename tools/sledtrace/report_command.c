@@ -127,5 +127,6 @@ const struct command report_command = {
     "  sledtrace report --callers=parse app.sled\n"
     "  sledtrace report --by=thread,function app.sled\n"
     "  sledtrace report --format=csv server.sled server.sled.[0-9]* >functions.csv\n",
+    OPTIONS_OF_CUTTING,
     run,
 };

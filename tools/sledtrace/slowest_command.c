@@ -1,6 +1,6 @@
 /* The command line of `sledtrace slowest`. */
-#include "analysis/slowest.h"
 #include "common/text/glob.h"
+#include "output/report/slowest_report.h"
 #include "read/function_choice.h"
 #include "read/sled/sled_reader.h"
 #include "sledtrace/command.h"
@@ -98,5 +98,6 @@ const struct command slowest_command = {
     "Examples:\n"
     "  sledtrace slowest handle_request server.sled.snap*\n"
     "  sledtrace slowest --top=20 --format=json 'parse_*' app.sled\n",
+    OPTIONS_OF_CUTTING,
     run,
 };

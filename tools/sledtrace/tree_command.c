@@ -50,5 +50,6 @@ const struct command tree_command = {
     "Examples:\n"
     "  sledtrace tree app.sled\n"
     "  sledtrace tree --calls app.sled | less\n",
+    OPTIONS_OF_CUTTING,
     run,
 };

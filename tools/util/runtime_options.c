@@ -30,7 +30,7 @@ void runtime_options_write_help(void)
     }
 }
 
-void runtime_options_check(const char *key, size_t key_length, const char *value)
+unsigned runtime_options_check(const char *key, size_t key_length, const char *value)
 {
     char bytes[ERROR_SIZE];
     struct text error = text_in(bytes, sizeof bytes);
@@ -39,6 +39,7 @@ void runtime_options_check(const char *key, size_t key_length, const char *value
 
     if (!option || !option_parse(option, value, &field, &error))
         cli_usage_error("%s", bytes);
+    return option->needs;
 }
 
 void runtime_options_check_word(const char *word)

@@ -7,8 +7,9 @@
 /* Prints them as a section of --help. */
 void runtime_options_write_help(void);
 
-/* A usage error, in the runtime's words, if it would refuse the key or the value. */
-void runtime_options_check(const char *key, size_t key_length, const char *value);
+/* A usage error, in the runtime's words, if it would refuse the key or the value. Returns the
+   activities that the option needs, for mode_choose. */
+unsigned runtime_options_check(const char *key, size_t key_length, const char *value);
 
 /* A usage error if an argument of the form KEY=VALUE runs on into another option, or has its
    quotes mixed up. */

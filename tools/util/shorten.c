@@ -11,8 +11,8 @@
 #include <sys/ioctl.h>
 #include <sys/param.h>
 
-#define GAP SHORTEN_GAP
-#define GAP_SIZE (sizeof GAP - 1)
+#define ELLIPSIS SHORTEN_ELLIPSIS
+#define ELLIPSIS_SIZE (sizeof ELLIPSIS - 1)
 
 /* Anything deeper goes at once. */
 #define DEEPEST_KEPT 8
@@ -63,9 +63,9 @@ static void collapse(char *name, size_t level, size_t excess)
 
         if (strchr("<([", *in) && ++depth == level)
             inside = out + 1;
-        if (strchr(">)]", *in) && depth && depth-- == level && excess && size >= GAP_SIZE) {
-            out = mempcpy(inside, GAP, GAP_SIZE);
-            excess -= MIN(excess, size - GAP_SIZE);
+        if (strchr(">)]", *in) && depth && depth-- == level && excess && size >= ELLIPSIS_SIZE) {
+            out = mempcpy(inside, ELLIPSIS, ELLIPSIS_SIZE);
+            excess -= MIN(excess, size - ELLIPSIS_SIZE);
         }
         out = (char *)memmove(out, in, length) + length;
         in += length;
@@ -96,8 +96,8 @@ static void drop_return_type(char *name)
 static const char *past_stray_brackets(const char *at)
 {
     for (;;) {
-        if (strncmp(at, GAP, GAP_SIZE) == 0)
-            at += GAP_SIZE;
+        if (strncmp(at, ELLIPSIS, ELLIPSIS_SIZE) == 0)
+            at += ELLIPSIS_SIZE;
         else if (*at && strchr(">)]", *at) && strncmp(at - 1, " > ", 3) != 0)
             at++;
         else
@@ -114,15 +114,15 @@ static void cut(char *name, size_t width)
         for (size_t kept = 0; kept < width / 3 && *from > ' ' && *from <= '~'; kept++, from++)
             ;
     width -= (size_t)(from - name) + 1;
-    for (char *at = to; at > from + GAP_SIZE;) {
+    for (char *at = to; at > from + ELLIPSIS_SIZE;) {
         if ((*--at & 0xc0) == 0x80)
             continue;
         if (escape_terminal_width(at) > width)
             break;
         to = at;
     }
-    if (to >= from + GAP_SIZE)
-        splice(from, (size_t)(past_stray_brackets(to) - from), GAP);
+    if (to >= from + ELLIPSIS_SIZE)
+        splice(from, (size_t)(past_stray_brackets(to) - from), ELLIPSIS);
 }
 
 static size_t excess_of(const char *name, size_t width)
@@ -151,8 +151,8 @@ static char *short_form(const char *whole, size_t width)
     if (parameters && excess_of(name, width))
         *parameters = '\0';
     if (excess_of(name, width)) {
-        replace_all(name, " <" GAP ">", "");
-        replace_all(name, "<" GAP ">", "");
+        replace_all(name, " <" ELLIPSIS ">", "");
+        replace_all(name, "<" ELLIPSIS ">", "");
     }
     if (excess_of(name, width))
         cut(name, width);
@@ -174,11 +174,11 @@ static uint32_t place_of(struct shortener *shortener, const char *form, const ch
     return place;
 }
 
-/* Making room for a number changes the form, which other names may have too. */
+/* Adding a number changes the form, which other names may have too. */
 static char *distinct_form(struct shortener *shortener, const char *name, size_t width)
 {
-    for (size_t room = 0;;) {
-        char *form = short_form(name, width - room), number[16] = "";
+    for (size_t reserved = 0;;) {
+        char *form = short_form(name, width - reserved), number[16] = "";
         const uint32_t place = place_of(shortener, form, name);
 
         if (place > 1)
@@ -187,9 +187,9 @@ static char *distinct_form(struct shortener *shortener, const char *name, size_t
         char *result = xalloc_format("%s%s", form, number);
 
         free(form);
-        if (!excess_of(result, width) || strlen(number) <= room)
+        if (!excess_of(result, width) || strlen(number) <= reserved)
             return result;
-        room = strlen(number);
+        reserved = strlen(number);
         free(result);
     }
 }
@@ -207,14 +207,14 @@ static size_t indent_length(const char *label)
 const char *shorten_label(struct shortener *shortener, const char *label, size_t width)
 {
     const size_t indent = indent_length(label);
-    const char *gap = strstr(label + indent, "  ");
-    const char *rest = gap ? gap : label + strlen(label);
+    const char *spaces = strstr(label + indent, "  ");
+    const char *rest = spaces ? spaces : label + strlen(label);
     const size_t used = indent + escape_terminal_width(rest);
-    const size_t room = MAX(width, used + SHORTEN_LEAST_WIDTH) - used;
+    const size_t name_width = MAX(width, used + SHORTEN_LEAST_WIDTH) - used;
     char *name = xalloc_format("%.*s", (int)(rest - label - (ptrdiff_t)indent), label + indent);
 
-    if (excess_of(name, room)) {
-        char *form = distinct_form(shortener, name, room);
+    if (excess_of(name, name_width)) {
+        char *form = distinct_form(shortener, name, name_width);
 
         free(shortener->latest);
         label = shortener->latest = xalloc_format("%.*s%s%s", (int)indent, label, form, rest);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* Stands for what was taken out. */
-#define SHORTEN_GAP "\u2026"
+#define SHORTEN_ELLIPSIS "\u2026"
 
 /* A name gets this much, even if its line then wraps. */
 #define SHORTEN_LEAST_WIDTH 12

@@ -251,8 +251,8 @@ static void write_text_cell(const struct table *table, size_t column, const char
 {
     const bool on_left = table_is_string(table->columns[column].type);
     const size_t width = escape_terminal_width(text);
-    const size_t room = MIN(table->layout[column].width, (size_t)WIDEST_COLUMN);
-    const size_t padding = width < room ? room - width : 0;
+    const size_t column_width = MIN(table->layout[column].width, (size_t)WIDEST_COLUMN);
+    const size_t padding = width < column_width ? column_width - width : 0;
 
     write_spaces(table->output, on_left ? 0 : padding);
     escape_terminal(table->output, text);

@@ -63,10 +63,10 @@ static const char *member_name(const struct archive *archive, const struct membe
     size_t length = name[0] == '/' ? strcspn(name, " ") : strcspn(name, "/");
 
     if (name[0] == '/' && offset < archive->long_names.size) {
-        const size_t room = archive->long_names.size - offset;
+        const size_t available = archive->long_names.size - offset;
 
         name = archive->long_names.start + offset;
-        const char *end = memmem(name, room < PATH_MAX ? room : PATH_MAX, "/\n", 2);
+        const char *end = memmem(name, available < PATH_MAX ? available : PATH_MAX, "/\n", 2);
 
         length = end ? (size_t)(end - name) : 0;
     }

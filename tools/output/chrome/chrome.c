@@ -9,7 +9,6 @@
 #include "util/cli.h"
 #include "util/escape.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #define MOST_EVENTS 1000000
@@ -73,7 +72,22 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
         note_move(chrome, track->tag, call->start);
     chrome_begin_named(writer, place_edge(chrome, track->tag, 'B', call->start), 'B', call->start,
                        call->function);
-    fputc_unlocked('}', writer->output);
+    json_close_object(&writer->json);
+}
+
+static void write_findings(struct json *json, const struct call *call, uint32_t marks)
+{
+    char words[MARKS_TEXT_SIZE], argument[ARGUMENT_TEXT_SIZE];
+
+    json_string(json, "s", "t");
+    json_open_object(json, "args");
+    json_string(json, "marks", marks_text(words, marks));
+    json_number(json, "parked_ns", call_parked(call));
+    if (call->stalled)
+        json_number(json, "stalled_ns", call->stalled);
+    if (call->values.count)
+        json_string(json, "argument", argument_text(argument, call));
+    json_close_object(json);
 }
 
 static void leave(struct call_sink *sink, struct track *track, const struct call *call)
@@ -82,23 +96,16 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     struct chrome_writer *writer = &chrome->writer;
     const struct chrome_place place = place_edge(chrome, track->tag, 'E', call->end);
     const uint32_t marks = call_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS;
-    const uint64_t parked = call_parked(call);
-    char words[MARKS_TEXT_SIZE], argument[ARGUMENT_TEXT_SIZE];
 
     /* These are not known at the begin event, and speedscope warns of an end event that differs. */
-    if (marks || parked || call->stalled || call->values.count) {
+    if (marks || call_parked(call) || call->stalled || call->values.count) {
         chrome_begin_named(writer, place, 'i', call->end, call->function);
-        fprintf(writer->output, ",\"s\":\"t\",\"args\":{\"marks\":\"%s\",\"parked_ns\":%" PRIu64,
-                marks_text(words, marks), parked);
-        if (call->stalled)
-            fprintf(writer->output, ",\"stalled_ns\":%" PRIu64, call->stalled);
-        if (call->values.count)
-            fprintf(writer->output, ",\"argument\":\"%s\"", argument_text(argument, call));
-        fputs("}}", writer->output);
+        write_findings(&writer->json, call, marks);
+        json_close_object(&writer->json);
     }
     chrome_begin_named(writer, place, 'E', call->end, call->function);
-    fputc_unlocked('}', writer->output);
-    cli_check_output(writer->output);
+    json_close_object(&writer->json);
+    cli_check_output(writer->json.output);
 }
 
 static void annotate(struct call_sink *sink, const struct annotation *annotation)
@@ -113,9 +120,8 @@ void export_chrome(struct traces *traces, const struct export_options *options, 
 {
     struct chrome chrome = {
         .sink = {.enter = enter, .leave = leave, .annotate = annotate},
-        .writer.output = output,
+        .writer.json.output = output,
         .writer.names = export_names_start(&traces->functions, escape_json),
-        .writer.separator = "\n",
         .annotations.writer = &chrome.writer,
     };
 

@@ -24,38 +24,49 @@ struct held_marker {
     ARRAY(struct argument) arguments;
 };
 
-static void write_scope(FILE *output, enum sled_trace_scope scope)
+static void write_scope(struct json *json, enum sled_trace_scope scope)
 {
     const char *narrower = scope == SLED_TRACE_SCOPE_PROCESS ? "p" : "t";
 
-    fprintf(output, ",\"s\":\"%s\"", scope == SLED_TRACE_SCOPE_GLOBAL ? "g" : narrower);
+    json_string(json, "s", scope == SLED_TRACE_SCOPE_GLOBAL ? "g" : narrower);
 }
 
-static void write_span_id(FILE *output, struct chrome_place place, uint64_t span)
+static void write_span_id(struct json *json, struct chrome_place place, uint64_t span)
 {
-    fprintf(output, ",\"id\":\"%" PRIu32 ".%" PRIu64 "\"", place.pid, span);
+    char id[sizeof "4294967295.18446744073709551615"];
+
+    snprintf(id, sizeof id, "%" PRIu32 ".%" PRIu64, place.pid, span);
+    json_string(json, "id", id);
 }
 
 /* Also ends the event. */
-static void write_argument(FILE *output, const char *json_key, const struct value *value)
+static void write_argument(struct json *json, const char *quoted_key, const struct value *value)
 {
-    fprintf(output, ",\"args\":{%s:", json_key);
-    value_write_json(output, value);
-    fputs("}}", output);
+    json_open_object(json, "args");
+    json_quoted_key(json, quoted_key);
+    value_write_json(json_value(json, NULL), value);
+    json_close_object(json);
+    json_close_object(json);
 }
 
 static void release_marker(struct chrome_writer *writer, struct held_marker *marker)
 {
+    struct json *json = &writer->json;
+
     chrome_begin_named(writer, marker->place, 'i', marker->time, marker->function);
-    write_scope(writer->output, marker->scope);
+    write_scope(json, marker->scope);
+    if (marker->arguments.count)
+        json_open_object(json, "args");
     for (size_t i = 0; i < marker->arguments.count; i++) {
         const struct argument *argument = &marker->arguments.items[i];
 
-        fprintf(writer->output, "%s%s:%s", i ? "," : ",\"args\":{",
-                export_name(&writer->names, argument->key), argument->json);
+        json_quoted_key(json, export_name(&writer->names, argument->key));
+        json_verbatim(json, NULL, argument->json);
         free(argument->json);
     }
-    fputs(marker->arguments.count ? "}}" : "}", writer->output);
+    if (marker->arguments.count)
+        json_close_object(json);
+    json_close_object(json);
     free(marker->arguments.items);
 }
 
@@ -113,10 +124,10 @@ static void write_metadata(struct chrome_annotations *state, struct chrome_place
     chrome_begin_named(writer, place, metadata->span ? 'n' : 'i', metadata->time,
                        metadata->owner ? metadata->owner : metadata->function);
     if (metadata->span)
-        write_span_id(writer->output, place, metadata->span);
+        write_span_id(&writer->json, place, metadata->span);
     else
-        write_scope(writer->output, metadata->scope);
-    write_argument(writer->output, export_name(&writer->names, metadata->function),
+        write_scope(&writer->json, metadata->scope);
+    write_argument(&writer->json, export_name(&writer->names, metadata->function),
                    &metadata->value);
 }
 
@@ -127,8 +138,8 @@ static void write_counter(struct chrome_writer *writer, struct chrome_place plac
     const uint32_t domain = writer->names.functions->all.items[counter->function].domain;
 
     chrome_begin_named(writer, place, 'C', counter->time, counter->function);
-    fprintf(writer->output, ",\"id\":%s", export_name(&writer->names, domain));
-    write_argument(writer->output, "\"value\"", &counter->value);
+    json_verbatim(&writer->json, "id", export_name(&writer->names, domain));
+    write_argument(&writer->json, "\"value\"", &counter->value);
 }
 
 /* One with no function is a pause. Leaves the event's object open. */
@@ -140,44 +151,57 @@ static void begin_edge(struct chrome_writer *writer, struct chrome_place place, 
     if (span->function) {
         chrome_begin_named(writer, place, phase, time, span->function);
     } else {
-        chrome_begin(writer, place, phase, time);
-        fputs("\"paused\",\"cat\":\"sled\"", writer->output);
+        chrome_begin(writer, place, phase, time, "\"paused\"");
+        json_string(&writer->json, "cat", "sled");
     }
-    write_span_id(writer->output, place, span->span);
+    write_span_id(&writer->json, place, span->span);
 }
 
 static void write_span(struct chrome_writer *writer, struct chrome_place place,
                        const struct annotation *span)
 {
+    struct json *json = &writer->json;
     const enum function_kind kind = writer->names.functions->all.items[span->function].kind;
     const struct chrome_place first = chrome_place(writer, span->trace, span->first_track);
     const bool has_end = span->kind != ANNOTATION_NO_END && span->kind != ANNOTATION_NO_RESUME;
 
     if (!has_end && kind == FUNCTION_EVENT) {
         chrome_begin_named(writer, first, 'i', span->start, span->function);
-        fputs(",\"s\":\"t\"}", writer->output);
+        write_scope(json, SLED_TRACE_SCOPE_THREAD);
+        json_close_object(json);
         return;
     }
     begin_edge(writer, first, 'b', span);
-    fprintf(writer->output, ",\"args\":{\"kind\":\"%s\"%s}}",
-            span->function ? function_kind_name(kind) : "pause",
-            has_end ? "" : ",\"marks\":\"unfinished\"");
+    json_open_object(json, "args");
+    json_string(json, "kind", span->function ? function_kind_name(kind) : "pause");
+    if (!has_end)
+        json_string(json, "marks", "unfinished");
+    json_close_object(json);
+    json_close_object(json);
     begin_edge(writer, place, 'e', span);
-    fputc('}', writer->output);
+    json_close_object(json);
 }
 
 static void write_jit(struct chrome_writer *writer, struct chrome_place place,
                       const struct annotation *annotation)
 {
     const struct jit_change *change = annotation->jit;
+    struct json *json = &writer->json;
+    char *name = export_spell(escape_json, change->name);
+    char address[sizeof "0xffffffffffffffff"];
 
-    chrome_begin(writer, place, 'i', annotation->time);
-    escape_json(writer->output, change->name);
-    fprintf(writer->output,
-            ",\"cat\":\"jit\",\"s\":\"p\",\"args\":{\"change\":\"%s\",\"id\":%" PRIu32
-            ",\"address\":\"0x%" PRIx64 "\",\"size\":%" PRIu64 "}}",
-            jit_change_name(change), change->record.id, change->record.address,
-            change->record.size);
+    snprintf(address, sizeof address, "0x%" PRIx64, change->record.address);
+    chrome_begin(writer, place, 'i', annotation->time, name);
+    json_string(json, "cat", "jit");
+    write_scope(json, SLED_TRACE_SCOPE_PROCESS);
+    json_open_object(json, "args");
+    json_string(json, "change", jit_change_name(change));
+    json_number(json, "id", change->record.id);
+    json_string(json, "address", address);
+    json_number(json, "size", change->record.size);
+    json_close_object(json);
+    json_close_object(json);
+    free(name);
 }
 
 void chrome_annotate(struct chrome_annotations *state, const struct annotation *annotation)
@@ -206,14 +230,16 @@ void chrome_annotate(struct chrome_annotations *state, const struct annotation *
         write_metadata(state, place, annotation);
         break;
     case ANNOTATION_IGNORE:
-        chrome_begin(writer, place, 'i', annotation->time);
-        fputs("\"ignored\",\"cat\":\"sled\",\"s\":\"t\"}", writer->output);
+        chrome_begin(writer, place, 'i', annotation->time, "\"ignored\"");
+        json_string(&writer->json, "cat", "sled");
+        write_scope(&writer->json, SLED_TRACE_SCOPE_THREAD);
+        json_close_object(&writer->json);
         break;
     case ANNOTATION_JIT:
         write_jit(writer, place, annotation);
         break;
     }
-    cli_check_output(writer->output);
+    cli_check_output(writer->json.output);
 }
 
 void chrome_annotations_finish(struct chrome_annotations *state)

@@ -2,21 +2,24 @@
 #include "output/chrome/chrome_writer.h"
 
 #include "output/digits.h"
-#include "util/escape.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 static void write_name(struct chrome_writer *writer, const char *what, uint32_t tid,
                        const char *name)
 {
-    fprintf(writer->output,
-            "%s{\"ph\":\"M\",\"pid\":%" PRIu32 ",\"tid\":%" PRIu32
-            ",\"name\":\"%s\",\"args\":{\"name\":",
-            writer->separator, writer->pid, tid, what);
-    escape_json(writer->output, name);
-    fputs("}}", writer->output);
-    writer->separator = ",\n";
+    struct json *json = &writer->json;
+
+    json_break(json, "\n");
+    json_open_object(json, NULL);
+    json_string(json, "ph", "M");
+    json_number(json, "pid", writer->pid);
+    json_number(json, "tid", tid);
+    json_string(json, "name", what);
+    json_open_object(json, "args");
+    json_string(json, "name", name);
+    json_close_object(json);
+    json_close_object(json);
 }
 
 struct chrome_place chrome_place(struct chrome_writer *writer, const struct trace *trace,
@@ -37,7 +40,10 @@ struct chrome_place chrome_place(struct chrome_writer *writer, const struct trac
     return (struct chrome_place){writer->pid, track ? track->tag : 0, 0};
 }
 
-void chrome_begin(struct chrome_writer *writer, struct chrome_place place, char phase, uint64_t ns)
+/* There are millions of these, so each is put together in one piece. A process's name comes first.
+ */
+void chrome_begin(struct chrome_writer *writer, struct chrome_place place, char phase, uint64_t ns,
+                  const char *quoted_name)
 {
     char text[128];
     char *end = stpcpy(text, ",\n{\"ph\":\"");
@@ -50,7 +56,8 @@ void chrome_begin(struct chrome_writer *writer, struct chrome_place place, char 
     if (place.picoseconds)
         end = put_number(end, place.picoseconds, 3);
     end = stpcpy(end, ",\"name\":");
-    fwrite_unlocked(text, 1, (size_t)(end - text), writer->output);
+    fwrite_unlocked(text, 1, (size_t)(end - text), writer->json.output);
+    fputs_unlocked(quoted_name, writer->json.output);
 }
 
 void chrome_begin_named(struct chrome_writer *writer, struct chrome_place place, char phase,
@@ -58,10 +65,7 @@ void chrome_begin_named(struct chrome_writer *writer, struct chrome_place place,
 {
     const uint32_t domain = writer->names.functions->all.items[function].domain;
 
-    chrome_begin(writer, place, phase, ns);
-    fputs_unlocked(export_name(&writer->names, function), writer->output);
-    if (domain) {
-        fputs_unlocked(",\"cat\":", writer->output);
-        fputs_unlocked(export_name(&writer->names, domain), writer->output);
-    }
+    chrome_begin(writer, place, phase, ns, export_name(&writer->names, function));
+    if (domain)
+        json_verbatim(&writer->json, "cat", export_name(&writer->names, domain));
 }

@@ -4,11 +4,11 @@
 
 #include "output/export_ids.h"
 #include "output/export_names.h"
+#include "util/json.h"
 
 struct chrome_writer {
-    FILE *output;
+    struct json json;
     struct export_names names;
-    const char *separator;
 
     const struct trace *trace;
     uint32_t pid;
@@ -24,10 +24,11 @@ struct chrome_place {
 struct chrome_place chrome_place(struct chrome_writer *writer, const struct trace *trace,
                                  struct track *track);
 
-/* Leaves the event's object open, at the value of its name. */
-void chrome_begin(struct chrome_writer *writer, struct chrome_place place, char phase, uint64_t ns);
+/* Leaves the event's object open. The name is escaped and quoted already. */
+void chrome_begin(struct chrome_writer *writer, struct chrome_place place, char phase, uint64_t ns,
+                  const char *quoted_name);
 
-/* The same with the name, and for an annotation its domain as the category. */
+/* The same with the name of a function, and for an annotation its domain as the category. */
 void chrome_begin_named(struct chrome_writer *writer, struct chrome_place place, char phase,
                         uint64_t ns, uint32_t function);
 

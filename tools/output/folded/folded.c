@@ -70,7 +70,7 @@ static void write_part(struct call_tree_reader *reader, const struct call_tree *
     struct folded *folded = (struct folded *)reader;
 
     for (uint32_t i = call_tree_next(tree, 0); i; i = call_tree_next(tree, i)) {
-        const struct call_node *node = &tree->nodes.items[i];
+        const struct call_node *node = call_tree_node(tree, i);
         const uint64_t weight = folded->weight == WEIGHT_CALLS ? node->calls : node->self;
 
         set_frame(&folded->path, node->depth, export_name(&folded->names, node->function),

@@ -5,9 +5,9 @@
 #include "output/export_names.h"
 #include "replay/call_marks.h"
 #include "util/escape.h"
+#include "util/json.h"
 #include "util/table.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -30,7 +30,7 @@ static size_t escaped_size(char byte)
 }
 
 /* A string that reads as it would in a terminal. Returns whether it had to be shortened. */
-static bool write_text(FILE *output, const char *text, size_t most_bytes)
+static bool write_text(struct json *json, const char *key, const char *text, size_t most_bytes)
 {
     size_t length = 0;
 
@@ -42,37 +42,39 @@ static bool write_text(FILE *output, const char *text, size_t most_bytes)
     char *kept = xalloc_format("%.*s%s", (int)length, text, text[length] ? "…" : "");
     char *shown = export_spell(escape_terminal, kept);
 
-    escape_json(output, shown);
+    json_string(json, key, shown);
     free(shown);
     free(kept);
     return text[length] != '\0';
 }
 
-static void write_traces(const struct traces *traces, FILE *output)
+static void write_traces(const struct traces *traces, struct json *json)
 {
     size_t threads = 0, profiles = 0;
 
-    fputs("\"traces\":[", output);
+    json_open_array(json, "traces");
     for (size_t i = 0; i < traces->count; i++) {
         threads += traces->all[i].threads.count;
         profiles += trace_is_profile(&traces->all[i]);
-        if (i < MOST_TRACES) {
-            fputs(i ? "," : "", output);
-            write_text(output, basename(traces->all[i].path), PATH_BYTES);
-        }
+        if (i < MOST_TRACES)
+            write_text(json, NULL, basename(traces->all[i].path), PATH_BYTES);
     }
-    fprintf(output,
-            "],\"traceCount\":%zu,\"profiles\":%zu,\"threads\":%zu,\"duration\":%" PRIu64 ",\n",
-            traces->count, profiles, threads, traces_duration(traces));
-    fprintf(output, "\"callCost\":%" PRIu64 ",\n", traces_call_cost(traces));
+    json_close_array(json);
+    json_number(json, "traceCount", traces->count);
+    json_number(json, "profiles", profiles);
+    json_number(json, "threads", threads);
+    json_number(json, "duration", traces_duration(traces));
+    json_break(json, "\n");
+    json_number(json, "callCost", traces_call_cost(traces));
 }
 
 /* The worst come first, so that they are the last to be left out. */
-static void write_notices(const struct traces *traces, FILE *output)
+static void write_notices(const struct traces *traces, struct json *json)
 {
     size_t all = 0, written = 0;
 
-    fputs("\"notices\":[", output);
+    json_break(json, "\n");
+    json_open_array(json, "notices");
     for (enum trace_state state = TRACE_STATE_COUNT; state--;) {
         for (const struct trace *trace = traces->all; trace < traces->all + traces->count;
              trace++) {
@@ -80,225 +82,263 @@ static void write_notices(const struct traces *traces, FILE *output)
 
             all += count;
             for (size_t i = 0; i < MIN(count, NOTICES_KEPT) && written < MOST_NOTICES; i++) {
-                fprintf(output, "%s[\"%s\",", written++ ? "," : "",
-                        state == TRACE_WHOLE ? "note" : trace_state_name(state));
-                write_text(output, basename(trace->path), PATH_BYTES);
-                fputc(',', output);
-                write_text(output, trace->notices.texts[state][i], NOTICE_BYTES);
-                fputc(']', output);
+                json_open_array(json, NULL);
+                json_string(json, NULL, state == TRACE_WHOLE ? "note" : trace_state_name(state));
+                write_text(json, NULL, basename(trace->path), PATH_BYTES);
+                write_text(json, NULL, trace->notices.texts[state][i], NOTICE_BYTES);
+                json_close_array(json);
+                written++;
             }
         }
     }
-    fprintf(output, "],\"noticesLeftOut\":%zu,\"cautions\":[", all - written);
-    for (size_t i = 0; i < MIN(traces->cautions.count, MOST_NOTICES); i++) {
-        fputs(i ? "," : "", output);
-        write_text(output, traces->cautions.items[i], NOTICE_BYTES);
-    }
-    fputs("],\n", output);
+    json_close_array(json);
+    json_number(json, "noticesLeftOut", all - written);
+    json_open_array(json, "cautions");
+    for (size_t i = 0; i < MIN(traces->cautions.count, MOST_NOTICES); i++)
+        write_text(json, NULL, traces->cautions.items[i], NOTICE_BYTES);
+    json_close_array(json);
 }
 
-static void write_cut_time(const char *option, uint64_t ns, FILE *output)
+static void write_cut(const char *option, const char *value, struct json *json)
 {
-    char text[TABLE_CELL_SIZE];
+    char *text = xalloc_format("--%s=%s", option, value);
 
-    fprintf(output, ",\"--%s=%s\"", option, table_format_time(text, ns));
-}
-
-static void write_cut_list(const char *option, const char *list, FILE *output)
-{
-    char *text = xalloc_format("--%s=%s", option, list);
-
-    fputc(',', output);
-    write_text(output, text, PATH_BYTES);
+    write_text(json, NULL, text, PATH_BYTES);
     free(text);
 }
 
 /* The page may be read by someone who never saw the command. */
-static void write_cuts(const struct filter *filter, FILE *output)
+static void write_cuts(const struct filter *filter, struct json *json)
 {
-    fputs("\"cuts\":[\"\"", output);
+    char text[TABLE_CELL_SIZE];
+
+    json_break(json, "\n");
+    json_open_array(json, "cuts");
+    json_string(json, NULL, "");
     if (filter->threads)
-        write_cut_list("thread", filter->threads, output);
+        write_cut("thread", filter->threads, json);
     if (filter->under)
-        write_cut_list("under", filter->under, output);
+        write_cut("under", filter->under, json);
     if (filter->from)
-        write_cut_time("from", filter->from, output);
+        write_cut("from", table_format_time(text, filter->from), json);
     if (filter->to != UINT64_MAX)
-        write_cut_time("to", filter->to, output);
+        write_cut("to", table_format_time(text, filter->to), json);
     if (filter->min_time)
-        write_cut_time("min-time", filter->min_time, output);
-    if (filter->depth != FILTER_ANY_DEPTH)
-        fprintf(output, ",\"--depth=%u\"", filter->depth);
-    fputs("],\n", output);
+        write_cut("min-time", table_format_time(text, filter->min_time), json);
+    if (filter->depth != FILTER_ANY_DEPTH) {
+        snprintf(text, sizeof text, "%u", filter->depth);
+        write_cut("depth", text, json);
+    }
+    json_close_array(json);
 }
 
-static void write_marks(FILE *output)
+static void write_marks(struct json *json)
 {
     char words[MARKS_TEXT_SIZE];
 
-    fputs("\"marks\":[\"\"", output);
+    json_break(json, "\n");
+    json_open_array(json, "marks");
+    json_string(json, NULL, "");
     for (uint32_t mark = 2; mark <= MARK_LAST; mark *= 2)
-        fprintf(output, ",\"%s\"", marks_text(words, mark));
-    fputs("],\n", output);
+        json_string(json, NULL, marks_text(words, mark));
+    json_close_array(json);
 }
 
 static uint32_t row_marks(const struct overview *report, uint32_t row)
 {
-    if (row == HTML_MIXED || row == OVERVIEW_OTHER_FUNCTIONS)
+    if (row == TIMELINE_MIXED || row == OVERVIEW_OTHER_FUNCTIONS)
         return 0;
     return function_marks(&report->traces->functions, report->rows.items[row].sums.function);
 }
 
-static void write_durations(struct histogram *durations, FILE *output)
+static void write_durations(struct histogram *durations, struct json *json)
 {
     uint64_t bins[HISTOGRAM_BINS];
 
     if (!durations->count)
         return;
-    fprintf(output,
-            ",\"min\":%" PRIu64 ",\"p50\":%" PRIu64 ",\"p90\":%" PRIu64 ",\"p99\":%" PRIu64
-            ",\"max\":%" PRIu64 ",\"bins\":",
-            durations->least, histogram_percentile(durations, 50),
-            histogram_percentile(durations, 90), histogram_percentile(durations, 99),
-            durations->most);
+    json_number(json, "min", durations->least);
+    json_number(json, "p50", histogram_percentile(durations, 50));
+    json_number(json, "p90", histogram_percentile(durations, 90));
+    json_number(json, "p99", histogram_percentile(durations, 99));
+    json_number(json, "max", durations->most);
     histogram_spread(durations, bins, HISTOGRAM_BINS);
+    json_open_array(json, "bins");
     for (size_t i = 0; i < HISTOGRAM_BINS; i++)
-        fprintf(output, "%c%" PRIu64, i ? ',' : '[', bins[i]);
-    fputc(']', output);
+        json_number(json, NULL, bins[i]);
+    json_close_array(json);
 }
 
-static void write_place(const struct functions *functions, uint32_t index, FILE *output)
+static void write_place(const struct functions *functions, uint32_t index, struct json *json)
 {
     const struct function *function = &functions->all.items[index];
 
-    fprintf(output, ",\"kind\":\"%s\",\"place\":", function_kind_name(function->kind));
-    write_text(output,
-               !function_is_code(function)
-                   ? function_domain(functions, index)
-                   : basename(functions->binaries.items[function->binary].path),
+    json_string(json, "kind", function_kind_name(function->kind));
+    write_text(json, "place",
+               function_is_code(function)
+                   ? basename(functions->binaries.items[function->binary].path)
+                   : function_domain(functions, index),
                LABEL_BYTES);
 }
 
-static void write_rows(struct overview *report, FILE *output)
+static void write_sums(const struct tally_row *row, uint32_t marks, struct json *json)
+{
+    json_number(json, "calls", row->calls);
+    json_number(json, "total", row->total);
+    json_number(json, "self", row->self);
+    json_number(json, "marks", marks & (uint32_t)MARKS_OF_MERGED_CALLS);
+}
+
+static void write_rows(struct overview *report, struct json *json)
 {
     struct functions *functions = &report->traces->functions;
     size_t shortened = 0;
 
-    fputs("\"rows\":[{\"name\":\"[other functions]\",\"kind\":\"function\",\"place\":\"\","
-          "\"calls\":0,\"total\":0,\"self\":0,\"marks\":0}",
-          output);
+    json_break(json, "\n");
+    json_open_array(json, "rows");
+    json_open_object(json, NULL);
+    json_string(json, "name", "[other functions]");
+    write_place(functions, FUNCTION_UNKNOWN, json);
+    write_sums(&(struct tally_row){0}, 0, json);
+    json_close_object(json);
     for (uint32_t i = 1; i < report->rows.count; i++) {
         struct tally_row *row = &report->rows.items[i].sums;
 
-        fputs(",\n{\"name\":", output);
-        shortened += write_text(output, function_name(functions, row->function),
+        json_break(json, "\n");
+        json_open_object(json, NULL);
+        shortened += write_text(json, "name", function_name(functions, row->function),
                                 NAME_BYTES / report->rows.count);
-        write_place(functions, row->function, output);
-        fprintf(output,
-                ",\"calls\":%" PRIu64 ",\"total\":%" PRIu64 ",\"self\":%" PRIu64 ",\"marks\":%u",
-                row->calls, row->total, row->self,
-                (row->marks | doubt_marks(row->doubt, row->self) | row_marks(report, i)) &
-                    (uint32_t)MARKS_OF_MERGED_CALLS);
-        write_durations(&row->durations, output);
-        fputc('}', output);
+        write_place(functions, row->function, json);
+        write_sums(row, row->marks | doubt_marks(row->doubt, row->self) | row_marks(report, i),
+                   json);
+        write_durations(&row->durations, json);
+        json_close_object(json);
     }
-    fprintf(output, "],\"functionsLeftOut\":%zu,\"namesShortened\":%zu,\n",
-            report->functions_left_out, shortened);
+    json_close_array(json);
+    json_number(json, "functionsLeftOut", report->functions_left_out);
+    json_number(json, "namesShortened", shortened);
 }
 
-static void write_flame(const struct overview *report, FILE *output)
+static void write_path(const struct overview *report, size_t index, struct json *json)
+{
+    const struct flame_node *node = flame_node(&report->flame, index);
+    const uint32_t marks =
+        node->marks | doubt_marks(node->doubt, node->self) | row_marks(report, node->link.key);
+
+    json_open_array(json, NULL);
+    json_number(json, NULL, index);
+    json_number(json, NULL, node->link.parent);
+    json_number(json, NULL, node->link.key);
+    json_number(json, NULL, node->calls);
+    json_number(json, NULL, node->total);
+    json_number(json, NULL, node->self);
+    json_number(json, NULL, marks & (uint32_t)MARKS_OF_MERGED_CALLS);
+    json_number(json, NULL, node->has_folded);
+    json_close_array(json);
+}
+
+static void write_flame(const struct overview *report, struct json *json)
 {
     const struct flame *flame = &report->flame;
 
-    fputs("\"paths\":[", output);
-    for (size_t i = 0; i < flame->nodes.count; i++) {
-        const struct html_node *node = &flame->nodes.items[i];
-
-        if (!i || node->level)
-            fprintf(output, "%s[%zu,%u,%u,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%u,%d]", i ? "," : "",
-                    i, node->parent, node->row, node->calls, node->total, node->self,
-                    (node->marks | doubt_marks(node->doubt, node->self) |
-                     row_marks(report, node->row)) &
-                        (uint32_t)MARKS_OF_MERGED_CALLS,
-                    node->has_folded);
-    }
-    fprintf(output, "],\"cutAtLevel\":%d,\"pathsTrimmed\":%d,\"pathsForgotten\":%d,\n",
-            flame->is_cut ? FLAME_LEVELS : 0, flame->is_trimmed, flame->has_forgot);
+    json_break(json, "\n");
+    json_open_array(json, "paths");
+    for (size_t i = 0; i < flame->paths.count; i++)
+        if (flame_node(flame, i)->link.parent != PATH_SPARE)
+            write_path(report, i, json);
+    json_close_array(json);
+    json_number(json, "cutAtLevel", flame->is_cut ? FLAME_LEVELS : 0);
+    json_number(json, "pathsTrimmed", flame->is_trimmed);
+    json_number(json, "pathsForgotten", flame->has_forgot);
 }
 
 static void write_timeline(const struct overview *report, const struct overview_slow_call *slow,
-                           FILE *output)
+                           struct json *json)
 {
     const struct timeline *timeline = &slow->timeline;
 
-    fprintf(output, ",\"grain\":%" PRIu64 ",\"cutAtLevel\":%d,\"bars\":[", timeline->grain,
-            timeline->is_cut ? TIMELINE_LEVELS : 0);
+    json_number(json, "grain", timeline->grain);
+    json_number(json, "cutAtLevel", timeline->is_cut ? TIMELINE_LEVELS : 0);
+    json_open_array(json, "bars");
     for (size_t i = 0; i < timeline->bars.count; i++) {
-        const struct html_bar *bar = &timeline->bars.items[i];
+        const struct timeline_bar *bar = &timeline->bars.items[i];
 
-        fprintf(output, "%s[%d,%d,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%u,%d]",
-                i ? "," : "", bar->level, (int32_t)bar->row, bar->start - slow->call.start,
-                bar->end - bar->start, bar->total, bar->calls,
-                bar->marks | row_marks(report, bar->row), bar->has_folded);
+        json_open_array(json, NULL);
+        json_number(json, NULL, bar->level);
+        json_signed(json, NULL, (int32_t)bar->row);
+        json_number(json, NULL, bar->start - slow->call.start);
+        json_number(json, NULL, bar->end - bar->start);
+        json_number(json, NULL, bar->total);
+        json_number(json, NULL, bar->calls);
+        json_number(json, NULL, bar->marks | row_marks(report, bar->row));
+        json_number(json, NULL, bar->has_folded);
+        json_close_array(json);
     }
-    fputc(']', output);
+    json_close_array(json);
 }
 
 static void write_slow_call(const struct overview *report, uint32_t row,
-                            const struct overview_slow_call *slow, FILE *output)
+                            const struct overview_slow_call *slow, struct json *json)
 {
     const struct call *call = &slow->call;
-    const char *bound =
-        call->ending == CALL_UNENDED ? "unknown" : marks_bound_text(call_marks(call));
     char argument[ARGUMENT_TEXT_SIZE];
 
-    fprintf(output,
-            "{\"row\":%u,\"start\":%" PRIu64 ",\"length\":%" PRIu64 ",\"total\":%" PRIu64
-            ",\"duration\":%" PRIu64
-            ",\"bound\":\"%s\",\"marks\":%u,\"argument\":\"%s\",\"pid\":%u,"
-            "\"tid\":%u,\"thread\":",
-            row, call->start, call->end - call->start, call->total, call_duration(call), bound,
-            call_marks(call) | row_marks(report, row), argument_text(argument, call),
-            slow->trace->header.pid, slow->thread->id.tid);
-    write_text(output, slow->thread->id.name, LABEL_BYTES);
-    fprintf(output, ",\"stalled\":%" PRIu64, call->stalled);
-    write_timeline(report, slow, output);
-    fputc('}', output);
+    json_open_object(json, NULL);
+    json_number(json, "row", row);
+    json_number(json, "start", call->start);
+    json_number(json, "length", call->end - call->start);
+    json_number(json, "total", call->total);
+    json_number(json, "duration", call_duration(call));
+    json_string(json, "bound",
+                call->ending == CALL_UNENDED ? "unknown" : marks_bound_text(call_marks(call)));
+    json_number(json, "marks", call_marks(call) | row_marks(report, row));
+    json_string(json, "argument", argument_text(argument, call));
+    json_number(json, "pid", slow->trace->header.pid);
+    json_number(json, "tid", slow->thread->id.tid);
+    write_text(json, "thread", slow->thread->id.name, LABEL_BYTES);
+    json_number(json, "stalled", call->stalled);
+    write_timeline(report, slow, json);
+    json_close_object(json);
 }
 
 /* Every function's slowest call goes before any function's second slowest. */
-static void write_slow_calls(const struct overview *report, FILE *output)
+static void write_slow_calls(const struct overview *report, struct json *json)
 {
     size_t written = 0, left_out = 0;
 
-    fputs("\"slowCalls\":[", output);
+    json_break(json, "\n");
+    json_open_array(json, "slowCalls");
     for (uint32_t rank = 0; rank < OVERVIEW_SLOW_CALLS; rank++) {
         for (size_t i = 0; i < report->timed.count; i++) {
             const struct overview_row *row = &report->rows.items[report->timed.items[i]];
 
             if (rank >= row->slow_count)
                 continue;
-            if (ftell(output) > MOST_BYTES || !row->slowest[rank].is_drawn) {
+            if (ftell(json->output) > MOST_BYTES || !row->slowest[rank].is_drawn) {
                 left_out++;
                 continue;
             }
-            fputs(written++ ? ",\n" : "", output);
-            write_slow_call(report, report->timed.items[i], &row->slowest[rank], output);
+            if (written++)
+                json_break(json, "\n");
+            write_slow_call(report, report->timed.items[i], &row->slowest[rank], json);
         }
     }
-    fprintf(output, "],\"slowCallsLeftOut\":%zu,\"timedLeftOut\":%zu", left_out,
-            report->timed_left_out);
+    json_close_array(json);
+    json_number(json, "slowCallsLeftOut", left_out);
+    json_number(json, "timedLeftOut", report->timed_left_out);
 }
 
 void html_write_data(struct overview *report, FILE *output)
 {
-    fputc('{', output);
-    write_traces(report->traces, output);
-    write_notices(report->traces, output);
-    write_cuts(&report->traces->filter, output);
-    write_marks(output);
-    write_rows(report, output);
-    write_flame(report, output);
-    write_slow_calls(report, output);
-    fputc('}', output);
+    struct json json = {.output = output};
+
+    json_open_object(&json, NULL);
+    write_traces(report->traces, &json);
+    write_notices(report->traces, &json);
+    write_cuts(&report->traces->filter, &json);
+    write_marks(&json);
+    write_rows(report, &json);
+    write_flame(report, &json);
+    write_slow_calls(report, &json);
+    json_close_object(&json);
 }

@@ -13,7 +13,7 @@ enum wire_type {
     WIRE_SIZED,
 };
 
-static uint8_t *room(struct protobuf *message, size_t size)
+static uint8_t *reserve(struct protobuf *message, size_t size)
 {
     if (message->size + size > message->capacity)
         message->bytes = xalloc_grow(message->bytes, &message->capacity, message->size + size, 1);
@@ -32,12 +32,12 @@ static size_t encode(uint8_t *bytes, uint64_t number)
 
 static void put_varint(struct protobuf *message, uint64_t number)
 {
-    message->size += encode(room(message, LONGEST_VARINT), number);
+    message->size += encode(reserve(message, LONGEST_VARINT), number);
 }
 
 static void put_bytes(struct protobuf *message, const void *bytes, size_t size)
 {
-    memcpy(room(message, size), bytes, size);
+    memcpy(reserve(message, size), bytes, size);
     message->size += size;
 }
 
@@ -78,7 +78,7 @@ void protobuf_close(struct protobuf *message, size_t start)
     message->bytes[start - 1] = prefix[0];
     if (!extra)
         return;
-    room(message, extra);
+    reserve(message, extra);
     memmove(message->bytes + start + extra, message->bytes + start, size);
     memcpy(message->bytes + start, prefix + 1, extra);
     message->size += extra;

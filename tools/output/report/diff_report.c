@@ -1,5 +1,5 @@
 /* Writes the paired functions of `diff` as a table. */
-#include "analysis/diff.h"
+#include "output/report/diff_report.h"
 
 #include "output/report/function_label.h"
 #include "replay/call_marks.h"

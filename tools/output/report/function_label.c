@@ -42,8 +42,9 @@ char *label_of_function(const struct functions *functions, uint32_t function, co
                                  function_domain(functions, function));
     char *others = function_other_names(functions, function);
     const bool names_others = marks & MARK_SHARED && *others;
-    char *label = label_make("", "", name, kind ? suffix : "",
-                             names_others ? marks & ~(uint32_t)MARK_SHARED : marks);
+    char *label =
+        label_make("", "", name, function_is_code(&functions->all.items[function]) ? "" : suffix,
+                   names_others ? marks & ~(uint32_t)MARK_SHARED : marks);
     char *whole = xalloc_format(names_others ? "%s  [shared with %s]" : "%s%.0s", label, others);
 
     free(label);

@@ -3,6 +3,7 @@
 
 #include "output/report/info_annotations.h"
 #include "util/escape.h"
+#include "util/json.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@ struct page {
     FILE *output;
     enum table_format format;
     struct traces *traces;
+    struct json *json;
 };
 
 /* Text shows a key with no unit, since its values carry their own. */
@@ -20,15 +22,18 @@ static void begin_field(const struct page *page, const char *key)
 {
     const char *unit = strstr(key, "_ns");
 
-    if (page->format == TABLE_JSON)
-        fprintf(page->output, "\"%s\": ", key);
-    else
+    if (page->format == TABLE_JSON) {
+        json_break(page->json, "\n");
+        json_value(page->json, key);
+    } else {
         fprintf(page->output, "%-13.*s", (int)(unit ? (size_t)(unit - key) : strlen(key)), key);
+    }
 }
 
 static void end_field(const struct page *page)
 {
-    fputs(page->format == TABLE_JSON ? ",\n" : "\n", page->output);
+    if (page->format != TABLE_JSON)
+        fputc('\n', page->output);
 }
 
 static void write_string(const struct page *page, const char *key, const char *text)
@@ -57,17 +62,23 @@ static void write_time(const struct page *page, const char *key, uint64_t ns)
 
 static void write_command(const struct page *page, const struct trace *trace)
 {
-    const bool json = page->format == TABLE_JSON;
+    const bool is_json = page->format == TABLE_JSON;
+    struct json words = {page->output, .is_spaced = true};
 
     begin_field(page, "command");
-    fputs(json ? "[" : "", page->output);
+    if (is_json)
+        json_open_array(&words, NULL);
     for (const char *word = trace->arguments; word && word < trace->arguments_end;
          word += strlen(word) + 1) {
-        if (word != trace->arguments)
-            fputs(json ? ", " : " ", page->output);
-        (json ? escape_json : escape_terminal)(page->output, word);
+        if (is_json) {
+            json_string(&words, NULL, word);
+        } else {
+            fputs(word == trace->arguments ? "" : " ", page->output);
+            escape_terminal(page->output, word);
+        }
     }
-    fputs(json ? "]" : "", page->output);
+    if (is_json)
+        json_close_array(&words);
     end_field(page);
 }
 
@@ -285,7 +296,7 @@ static void write_drops(const struct page *page, const struct trace *trace)
 static bool begin_table(const struct page *page, const char *key, bool has_rows)
 {
     if (page->format == TABLE_JSON)
-        fprintf(page->output, ", \"%s\": ", key);
+        json_value(page->json, key);
     else if (has_rows)
         fputc('\n', page->output);
     return page->format == TABLE_JSON || has_rows;
@@ -297,32 +308,44 @@ static void pass_annotation(struct call_sink *sink, const struct annotation *ann
     (void)sink, (void)annotation;
 }
 
+static void write_tables(const struct page *page, const struct trace *trace)
+{
+    struct traces *traces = page->traces;
+
+    json_break(page->json, "\n");
+    if (begin_table(page, "modules", trace->modules.count))
+        write_modules(page, trace, &traces->functions);
+    if (begin_table(page, "threads", trace->threads.count))
+        write_threads(page, trace);
+    if (begin_table(page, "dropped", has_drops(trace)))
+        write_drops(page, trace);
+    if (!trace_is_profile(trace) && begin_table(page, "domains", trace->domains.count))
+        info_write_domains(page->output, page->format, trace, &traces->functions);
+    if (begin_table(page, "jit_methods", trace->jit.changes.count))
+        info_write_methods(page->output, page->format, trace, traces->origin_ns);
+}
+
 void report_info(struct traces *traces, enum table_format format, FILE *output)
 {
-    const struct page page = {output, format, traces};
-    const bool json = format == TABLE_JSON;
+    struct json json = {output, .is_spaced = true};
+    const struct page page = {output, format, traces, &json};
+    const bool is_json = format == TABLE_JSON;
 
     traces_replay(traces, &(struct call_sink){.annotate = pass_annotation});
+    if (is_json)
+        json_open_array(&json, NULL);
     for (size_t i = 0; i < traces->count; i++) {
-        const struct trace *trace = &traces->all[i];
-
-        if (i)
-            fputs(json ? "}, {\n" : "\n", output);
-        else
-            fputs(json ? "[{\n" : "", output);
-        write_process(&page, trace);
-        if (json || trace->modules.count) {
-            fputs(json ? "\"modules\": " : "\n", output);
-            write_modules(&page, trace, &traces->functions);
-        }
-        if (begin_table(&page, "threads", trace->threads.count))
-            write_threads(&page, trace);
-        if (begin_table(&page, "dropped", has_drops(trace)))
-            write_drops(&page, trace);
-        if (!trace_is_profile(trace) && begin_table(&page, "domains", trace->domains.count))
-            info_write_domains(output, format, trace, &traces->functions);
-        if (begin_table(&page, "jit_methods", trace->jit.changes.count))
-            info_write_methods(output, format, trace, traces->origin_ns);
+        if (is_json)
+            json_open_object(&json, NULL);
+        else if (i)
+            fputc('\n', output);
+        write_process(&page, &traces->all[i]);
+        write_tables(&page, &traces->all[i]);
+        if (is_json)
+            json_close_object(&json);
     }
-    fputs(json ? "}]\n" : "", output);
+    if (is_json) {
+        json_close_array(&json);
+        fputc('\n', output);
+    }
 }

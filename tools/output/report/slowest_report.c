@@ -1,10 +1,11 @@
 /* Writes the slowest calls as text or JSON. */
-#include "analysis/slowest.h"
+#include "output/report/slowest_report.h"
 
 #include "output/report/function_label.h"
 #include "replay/call_marks.h"
 #include "util/cli.h"
 #include "util/escape.h"
+#include "util/json.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,17 +19,18 @@ struct writer {
     struct functions *functions;
     size_t most_parts;
     FILE *output;
+    struct json json;
     ARRAY(const char *) names; /* of one path, the innermost first */
 };
 
 static void list_names(struct writer *writer, uint32_t path)
 {
-    const struct slow_path *paths = writer->slowest->paths.items;
+    const struct slow_path *paths = slowest_path(writer->slowest, 0);
 
     writer->names.count = 0;
     do {
-        *ARRAY_PUSH(&writer->names) = function_name(writer->functions, paths[path].function);
-        path = paths[path].parent;
+        *ARRAY_PUSH(&writer->names) = function_name(writer->functions, paths[path].link.key);
+        path = paths[path].link.parent;
     } while (path);
 }
 
@@ -169,79 +171,81 @@ static void write_text(struct writer *writer, const struct slow_call *slow, size
                 slow->parts.count - writer->most_parts);
 }
 
-static void write_json_number(FILE *output, const char *key, bool is_known, uint64_t number)
+static void write_if_known(struct json *json, const char *key, bool is_known, uint64_t number)
 {
     if (is_known)
-        fprintf(output, ", \"%s\": %" PRIu64, key, number);
+        json_number(json, key, number);
     else
-        fprintf(output, ", \"%s\": null", key);
-}
-
-static void write_json_string(FILE *output, const char *key, const char *text)
-{
-    fprintf(output, ", \"%s\": ", key);
-    escape_json(output, text);
+        json_null(json, key);
 }
 
 static void write_json_part(struct writer *writer, const struct slow_part *part, bool compares)
 {
-    FILE *output = writer->output;
+    struct json *json = &writer->json;
     char words[MARKS_TEXT_SIZE];
 
     list_names(writer, part->path);
-    fputs("\n    {\"path\": [", output);
-    for (size_t left = writer->names.count; left--;) {
-        escape_json(output, writer->names.items[left]);
-        fputs(left ? ", " : "]", output);
-    }
-    write_json_number(output, "excess_ns", compares, part->self - part->typical_self);
-    write_json_number(output, "self_ns", true, part->self);
-    write_json_number(output, "typical_self_ns", compares, part->typical_self);
-    write_json_number(output, "calls", true, part->calls);
-    write_json_number(output, "typical_calls", compares, part->typical_calls);
-    write_json_string(output, "marks", marks_text(words, part->marks));
-    fputc('}', output);
+    json_break(json, "\n    ");
+    json_open_object(json, NULL);
+    json_open_array(json, "path");
+    for (size_t left = writer->names.count; left--;)
+        json_string(json, NULL, writer->names.items[left]);
+    json_close_array(json);
+    write_if_known(json, "excess_ns", compares, part->self - part->typical_self);
+    json_number(json, "self_ns", part->self);
+    write_if_known(json, "typical_self_ns", compares, part->typical_self);
+    json_number(json, "calls", part->calls);
+    write_if_known(json, "typical_calls", compares, part->typical_calls);
+    json_string(json, "marks", marks_text(words, part->marks));
+    json_close_object(json);
 }
 
 static void write_json(struct writer *writer, const struct slow_call *slow, size_t rank)
 {
-    FILE *output = writer->output;
+    struct json *json = &writer->json;
+    const size_t parts = MIN(slow->parts.count, writer->most_parts);
     char words[MARKS_TEXT_SIZE], argument[ARGUMENT_TEXT_SIZE];
 
-    fputs(rank > 1 ? ",\n  {\"function\": " : "[\n  {\"function\": ", output);
-    escape_json(output, function_name(writer->functions, slow->call.function));
+    if (rank == 1)
+        json_open_array(json, NULL);
+    json_break(json, "\n  ");
+    json_open_object(json, NULL);
+    json_string(json, "function", function_name(writer->functions, slow->call.function));
     if (slow->call.values.count)
-        write_json_string(output, "argument", argument_text(argument, &slow->call));
+        json_string(json, "argument", argument_text(argument, &slow->call));
     else
-        fputs(", \"argument\": null", output);
-    write_json_string(output, "trace", slow->trace->path);
-    write_json_number(output, "pid", true, slow->trace->header.pid);
-    write_json_number(output, "tid", true, slow->thread->id.tid);
-    write_json_string(output, "thread", slow->thread->id.name);
-    write_json_number(output, "start_ns", true, slow->call.start);
-    write_json_number(output, "total_ns", true, slow->call.total);
-    write_json_number(output, "stalled_ns", true, slow->call.stalled);
-    write_json_number(output, "typical_ns", !slow->is_alone, slow->median);
-    write_json_number(output, "whole_calls", true, slow->peers);
-    write_json_string(output, "marks", marks_text(words, slow->marks));
-    fputs(", \"paths\": [", output);
-    for (size_t i = 0; i < MIN(slow->parts.count, writer->most_parts); i++) {
-        fputs(i ? "," : "", output);
+        json_null(json, "argument");
+    json_string(json, "trace", slow->trace->path);
+    json_number(json, "pid", slow->trace->header.pid);
+    json_number(json, "tid", slow->thread->id.tid);
+    json_string(json, "thread", slow->thread->id.name);
+    json_number(json, "start_ns", slow->call.start);
+    json_number(json, "total_ns", slow->call.total);
+    json_number(json, "stalled_ns", slow->call.stalled);
+    write_if_known(json, "typical_ns", !slow->is_alone, slow->median);
+    json_number(json, "whole_calls", slow->peers);
+    json_string(json, "marks", marks_text(words, slow->marks));
+    json_open_array(json, "paths");
+    for (size_t i = 0; i < parts; i++)
         write_json_part(writer, &slow->parts.items[i], !slow->is_alone);
-    }
-    fputc(']', output);
-    write_json_number(output, "more_paths", true,
-                      slow->parts.count - MIN(slow->parts.count, writer->most_parts));
-    write_json_string(output, "typical_marks",
-                      marks_text(words, slow->is_alone ? 0 : slow->peer_marks));
-    fputs(rank == writer->slowest->calls.count ? "}\n]\n" : "}", output);
+    json_close_array(json);
+    json_number(json, "more_paths", slow->parts.count - parts);
+    json_string(json, "typical_marks", marks_text(words, slow->is_alone ? 0 : slow->peer_marks));
+    json_close_object(json);
+    if (rank == writer->slowest->calls.count)
+        fputs("\n]\n", writer->output);
 }
 
 void slowest_write(const struct slowest *slowest, struct functions *functions,
                    enum table_format format, size_t most_parts, FILE *output)
 {
     struct writer writer = {
-        .slowest = slowest, .functions = functions, .most_parts = most_parts, .output = output};
+        .slowest = slowest,
+        .functions = functions,
+        .most_parts = most_parts,
+        .output = output,
+        .json = {output, .is_spaced = true},
+    };
 
     for (size_t i = 0; i < slowest->calls.count; i++) {
         (format == TABLE_TEXT ? write_text : write_json)(&writer, &slowest->calls.items[i], i + 1);

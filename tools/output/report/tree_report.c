@@ -43,7 +43,7 @@ void report_tree(struct traces *traces, enum table_format format, FILE *output)
     struct table *table = table_start(output, format, columns, SLED_COUNT(columns));
 
     for (uint32_t i = call_tree_next(&tree, 0); i; i = call_tree_next(&tree, i)) {
-        const struct call_node *node = &tree.nodes.items[i];
+        const struct call_node *node = call_tree_node(&tree, i);
 
         write_node(table, node, function_name(&traces->functions, node->function), terminal_width);
     }

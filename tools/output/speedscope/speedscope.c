@@ -6,7 +6,7 @@
 #include "output/spool.h"
 #include "output/too_large.h"
 #include "replay/call_marks.h"
-#include "util/escape.h"
+#include "util/json.h"
 
 #include <stdlib.h>
 
@@ -20,6 +20,7 @@ struct speedscope {
     ARRAY(uint32_t) functions;
 };
 
+/* There are millions of these, so each is put together in one piece. */
 static void write_edge(struct edge_sink *sink, const struct edge *edge)
 {
     struct speedscope *state = (struct speedscope *)sink;
@@ -39,34 +40,40 @@ static void write_edge(struct edge_sink *sink, const struct edge *edge)
     cli_check_output(state->output);
 }
 
-static void write_profile(struct speedscope *state, const struct spool *spool,
+static void write_profile(struct speedscope *state, struct json *json, const struct spool *spool,
                           const struct spooled_track *track)
 {
     char *name = xalloc_format("%s (pid %" PRIu32 "), %s (tid %" PRIu32 ")", track->trace->name,
                                track->pid, track->name, track->tid);
 
-    fputs("{\"type\":\"evented\",\"unit\":\"nanoseconds\",\"name\":", state->output);
-    escape_json(state->output, name);
-    fprintf(state->output, ",\"startValue\":%" PRIu64 ",\"endValue\":%" PRIu64 ",\"events\":[",
-            track->start, track->end);
+    json_break(json, "\n");
+    json_open_object(json, NULL);
+    json_string(json, "type", "evented");
+    json_string(json, "unit", "nanoseconds");
+    json_string(json, "name", name);
+    json_number(json, "startValue", track->start);
+    json_number(json, "endValue", track->end);
+    json_open_array(json, "events");
     state->separator = "\n";
     spool_play(spool, track, &state->sink);
-    fputs("]}", state->output);
+    json_close_array(json);
+    json_close_object(json);
     free(name);
 }
 
-static void write_frame(FILE *output, struct functions *functions, uint32_t function,
+static void write_frame(struct json *json, struct functions *functions, uint32_t function,
                         uint32_t marks)
 {
-    /* Nothing else in a timeline hints that these calls do not end where they are drawn to. */
+    /* Nothing else in a timeline shows that these calls do not end where they are drawn to. */
     const uint32_t shown = marks & (1U << CALL_LAPSED | 1U << CALL_JUMPED);
     char words[MARKS_TEXT_SIZE];
     char *name = xalloc_format(shown ? "%s%s [%s]" : "%s%s%s", function_name(functions, function),
                                function_suffix(functions, function), marks_text(words, shown));
 
-    fputs("{\"name\":", output);
-    escape_json(output, name);
-    fputc('}', output);
+    json_break(json, "\n");
+    json_open_object(json, NULL);
+    json_string(json, "name", name);
+    json_close_object(json);
     free(name);
 }
 
@@ -77,6 +84,7 @@ void export_speedscope(struct traces *traces, const struct export_options *optio
         .output = output,
         .frames = xalloc_zeroed(traces->functions.all.count, sizeof *state.frames),
     };
+    struct json json = {output, .needs_comma = true}; /* it goes on from the signature */
     struct spool spool;
 
     (void)options;
@@ -84,18 +92,21 @@ void export_speedscope(struct traces *traces, const struct export_options *optio
     warn_if_too_large(spool.calls, "calls", MOST_CALLS, "speedscope");
     if (!spool.calls)
         cli_warn("note: there are no calls or tasks, so speedscope will have nothing to open");
-    fputs(SPEEDSCOPE_SIGNATURE ",\"profiles\":[", output);
-    for (size_t i = 0; i < spool.tracks.count; i++) {
-        fputs(i ? ",\n" : "\n", output);
-        write_profile(&state, &spool, &spool.tracks.items[i]);
-    }
-    fputs("],\n\"shared\":{\"frames\":[", output);
-    for (size_t i = 0; i < state.functions.count; i++) {
-        fputs(i ? ",\n" : "\n", output);
-        write_frame(output, &traces->functions, state.functions.items[i],
+    fputs(SPEEDSCOPE_SIGNATURE, output);
+    json_open_array(&json, "profiles");
+    for (size_t i = 0; i < spool.tracks.count; i++)
+        write_profile(&state, &json, &spool, &spool.tracks.items[i]);
+    json_close_array(&json);
+    json_break(&json, "\n");
+    json_open_object(&json, "shared");
+    json_open_array(&json, "frames");
+    for (size_t i = 0; i < state.functions.count; i++)
+        write_frame(&json, &traces->functions, state.functions.items[i],
                     spool.bounds[state.functions.items[i]].marks);
-    }
-    fputs("]}}\n", output);
+    json_close_array(&json);
+    json_close_object(&json);
+    json_close_object(&json);
+    fputc('\n', output);
     free(state.frames);
     free(state.functions.items);
     spool_free(&spool);

@@ -27,13 +27,6 @@ struct scan {
     ARRAY(struct found_record) records;
 };
 
-static bool is_chunk_head(const struct sled_chunk *head)
-{
-    return head->magic == SLED_CHUNK_MAGIC && head->size >= sizeof *head && head->size % 8 == 0 &&
-           head->size <= SLED_CHUNK_MAX_SIZE &&
-           head->head_check == sled_chunk_head_check(head->kind, head->size);
-}
-
 /* Whether the process can have died while it wrote the bytes before `end`. */
 static bool may_be_only_begun(const struct trace *trace, uint64_t end)
 {
@@ -61,7 +54,7 @@ static uint64_t pass_to_next_chunk(struct trace *trace, uint64_t offset)
             offset = trace->size;
             break;
         }
-        if (is_chunk_head(&block.head))
+        if (sled_chunk_head_is_valid(&block.head))
             break;
         do {
             /* Half a head, where a killed writer stopped at the end of a page. */
@@ -126,7 +119,7 @@ static void find_chunks(struct scan *scan)
         struct chunk_start start = {0};
 
         trace_read(trace, offset, &start, sizeof start);
-        if (!is_chunk_head(&start.head)) {
+        if (!sled_chunk_head_is_valid(&start.head)) {
             offset = pass_to_next_chunk(trace, offset);
             continue;
         }
