@@ -174,7 +174,7 @@ CASES
 @test "help lists the arguments that the manual does" {
   run -0 build four.c -fplugin-arg-sled-help
   assert_equal "$(awk 'NR > 1 { print $1 }' <<<"$output")" \
-    "$(sed -n '/^## Arguments/,/^## Attr/s/^| `\([a-z][^`]*\)` .*/\1/p' "$ROOT/docs/guides/compiling.md")"
+    "$(sed -n '/^## Arguments/,/^## Attr/s/^| `\([a-z][^`]*\)` .*/\1/p' "$ROOT/docs/reference/plugin.md")"
 }
 
 @test "an unsupported target is an error that names the flag" {
