@@ -10,7 +10,8 @@ enum {
     FIRST_CAPACITY = 16,
 };
 
-void *tasks_grow(void *items, uint32_t *capacity, size_t item_size)
+/* Inlined, it would cost every annotation a larger frame. */
+__attribute__((noinline)) void *tasks_grow(void *items, uint32_t *capacity, size_t item_size)
 {
     const signal_mask mask = signals_block();
     void *grown = array_grow(items, capacity, item_size, FIRST_CAPACITY);
