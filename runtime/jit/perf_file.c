@@ -68,8 +68,7 @@ long perf_file_create(struct output *file, bool shared)
     const long error = claim(file->path, shared, &status);
 
     file->descriptor = -1;
-    file->device = status.st_dev;
-    file->inode = status.st_ino;
+    file->identity = file_identity_of(&status);
     return error;
 }
 

@@ -100,7 +100,7 @@ static bool append_hit(struct hit *hit)
 
         const bool has_chain = top->tag & FRAME_IS_CALLEE;
 
-        /* A chain ends at one moment, unless a handler's events have come in between. */
+        /* A chain ends at one moment, unless a signal handler's events have come in between. */
         if (cursor != expected)
             time = clock_ticks();
         if (!leave(cursor, top, time))
@@ -126,7 +126,8 @@ void recorder_on_sled(struct hit *hit)
 
     const uint64_t start = *function_role(hit_function(hit)) & ROLE_PROBED ? clock_ticks() : 0;
 
-    /* If the jump is going to fault, let it do so while the program's handler can still run. */
+    /* If the jump is going to fault, let it do so while the program's signal handler can still run.
+     */
     if (hit_kind(hit) == SLED_EVENT_TAIL)
         branch_jump_target(hit);
     /* A thread that has made no traced call cannot have skipped one. */

@@ -1,68 +1,18 @@
-/* A treap of fibers, whose priorities are a hash of their ids. */
+/* Keeps the fibers in a set that is ordered by their highest address, and then by id. */
 #include "shadow/fibers.h"
 
 #include "os/memory.h"
 #include "os/lock.h"
 
-static struct stack *root;
+static struct ordered_set fibers;
 static struct stack *spare; /* dropped ones, kept so that ids stay as few as the live fibers */
 static uint32_t last_id;
 static uint32_t known_session;
 static bool changing;
 
-static uint32_t priority(const struct stack *fiber)
+static struct stack *fiber_of(struct ordered_entry *entry)
 {
-    const uint64_t mixed = fiber->id * 0x9e3779b97f4a7c15U;
-
-    return (uint32_t)((mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9U >> 32);
-}
-
-static bool comes_after(const struct stack *fiber, uintptr_t high, uint32_t id)
-{
-    return fiber->high != high ? fiber->high > high : fiber->id > id;
-}
-
-static struct stack **toward(struct stack *node, const struct stack *fiber)
-{
-    return &node->children[comes_after(fiber, node->high, node->id)];
-}
-
-static void insert(struct stack *fiber)
-{
-    struct stack **link = &root;
-    struct stack **ends[2] = {&fiber->children[0], &fiber->children[1]};
-
-    while (*link && priority(*link) > priority(fiber))
-        link = toward(*link, fiber);
-    /* What hung here is split between the newcomer's two sides. */
-    for (struct stack *node = *link; node;) {
-        const bool side = comes_after(node, fiber->high, fiber->id);
-
-        *ends[side] = node;
-        ends[side] = &node->children[!side];
-        node = *ends[side];
-    }
-    *ends[0] = *ends[1] = NULL;
-    *link = fiber;
-}
-
-static void erase(const struct stack *fiber)
-{
-    struct stack **link = &root;
-    struct stack *sides[2] = {fiber->children[0], fiber->children[1]};
-
-    while (*link && *link != fiber)
-        link = toward(*link, fiber);
-    if (!*link)
-        return;
-    while (sides[0] && sides[1]) {
-        const bool side = priority(sides[1]) > priority(sides[0]);
-
-        *link = sides[side];
-        link = &sides[side]->children[!side];
-        sides[side] = *link;
-    }
-    *link = sides[0] ? sides[0] : sides[1];
+    return entry ? (struct stack *)((char *)entry - offsetof(struct stack, entry)) : NULL;
 }
 
 static struct stack *make(void)
@@ -84,59 +34,46 @@ struct stack *fibers_add(uintptr_t high)
 
     if (!fiber)
         return NULL;
-    spare = fiber->children[0];
+    spare = fiber->next_spare;
     *fiber = (struct stack){.frames = fiber->frames,
                             .capacity = fiber->capacity,
                             .id = fiber->id,
                             .stated = fiber->stated,
                             .stale = fiber->stale ? fiber->stale : 1,
                             .low = high,
-                            .high = high};
+                            .high = high,
+                            .entry = {high, fiber->id}};
     fiber->frames[0] = fiber->frames[1] = (struct frame){0};
-    insert(fiber);
+    ordered_set_add(&fibers, &fiber->entry);
     return fiber;
 }
 
 void fibers_drop(struct stack *fiber)
 {
-    erase(fiber);
-    fiber->children[0] = spare;
+    ordered_set_remove(&fibers, &fiber->entry);
+    fiber->next_spare = spare;
     spare = fiber;
-}
-
-static struct stack *first_after(uintptr_t high, uint32_t id)
-{
-    struct stack *first = NULL;
-
-    for (struct stack *node = root; node;) {
-        const bool after = comes_after(node, high, id);
-
-        if (after)
-            first = node;
-        node = node->children[!after];
-    }
-    return first;
 }
 
 struct stack *fibers_from(uintptr_t address)
 {
-    return first_after(address, 0);
+    return fiber_of(ordered_set_seek(&fibers, address, 0));
 }
 
 struct stack *fibers_after(const struct stack *fiber)
 {
-    return first_after(fiber->high, fiber->id);
+    return fiber_of(ordered_next(&fiber->entry));
 }
 
 /* Those still running are dropped by their threads. */
 static void forget_all(void)
 {
-    while (root) {
-        if (root->running) {
-            root->superseded = true;
-            erase(root);
+    for (struct stack *fiber; (fiber = fibers_from(0));) {
+        if (fiber->running) {
+            fiber->superseded = true;
+            ordered_set_remove(&fibers, &fiber->entry);
         } else {
-            fibers_drop(root);
+            fibers_drop(fiber);
         }
     }
 }
@@ -145,8 +82,10 @@ void fibers_lock(uint32_t session)
 {
     lock(LOCK_FIBERS);
     /* A fork caught another thread in here. */
-    if (changing)
-        root = spare = NULL;
+    if (changing) {
+        fibers = (struct ordered_set){0};
+        spare = NULL;
+    }
     changing = true;
     /* A thread that is still in an earlier session must not take the others back to it. */
     if ((int32_t)(session - known_session) > 0) {

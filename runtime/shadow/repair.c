@@ -20,7 +20,7 @@ enum {
     /* Stacks' sizes are multiples of the first, and an allocator puts little between them. */
     STACK_GRAIN = 1 << 10,
     STACK_HEADERS = 64,
-    /* Room for the tracer's own frames, and the kernel's with the largest register file. */
+    /* Space for the tracer's own frames, and the kernel's with the largest register file. */
     SIGNAL_FRAME_REACH = 16 << 10,
 };
 
@@ -216,7 +216,8 @@ static bool move(struct shadow *shadow, const struct hit *hit, struct parent own
     return hit_is_exit(hit) || stack_reserve(place->stack, place->stack->depth + 1);
 }
 
-/* The cases that need no search: a handler's frames, an exit, or a direct call on the own stack. */
+/* The cases that need no search: a signal handler's frames, an exit, or a direct call on the own
+ * stack. */
 static struct place place_plainly(struct shadow *shadow, const struct hit *hit, struct parent *own,
                                   struct repair *repair)
 {

@@ -3,6 +3,7 @@
 #define SLED_SHADOW_STACK_H
 
 #include "arch/context.h"
+#include "os/ordered_set.h"
 #include "target.h"
 
 /* In a frame's tag: its exit must not take the fast path. */
@@ -57,7 +58,8 @@ struct stack {
     bool running;
     bool superseded; /* another thread resumed it before this one saw it stop */
     bool declared;   /* its start was recognised, so its neighbours' will be too */
-    struct stack *children[2];
+    struct stack *next_spare;
+    struct ordered_entry entry;
 };
 
 /* Makes space for `depth` frames; false if there is no memory. */
@@ -127,7 +129,7 @@ static inline bool frame_is_above(const struct frame *frame, uintptr_t sp, uintp
 }
 
 /* Whether a hit plainly follows from the innermost open call, so that nothing needs repair. The
-   recorder's assembly makes the same tests. */
+   recorder's optional assembly makes the same tests. */
 static inline bool frame_expects_entry(const struct frame *top, uintptr_t sp, uintptr_t floor)
 {
     return frame_is_above(top, sp, floor) &&

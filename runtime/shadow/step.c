@@ -5,7 +5,8 @@
 #include "program/function_table.h"
 #include "shadow/callee.h"
 
-/* A handler may have popped these frames and used their places, so each is looked at again. */
+/* A signal handler may have popped these frames and used their places, so each is looked at again.
+ */
 static void mark_over(struct frame *first, const struct frame *last, uintptr_t sp, uint32_t how)
 {
     for (struct frame *frame = first; frame <= last; frame++) {
@@ -35,7 +36,7 @@ static struct frame *find_function(struct frame *first, const struct frame *last
 }
 
 /* Once a function comes up again, its first call becomes the chain's anchor, and later callees
-   stand side by side under that. The first call of a function that the user watches is kept open
+   stand side by side under that. The first call of a function that an option names is kept open
    too. Returns NULL while there is no cycle. */
 static struct frame *find_anchor(struct frame *top, uint32_t id)
 {

@@ -22,7 +22,7 @@ enum {
 /* Results of claim(), besides a descriptor or minus an error. */
 enum {
     CLAIM_HELD = -5001,
-    CLAIM_CALLOUT = -5002,
+    CLAIM_NOT_A_TRACE = -5002,
     CLAIM_AGAIN = -5003,
 };
 
@@ -138,7 +138,7 @@ static int examine(const char *path, int file)
     }
     sys_pread(file, magic, sizeof magic, 0);
     if (memcmp(magic, SLED_TRACE_MAGIC, sizeof magic) != 0)
-        return CLAIM_CALLOUT;
+        return CLAIM_NOT_A_TRACE;
 
     const int moved = output_move_aside(path);
 
@@ -153,7 +153,7 @@ static int claim(const char *path)
     if (exists && S_ISDIR(status.st_mode))
         return -EISDIR;
     if (exists && (!S_ISREG(status.st_mode) || (!status.st_size && status.st_uid != sys_geteuid())))
-        return CLAIM_CALLOUT;
+        return CLAIM_NOT_A_TRACE;
 
     const int file =
         sys_open(path, OPEN_FLAGS | (exists ? 0 : O_CREAT | O_EXCL), S_IRUSR | S_IWUSR);
@@ -255,9 +255,7 @@ static int create_in_refuge(struct output *output, int cause)
 /* Takes a descriptor, or says why there is none. */
 static bool adopt(struct output *output, int file, struct text *error)
 {
-    struct stat status = {0};
-
-    if (file == CLAIM_CALLOUT)
+    if (file == CLAIM_NOT_A_TRACE)
         text_format(error, "%s exists and is not a trace; choose another output",
                     output_short_path(output));
     else if (file < 0)
@@ -266,9 +264,7 @@ static bool adopt(struct output *output, int file, struct text *error)
                     file == -EISDIR ? "end it with / to write inside it" : "choose another output");
     if (file < 0)
         return false;
-    sys_fstat(file, &status);
-    output->device = status.st_dev;
-    output->inode = status.st_ino;
+    file_identify(file, &output->identity);
     output->descriptor = (int)file;
     return true;
 }
@@ -285,7 +281,7 @@ bool output_create(struct output *output, const char *pattern, bool forked, stru
 
     if (place_is_shut(file))
         file = create_in_refuge(output, file);
-    else if (file < 0 && file != CLAIM_CALLOUT && strcmp(pattern, SLED_DEFAULT_OUTPUT) == 0)
+    else if (file < 0 && file != CLAIM_NOT_A_TRACE && strcmp(pattern, SLED_DEFAULT_OUTPUT) == 0)
         file = create_in_temporary_folder(output, forked, file);
     if (file >= 0 && !forked)
         place_note(output->path);
@@ -305,24 +301,16 @@ bool output_create_snapshot(struct output *output, const char *path, unsigned nu
     return adopt(output, place_is_shut(file) ? create_in_refuge(output, file) : file, error);
 }
 
-static bool is_trace(const struct output *output, int file)
-{
-    struct stat status = {0};
-
-    return file >= 0 && sys_fstat(file, &status) == 0 && status.st_dev == output->device &&
-           status.st_ino == output->inode;
-}
-
 int output_descriptor(struct output *output)
 {
-    if (is_trace(output, output->descriptor))
+    if (file_is(output->descriptor, output->identity))
         return output->descriptor;
 
     const int file = sys_open(place_reach(output->path), OPEN_FLAGS, 0);
 
     if (file < 0)
         return file;
-    if (!is_trace(output, file)) {
+    if (!file_is(file, output->identity)) {
         sys_close(file);
         return -ESTALE;
     }
@@ -332,7 +320,7 @@ int output_descriptor(struct output *output)
 
 void output_close(struct output *output)
 {
-    if (is_trace(output, output->descriptor))
+    if (file_is(output->descriptor, output->identity))
         sys_close(output->descriptor);
     output->descriptor = -1;
 }

@@ -2,6 +2,7 @@
 #ifndef SLED_RECORDER_FILE_PATH_H
 #define SLED_RECORDER_FILE_PATH_H
 
+#include "os/file_identity.h"
 #include "session/options.h"
 
 #include <limits.h>
@@ -9,8 +10,7 @@
 
 struct output {
     int descriptor; /* close-on-exec; -1 until it is next needed */
-    dev_t device;
-    ino_t inode;
+    struct file_identity identity;
     char folder[PATH_MAX]; /* the working folder when tracing began */
     char path[PATH_MAX];   /* absolute */
 };

@@ -2,7 +2,7 @@
    way out of the program's chroot. */
 #include "recorder/file/place.h"
 
-#include "os/system.h"
+#include "os/file_identity.h"
 #include "common/text/text.h"
 
 #include <errno.h>
@@ -23,8 +23,8 @@ static bool leads_to(const char *path, const struct stat *known)
 {
     struct stat status = {0};
 
-    return sys_stat(path, &status, 0) == 0 && status.st_dev == known->st_dev &&
-           status.st_ino == known->st_ino;
+    return sys_stat(path, &status, 0) == 0 &&
+           file_identities_agree(file_identity_of(&status), file_identity_of(known));
 }
 
 void place_forget(void)

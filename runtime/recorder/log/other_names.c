@@ -23,8 +23,8 @@ bool other_names_flush(void)
 static bool add_name(uint32_t id, const char *name)
 {
     const struct sled_trace_function head = {.id = id};
-    const size_t room = sizeof stage.bytes - sizeof head - 1;
-    const size_t length = strlen(name) < room ? strlen(name) : room;
+    const size_t space = sizeof stage.bytes - sizeof head - 1;
+    const size_t length = strlen(name) < space ? strlen(name) : space;
     const size_t size = sizeof head + round_up(length + 1, sizeof(uint64_t));
 
     if (stage.size + size > sizeof stage.bytes && !other_names_flush())

@@ -21,7 +21,7 @@
 enum {
     BUFFER_ATTEMPTS = 1000,
     NOTE_SIZE = 512,
-    EXTRA_ROOM = 4096, /* for the chunks that only a snapshot has */
+    EXTRA_SPACE = 4096, /* for the chunks that only a snapshot has */
 };
 
 struct copy {
@@ -331,15 +331,15 @@ int snapshot_save(const struct snapshot_request *request, char *saved_path)
                         .taken_count = request->hold ? 2 * request->hold->slots + 1 : 0};
     /* Room for the file to grow meanwhile. Pages that are not used cost nothing. */
     const size_t mapped_size = round_up(copy.source_size + (64 << 20), page_size);
-    const size_t room = mapped_size + EXTRA_ROOM + (request->hold ? request->hold->size : 0);
+    const size_t space = mapped_size + EXTRA_SPACE + (request->hold ? request->hold->size : 0);
     const size_t most_rings = copy.source_size / page_size;
-    const size_t size = room + (copy.taken_count + most_rings) * sizeof(struct buffer *);
+    const size_t size = space + (copy.taken_count + most_rings) * sizeof(struct buffer *);
     int error = ENOMEM;
 
     copy.source = beside_map_trace(mapped_size);
     copy.bytes = copy.source ? memory_map(size) : NULL;
     if (copy.bytes) {
-        copy.taken = (struct buffer **)(copy.bytes + room);
+        copy.taken = (struct buffer **)(copy.bytes + space);
         copy.unfinished = (const struct buffer **)copy.taken + copy.taken_count;
         sys_madvise((uintptr_t)copy.bytes, mapped_size, MADV_HUGEPAGE);
         error = save(&copy, mapped_size, saved_path);

@@ -1,6 +1,7 @@
 /* Finds and makes the nodes of call trees. */
 #include "recorder/stores/call_tree.h"
 
+#include "os/array.h"
 #include "os/memory.h"
 #include "os/lock.h"
 #include "recorder/log/log.h"
@@ -101,16 +102,12 @@ static void *new_private(struct call_tree *tree, size_t size)
 
 struct open_call *call_tree_deepen(struct call_tree *tree)
 {
-    const uint32_t capacity = tree->capacity ? 2 * tree->capacity : FIRST_DEPTH;
-    struct open_call *calls = or_fail(memory_allocate(capacity * sizeof *calls));
+    struct open_call *calls =
+        or_fail(array_grow(tree->calls, &tree->capacity, sizeof *calls, FIRST_DEPTH));
 
-    if (!calls)
-        return NULL;
-    if (tree->calls)
-        memcpy(calls, tree->calls, tree->capacity * sizeof *calls);
-    memory_free(tree->calls, tree->capacity * sizeof *calls);
-    tree->capacity = capacity;
-    return tree->calls = calls;
+    if (calls)
+        tree->calls = calls;
+    return calls;
 }
 
 struct call_tree *call_tree_take(void)

@@ -6,7 +6,7 @@
 
 enum {
     GROWTH = 8,
-    SHALLOW = 16, /* a page has room to state this many open calls */
+    SHALLOW = 16, /* a page has space to state this many open calls */
 };
 
 bool growing_provide(struct log *log, size_t largest)

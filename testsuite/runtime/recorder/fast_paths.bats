@@ -1,0 +1,76 @@
+#!/usr/bin/env bats
+# The recorder's assembly gives the events that its C does, and values of any kind stay off the slow path.
+
+load ../../support/shell/sled
+
+setup_file() {
+  cd "$BATS_FILE_TMPDIR" || return
+  build runtime/recorder/fast_paths.c -D_GNU_SOURCE -lsled -Wl,-z,now
+  "$HOST_CC" -O2 -I"$ROOT/runtime" "$TESTSUITE/runtime/recorder/list_events.c" -o list_events
+}
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  cp "$BATS_FILE_TMPDIR"/{app,list_events} .
+}
+
+# assert_paths_agree KINDS [OPTION…]: both give one stream of events, which has just these kinds.
+assert_paths_agree() {
+  trace "${@:2}"
+  ./list_events <trace.sled >assembly
+  LD_LIBRARY_PATH=$SLED_BUILD/portable trace "${@:2}"
+  ./list_events <trace.sled >portable
+  diff assembly portable | head -20
+  cmp assembly portable
+  assert_equal "$(cut -d' ' -f1 portable | sort -u | xargs)" "$1"
+  sledtrace info --check trace.sled >/dev/null
+}
+
+@test "the portable library has no fast path in assembly" {
+  run -0 nm "$SLED_BUILD/portable/libsled.so.1"
+  assert_contains "$output" recorder_on_sled
+  [[ $output != *recorder_counter_entry* ]]
+}
+
+@test "calls, recursion, longjmp, signals and tail calls give the same events, with either clock" {
+  assert_paths_agree 'entry exit jump lapse tail unwind'
+  # recurse makes depth + 1 calls, and depth takes each of 0 to 49 six times.
+  assert_equal "$(reported_calls recurse)" 'recurse 7650'
+  assert_paths_agree 'entry exit jump lapse tail unwind' clock=monotonic
+}
+
+@test "so they do where depth or under leave calls out" {
+  assert_paths_agree 'entry exit jump lapse tail unwind' depth=4
+  assert_paths_agree 'entry exit unwind' under=jump_back,recurse depth=3
+}
+
+@test "and with arguments" {
+  assert_paths_agree 'argument entry exit jump lapse tail unwind' args=leaf
+  assert_equal "$(grep -c '^argument -49$' portable)" 6
+}
+
+# bats test_tags=native
+@test "negative arguments, markers and metadata cost no system calls" {
+  need strace
+  SLED_OPTIONS='mode=trace output=trace.sled quiet=1 args=leaf' strace -o calls -e rt_sigprocmask ./app values
+  assert_equal "$(./list_events <trace.sled | grep -cE '^((argument|metadata) -1$|marker )')" 9000
+  (($(wc -l <calls) < 300)) || fail "$(wc -l <calls) system calls"
+}
+
+@test "a signal at any instruction neither loses a value nor mixes two" {
+  read -r rounds signals < <(trace args=leaf -- interrupted)
+  wait $!
+  ((signals > 300)) || fail "only $signals signals"
+  sledtrace info --check trace.sled >/dev/null
+  assert_equal "$(./list_events <trace.sled | grep -E '^(argument|marker|metadata)' | sed 's/marker.*/marker/' |
+    LC_ALL=C sort | uniq -c | xargs)" \
+    "$rounds argument -1 $signals argument -2 $((rounds + signals)) marker $rounds metadata -1 $signals metadata -2"
+}
+
+@test "a hit gives its registers, at every kind of sled" {
+  local registers='0 1 2 4 5 6 sp 8 9 10 11' kinds=(1 0 3 2 2)
+  if [ "$ARCH" = aarch64 ]; then registers="$(seq -s' ' 0 18) 29 30 sp" kinds=(1 0 3 2); fi
+  compile app runtime/recorder/hit_registers.c "$ROOT/runtime/arch/$ARCH/recorder.S" -D_GNU_SOURCE \
+    -I"$ROOT/runtime" -I"$ROOT/runtime/arch/$ARCH"
+  assert_equal "$(./app)" "$(printf "%s: $registers\n" "${kinds[@]}")"
+}
