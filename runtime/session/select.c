@@ -98,6 +98,8 @@ static bool is_chosen(struct selection *selection, const struct module *module, 
     bool wanted = !selection->only.count, skipped = false;
     size_t slow = 0, role = 0;
 
+    if (!*function.name)
+        selection->saw_nameless = true;
     for (const char *name = function.name; name; name = sled_function_next_name(&function, name)) {
         const struct sled_glob_subject subject = subject_of(module, name);
         const size_t item = list_matches(&selection->slow, &subject);
@@ -109,8 +111,6 @@ static bool is_chosen(struct selection *selection, const struct module *module, 
         wanted |= list_matches(&selection->only, &subject) != 0;
         skipped |= list_matches(&selection->skip, &subject) != 0;
     }
-    if (!*function.name)
-        selection->saw_nameless = true;
     if (role)
         *function_role(id) = (uint8_t)(role | slow << ROLE_SLOW_SHIFT);
     return !skipped && (wanted || role);
