@@ -27,6 +27,7 @@ DEMANGLER = $(shell $(TARGET_CC) -print-file-name=libsupc++.a) $(TARGET_LIBIBERT
 # Before GCC 13 it does not know C++20's modules; libiberty's helps out, if the target has one.
 TARGET_LIBIBERTY := $(if $(filter 11% 12%,$(shell $(TARGET_CC) -dumpversion)),$(wildcard $(shell $(TARGET_CC) -print-file-name=libiberty.a)))
 RUNTIME_FLAGS += $(if $(TARGET_LIBIBERTY),-DSLED_HAS_LIBIBERTY)
+LIBGCOV = $(if $(filter --coverage,$(CFLAGS)),-lgcov)
 TARGET_OBJCOPY ?= $(shell $(TARGET_CC) -print-prog-name=objcopy)
 
 # Changes with FASTPATH, so that the libraries are linked again.
@@ -62,7 +63,7 @@ $(BUILD)/lib/libsled.so: $(BUILD)/lib/libsled.so.1
 	$(call step,LINK) ln -sf $(<F) $@
 
 $(BUILD)/lib/libsled-static.o: $(RUNTIME_OBJECTS) $(call runtime_objects,os/loader_static.c)
-	$(call step,LINK) $(TARGET_CC) -r -nostdlib $(filter %.o,$^) $(DEMANGLER) -o $@ && \
+	$(call step,LINK) $(TARGET_CC) -r -nostdlib $(filter %.o,$^) $(DEMANGLER) $(LIBGCOV) -o $@ && \
 		$(TARGET_OBJCOPY) --localize-hidden --wildcard --keep-global-symbol='sled_*' $@
 
 # A program's only reference to the runtime is weak, which would pull nothing from a real archive.

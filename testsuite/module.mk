@@ -30,7 +30,7 @@ COMPILER_TESTS := plugin/ runtime/ stress/ real/duktape real/threads install/ to
 	help/tutorial xray/maps \
 	$(addprefix sledtrace/,annotations lines merging modes real_traces record report slowest stalls)
 
-.PHONY: check check-aarch64 check-packages check-compilers check-stress bench samples
+.PHONY: check check-aarch64 check-packages check-compilers check-stress coverage bench samples
 
 check: all $(filter $(UNIT_TESTS),$(CHOSEN_TESTS)) ## run the tests; TESTS=runtime/process runs some
 	$(if $(CHOSEN_TESTS),,$(error no test matches '$(TESTS)'; name a folder or file of testsuite/))
@@ -53,6 +53,17 @@ check-packages: all ## try the tarball, the packages, two compilers and zlib's b
 
 check-stress: all ## run the stress tests at full size; SLED_SEED=N varies them
 	@SLED_STRESS=1 $(PROVE) $(filter testsuite/stress/%,$(CHOSEN_TESTS))
+
+# The runtime's counters are plain memory, so they count inside sleds too. The plugin's references
+# are all weak, and would pull nothing from libgcov.
+GCOV ?= gcov
+COVERAGE_BUILD = $(BUILD)/coverage
+COVERAGE_FLAGS := --coverage -fprofile-update=atomic
+coverage: ## count the lines that the tests run, by folder; TESTS runs some
+	@mkdir -p $(COVERAGE_BUILD) && find $(COVERAGE_BUILD) -name '*.gcda' -delete
+	@$(MAKE) --no-print-directory check BUILD=$(COVERAGE_BUILD) CFLAGS='-O1 -g $(COVERAGE_FLAGS)' \
+		CXXFLAGS='-O0 $(COVERAGE_FLAGS)' LDFLAGS='--coverage -Wl,-u,__gcov_init,-u,__gcov_merge_add'; \
+		status=$$?; python3 -B .ci/coverage.py $(GCOV) $(COVERAGE_BUILD) && exit $$status
 
 bench: all ## measure Sled beside its peers; BENCH=calls runs one group
 	@$(TEST_ENVIRONMENT) python3 -B testsuite/bench/main.py $(BENCH)
