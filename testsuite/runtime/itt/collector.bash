@@ -7,7 +7,7 @@ COLLECTOR=$SLED_BUILD/lib/libsled-collector.so
 into_collector() {
   rm -f trace.sled*
   LD_LIBRARY_PATH='' INTEL_LIBITTNOTIFY64=$COLLECTOR \
-    SLED_OPTIONS="output=trace.sled quiet=1 ${OPTIONS:-}" "$@"
+    with_options "output=trace.sled ${OPTIONS:-}" "$@"
 }
 
 # annotations FIELD…: those fields of each annotation in ./trace.sled, leaving out empty ones.

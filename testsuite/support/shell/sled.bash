@@ -64,14 +64,36 @@ build() {
   compile app "$1" -fplugin="$PLUGIN" "${@:2}"
 }
 
+# Leaves out exactly the lines that quiet=1 would. The environment is meant for the program.
+drop_routine_lines() (
+  exec -c sed -uE -e '/^sled: the trace is in .*; read it with sledtrace report$/d' \
+    -e '/^sled: a snapshot is in /d' -e '/^sled: .* took .*; the snapshot is in /{/, but /!d}' \
+    -e "/^sled: tracing took much of this run's time, /d"
+)
+
+# with_options OPTIONS COMMAND…: runs it with those as SLED_OPTIONS. Tests leave quiet= at its default,
+# so that the code at exit runs; a test that captures standard error gets it without the routine
+# lines, unless it names quiet= itself.
+with_options() {
+  local -x SLED_OPTIONS=$1
+  shift
+  if [[ $SLED_OPTIONS == *quiet=* || ! -e /dev/fd/2 || /dev/fd/2 -ef ${BATS_OUT:-} ]]; then
+    "$@"
+  elif [ /dev/fd/1 -ef /dev/fd/2 ]; then
+    (set -o pipefail && "$@" 2>&1 | drop_routine_lines)
+  else
+    (set -o pipefail && "$@" 2>&1 >&9 9>&- | drop_routine_lines >&2) 9>&1
+  fi
+}
+
 # trace [OPTION=VALUE…] [-- ARGUMENT…]: runs ./app into ./trace.sled.
 trace() {
-  local options="mode=trace output=trace.sled quiet=1"
+  local options="mode=trace output=trace.sled"
   while [ $# -gt 0 ] && [ "$1" != -- ]; do
     options+=" $1"
     shift
   done
-  SLED_OPTIONS=$options ./app "${@:2}"
+  with_options "$options" ./app "${@:2}"
 }
 
 # assert_equal ACTUAL EXPECTED
@@ -118,12 +140,12 @@ under_collector() {
 
 # collect [OPTION=VALUE…] [-- ARGUMENT…]: as `trace`, but in mode=itt, to the strict collector.
 collect() {
-  local options="mode=itt quiet=1"
+  local options="mode=itt"
   while [ $# -gt 0 ] && [ "$1" != -- ]; do
     options+=" $1"
     shift
   done
-  SLED_OPTIONS=$options under_collector ./app "${@:2}"
+  under_collector with_options "$options" ./app "${@:2}"
 }
 
 # collected [FILE…]: what the collector reported, demangled and sorted.
