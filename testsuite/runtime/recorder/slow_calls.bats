@@ -54,7 +54,8 @@ longest() {
 # bats test_tags=native
 @test "the slow call's thread neither maps the trace for copying nor writes the snapshot" {
   need strace
-  SLED_OPTIONS="slow=handle@1ms output=trace.sled" strace -f -y -o calls ./app jumps
+  # With any filter on status, strace keeps a call on one line though another thread's comes between.
+  SLED_OPTIONS="slow=handle@1ms output=trace.sled" strace -f -y -e status='!detached' -o calls ./app jumps
   caller=$(awk 'NR == 1 { print $1 }' calls)
   savers=$(awk '/^[0-9]+ +(open|pwrite).*snap1|PROT_READ, MAP_SHARED.*trace.sled/ { print $1 }' calls | uniq -c)
   [[ $savers =~ ^' '*3' '([0-9]+)$ && ${BASH_REMATCH[1]} != "$caller" ]] || fail "$savers"
