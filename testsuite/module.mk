@@ -8,7 +8,8 @@ unit_sources = $(filter-out -%,$(call unit_links,$(1)))
 UNIT_FLAGS_aarch64 := -funsigned-char
 UNIT_INCLUDES := -Itools -Iruntime/include -Iruntime/arch/$(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
-SUITES := stress real plugin runtime/* tools/* fuzz install compat lint
+# The slowest come first, so that no processor idles at the end.
+SUITES := real fuzz install stress plugin runtime/* tools/* compat lint
 ALL_TESTS := $(UNIT_TESTS) $(wildcard $(SUITES:%=testsuite/%/*.bats))
 include testsuite/real/module.mk
 # Files whose every test is tagged out (support/shell/run-test) would show as skipped.
@@ -86,8 +87,12 @@ tidy/testsuite/runtime/patching/registers.c: TIDY_FLAGS += $(if $(TARGET),-march
 tidy/testsuite/runtime/jit/orc.cc: OTHER_FLAGS += -isystem /usr/include/llvm-19 \
 	-isystem /usr/include/llvm-c-19
 
+UNIT_FLAGS = $(C_FLAGS) -Wno-conversion $(UNIT_INCLUDES) -fsanitize=address,undefined \
+	-fno-sanitize-recover=all $(UNIT_FLAGS_$(ARCH))
+
+# The test is compiled apart, or gcov would confuse it with the source of the same name.
 .SECONDEXPANSION:
 $(BUILD)/unit/%: testsuite/unit/%.c $$(call unit_sources,$$*) $(COMPILERS_STAMP) \
 		$(wildcard $(foreach part,runtime tools,$(part)/*/*.h $(part)/*/*/*.h))
-	$(call step,CC) $(CC) $(C_FLAGS) -Wno-conversion $(UNIT_INCLUDES) -fsanitize=address,undefined \
-		-fno-sanitize-recover=all $(UNIT_FLAGS_$(ARCH)) $< $(call unit_links,$*) $(LDFLAGS) -lcmocka -o $@
+	$(call step,CC) $(CC) $(UNIT_FLAGS) -c $< -o $@.o && \
+		$(CC) $(UNIT_FLAGS) $@.o $(call unit_links,$*) $(LDFLAGS) -lcmocka -o $@

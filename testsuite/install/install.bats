@@ -25,7 +25,7 @@ assert_installed_in() {
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
   need_sandbox
-  cp -a "$SLED_BUILD" build
+  copy_build build
   cp "$ROOT/docs/examples/spell.c" app.c
 }
 

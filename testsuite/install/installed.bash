@@ -38,10 +38,17 @@ main;handle_request;suggest;edit_distance 2000
 main;load_dictionary 1'
 }
 
+# copy_build FOLDER: all that `make install` needs of the build, without what other tests put there.
+copy_build() {
+  mkdir -p "$1/obj"
+  cp -a "$SLED_BUILD"/{bin,install,lib,portable,share} "$1"
+  find "$SLED_BUILD/obj" -mindepth 1 -maxdepth 1 ! -name fuzz -exec cp -a -t "$1/obj" {} +
+}
+
 # install_for_file: installs a copy of the build, for a whole file's tests, and points build systems at it.
 install_for_file() {
   export PREFIX=$BATS_FILE_TMPDIR/prefix
-  cp -a "$SLED_BUILD" "$BATS_FILE_TMPDIR/build"
+  copy_build "$BATS_FILE_TMPDIR/build"
   make -s -C "$ROOT" BUILD="$BATS_FILE_TMPDIR/build" "${COMPILERS[@]}" install prefix="$PREFIX"
   rm -r "$BATS_FILE_TMPDIR/build"
   export PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig CMAKE_PREFIX_PATH=$PREFIX CC CXX
