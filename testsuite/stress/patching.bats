@@ -4,12 +4,17 @@
 load ../support/shell/processes
 
 setup_file() {
+  local libraries=(-lsupc++ -lgcov -ldl)
+  # The runtime uses its demangler if the target has one.
+  [ ! -e "$("$CC" -print-file-name=libiberty.a)" ] || libraries+=(-liberty)
   build_once stress/repatch.c -fno-toplevel-reorder -falign-functions=1 -fcf-protection=none \
     -I"$ROOT/runtime" -I"$ROOT/runtime/arch/$ARCH" \
-    -L"$SLED_BUILD/obj/runtime" "${RUNTIME_OBJECTS[@]}" -lsupc++ -ldl
+    -L"$SLED_BUILD/obj/runtime" "${RUNTIME_OBJECTS[@]}" "${libraries[@]}"
 }
 
-mapfile -t RUNTIME_OBJECTS < <(find "$SLED_BUILD/obj/runtime" -name '*.o' ! -name 'loader_static.*')
+# An earlier build may have left the objects of sources that have gone.
+mapfile -t RUNTIME_OBJECTS < <(find "$SLED_BUILD/obj/runtime" -name '*.o' ! -name 'loader_static.*' -printf '%P\n' |
+  while read -r object; do [ ! -e "$ROOT/runtime/${object%.o}" ] || echo "$SLED_BUILD/obj/runtime/$object"; done)
 
 # repatch MODE READER: a million rounds in all at full size, in runs that keep each trace small.
 repatch() {
@@ -22,7 +27,8 @@ repatch() {
     [ "$1" != trace ] || sledtrace info --check trace.sled
     paths=$("$2")
     assert_contains "$paths" "outer;leaf_4096_"
-    assert_equal "$(grep -vE '^(outer|(outer;)?(leaf|tail)_[0-9_]+) [0-9]+$' <<<"$paths")" ""
+    # A tail call's callee is under its own caller and no other.
+    assert_equal "$(grep -vE '^(outer|(outer;)?((leaf|tail)_[0-9_]+|tail(_[0-9_]+);leaf\5)) [0-9]+$' <<<"$paths")" ""
   done
 }
 
