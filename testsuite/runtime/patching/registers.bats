@@ -115,9 +115,9 @@ debug() {
   printf '%s\n' 'break task_begin' 'break task_end' run bt c bt c bt c bt c bt >in-collector
   assert_equal "$(under_collector debug mode=itt in-collector | grep -cE '^#.* main \(')" 5
   # The third entry is a plain one. Stubs have no unwind information, so they are left out.
-  printf '%s\n' 'break trace_monotonic_entry' 'ignore 1 2' run 'break read_monotonic' >in-recorder
+  printf '%s\n' 'break recorder_monotonic_entry' 'ignore 1 2' run 'break read_monotonic' >in-recorder
   for _ in {1..150}; do printf '%s\n' bt nexti; done >>in-recorder
   debug 'mode=trace clock=monotonic' in-recorder >shown
-  assert_equal "$(awk '/^#0/ { ours = /trace_|read_mono/; asked += ours } ours && /^#.* main \(/ { reached++ }
+  assert_equal "$(awk '/^#0/ { ours = /recorder_|read_mono/; asked += ours } ours && /^#.* main \(/ { reached++ }
     END { print (asked > 70), asked - reached }' shown)" '1 0'
 }
