@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     tool_refusal = &refusal;
     if (setjmp(refusal) == 0) {
         traces_open(&traces, &path, 1);
-        if (traces.all->xray) {
+        if (traces.all->reader_state) {
             cut_by_input(&traces, data, size);
             cut_check_calls(&traces);
         }
