@@ -79,6 +79,7 @@ tidy/testsuite/unit/%: OTHER_FLAGS += $(UNIT_INCLUDES)
 tidy/testsuite/stress/repatch.c tidy/testsuite/support/faults/failing.c: OTHER_FLAGS += \
 	-Itestsuite/support/faults -Iruntime/arch/$(ARCH)
 
+tidy/testsuite/runtime/recorder/hit_registers.c: OTHER_FLAGS += -Iruntime/arch/$(ARCH)
 tidy/testsuite/runtime/patching/spread.c: OTHER_FLAGS += -DGAP_1=0 -DGAP_2=0 -DDATA=0
 
 # Clang does not take GCC's pragma for SVE.

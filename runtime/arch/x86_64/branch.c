@@ -135,7 +135,7 @@ uintptr_t branch_jump_target(const struct hit *tail)
     if (!operand.in_memory)
         return place;
     /* A null pointer is left to fault in the program's own code. */
-    return place < page_size ? 0 : *(const uintptr_t *)place;
+    return !place || place < page_size ? 0 : *(const uintptr_t *)place;
 }
 
 static uintptr_t indirect_call_target(const struct hit *entry, struct operand operand)

@@ -5,6 +5,7 @@
 #include "recorder/log/log.h"
 #include "session/thread.h"
 
+/* NOLINTNEXTLINE(misc-redundant-expression): the two windows happen to be of one size */
 _Static_assert(sizeof(struct log) <= THREAD_PART_SIZE && LOG_WINDOW_SIZE <= THREAD_WINDOW_SIZE,
                "a thread has space for its log");
 

@@ -131,7 +131,7 @@ UNTRACED static void interrupt_values(void)
 {
     int rounds = 1;
 
-    signal(SIGUSR1, interrupt);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = interrupt}, NULL);
     step_with(signal_in_turn);
     record_values(-1);
     for (int steps = 1, misses = 0; misses < 12; steps += !misses, rounds++) {

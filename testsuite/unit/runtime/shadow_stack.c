@@ -142,7 +142,7 @@ bool function_holds_return(uint32_t id, uintptr_t address)
 
 /* A backend that only tells the story. */
 
-static void tell(char letter, uint32_t times)
+static void tell(int letter, uint32_t times)
 {
     memset(story + strlen(story), letter, times);
 }
@@ -173,7 +173,7 @@ static bool place(const struct hit *hit)
     return !repair.orphan;
 }
 
-static void sled(unsigned kind, char function, uintptr_t sp, uintptr_t return_address)
+static void sled(unsigned kind, unsigned char function, uintptr_t sp, uintptr_t return_address)
 {
     struct hit hit = {sp, kind << SLED_EVENT_VALUE_BITS | function,
                       kind == SLED_EVENT_ENTRY ? FRAME_SIZE : 0, return_address};
@@ -202,19 +202,19 @@ static uintptr_t *return_slot(uintptr_t sp)
     return (uintptr_t *)target_return_slot(sp, FRAME_SIZE);
 }
 
-static void call(char function, uintptr_t sp, uintptr_t from)
+static void call(unsigned char function, uintptr_t sp, uintptr_t from)
 {
     *return_slot(sp) = from;
     sled(SLED_EVENT_ENTRY, function, sp, from);
 }
 
-static void leave(char function, uintptr_t sp)
+static void leave(unsigned char function, uintptr_t sp)
 {
     sled(SLED_EVENT_EXIT, function, sp, 0);
 }
 
 /* `to` is a letter, or '-' for untraced code. */
-static void jump(char function, uintptr_t sp, char to)
+static void jump(unsigned char function, uintptr_t sp, unsigned char to)
 {
     jump_target = to;
     sled(SLED_EVENT_TAIL, function, sp, 0);
