@@ -57,6 +57,8 @@ assert_paths_agree() {
   (($(wc -l <calls) < 300)) || fail "$(wc -l <calls) system calls"
 }
 
+# Stepping is too slow under emulation, and can keep an exclusive pair from ever succeeding.
+# bats test_tags=x86_64
 @test "a signal at any instruction neither loses a value nor mixes two" {
   read -r rounds signals < <(trace args=leaf -- interrupted)
   wait $!
