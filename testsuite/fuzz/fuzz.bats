@@ -69,7 +69,7 @@ fuzz() {
   sledmap --format=yaml object >yaml
   (echo '# edited' && cat yaml) >edited
   "$FUZZ_CC" -c -fxray-instrument -fxray-instruction-threshold=1 -x c - -o clang <<<'void f(void) {}'
-  fuzz map 5000 16384 relocate_word read_thin_member read_pair unquote symbols_name_at map_verify \
+  fuzz map 5000 16384 relocate_word read_thin_member read_pair symbols_name_at map_verify \
     map_read_xray_section
 }
 
@@ -116,7 +116,7 @@ TRACE
   (cd .. && build support/programs/longjmp.c && trace)
   head -c 1024 ../trace.sled >real
   fuzz trace 4000 4096 report_info report_functions report_tree report_calls export_chrome \
-    export_folded pass_gap report_annotations chrome_annotate stack_end_task spans_close \
+    export_folded pass_to_next_chunk pass_loss report_annotations chrome_annotate call_stack_end_task spans_close \
     profile_replay patchings_find pass_on_exit diff_judge slowest_write export_perfetto \
     export_speedscope export_xray export_html cut_check_calls
 }
