@@ -18,10 +18,10 @@ __asm__(".text; pass_each_sled: push %rbp; call 1f; pop %rbp; ret\n"
         "5: push $0x20000001; jmp recorder_c_exit");
 #else
 __asm__(".text; pass_each_sled: stp x29, x30, [sp, #-16]!\n"
-        ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,29,30; mov x\\n, #100+\\n; .endr\n"
+        ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,29,30\nmov x\\n, #100+\\n\n.endr\n"
         ".irp tag, 0x10000001, 1, 0x30000001, 0x20000001\n"
         "stp x17, x30, [sp, #-16]!; bl recorder_c; ldp x17, x30, [sp], #16; b 1f; .word \\tag, 0\n"
-        "1: .endr; ldp x29, x30, [sp], #16; ret");
+        "1:\n.endr\nldp x29, x30, [sp], #16; ret");
 
 void context_call_preserving(context_job *job, void *argument)
 {
