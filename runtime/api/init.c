@@ -2,7 +2,9 @@
    notice that it has come or is going. The runtime itself is never unloaded. */
 #include "api/init.h"
 
+#include "api/adopt.h"
 #include "control/server.h"
+#include "itt/client/loader_lock.h"
 #include "lifecycle/lifecycle.h"
 #include "os/clock.h"
 #include "os/loader.h"
@@ -21,7 +23,56 @@ typedef __typeof__(sled_module_notify) module_entry;
 struct arrival {
     const struct sled_module_descriptor *descriptor;
     struct image image;
+    bool is_announced; /* by its own constructor */
 };
+
+static void arrival_job(void *argument)
+{
+    const struct arrival *arrival = argument;
+
+    __atomic_store_n(&module_arriving, arrival->is_announced ? arrival->descriptor : NULL,
+                     __ATOMIC_RELAXED);
+    session_add_module(arrival->descriptor, &arrival->image);
+    __atomic_store_n(&module_arriving, NULL, __ATOMIC_RELAXED);
+}
+
+static void warning_job(void *line)
+{
+    session_warn(line);
+}
+
+static void add_module(const struct sled_module_descriptor *descriptor, bool is_announced)
+{
+    struct arrival arrival = {.descriptor = descriptor, .is_announced = is_announced};
+
+    if (!image_find((uintptr_t)descriptor, &arrival.image)) {
+        job_run(warning_job, "a module is not traced: the dynamic loader does not list it");
+        return;
+    }
+    if (arrival.image.in_other_namespace)
+        system_note_second_libc();
+    job_run(arrival_job, &arrival);
+}
+
+static void adopt_module(const struct sled_module_descriptor *descriptor)
+{
+    add_module(descriptor, false);
+}
+
+static bool has_adopted;
+
+static void adopt_earlier_modules(void *unused)
+{
+    (void)unused;
+    adopt_modules(sled_module_notify, adopt_module);
+    has_adopted = true;
+}
+
+void runtime_adopt_modules(void)
+{
+    if (!has_adopted)
+        loader_lock_run(adopt_earlier_modules, NULL);
+}
 
 static void init(void)
 {
@@ -37,6 +88,10 @@ static void init(void)
     clock_init();
     bounds_init();
     lifecycle_init(&server);
+    /* With options, the first module has loaded the runtime. A constructor has the loader's lock.
+     */
+    if (!lifecycle_has_options() && !lifecycle_is_secondary())
+        adopt_earlier_modules(NULL);
     errno = error_number;
 }
 
@@ -49,33 +104,6 @@ void runtime_init(void)
     if (!__atomic_load_n(&begun, __ATOMIC_ACQUIRE) &&
         !__atomic_exchange_n(&begun, true, __ATOMIC_ACQ_REL))
         init();
-}
-
-static void arrival_job(void *argument)
-{
-    const struct arrival *arrival = argument;
-
-    __atomic_store_n(&module_arriving, arrival->descriptor, __ATOMIC_RELAXED);
-    session_add_module(arrival->descriptor, &arrival->image);
-    __atomic_store_n(&module_arriving, NULL, __ATOMIC_RELAXED);
-}
-
-static void warning_job(void *line)
-{
-    session_warn(line);
-}
-
-static void add_module(const struct sled_module_descriptor *descriptor)
-{
-    struct arrival arrival = {.descriptor = descriptor};
-
-    if (!image_find((uintptr_t)descriptor, &arrival.image)) {
-        job_run(warning_job, "a module is not traced: the dynamic loader does not list it");
-        return;
-    }
-    if (arrival.image.in_other_namespace)
-        system_note_second_libc();
-    job_run(arrival_job, &arrival);
 }
 
 static void remove_module(const struct sled_module_descriptor *descriptor)
@@ -116,7 +144,7 @@ void sled_module_notify(const struct sled_module_descriptor *descriptor,
     else if (change == SLED_MODULE_UNLOADING)
         remove_module(descriptor);
     else if (change == SLED_MODULE_LOADED)
-        add_module(descriptor);
+        add_module(descriptor, true);
     pthread_setcancelstate(cancel_state, NULL);
     errno = error_number;
 }

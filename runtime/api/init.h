@@ -6,4 +6,7 @@
    the runtime calls this first. */
 void runtime_init(void);
 
+/* Makes known the modules that were loaded before the runtime, if that is still to do. */
+void runtime_adopt_modules(void);
+
 #endif

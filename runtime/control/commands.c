@@ -121,7 +121,7 @@ static enum sled_control_result stop(struct exchange *exchange)
     if (!status_read(&state))
         return SLED_CONTROL_FAILED;
     if (!state.tracing)
-        message("there was no tracing to stop%s",
+        message(SLED_CONTROL_NOTHING_TO_STOP "%s",
                 state.given_up ? ": it had failed, or reached a limit" : "");
     exchange->path = state.backend.path;
     return lifecycle_stop() == 0 ? SLED_CONTROL_DONE : SLED_CONTROL_FAILED;
@@ -133,7 +133,7 @@ static enum sled_control_result snapshot(struct exchange *exchange)
     const int error = lifecycle_snapshot(*path ? path : NULL, state.backend.path);
 
     if (error == ENOTSUP)
-        message("there is no flight recording; start one with 'start mode=flight'");
+        message(SLED_CONTROL_NO_FLIGHT);
     if (error)
         return SLED_CONTROL_FAILED;
     exchange->path = state.backend.path;

@@ -15,6 +15,12 @@ void *loader_symbol(void *library, const char *name);
 /* Describes the library that holds `address`, whichever namespace it is in. */
 bool loader_find_anywhere(uintptr_t address, struct dl_phdr_info *info);
 
+/* Passes an address inside each loaded module, of every namespace. Hold the loader's lock. */
+void loader_visit_modules(void (*visit)(uintptr_t inside, void *argument), void *argument);
+
+/* Lets libraries that are loaded from now on find the runtime, though it was opened RTLD_LOCAL. */
+void loader_show_runtime(void);
+
 /* Whether this copy of the runtime is outside the program's own namespace, as when dlmopen loads a
    library that was linked with it. */
 bool loader_is_secondary(void);

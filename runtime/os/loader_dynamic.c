@@ -79,6 +79,31 @@ bool loader_find_anywhere(uintptr_t address, struct dl_phdr_info *info)
     return system_readable((uintptr_t)(segments + header->e_phnum) - 1);
 }
 
+void loader_visit_modules(void (*visit)(uintptr_t inside, void *argument), void *argument)
+{
+    /* glibc 2.35 added the link to the next namespace, as version 2. */
+    const struct namespace
+    {
+        struct r_debug own;
+        const struct namespace *next;
+    }
+    *namespace = dlsym(RTLD_DEFAULT, "_r_debug");
+
+    for (; namespace; namespace = namespace->own.r_version >= 2 ? namespace->next : NULL)
+        for (const struct link_map *map = namespace->own.r_map; map; map = map->l_next)
+            visit((uintptr_t)map->l_ld, argument);
+}
+
+void loader_show_runtime(void)
+{
+    void *program = dlopen(NULL, RTLD_LAZY);
+
+    if (!program || dlsym(program, SLED_MODULE_ENTRY_NAME))
+        return;
+    dlopen(SLED_RUNTIME_SONAME, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+    forget_failure();
+}
+
 /* The program's own namespace starts with the executable, which has no name. */
 static int first_has_name(struct dl_phdr_info *info, size_t size, void *answer)
 {

@@ -48,3 +48,12 @@ clock_function *loader_vdso_clock(void)
 {
     return NULL;
 }
+
+void loader_visit_modules(void (*visit)(uintptr_t inside, void *argument), void *argument)
+{
+    (void)visit, (void)argument;
+}
+
+void loader_show_runtime(void)
+{
+}

@@ -11,6 +11,10 @@
 #define SLED_CONTROL_THREAD "sled-control"
 #define SLED_CONTROL_MAGIC "SLEDCTL"
 
+/* Messages that sledctl gives itself for a process that has not loaded the runtime. */
+#define SLED_CONTROL_NOTHING_TO_STOP "there was no tracing to stop"
+#define SLED_CONTROL_NO_FLIGHT "there is no flight recording; start one with 'start mode=flight'"
+
 enum {
     SLED_CONTROL_VERSION = 1,
     SLED_CONTROL_TEXT_SIZE = 32 << 10,
@@ -50,5 +54,11 @@ struct sled_control_packet {
     struct sled_control_header header;
     char text[SLED_CONTROL_TEXT_SIZE];
 };
+
+/* A process that has no socket is given its requests by ptrace, through this function. */
+#define SLED_CONTROL_ENTRY_NAME "libsled_private_command"
+
+typedef void sled_control_entry(const struct sled_control_packet *request,
+                                struct sled_control_packet *reply);
 
 #endif
