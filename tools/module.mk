@@ -1,9 +1,15 @@
 # Builds each tool from its own folder, tools/NAME/, against one archive of the other folders.
 
 TOOLS_NAMES := sledctl sledmap sledtrace
-TOOLS_SOURCES := $(wildcard tools/*/*.c tools/*/*/*.c)
+# tools/live/ has a folder for each processor whose threads can be steered. Elsewhere, and in a
+# cross build, which has no libdw for its target, only the control socket is left.
+HOST_ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+LIVE_BY_SOCKET := $(patsubst %,tools/live/%.c,channel grant process) $(wildcard tools/live/other/*.c)
+LIVE_SOURCES := $(if $(wildcard tools/live/$(HOST_ARCH)), \
+	$(wildcard tools/live/*.c tools/live/$(HOST_ARCH)/*.c),$(LIVE_BY_SOCKET))
+TOOLS_SOURCES := $(filter-out tools/live/%,$(wildcard tools/*/*.c tools/*/*/*.c)) $(LIVE_SOURCES)
 TOOLS_SHARED := $(filter-out $(foreach name,$(TOOLS_NAMES),tools/$(name)/%),$(TOOLS_SOURCES))
-TOOLS_FLAGS = $(C_FLAGS) -Itools
+TOOLS_FLAGS = $(C_FLAGS) -Itools -DSLED_LIBDIR='"$(libdir)"'
 TOOLS_LIBS := -ldw -lelf -lyaml -lzstd -liberty -lm
 TOOLS := $(TOOLS_NAMES:%=$(BUILD)/bin/%)
 
@@ -24,11 +30,19 @@ $(TOOLS): $(TOOLS_ARCHIVE)
 	$(call step,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(TOOLS_ARCHIVE) $(TOOLS_LIBS) -o $@
 endif
 
-# It goes on production machines, with the runtime, so it needs only libc.
-$(BUILD)/bin/sledctl: TOOLS_LIBS :=
+# It goes on production machines, with the runtime, so it needs little.
+$(BUILD)/bin/sledctl: TOOLS_LIBS := -ldw -lelf
+
+$(call tools_objects,tools/live/runtime_file.c): $(PLUGIN_OBJ)/libdir.stamp
+
+# It is copied into other processes, so whatever CFLAGS says, it may refer to nothing outside itself.
+$(call tools_objects,tools/live/courier.c): tools/live/courier.c $(COMPILERS_STAMP)
+	$(call step,CC) $(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) $(WERROR) -Iruntime -Itools -O1 -fPIC \
+		-fno-stack-protector -fno-jump-tables -fno-builtin -mgeneral-regs-only \
+		$(DEPEND) -c $< -o $@ && ! nm -u $@ | grep -v _GLOBAL_OFFSET_TABLE_ && ! readelf -SW $@ | grep '\.rodata'
 
 ifdef TARGET
-SLEDCTL_SOURCES := $(wildcard tools/sledctl/*.c) $(COMMON_SOURCES) \
+SLEDCTL_SOURCES := $(wildcard tools/sledctl/*.c) $(LIVE_BY_SOCKET) $(COMMON_SOURCES) \
 	$(patsubst %,tools/util/%.c,cli escape progress runtime_options xalloc)
 TARGET_SLEDCTL := $(BUILD)/lib/sled/$(ARCH)/sledctl
 tools: $(TARGET_SLEDCTL)

@@ -38,6 +38,6 @@ dynamic_entries() {
   assert_equal "$(exported sled.so)" $'plugin_init\nplugin_is_GPL_compatible'
 }
 
-@test "sledctl needs only libc" {
-  assert_equal "$(dynamic_entries NEEDED bin/sledctl | grep -v '^ld-')" libc.so.6
+@test "sledctl needs only libc and elfutils" {
+  assert_equal "$(dynamic_entries NEEDED bin/sledctl | grep -v '^ld-' | xargs)" 'libdw.so.1 libelf.so.1 libc.so.6'
 }

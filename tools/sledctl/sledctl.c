@@ -4,9 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sledctl/channel.h"
-#include "sledctl/grant.h"
-#include "sledctl/process.h"
+#include "live/attach.h"
+#include "live/channel.h"
+#include "live/grant.h"
+#include "live/process.h"
 #include "util/cli.h"
 #include "util/escape.h"
 #include "util/runtime_options.h"
@@ -24,7 +25,8 @@ static _Noreturn void help(void)
 {
     puts("Usage: sledctl [--no-children] PID COMMAND\n"
          "Controls the tracing of a running process, and of its descendants. It must have been\n"
-         "compiled with -fplugin=sled.so and started with SLED_OPTIONS=control=1.\n"
+         "compiled with -fplugin=sled.so. It needs no options if you may ptrace it, and\n"
+         "otherwise SLED_OPTIONS=control=1.\n"
          "\n"
          "Commands:\n"
          "  status                   what is being traced, and where to\n"
@@ -254,11 +256,15 @@ static enum channel_status converse(const struct request *request, const struct 
     return CHANNEL_READY;
 }
 
+/* Where the first process listens, its options say which descendants do, and the rest are left. */
 static enum channel_status command_one(const struct request *request, pid_t pid)
 {
+    static bool may_attach = true;
     struct channel channel;
-    enum channel_status status = channel_open(&channel, pid);
+    enum channel_status status = channel_open(&channel, pid, may_attach);
 
+    if (pid == request->pid && channel.name)
+        may_attach = false;
     if (status == CHANNEL_READY)
         status = converse(request, &channel);
     channel_close(&channel);
@@ -269,13 +275,7 @@ static _Noreturn void explain_absence(pid_t pid)
 {
     if (!process_is_alive(pid))
         cli_fail("%d: no such process", pid);
-    if (process_lacks_sleds(pid))
-        cli_fail("%d: it has no sleds; compile it with -fplugin=sled.so, and start it with "
-                 "SLED_OPTIONS=control=1 in its environment",
-                 pid);
-    cli_fail("%d: it does not accept sledctl; start it with SLED_OPTIONS=control=1 in its "
-             "environment, or add control=1 to the options there",
-             pid);
+    cli_fail("%d: %s", pid, attach_why_not());
 }
 
 int main(int argc, char **argv)
@@ -304,7 +304,7 @@ int main(int argc, char **argv)
     if (!found)
         explain_absence(request.pid);
     if (first == CHANNEL_ABSENT)
-        cli_warn("%d: it does not accept sledctl, so only its descendants were asked", request.pid);
+        cli_warn("%d: it cannot be traced, so only its descendants were asked", request.pid);
     cli_finish_output(stdout);
     return failed ? CLI_FAILURE : CLI_SUCCESS;
 }

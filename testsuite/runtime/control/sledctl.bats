@@ -218,15 +218,12 @@ trace      $HERE/home/f.sled"
 
 # Under qemu no file of the program's is mapped as code.
 # bats test_tags=native
-@test "a process that does not listen is told what it lacks" {
+@test "a process that has no sleds, or has ended, is told so" {
   serve ''
-  assert_fails 1 "$PID: it does not accept sledctl; start it with SLED_OPTIONS=control=1 in its environment, or add control=1 to the options there" \
-    sledctl "$PID" status
   finish
   assert_fails 1 "$PID: no such process" sledctl "$PID" status
   serve control=1 "$BATS_FILE_TMPDIR/plain"
-  assert_fails 1 "$PID: it has no sleds; compile it with -fplugin=sled.so, and start it with SLED_OPTIONS=control=1 in its environment" \
-    sledctl "$PID" status
+  assert_fails 1 "$PID: it has no sleds; compile it with -fplugin=sled.so" sledctl "$PID" status
   finish
 }
 

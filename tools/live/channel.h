@@ -1,6 +1,6 @@
-/* Finds a process's control socket, and talks to it. */
-#ifndef SLED_TOOLS_CHANNEL_H
-#define SLED_TOOLS_CHANNEL_H
+/* The way to a process's runtime: its control socket if it has one, and otherwise by attaching. */
+#ifndef SLED_TOOLS_LIVE_CHANNEL_H
+#define SLED_TOOLS_LIVE_CHANNEL_H
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -10,7 +10,7 @@
 struct channel {
     pid_t pid;
     int socket;
-    char *name;
+    char *name;            /* of the socket; NULL if commands go by attaching */
     char *folder;          /* the listening thread's, in /proc */
     bool sees_other_files; /* it has another mount namespace, or another root */
 };
@@ -25,12 +25,12 @@ struct reply {
 
 enum channel_status {
     CHANNEL_READY,
-    CHANNEL_ABSENT, /* the process does not listen, or has ended */
+    CHANNEL_ABSENT, /* the process has no sleds, or has ended */
     CHANNEL_FAILED, /* after a message */
 };
 
 /* Close the channel whatever this returns. */
-enum channel_status channel_open(struct channel *channel, pid_t pid);
+enum channel_status channel_open(struct channel *channel, pid_t pid, bool may_attach);
 enum channel_status channel_ask(const struct channel *channel, enum sled_control_command command,
                                 const char *text, struct reply *reply);
 void channel_close(struct channel *channel);

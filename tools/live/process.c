@@ -1,5 +1,5 @@
 /* Reads /proc. Any process may end meanwhile, or be closed to this user. */
-#include "sledctl/process.h"
+#include "live/process.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -7,9 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sledctl/sled_check.h"
-
-static FILE *open_entry(pid_t pid, const char *entry)
+FILE *process_open_entry(pid_t pid, const char *entry)
 {
     char *path = xalloc_format("/proc/%d/%s", pid, entry);
     FILE *file = fopen(path, "re");
@@ -18,10 +16,9 @@ static FILE *open_entry(pid_t pid, const char *entry)
     return file;
 }
 
-/* What follows the key and its colon, or NULL. Free it. */
-static char *status_value(pid_t pid, const char *key)
+char *process_status(pid_t pid, const char *key)
 {
-    FILE *status = open_entry(pid, "status");
+    FILE *status = process_open_entry(pid, "status");
     const size_t length = strlen(key);
     char *line = NULL, *value = NULL;
     size_t size = 0;
@@ -37,7 +34,7 @@ static char *status_value(pid_t pid, const char *key)
 
 static bool status_is(pid_t pid, const char *key, const char *expected)
 {
-    char *value = status_value(pid, key);
+    char *value = process_status(pid, key);
     const bool same = value && *value && strcmp(value + 1, expected) == 0;
 
     free(value);
@@ -46,7 +43,7 @@ static bool status_is(pid_t pid, const char *key, const char *expected)
 
 long process_number(pid_t pid, const char *key)
 {
-    char *value = status_value(pid, key);
+    char *value = process_status(pid, key);
     const char *last = value ? strrchr(value, '\t') : NULL;
     const long number = last ? strtol(last, NULL, 10) : -1;
 
@@ -54,9 +51,18 @@ long process_number(pid_t pid, const char *key)
     return number;
 }
 
+char process_state(pid_t thread)
+{
+    char *value = process_status(thread, "State");
+    const char state = value && *value ? value[1] : '\0';
+
+    free(value);
+    return state;
+}
+
 bool process_is_alive(pid_t pid)
 {
-    return process_number(pid, "Threads") > (status_is(pid, "State", "Z (zombie)") ? 1 : 0);
+    return process_number(pid, "Threads") > (process_state(pid) == 'Z' ? 1 : 0);
 }
 
 static pid_list numbers_in(const char *path)
@@ -96,21 +102,42 @@ pid_list process_descendants(pid_t pid)
     return found;
 }
 
-char *process_thread_folder(pid_t pid, const char *name)
+pid_list process_threads(pid_t pid)
 {
     char *tasks = xalloc_format("/proc/%d/task", pid);
     const pid_list threads = numbers_in(tasks);
-    pid_t chosen = pid;
 
-    for (size_t i = 0; i < threads.count && chosen == pid; i++)
-        if (status_is(threads.items[i], "Name", name))
-            chosen = threads.items[i];
+    free(tasks);
+    return threads;
+}
 
-    char *folder = xalloc_format("%s/%d", tasks, chosen);
+pid_t process_living_thread(pid_t pid)
+{
+    const pid_list threads = process_state(pid) == 'Z' ? process_threads(pid) : (pid_list){0};
+    const pid_t thread = threads.count > 1 ? threads.items[threads.items[0] == pid] : pid;
 
     free(threads.items);
-    free(tasks);
-    return folder;
+    return thread;
+}
+
+/* From the newest. */
+pid_t process_named_thread(pid_t pid, const char *name)
+{
+    const pid_list threads = process_threads(pid);
+    pid_t found = 0;
+
+    for (size_t i = threads.count; i-- && !found;)
+        if (status_is(threads.items[i], "Name", name))
+            found = threads.items[i];
+    free(threads.items);
+    return found;
+}
+
+char *process_thread_folder(pid_t pid, const char *name)
+{
+    const pid_t named = process_named_thread(pid, name);
+
+    return xalloc_format("/proc/%d/task/%d", pid, named ? named : process_living_thread(pid));
 }
 
 bool process_differs(const char *folder, const char *entry)
@@ -124,29 +151,4 @@ bool process_differs(const char *folder, const char *entry)
     free(their_path);
     free(our_path);
     return differs;
-}
-
-bool process_lacks_sleds(pid_t pid)
-{
-    FILE *maps = open_entry(pid, "maps");
-    char *line = NULL;
-    size_t size = 0, files = 0;
-    bool may = false;
-
-    if (!maps)
-        return false;
-    while (!may && getline(&line, &size, maps) > 0) {
-        const char *name = strchr(line, '/');
-
-        if (name && strstr(line, " r-xp ")) {
-            char *path = xalloc_format("/proc/%d/root%.*s", pid, (int)strcspn(name, "\n"), name);
-
-            may = file_may_have_sleds(path);
-            files++;
-            free(path);
-        }
-    }
-    free(line);
-    fclose(maps);
-    return files && !may;
 }

@@ -1,6 +1,6 @@
 /* Anyone can give a socket any name. So each likely one is only greeted, and the command goes to
    the name in the reply that the kernel says came from the process. */
-#include "sledctl/channel.h"
+#include "live/channel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "sledctl/process.h"
+#include "live/attach.h"
+#include "live/process.h"
 #include "util/cli.h"
 
 enum {
@@ -23,6 +24,11 @@ enum {
 };
 
 typedef ARRAY(char *) name_list;
+
+static struct {
+    struct sled_control_packet packet;
+    char ends[3]; /* for its strings, whatever was sent */
+} latest;
 
 static name_list likely_names(const struct channel *channel)
 {
@@ -99,19 +105,26 @@ static int make_socket(void)
     return file;
 }
 
-static bool send_request(int file, const char *name, enum sled_control_command command,
-                         const char *text)
+static struct sled_control_packet request_for(enum sled_control_command command, const char *text)
 {
     struct sled_control_packet request = {
         .header = {SLED_CONTROL_MAGIC, SLED_CONTROL_VERSION, (uint16_t)command, 0}};
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    const size_t length = strnlen(name, sizeof address.sun_path - 1), size = strlen(text) + 1;
 
-    if (size > sizeof request.text)
+    if (strlen(text) >= sizeof request.text)
         cli_usage_error("the arguments are longer than 32K; use globs to shorten them");
-    memcpy(request.text, text, size);
+    memcpy(request.text, text, strlen(text) + 1);
+    return request;
+}
+
+static bool send_request(int file, const char *name, enum sled_control_command command,
+                         const char *text)
+{
+    const struct sled_control_packet request = request_for(command, text);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    const size_t length = strnlen(name, sizeof address.sun_path - 1);
+
     memcpy(address.sun_path + 1, name, length);
-    return sendto(file, &request, sizeof request.header + size, MSG_NOSIGNAL,
+    return sendto(file, &request, sizeof request.header + strlen(text) + 1, MSG_NOSIGNAL,
                   (const struct sockaddr *)&address,
                   (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length)) >= 0;
 }
@@ -164,16 +177,12 @@ static time_t seconds_now(void)
 static enum channel_status await(const struct channel *channel, enum sled_control_command command,
                                  struct reply *reply)
 {
-    static struct {
-        struct sled_control_packet packet;
-        char ends[3]; /* for its strings, whatever was sent */
-    } received;
     const bool is_hello = command == SLED_CONTROL_HELLO;
     const time_t deadline = seconds_now() + (is_hello ? HELLO_SECONDS : COMMAND_SECONDS);
 
     for (bool alive = true; seconds_now() <= deadline; alive = !has_left(channel)) {
-        if (receive(channel, command, &received.packet, sizeof received.packet))
-            return decode(channel->pid, &received.packet, reply);
+        if (receive(channel, command, &latest.packet, sizeof latest.packet))
+            return decode(channel->pid, &latest.packet, reply);
         if (!alive)
             return CHANNEL_ABSENT;
     }
@@ -209,7 +218,7 @@ static enum channel_status greet(struct channel *channel, const name_list *names
     return status;
 }
 
-enum channel_status channel_open(struct channel *channel, pid_t pid)
+enum channel_status channel_open(struct channel *channel, pid_t pid, bool may_attach)
 {
     char *folder = process_thread_folder(pid, SLED_CONTROL_THREAD);
 
@@ -221,15 +230,30 @@ enum channel_status channel_open(struct channel *channel, pid_t pid)
     };
 
     const name_list names = likely_names(channel);
-    const enum channel_status status = names.count ? greet(channel, &names) : CHANNEL_ABSENT;
+    const enum channel_status status = names.count ? greet(channel, &names)
+                                       : may_attach && attach_is_worth_trying(pid) ? CHANNEL_READY
+                                                                                   : CHANNEL_ABSENT;
 
     free_names(&names);
     return status;
 }
 
+static enum channel_status ask_by_attaching(pid_t pid, enum sled_control_command command,
+                                            const char *text, struct reply *reply)
+{
+    const struct sled_control_packet request = request_for(command, text);
+    const enum attach_outcome outcome = attach_ask(pid, &request, &latest.packet);
+
+    return outcome == ATTACH_ANSWERED ? decode(pid, &latest.packet, reply)
+           : outcome == ATTACH_ABSENT ? CHANNEL_ABSENT
+                                      : CHANNEL_FAILED;
+}
+
 enum channel_status channel_ask(const struct channel *channel, enum sled_control_command command,
                                 const char *text, struct reply *reply)
 {
+    if (!channel->name)
+        return ask_by_attaching(channel->pid, command, text, reply);
     if (send_request(channel->socket, channel->name, command, text))
         return await(channel, command, reply);
     if (errno == ECONNREFUSED || errno == EPIPE)

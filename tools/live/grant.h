@@ -1,7 +1,7 @@
 /* Lets root give one empty file to a process that may not create it, such as a server's worker. The
    process gains no right to the folder, and has no say in the name. */
-#ifndef SLED_TOOLS_GRANT_H
-#define SLED_TOOLS_GRANT_H
+#ifndef SLED_TOOLS_LIVE_GRANT_H
+#define SLED_TOOLS_LIVE_GRANT_H
 
 #include <stdbool.h>
 #include <sys/types.h>

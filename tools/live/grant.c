@@ -1,5 +1,5 @@
 /* Names and creates a file by the runtime's rules, and hands it to a process's user. */
-#include "sledctl/grant.h"
+#include "live/grant.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 
 #include "common/abi/trace.h"
 #include "common/options/options.h"
-#include "sledctl/process.h"
+#include "live/process.h"
 
 bool grant_would_help(const char *messages)
 {

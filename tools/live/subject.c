@@ -1,0 +1,349 @@
+/* Tries the threads in turn, and first those that a stop cannot disturb at all. */
+#include "live/subject.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#include "live/process.h"
+#include "live/refusal.h"
+#include "live/seccomp.h"
+#include "live/shield.h"
+
+enum {
+    MOST_FRAMES = 2048,
+    PAUSE_NS = 200000,
+    /* A thread that is found asleep where it was refused is left alone for this long. */
+    SAME_PLACE_NS = 500000000,
+    RESURVEY_NS = 100000000,
+};
+
+struct candidate {
+    pid_t thread;
+    struct thread_sight sight;
+};
+
+typedef ARRAY(struct candidate) candidate_list;
+
+struct search {
+    struct subject *subject;
+    struct borrowed_thread *borrowed;
+    struct machine_stack stack;
+    candidate_list refused;
+    uint64_t refused_since;
+    uint64_t surveyed_at;
+    long most_filters;
+    size_t seen[HAZARDS];
+};
+
+bool subject_refuse(struct subject *subject, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    free(subject->refusal);
+    subject->refusal =
+        process_is_alive(subject->memory.pid) ? xalloc_format_list(format, arguments) : NULL;
+    va_end(arguments);
+    return false;
+}
+
+static bool refuse_with(struct subject *subject, char *text)
+{
+    subject_refuse(subject, "%s", text);
+    free(text);
+    return false;
+}
+
+static uint64_t find_signal_return(const struct loaded_module *libc)
+{
+    uint64_t found = 0;
+
+    for (size_t i = 0; i < libc->segment_count && !found; i++) {
+        const Elf64_Phdr *segment = &libc->segments[i];
+        const uint64_t address = libc->bias + segment->p_vaddr;
+
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) ||
+            segment->p_filesz > libc->high - libc->low)
+            continue;
+
+        unsigned char *code = xalloc_resize(NULL, segment->p_filesz + 1, 1);
+        const unsigned char *at =
+            memory_map_read(libc->memory, address, code, segment->p_filesz)
+                ? memmem(code, segment->p_filesz, cpu_signal_return, cpu_signal_return_size)
+                : NULL;
+
+        found = at ? address + (uint64_t)(at - code) : 0;
+        free(code);
+    }
+    return found;
+}
+
+static void forget_modules(struct subject *subject)
+{
+    hazards_free(&subject->hazards);
+    subject->hazards = (struct hazards){0};
+    loaded_free(&subject->loaded);
+}
+
+/* After loaded_find. */
+static bool survey(struct subject *subject)
+{
+    loaded_open_files(&subject->loaded, NULL);
+    hazards_find(&subject->hazards, &subject->loaded);
+    if (!subject->hazards.loader || !subject->hazards.libc)
+        return subject->loaded.modules.count &&
+               subject_refuse(subject,
+                              "it is a static program, or does not use glibc, so nothing can be "
+                              "loaded into it; link it with -lsled, and start it with "
+                              "SLED_OPTIONS=control=1");
+    return unwind_prepare(&subject->loaded) ||
+           subject_refuse(subject, "cannot unwind its stacks: %s", dwfl_errmsg(-1));
+}
+
+static bool has_shadow_stack(pid_t pid)
+{
+    char *features = process_status(pid, "x86_Thread_features");
+    const bool has = features && strstr(features, "shstk");
+
+    free(features);
+    return has;
+}
+
+bool subject_open(struct subject *subject, pid_t pid)
+{
+    *subject = (struct subject){0};
+
+    const int error = memory_map_open(&subject->memory, pid, true);
+
+    if (error)
+        return refuse_with(subject, refusal_explain(pid, error));
+    if (has_shadow_stack(pid))
+        return subject_refuse(subject, "attaching would break its hardware shadow stack; start it "
+                                       "with SLED_OPTIONS=control=1");
+    loaded_find(&subject->loaded, &subject->memory);
+    if (!survey(subject))
+        return false;
+    subject->signal_return = find_signal_return(subject->hazards.libc);
+    return subject->signal_return != 0;
+}
+
+void subject_close(struct subject *subject)
+{
+    forget_modules(subject);
+    memory_map_close(&subject->memory);
+    free(subject->refusal);
+}
+
+/* The kernel cannot resume these for the rest of their time, so a stop makes them start over. */
+static bool would_wait_longer(const struct cpu_syscall *call)
+{
+    switch (call->number) {
+#ifdef SYS_epoll_wait
+    case SYS_epoll_wait:
+#endif
+    case SYS_epoll_pwait:
+        return (int)call->arguments[3] > 0;
+    case SYS_rt_sigtimedwait:
+        return call->arguments[2] != 0;
+    case SYS_epoll_pwait2:
+    case SYS_semtimedop:
+        return call->arguments[3] != 0;
+    default:
+        return false;
+    }
+}
+
+static int cost_of_stopping(const struct candidate *candidate)
+{
+    return would_wait_longer(&candidate->sight.call) ? 2 : !candidate->sight.is_blocked;
+}
+
+static int cheaper_first(const void *one, const void *other)
+{
+    return cost_of_stopping(one) - cost_of_stopping(other);
+}
+
+static candidate_list look_at_threads(pid_t pid)
+{
+    const pid_list threads = process_threads(pid);
+    candidate_list list = {0};
+
+    for (size_t i = 0; i < threads.count; i++) {
+        const struct thread_sight sight = thread_look(threads.items[i]);
+
+        if (sight.state && sight.state != 'Z' && sight.state != 'X')
+            *ARRAY_PUSH(&list) = (struct candidate){threads.items[i], sight};
+    }
+    free(threads.items);
+    if (list.count)
+        qsort(list.items, list.count, sizeof *list.items, cheaper_first);
+    return list;
+}
+
+static enum hazard hazard_of_sleepers(struct search *search, const candidate_list *list,
+                                      bool needs_loader)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        const struct thread_sight *sight = &list->items[i].sight;
+
+        if (sight->state == 'T')
+            return HAZARD_SUSPENDED;
+        if (sight->state != 'S' || !sight->is_blocked)
+            continue;
+        unwind_blocked(&search->subject->loaded, sight, MOST_FRAMES, &search->stack);
+
+        const enum hazard hazard =
+            hazard_of_sleeper(&search->subject->hazards, &search->stack, &sight->call);
+
+        if (hazard == HAZARD_ALLOCATOR || (hazard && needs_loader))
+            return hazard;
+    }
+    return HAZARD_NONE;
+}
+
+static bool was_refused_there(struct search *search, const struct candidate *candidate)
+{
+    if (shield_now() - search->refused_since > SAME_PLACE_NS) {
+        search->refused.count = 0;
+        search->refused_since = shield_now();
+    }
+    for (size_t i = 0; i < search->refused.count; i++) {
+        const struct candidate *earlier = &search->refused.items[i];
+
+        if (earlier->thread == candidate->thread && earlier->sight.sp == candidate->sight.sp &&
+            earlier->sight.pc == candidate->sight.pc)
+            return true;
+    }
+    return false;
+}
+
+static enum hazard judge_stopped(struct search *search)
+{
+    const struct tracee *tracee = search->borrowed->tracee;
+    const struct cpu_syscall call = cpu_syscall_of(&tracee->registers);
+
+    if (!tracee->is_steerable)
+        return tracee->signal ? HAZARD_SIGNAL_HANDLER : HAZARD_SYSTEM_CALL;
+    unwind_stopped(&search->subject->loaded, &tracee->registers, MOST_FRAMES, &search->stack);
+
+    const enum hazard hazard =
+        hazard_of_borrowing(&search->subject->hazards, &search->stack, &call);
+
+    return hazard                                  ? hazard
+           : remote_call_prepare(search->borrowed) ? HAZARD_NONE
+                                                   : HAZARD_STACK_SPACE;
+}
+
+/* True with the thread stopped. Sets `refusal` if no other need be tried. */
+static bool try_thread(struct search *search, struct candidate *candidate)
+{
+    struct subject *subject = search->subject;
+    struct tracee *tracee = search->borrowed->tracee;
+
+    /* It has had time to move on. */
+    candidate->sight = thread_look(candidate->thread);
+    if (candidate->sight.state != 't' && thread_minds_stop(&candidate->sight)) {
+        search->seen[HAZARD_SYSTEM_CALL]++;
+        return false;
+    }
+    if (candidate->sight.is_blocked && was_refused_there(search, candidate))
+        return false;
+
+    const int error = tracee_stop(tracee, &subject->memory, candidate->thread);
+    const char state = error ? process_state(candidate->thread) : 0;
+
+    if (error == ETIMEDOUT)
+        return subject_refuse(subject, "its thread %d is stuck in the kernel; try again later",
+                              candidate->thread);
+    if (error)
+        return error != ESRCH && state && state != 'Z' && state != 'X' &&
+               refuse_with(subject, refusal_explain(candidate->thread, error));
+
+    const enum hazard hazard = judge_stopped(search);
+    char *objection = hazard ? NULL : seccomp_objection(tracee, search->most_filters);
+
+    if (!hazard && !objection)
+        return true;
+    tracee_release(tracee);
+    search->seen[hazard]++;
+    if (candidate->sight.is_blocked && cpu_pc(&tracee->registers) == candidate->sight.pc)
+        *ARRAY_PUSH(&search->refused) = *candidate;
+    return objection && refuse_with(subject, objection);
+}
+
+/* Libraries and threads' stacks come and go. */
+static bool keep_up(struct search *search)
+{
+    struct subject *subject = search->subject;
+
+    memory_map_refresh(&subject->memory);
+    if (!search->seen[HAZARD_UNWINDING] || shield_now() - search->surveyed_at < RESURVEY_NS)
+        return subject->memory.mappings.count != 0;
+    forget_modules(subject);
+    loaded_find(&subject->loaded, &subject->memory);
+    search->surveyed_at = shield_now();
+    return survey(subject);
+}
+
+static bool try_all(struct search *search, bool needs_loader)
+{
+    const candidate_list list = look_at_threads(search->subject->memory.pid);
+    const enum hazard obstacle = hazard_of_sleepers(search, &list, needs_loader);
+    bool found = false;
+
+    search->seen[obstacle] += obstacle != HAZARD_NONE;
+    for (size_t i = 0; i < list.count && !obstacle && !found && !search->subject->refusal; i++)
+        found = try_thread(search, &list.items[i]);
+    free(list.items);
+    return found;
+}
+
+static bool is_same_program(const struct subject *subject)
+{
+    char byte;
+
+    return memory_map_read(&subject->memory, subject->signal_return, &byte, sizeof byte);
+}
+
+static void refuse_as_busy(const struct search *search)
+{
+    enum hazard usual = HAZARD_NONE;
+
+    for (enum hazard hazard = HAZARD_NONE; hazard < HAZARDS; hazard++)
+        usual = search->seen[hazard] > search->seen[usual] ? hazard : usual;
+    subject_refuse(
+        search->subject,
+        "no safe moment to attach came in %d seconds, since a thread was %s; nothing was "
+        "changed. %s",
+        SUBJECT_PATIENCE_SECONDS, hazard_text(usual),
+        usual == HAZARD_SUSPENDED ? "Send it SIGCONT"
+                                  : "Try again, or see where it is with 'sledctl PID stacks'");
+}
+
+bool subject_borrow(struct subject *subject, bool needs_loader, struct borrowed_thread *borrowed)
+{
+    struct search search = {.subject = subject,
+                            .borrowed = borrowed,
+                            .surveyed_at = shield_now(),
+                            .most_filters = seccomp_most_filters(subject->memory.pid)};
+    const uint64_t deadline = shield_now() + SUBJECT_PATIENCE_SECONDS * UINT64_C(1000000000);
+    bool found = false;
+
+    borrowed->signal_return = subject->signal_return;
+    while (!shield_is_abandoned() && is_same_program(subject) &&
+           !(found = try_all(&search, needs_loader)) && !subject->refusal) {
+        if (shield_now() >= deadline) {
+            refuse_as_busy(&search);
+            break;
+        }
+        nanosleep(&(const struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+        if (!keep_up(&search))
+            break;
+    }
+    free(search.stack.frames.items);
+    free(search.refused.items);
+    return found;
+}
