@@ -27,6 +27,9 @@ struct forwarding {
 
 struct forwarding branch_forwarding(uintptr_t code);
 
+/* Likewise for the jump at `code`, if where it goes depends on no register. */
+struct forwarding branch_fixed_jump(uintptr_t code);
+
 /* At a hit that is still being handled: whether the call that was entered at `sp` is running still,
    whichever function it has jumped to. `is_mapped` if the stack can be read from the hit up to
    there. */

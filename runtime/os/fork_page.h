@@ -22,7 +22,7 @@ struct process {
     uint32_t saver;       /* the thread that is saving snapshots, until the kernel clears this */
     bool memory_is_whole; /* no fork has cut an allocation short */
     _Alignas(64) uint32_t session_users;
-    uint32_t map_readers; /* threads that are reading a name, and so hold up dlclose */
+    uint32_t map_readers; /* threads that are reading a map, and so hold up dlclose */
     uint32_t locks[FORK_PAGE_LOCKS];
 } __attribute__((aligned(MACHINE_LARGEST_PAGE)));
 

@@ -98,6 +98,13 @@ static inline const struct sled_record *function_record(uint32_t id)
     return function_pages[id / FUNCTIONS_PER_PAGE]->records[id % FUNCTIONS_PER_PAGE];
 }
 
+static inline uintptr_t function_address(uint32_t id)
+{
+    const struct sled_record *record = function_record(id);
+
+    return (uintptr_t)&record->function + (uintptr_t)(intptr_t)record->function;
+}
+
 static inline struct sled_function function_decode(uint32_t id)
 {
     struct sled_function decoded;

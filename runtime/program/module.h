@@ -33,6 +33,7 @@ struct module {
     uintptr_t code_low;   /* of its functions that have sleds */
     uintptr_t code_high;
     struct stubs stubs;
+    uint32_t *index;               /* function_index.c's; NULL until it is needed */
     const unsigned char *kept_map; /* a copy, made as it was first closed; or NULL */
     bool loaded;                   /* false once its destructors have run: never touch it then */
     bool is_library;

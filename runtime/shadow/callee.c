@@ -6,52 +6,12 @@
 #include "arch/branch.h"
 #include "os/system.h"
 #include "program/function_table.h"
-#include "program/module.h"
+#include "shadow/reach.h"
 
 enum {
-    /* A veneer, a PLT entry and a thunk. */
-    MOST_FORWARDINGS = 3,
     /* How much of the untraced callers' frames is looked at, from each end. */
     FINGERPRINT_WORDS = 32,
 };
-
-/* The module with sleds whose code holds `address`, preferring one that is loaded; or NULL. */
-static const struct module *module_at(uintptr_t address)
-{
-    const struct module *found = NULL;
-
-    for (const struct module *module = __atomic_load_n(&modules, __ATOMIC_ACQUIRE);
-         module && !(found && found->loaded);
-         module = __atomic_load_n(&module->next, __ATOMIC_ACQUIRE))
-        if (address >= module->image.code_low && address < module->image.code_high)
-            found = module;
-    return found;
-}
-
-/* After exit has run a module's destructors it is still there, but dlclose looks the same. */
-static bool can_read(const struct module *module, uintptr_t address, size_t size)
-{
-    return (module->loaded && image_segment(&module->image, address, size)) ||
-           (system_readable(address) && system_readable(address + size - 1));
-}
-
-/* Where a call to `address` arrives, past the stubs of modules that have sleds. */
-static uintptr_t destination(uintptr_t address)
-{
-    for (int hop = 0; hop < MOST_FORWARDINGS; hop++) {
-        const struct module *module = module_at(address);
-
-        if (!module || !can_read(module, address, BRANCH_LONGEST_STUB))
-            break;
-
-        const struct forwarding next = branch_forwarding(address);
-
-        if (!next.address || (next.is_slot && !can_read(module, next.address, sizeof address)))
-            break;
-        address = next.is_slot ? *(const uintptr_t *)next.address : next.address;
-    }
-    return address;
-}
 
 static bool record_is_readable(uint32_t id)
 {
@@ -59,39 +19,40 @@ static bool record_is_readable(uint32_t id)
            system_readable((uintptr_t)function_record(id));
 }
 
-static uintptr_t address_of(uint32_t id)
-{
-    const struct sled_record *record = function_record(id);
-
-    return (uintptr_t)&record->function + (uintptr_t)(intptr_t)record->function;
-}
-
 enum call_site {
     CALLS_UNKNOWN,
-    CALLS_ENTERED, /* so the entry is a new call */
+    CALLS_ENTERED, /* or an untraced function that jumps to it, so the entry is a new call */
     CALLS_FIRST,   /* of the calls that share the stack pointer, so the entry came by jumps */
     CALLS_OTHER,
 };
 
-static enum call_site judge_call_site(const struct hit *entry, uint32_t first)
+/* A jump can leave in the register a function that led to the jumper, or the jumper's `target`, so
+   those are no sign of a new call. */
+static enum call_site judge_call_site(const struct frame *jumper, const struct hit *entry,
+                                      uintptr_t target)
 {
+    const uint32_t first = frame_function(frame_first_of_chain(jumper));
+    const uintptr_t entered = function_address(hit_function(entry));
     const uintptr_t start = entry->return_address - BRANCH_LONGEST_CALL;
-    const struct module *module = module_at(entry->return_address);
+    const struct module *module = reach_module_at(entry->return_address);
     uintptr_t targets[BRANCH_LONGEST_CALL];
-    const size_t count = module && can_read(module, start, 2 * BRANCH_LONGEST_CALL)
+    const size_t count = module && reach_can_read(module, start, 2 * BRANCH_LONGEST_CALL)
                              ? branch_call_targets(entry, targets)
                              : 0;
     enum call_site verdict = count ? CALLS_OTHER : CALLS_UNKNOWN;
 
     for (size_t i = 0; i < count; i++) {
-        const uintptr_t called = destination(targets[i]);
+        const uintptr_t called = reach_destination(targets[i]);
 
-        if (called == address_of(hit_function(entry)))
+        if (called == entered)
             return CALLS_ENTERED;
-        if (record_is_readable(first) && called == address_of(first))
+        if (record_is_readable(first) && called == function_address(first))
             verdict = CALLS_FIRST;
         else if (!called && verdict == CALLS_OTHER)
             verdict = CALLS_UNKNOWN;
+        else if (called != target &&
+                 reach_by_jumps(called, entered, frame_function(jumper)) == REACH_PLAINLY)
+            return CALLS_ENTERED;
     }
     return verdict;
 }
@@ -102,21 +63,26 @@ bool callee_of_jump(const struct frame *jumper, const struct hit *entry, bool is
 
     if (entry->return_address != jumper->return_address)
         return false;
-    if (!jumper->target || (is_live && jumper->target == address_of(id)))
+    if (!jumper->target || (is_live && jumper->target == function_address(id)))
         return true;
 
-    const uintptr_t target = destination(jumper->target);
+    const uintptr_t target = reach_destination(jumper->target);
     const uint32_t first = frame_function(frame_first_of_chain(jumper));
 
-    if ((is_live || record_is_readable(id)) && target == address_of(id))
+    if ((is_live || record_is_readable(id)) && target == function_address(id))
         return true;
     if (id == first)
         return false;
 
-    const enum call_site site = is_live ? judge_call_site(entry, first) : CALLS_OTHER;
+    const enum call_site site = is_live ? judge_call_site(jumper, entry, target) : CALLS_OTHER;
 
-    /* A library that has no sleds seldom ends by jumping to a function that has. */
-    return site == CALLS_FIRST || (site == CALLS_OTHER && module_at(target));
+    if (site != CALLS_FIRST && site != CALLS_OTHER)
+        return false;
+    /* A library that has been closed no longer says where its functions were. */
+    if (!is_live && *function_state(id) & FUNCTION_UNLOADED)
+        return reach_module_at(target);
+    return reach_by_jumps(target, function_address(id), frame_function(jumper)) >=
+           (site == CALLS_FIRST ? REACH_SELDOM : REACH_POSSIBLY);
 }
 
 bool function_holds_return(uint32_t id, uintptr_t address)
@@ -154,7 +120,7 @@ uintptr_t callers_fingerprint(const struct frame *last)
     if (TARGET_HAS_FRAME_RECORDS || high <= low || !record_is_readable(frame_function(under + 1)))
         return 0;
 
-    const struct module *module = module_at(address_of(frame_function(under + 1)));
+    const struct module *module = reach_module_at(function_address(frame_function(under + 1)));
     const uintptr_t *const middle = high - low > FINGERPRINT_WORDS ? low + FINGERPRINT_WORDS : high;
 
     return module

@@ -69,6 +69,13 @@ size_t branch_call_targets(const struct hit *entry, uintptr_t targets[BRANCH_LON
     return 1;
 }
 
+struct forwarding branch_fixed_jump(uintptr_t code)
+{
+    const uint32_t *at = (const uint32_t *)code;
+
+    return (struct forwarding){is(*at, OPCODE_B, OFFSET_26) ? direct_target(at) : 0, false};
+}
+
 /* A lone `b` is not followed, since that is also what a patched entry looks like. */
 struct forwarding branch_forwarding(uintptr_t code)
 {

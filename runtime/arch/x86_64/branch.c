@@ -167,6 +167,16 @@ size_t branch_call_targets(const struct hit *entry, uintptr_t targets[BRANCH_LON
     return count;
 }
 
+struct forwarding branch_fixed_jump(uintptr_t code)
+{
+    const uint8_t *at = past_prefixes((const uint8_t *)code);
+    const struct operand operand = decode_indirect(at, INDIRECT_JUMP);
+
+    if (operand.end && operand.base == RIP)
+        return (struct forwarding){displaced(operand.end, operand.displacement), true};
+    return (struct forwarding){direct_jump_target(at), false};
+}
+
 struct forwarding branch_forwarding(uintptr_t code)
 {
     /* What may come before the jump: endbr64; mold's `mov $N, %r11d`; adjustments of `this`. */
@@ -183,13 +193,7 @@ struct forwarding branch_forwarding(uintptr_t code)
     for (size_t i = 0; i < SLED_COUNT(preludes) && at - (const uint8_t *)code <= 4; i++)
         if (memcmp(at, preludes[i].start, preludes[i].start_size) == 0)
             at += preludes[i].size;
-    at = past_prefixes(at);
-
-    const struct operand operand = decode_indirect(at, INDIRECT_JUMP);
-
-    if (operand.end && operand.base == RIP)
-        return (struct forwarding){displaced(operand.end, operand.displacement), true};
-    return (struct forwarding){direct_jump_target(at), false};
+    return branch_fixed_jump((uintptr_t)at);
 }
 
 /* Any other call from the same caller overwrites it. */

@@ -79,6 +79,57 @@ main;through_untraced;last 1000
 PATHS
 }
 
+@test "a jump to a function that is left untraced does not claim the next call that jumps" {
+  local scenario recorder paths only
+  for scenario in then_by_known_jumps then_by_unknown_jumps; do
+    # `other` cannot jump; `to_other` jumps only to that, and `to_libc` only into libc.
+    for paths in to_other:2000 to_to_other:1000 to_to_libc:1000; do
+      only=only=last,to_untraced,${paths%:*}
+      paths="last 4000"$'\n'"${paths/:/ }"$'\nto_untraced 1000'
+      for recorder in "${RECORDERS[@]}"; do
+        trace "$recorder" "$only" -- $scenario
+        assert_call_paths <<<"$paths"
+      done
+      collect "$only" -- $scenario
+      assert_collected <<<"$paths"
+    done
+  done
+}
+
+@test "but it keeps the callee that such a function jumps on to" {
+  local paths=$'to_given 1000\nto_given;first 1000\nto_given;first;last 1000'
+  trace skip=main,middle -- same_register
+  assert_call_paths <<<"$paths"
+  collect skip=main,middle -- same_register
+  assert_collected <<<"$paths"
+}
+
+@test "such a jump claims no call that reaches a collector late, from inside the allocator" {
+  cat >late.c <<'C'
+#include "traced.h"
+#include <stddef.h>
+static _Alignas(16) char arena[1 << 24];
+static size_t used;
+static volatile int armed;
+TRACED int skipped(int n) { return n + 1; }
+TRACED int jumps(int n) { return skipped(n); }
+TRACED int next(int n) { return n + 2; }
+static int (*volatile table[])(int) = {jumps, next};
+TRACED void *malloc(size_t size)
+{
+    for (; armed; armed--)
+        table[armed % 2](0);
+    used += (size + 16) & ~(size_t)15;
+    return arena + used - ((size + 16) & ~(size_t)15);
+}
+UNTRACED void free(void *block) { (void)block; }
+TRACED int main(void) { armed = 4; return !malloc(1); }
+C
+  build late.c -fno-builtin
+  collect skip=skipped
+  assert_equal "$(collected | grep ^main)" $'main 1\nmain;malloc 1\nmain;malloc;jumps 2\nmain;malloc;next 2'
+}
+
 @test "what a library calls back is under the function that jumped into it, and later calls are not" {
   assert_paths_in_every_mode callbacks <<'PATHS'
 main 1

@@ -90,6 +90,60 @@ UNTRACED void relay(void)
         sink += through_untraced(i);
 }
 
+TRACED int other(int n)
+{
+    return n + 2;
+}
+
+TRACED int to_other(int n)
+{
+    return other(n + 1);
+}
+
+TRACED int to_to_other(int n)
+{
+    return to_other(n + 1);
+}
+
+TRACED int to_to_libc(int n)
+{
+    return to_libc(n + 1);
+}
+
+/* For tests that leave some of these untraced. Each call is followed by one that gets to `last`. */
+UNTRACED static void call_each_then(int (*then)(int))
+{
+    int (*volatile const table[])(int) = {to_other,   then, to_to_other, then,
+                                          to_to_libc, then, to_untraced, middle};
+
+    for (int i = 0; i < ROUNDS * 8; i++)
+        sink += table[i % 8](i);
+}
+
+TRACED int to_given(int (*given)(int), int n)
+{
+    return given(n + 1);
+}
+
+/* On x86-64, the jump leaves its target in the register that the call went through. */
+UNTRACED void same_register(void)
+{
+    int (*volatile const call)(int (*)(int), int) = to_given;
+
+    for (int i = 0; i < ROUNDS; i++)
+        sink += call(first, i);
+}
+
+UNTRACED void then_by_known_jumps(void)
+{
+    call_each_then(first);
+}
+
+UNTRACED void then_by_unknown_jumps(void)
+{
+    call_each_then(passes_on);
+}
+
 TRACED int compare(const void *left, const void *right)
 {
     return strcmp(left, right);
