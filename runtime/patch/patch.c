@@ -1,5 +1,5 @@
 /* Patches in batches: each step is done for every sled of a module, then all threads synchronise
-   once. The target's code.c says what the steps are. */
+   once. The target's sleds.c says what the steps are. */
 #include "patch/patch.h"
 
 #include "os/memory.h"

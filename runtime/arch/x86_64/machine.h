@@ -1,4 +1,4 @@
-/* The few instructions that the base layer needs from x86-64. */
+/* The few instructions that os/ needs from x86-64. */
 #ifndef SLED_ARCH_MACHINE_H
 #define SLED_ARCH_MACHINE_H
 
