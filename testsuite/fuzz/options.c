@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (accepted) {
         fuzz_require(strcmp(options.text, text) == 0, "the text is kept as given");
         fuzz_require(options.output[0] && options.max_size, "the output has a name and room");
-        options_report_ignored(&options, 0, "here");
+        options_restrict_to(&options, MODE_OFF);
     }
     free(storage);
     free(text);

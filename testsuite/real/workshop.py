@@ -112,7 +112,7 @@ def strict_collector() -> Path:
     library = folder_for("collector", digest(COLLECTOR_SOURCES)) / "strict.so"
     if not library.exists():
         flags = ["-O2", "-fno-builtin", "-shared", "-fPIC", "-Wl,-z,nodelete,-z,now"]
-        run([CC, *flags, *COLLECTOR_SOURCES, "-o", library], HERE)
+        run([CC, *flags, f"-I{TESTSUITE}/support/include", *COLLECTOR_SOURCES, "-o", library], HERE)
     return library
 
 

@@ -267,11 +267,13 @@ TRACED int call_method(const struct object *object)
 UNTRACED static void on_fault(int number)
 {
     (void)number;
-    _exit(puts("caught") < 0 || fflush(stdout));
+    _exit(write(STDOUT_FILENO, "caught\n", 7) != 7);
 }
 
 UNTRACED void wild(void)
 {
+    static const struct object *volatile nowhere;
+
     signal(SIGSEGV, on_fault);
-    sink += call_method(NULL);
+    sink += call_method(nowhere);
 }
