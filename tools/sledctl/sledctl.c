@@ -2,22 +2,12 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "live/attach.h"
-#include "live/channel.h"
-#include "live/grant.h"
-#include "live/process.h"
+#include "live/order.h"
 #include "util/cli.h"
 #include "util/escape.h"
 #include "util/runtime_options.h"
-
-struct request {
-    pid_t pid;
-    enum sled_control_command command;
-    char **words; /* ends with NULL */
-    bool children;
-};
+#include "util/xalloc.h"
 
 static const char *const command_names[] = {"status", "start", "stop", "snapshot"};
 
@@ -49,13 +39,13 @@ static _Noreturn void help(void)
     exit(CLI_SUCCESS);
 }
 
-static void check_words(const struct request *request, const char *command)
+static void check_words(const struct order *order, const char *command)
 {
-    char **word = request->words;
+    char **word = order->words;
 
-    if (request->command == SLED_CONTROL_SNAPSHOT && *word && !**word++)
+    if (order->command == SLED_CONTROL_SNAPSHOT && *word && !**word++)
         cli_usage_error("the snapshot's path is empty");
-    if (request->command != SLED_CONTROL_START && *word)
+    if (order->command != SLED_CONTROL_START && *word)
         cli_usage_error("%s: '%s' is one argument too many; see 'sledctl --help'", command, *word);
     for (; *word; word++) {
         if (!strchr(*word, '='))
@@ -64,7 +54,7 @@ static void check_words(const struct request *request, const char *command)
     }
 }
 
-static struct request parse(int argc, char **argv)
+static struct order parse(int argc, char **argv)
 {
     enum {
         NO_CHILDREN = 256,
@@ -76,126 +66,24 @@ static struct request parse(int argc, char **argv)
         {"version", no_argument, NULL, VERSION},
         {0},
     };
-    struct request request = {.children = true};
+    struct order order = {.children = true};
 
     for (int option; (option = cli_next_option(argc, argv, "h", options)) != -1;) {
         if (option == 'h')
             help();
         if (option == VERSION)
             cli_version();
-        request.children = false;
+        order.children = false;
     }
     if (argc - optind < 2 || argv[optind][0] > '9')
         cli_usage_error("give a process's id and then a command, as in 'sledctl 4242 status'");
-    request.pid = (pid_t)cli_number("PID", argv[optind], 1, INT_MAX);
-    request.command =
+    order.pid = (pid_t)cli_number("PID", argv[optind], 1, INT_MAX);
+    order.command =
         SLED_CONTROL_STATUS +
         (unsigned)cli_choice("command", argv[optind + 1], command_names, SLED_COUNT(command_names));
-    request.words = argv + optind + 2;
-    check_words(&request, argv[optind + 1]);
-    return request;
-}
-
-/* A path of the user's, as the process must be given it. Free it. */
-static char *path_for(const struct channel *channel, const char *path)
-{
-    if (channel->sees_other_files || !*path)
-        return xalloc_string(path);
-
-    char *given = xalloc_format("%s%s", path, runtime_options_missing_slash(path));
-    char *full = runtime_options_absolute(given);
-
-    free(given);
-    return full;
-}
-
-/* The path that the user gave for the command's file, or NULL. */
-static const char *given_path(const struct request *request)
-{
-    const char *path = request->command == SLED_CONTROL_SNAPSHOT ? request->words[0] : NULL;
-
-    for (char **word = request->words; request->command == SLED_CONTROL_START && *word; word++)
-        if (strncmp(*word, "output=", strlen("output=")) == 0)
-            path = *word + strlen("output=");
-    return path;
-}
-
-/* With `worker`, it differs from that of any other process. Free it. */
-static char *own_path(const struct request *request, const struct channel *channel, bool worker)
-{
-    const char *given = given_path(request);
-    char *path = path_for(channel, given);
-
-    if (!worker || !*path || path[strlen(path) - 1] == '/' || strstr(given, "{pid}"))
-        return path;
-
-    char *own = xalloc_format("%s.%d", path, channel->pid);
-
-    free(path);
-    return own;
-}
-
-/* The request's text, with `path` for the one that was given. Free it. */
-static char *text_for(const struct request *request, const char *path)
-{
-    if (request->command == SLED_CONTROL_SNAPSHOT)
-        return xalloc_string(path ? path : "");
-
-    char *text = xalloc_string("");
-
-    for (char **word = request->words; *word; word++) {
-        const size_t key_length = strcspn(*word, "=");
-        const bool is_path = strncmp(*word, "output=", strlen("output=")) == 0;
-
-        runtime_options_add(&text, *word, key_length, is_path ? path : *word + key_length + 1);
-    }
-    return text;
-}
-
-static enum channel_status ask_with(const struct request *request, const struct channel *channel,
-                                    const char *path, struct reply *reply)
-{
-    char *text = text_for(request, path);
-    const enum channel_status status = channel_ask(channel, request->command, text, reply);
-
-    free(text);
-    return status;
-}
-
-/* For a process that may not write in the folder that root has named. */
-static enum channel_status ask_with_grant(const struct request *request,
-                                          const struct channel *channel, struct reply *reply)
-{
-    char *pattern = own_path(request, channel, channel->pid != request->pid);
-    char *file = grant_file(channel->pid, pattern);
-    enum channel_status status = CHANNEL_READY;
-
-    if (file) {
-        char *literal = runtime_options_literal(file);
-
-        status = ask_with(request, channel, literal, reply);
-        grant_withdraw_if_unused(file);
-        free(literal);
-    }
-    free(file);
-    free(pattern);
-    return status;
-}
-
-/* A worker's start has its parent's very options, by which it knows whether it has inherited that
-   start. It adds its id to the path itself, on finding the file taken. */
-static enum channel_status ask(const struct request *request, const struct channel *channel,
-                               struct reply *reply)
-{
-    const bool worker = channel->pid != request->pid && request->command == SLED_CONTROL_SNAPSHOT;
-    char *path = given_path(request) ? own_path(request, channel, worker) : NULL;
-    enum channel_status status = ask_with(request, channel, path, reply);
-
-    if (path && status == CHANNEL_READY && reply->result == SLED_CONTROL_FAILED &&
-        !channel->sees_other_files && grant_would_help(reply->messages))
-        status = ask_with_grant(request, channel, reply);
-    free(path);
-    return status;
+    order.words = argv + optind + 2;
+    check_words(&order, argv[optind + 1]);
+    return order;
 }
 
 static void print_line(const char *line)
@@ -218,11 +106,11 @@ static void print_lines(const char *text, pid_t speaker)
     free(copy);
 }
 
-static void print_reply(const struct request *request, const struct channel *channel,
+static void print_reply(const struct order *order, const struct channel *channel,
                         const struct reply *reply)
 {
     static bool printed;
-    const bool is_status = request->command == SLED_CONTROL_STATUS;
+    const bool is_status = order->command == SLED_CONTROL_STATUS;
 
     if (is_status)
         printf("%sprocess    %d\n", printed ? "\n" : "", channel->pid);
@@ -237,74 +125,33 @@ static void print_reply(const struct request *request, const struct channel *cha
     print_line(reply->path);
 }
 
-static enum channel_status converse(const struct request *request, const struct channel *channel)
+static enum channel_status converse(const struct channel *channel, void *argument)
 {
+    const struct order *order = argument;
     struct reply reply;
-    const enum channel_status status = ask(request, channel, &reply);
+    const enum channel_status status = order_ask(order, channel, &reply);
 
     if (status != CHANNEL_READY)
         return status;
 
     /* A worker that was forked just after its parent's start has carried that on. */
-    const bool inherited = reply.result == SLED_CONTROL_ALREADY && channel->pid != request->pid;
+    const bool inherited = reply.result == SLED_CONTROL_ALREADY && channel->pid != order->pid;
 
     if (!inherited)
         print_lines(reply.messages, channel->pid);
     if (!inherited && reply.result != SLED_CONTROL_DONE)
         return CHANNEL_FAILED;
-    print_reply(request, channel, &reply);
+    print_reply(order, channel, &reply);
     return CHANNEL_READY;
-}
-
-/* Where the first process listens, its options say which descendants do, and the rest are left. */
-static enum channel_status command_one(const struct request *request, pid_t pid)
-{
-    static bool may_attach = true;
-    struct channel channel;
-    enum channel_status status = channel_open(&channel, pid, may_attach);
-
-    if (pid == request->pid && channel.name)
-        may_attach = false;
-    if (status == CHANNEL_READY)
-        status = converse(request, &channel);
-    channel_close(&channel);
-    return status;
-}
-
-static _Noreturn void explain_absence(pid_t pid)
-{
-    if (!process_is_alive(pid))
-        cli_fail("%d: no such process", pid);
-    cli_fail("%d: %s", pid, attach_why_not());
 }
 
 int main(int argc, char **argv)
 {
     cli_start("sledctl");
 
-    const struct request request = parse(argc, argv);
-    const long leader = process_number(request.pid, "Tgid");
+    struct order order = parse(argc, argv);
+    const bool done = order_visit_family(&order, converse, &order);
 
-    if (leader > 0 && leader != request.pid)
-        cli_fail("%d: that is a thread; give its process, %ld", request.pid, leader);
-
-    const enum channel_status first = command_one(&request, request.pid);
-    bool failed = first == CHANNEL_FAILED, found = first != CHANNEL_ABSENT;
-    /* Workers would only repeat what was wrong with a start. */
-    const bool goes_on = request.children && !(failed && request.command == SLED_CONTROL_START);
-    const pid_list descendants = goes_on ? process_descendants(request.pid) : (pid_list){0};
-
-    for (size_t i = 0; i < descendants.count; i++) {
-        const enum channel_status status = command_one(&request, descendants.items[i]);
-
-        failed |= status == CHANNEL_FAILED;
-        found |= status != CHANNEL_ABSENT;
-    }
-    free(descendants.items);
-    if (!found)
-        explain_absence(request.pid);
-    if (first == CHANNEL_ABSENT)
-        cli_warn("%d: it cannot be traced, so only its descendants were asked", request.pid);
     cli_finish_output(stdout);
-    return failed ? CLI_FAILURE : CLI_SUCCESS;
+    return done ? CLI_SUCCESS : CLI_FAILURE;
 }
