@@ -1,5 +1,6 @@
 /* A server for sledctl's tests. It obeys a letter on each line of its input, and answers each with
    a number. */
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -18,6 +19,7 @@ enum {
 };
 
 static volatile int sink;
+static void *library;
 static int orders[2], results[2], workers[2][2], worker_count;
 
 TRACED static void parse(void)
@@ -76,6 +78,15 @@ UNTRACED static int reuse_descriptors(void)
     return count;
 }
 
+/* Opens ./library.so, or closes it. */
+UNTRACED static int toggle_library(void)
+{
+    if (library)
+        dlclose(library);
+    library = library ? NULL : dlopen("./library.so", RTLD_NOW);
+    return library != NULL;
+}
+
 static void *serve(void *unused);
 
 UNTRACED static int leave_to_thread(void)
@@ -94,6 +105,10 @@ UNTRACED static int obey(char letter)
         return work();
     case 'f':
         return fork_worker();
+    case 'l':
+        return toggle_library();
+    case 'x':
+        return ((int (*)(void))dlsym(library, "run"))();
     case 'o':
         return dup(0);
     case 'c':

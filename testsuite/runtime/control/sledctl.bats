@@ -1,57 +1,12 @@
 # control=1 and sledctl, on a server that does what it is told and nothing else.
-# shellcheck disable=SC2030,SC2031,SC2154 # each test has its own JOB; run sets stderr
+# shellcheck disable=SC2030,SC2031,SC2034,SC2154 # each test has its own JOB, for teardown; run sets stderr
 
-load ../../support/shell/sled
-
-# The one that controlled.c can become.
-USER_ID=4321
+load ../../support/shell/served
 
 setup_file() {
   cd "$BATS_FILE_TMPDIR" || return
   build runtime/control/controlled.c -pthread
   compile plain runtime/control/controlled.c -pthread
-}
-
-setup() {
-  cd "$BATS_TEST_TMPDIR" || return
-  APP=$BATS_FILE_TMPDIR/app
-  HERE=$(pwd -P)
-  mkdir home
-  mkfifo orders answers
-}
-
-teardown() {
-  [ -z "${CLIENT:-}" ] || kill "$CLIENT"
-  [ -z "${JOB:-}" ] || kill -KILL "$JOB" 2>/dev/null || true
-  [ -z "${OPEN_FOLDER:-}" ] || rm -r "$OPEN_FOLDER"
-}
-
-# serve OPTIONS [COMMAND…]: runs the server in ./home, as JOB; PID is its id as it knows it.
-serve() {
-  [ $# -gt 1 ] || set -- "$1" "$APP"
-  (cd home && SLED_OPTIONS=$1 exec "${@:2}") <orders >answers 2>errors 3>&- &
-  JOB=$!
-  exec 7>orders 8<answers
-  PID=$(tell p)
-}
-
-tell() {
-  local answer
-  echo "$1" >&7
-  read -r -t 30 answer <&8 && echo "$answer"
-}
-
-work() {
-  assert_equal "$(tell w)" 0
-}
-
-# The server ends well, having said nothing of tracing.
-finish() {
-  exec 7>&-
-  assert_equal "$(timeout 30 cat <&8 | sort -u)" goodbye
-  wait "$JOB"
-  JOB=
-  assert_equal "$(cat errors)" ''
 }
 
 # assert_handled TRACE REQUESTS
@@ -60,31 +15,8 @@ assert_handled() {
   sledtrace info --check "$1" >/dev/null
 }
 
-assert_idle() {
-  assert_equal "$("$@" --no-children "$PID" status)" "process    $PID
-mode       off
-functions  0 of 2 patched"
-}
-
-# assert_fails STATUS MESSAGE COMMAND…
-assert_fails() {
-  run --separate-stderr "${@:3}"
-  assert_equal "$status $output$stderr" "$1 sledctl: $2"
-}
-
 socket_name() {
   grep -o "@sled-control\.$1\..*" /proc/net/unix | cut -c 2-
-}
-
-code_of() {
-  local range
-  # qemu maps code as data, and this is the program's first segment. Patching may split it later.
-  [ -e "range.$1" ] ||
-    awk -v mode="${SLED_TARGET:+r--p}" '/\/app$/ && ($2 == "r-xp" || $2 == mode) { print $1; exit }' \
-      "/proc/$1/maps" >"range.$1"
-  range=$(<"range.$1")
-  dd if="/proc/$1/mem" iflag=skip_bytes,count_bytes skip=$((16#${range%-*})) \
-    count=$((16#${range#*-} - 16#${range%-*})) status=none | cksum
 }
 
 @test "tracing starts and stops again and again, with other options each time" {
@@ -363,16 +295,16 @@ trace      $HERE/home/f.sled"
   install "$SLED_BUILD/bin/sledctl" "$OPEN_FOLDER"
   as() { setpriv --reuid "$1" --regid "$1" --clear-groups "$OPEN_FOLDER/sledctl" "${@:2}"; }
   refusal="permission denied; run sledctl as the process's own user, or as root"
-  assert_fails 1 "$PID: $refusal" as $USER_ID "$PID" start
+  assert_fails 1 "$PID: $refusal" as "$USER_ID" "$PID" start
   assert_equal "$(tell u)" 0
-  assert_idle as $USER_ID
+  assert_idle as "$USER_ID"
   assert_fails 1 "$PID: $refusal" as $((USER_ID + 1)) "$PID" start
   assert_idle sledctl
   finish
   # This one can become root again.
   serve control=1
   assert_equal "$(tell e)" 0
-  assert_fails 1 "$PID: $refusal" as $USER_ID "$PID" start
+  assert_fails 1 "$PID: $refusal" as "$USER_ID" "$PID" start
   finish
 }
 
