@@ -10,6 +10,9 @@
 #define FRAME_SLOW_EXIT (1U << 31)
 /* Likewise: it is the callee of a tail call by the frame below. See step.h. */
 #define FRAME_IS_CALLEE (1U << 30)
+/* In a frame's tag: the call was open before the session began, and was found by unwinding. It has
+   been open at least since its stamp. Function 0 stands for callers that could not be found. */
+#define FRAME_BEGUN_EARLIER (1U << 29)
 
 /* A call that has jumped has no variables left. Its frame size becomes this, which sends every hit
    off the fast path, and its low bits tell what has become of it. */
