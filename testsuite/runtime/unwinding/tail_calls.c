@@ -261,7 +261,7 @@ struct object {
 
 TRACED int call_method(const struct object *object)
 {
-    return object->method(0);
+    return object->method(0); /* NOLINT(clang-analyzer-core.NullDereference): on purpose */
 }
 
 UNTRACED static void on_fault(int number)
@@ -272,8 +272,6 @@ UNTRACED static void on_fault(int number)
 
 UNTRACED void wild(void)
 {
-    static const struct object *volatile nowhere;
-
     signal(SIGSEGV, on_fault);
-    sink += call_method(nowhere);
+    sink += call_method(NULL);
 }
