@@ -28,9 +28,10 @@ def figures() -> Iterator[Figure]:
                  f"{median(plain for plain, _ in times):.1f} s plain; "
                  f"pairs from {min(growths):+.1%} to {max(growths):+.1%}")
 
+    small: Command = [CC, "-O2", f"-I{TESTSUITE}/support/include", "-c", SMALL_FILE]
     plain, sled = in_parallel(count_instructions, [
-        [CC, "-O2", "-c", SMALL_FILE, "-o", "plain.o"],
-        [CC, "-O2", *WITH_SLED, "-c", SMALL_FILE, "-o", "sled.o"],
+        [*small, "-o", "plain.o"],
+        [*small, *WITH_SLED, "-o", "sled.o"],
     ])
     lines = len(SMALL_FILE.read_text().splitlines())
     yield Figure(f"Compiling {lines} lines of C: instructions", sled / plain - 1, 0.05, "{:+.1%}",
