@@ -21,6 +21,11 @@ wait_for_planted_stall() {
   done
 }
 
+# Yama lets only root attach to a process that is not its own child.
+can_attach() {
+  [ "$ARCH" = x86_64 ] && { ((EUID == 0)) || ! grep -qs '[1-3]' /proc/sys/kernel/yama/ptrace_scope; }
+}
+
 @test "the tutorial's commands catch the planted stall and name its function" {
   need jq
   cp "$ROOT"/docs/examples/{server,client}.c .
@@ -30,6 +35,7 @@ wait_for_planted_stall() {
     blocks sh | sed -e "s|^gcc|$CC|; s|=sled.so|=$PLUGIN|" \
       -e '/^until .*snap1/a wait_for_planted_stall' -e '/^sledtrace slowest/s/$/ >named/'
   } >tutorial.sh
+  can_attach || sed -i 's|^./server|SLED_OPTIONS=control=1 &|' tutorial.sh
   timeout 120 bash -e tutorial.sh 3>&-
 
   assert_equal "$(shape <named)" "$(blocks text | shape)"
