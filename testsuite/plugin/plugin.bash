@@ -54,6 +54,6 @@ assert_same_code() {
   compile plain.s "$@" "${flags[@]}"
   compile sleds.s "$@" "${flags[@]}" -fplugin="$PLUGIN"
   grep -qE "\.Lsled_.*$SLED_TEXT" sleds.s
-  sed -i '/^\t\.weakref \.Lsled_errno/,/\.quad \.Lsled_destructor/d' sleds.s
+  sed -i '/^\t\.weakref \.Lsled_errno/,/\.dc\.a \.Lsled_destructor/d' sleds.s
   assert_equal "$(diff --minimal plain.s sleds.s | grep -E $'^<|^> \t([a-z]|\\.cfi|\\.loc |\\.p2align)')" ""
 }
