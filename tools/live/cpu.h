@@ -54,6 +54,7 @@ unsigned cpu_dwarf_registers(const struct cpu_registers *registers,
 
 struct cpu_syscall cpu_syscall_of(const struct cpu_registers *registers);
 void cpu_set_result(struct cpu_registers *registers, int64_t result);
+void cpu_set_argument(struct cpu_registers *registers, size_t index, uint64_t value);
 
 /* For a thread that has just made a system call: has it make this one from the same place. */
 void cpu_repeat_syscall(struct cpu_registers *registers, const struct cpu_syscall *call);

@@ -14,6 +14,7 @@
 
 #include "live/process.h"
 #include "live/shield.h"
+#include "live/timed_wait.h"
 
 #define WAKING_NS 1000000000U
 
@@ -209,13 +210,15 @@ static void finish_transfer(struct tracee *tracee, const struct cpu_syscall *cal
     cpu_set(tracee->thread, &tracee->registers);
 }
 
-static void undo_interruption(struct tracee *tracee, enum tracee_event event)
+static void undo_interruption(struct tracee *tracee, enum tracee_event event,
+                              const struct timed_wait *wait)
 {
     const struct cpu_syscall call = cpu_syscall_of(&tracee->registers);
 
     /* The kernel then starts the call again, unless a signal's handler runs first. */
     if (call.number >= 0 && call.number != SYS_close && call.result == -EINTR) {
         cpu_set_result(&tracee->registers, RESTART_UNLESS_HANDLED);
+        timed_wait_deduct(wait, tracee->memory, &tracee->registers);
         cpu_set(tracee->thread, &tracee->registers);
     } else if (event == TRACEE_STOPPED && call.result > 0 && may_end_short(&call)) {
         finish_transfer(tracee, &call);
@@ -224,6 +227,9 @@ static void undo_interruption(struct tracee *tracee, enum tracee_event event)
 
 int tracee_stop(struct tracee *tracee, const struct memory_map *memory, pid_t thread)
 {
+    const struct thread_sight sight = thread_look(thread);
+    const struct timed_wait wait = timed_wait_measure(thread, &sight.call);
+
     *tracee = (struct tracee){.memory = memory, .thread = thread};
     if (ptrace(PTRACE_SEIZE, thread, NULL, PTRACE_O_TRACESYSGOOD) != 0)
         return errno;
@@ -239,6 +245,6 @@ int tracee_stop(struct tracee *tracee, const struct memory_map *memory, pid_t th
     }
     tracee->is_steerable = event == TRACEE_STOPPED && tracee->thread == thread;
     if (event != TRACEE_SUSPENDED)
-        undo_interruption(tracee, event);
+        undo_interruption(tracee, event, &wait);
     return 0;
 }

@@ -116,6 +116,16 @@ void cpu_set_result(struct cpu_registers *registers, int64_t result)
     store(registers, r);
 }
 
+void cpu_set_argument(struct cpu_registers *registers, size_t index, uint64_t value)
+{
+    struct user_regs_struct r = named(registers);
+    unsigned long long *const arguments[CPU_ARGUMENTS] = {&r.rdi, &r.rsi, &r.rdx,
+                                                          &r.r10, &r.r8,  &r.r9};
+
+    *arguments[index] = value;
+    store(registers, r);
+}
+
 void cpu_repeat_syscall(struct cpu_registers *registers, const struct cpu_syscall *call)
 {
     struct user_regs_struct r = named(registers);
@@ -123,13 +133,9 @@ void cpu_repeat_syscall(struct cpu_registers *registers, const struct cpu_syscal
     r.rip -= SYSCALL_SIZE;
     r.orig_rax = UINT64_MAX;
     r.rax = (uint64_t)call->number;
-    r.rdi = call->arguments[0];
-    r.rsi = call->arguments[1];
-    r.rdx = call->arguments[2];
-    r.r10 = call->arguments[3];
-    r.r8 = call->arguments[4];
-    r.r9 = call->arguments[5];
     store(registers, r);
+    for (size_t i = 0; i < CPU_ARGUMENTS; i++)
+        cpu_set_argument(registers, i, call->arguments[i]);
 }
 
 void cpu_skip_syscall(struct cpu_registers *registers, uint64_t pc)
