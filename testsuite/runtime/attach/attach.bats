@@ -10,6 +10,13 @@ setup_file() {
   compile library.so support/programs/plugin_library.c -fplugin="$PLUGIN" -shared -fPIC
 }
 
+# glibc takes a signal of its own, above these, with its first thread.
+outward_state() {
+  code_of "$PID"
+  ls "/proc/$PID"/{task,fd}
+  sed -nE 's/^(Sig[BIC]..):.*(.{8})$/\1 \2/p' "/proc/$PID/status"
+}
+
 # trace_one_request [OPTION…]
 trace_one_request() {
   sledctl "$PID" start output=t.sled "$@"
@@ -22,7 +29,7 @@ trace_one_request() {
 @test "every command works, and stop leaves the code, threads and descriptors as they were" {
   serve ''
   work
-  before=$(code_of "$PID" && ls "/proc/$PID"/{task,fd} && grep '^Sig[BIC]' "/proc/$PID/status")
+  before=$(outward_state)
   assert_idle sledctl
   trace_one_request
   trace_one_request mode=profile
@@ -32,7 +39,7 @@ trace_one_request() {
   sledctl "$PID" snapshot s.sled
   sledctl "$PID" stop
   assert_equal "$(reported_calls handle s.sled)" 'handle 1'
-  assert_equal "$(code_of "$PID" && ls "/proc/$PID"/{task,fd} && grep '^Sig[BIC]' "/proc/$PID/status")" "$before"
+  assert_equal "$(outward_state)" "$before"
   finish
 }
 
@@ -128,12 +135,45 @@ trace_one_request() {
   finish
 }
 
-@test "root traces a process of another user's, which cannot read the runtime" {
+@test "root traces a process of another user's, into a folder of its own" {
   [ "$(id -u)" = 0 ] || return 0
   serve ''
+  OPEN_FOLDER=$(mktemp -d)
+  chmod 755 "$OPEN_FOLDER"
   assert_equal "$(tell u)" 0
+  cd "$OPEN_FOLDER"
   trace_one_request
+  cd "$HERE"
   finish
+}
+
+@test "commands in quick succession neither starve nor hurry an event loop's timer" {
+  cat >timer.c <<'C'
+#include <sys/epoll.h>
+#include <time.h>
+#include "traced.h"
+TRACED int main(void)
+{
+    struct timespec start, end;
+
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    if (epoll_wait(epoll_create1(0), &(struct epoll_event){0}, 1, 1000) != 0)
+        return 1;
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    return (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec < 1000000000;
+}
+C
+  need /proc/self/sched
+  build timer.c
+  ./app &
+  JOB=$!
+  for ((commands = 0; commands < 150; commands++)); do
+    sleep 0.1
+    sledctl "$JOB" status >/dev/null 2>&1 || break
+  done
+  ((commands > 0 && commands < 150))
+  wait "$JOB"
+  JOB=
 }
 
 @test "sled_start finds the loaded modules when the runtime is opened late" {

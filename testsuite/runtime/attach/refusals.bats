@@ -31,6 +31,14 @@ assert_refused() {
   finish
 }
 
+@test "a process that cannot start a thread goes on" {
+  serve '' "$APP" no-threads
+  run -1 sledctl "$PID" start
+  [[ $output == *CAP_SYS_ADMIN* ]] || assert_contains "$output" 'it cannot start a thread'
+  assert_equal "$(tell p)" "$PID"
+  finish
+}
+
 @test "a debugger that is already there is named" {
   serve '' "$APP" debugged
   assert_refused "a debugger, process $BASHPID, is already attached"
