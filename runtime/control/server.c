@@ -4,50 +4,18 @@
 
 #include "control/commands.h"
 #include "control/socket.h"
+#include "lifecycle/own_thread.h"
 #include "os/environment.h"
-#include "os/loader.h"
 #include "os/message.h"
-#include "os/process_status.h"
-#include "session/job.h"
+#include "os/signals.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <string.h>
-#include <sys/prctl.h>
 
-typedef int thread_maker(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
-                         void *argument);
+static void serve(void);
 
-/* Every sanitizer has the first, and ThreadSanitizer the second. */
-extern void any_sanitizer(void) __asm__("__sanitizer_set_report_path")
-    __attribute__((weak, visibility("default")));
-extern void thread_sanitizer(void) __asm__("__tsan_init")
-    __attribute__((weak, visibility("default")));
-
-/* Sanitizers are not told of the server. To them it would make every fork that of a program with
-   threads, after which they forbid new ones, or cannot look for leaks. */
-static thread_maker *make_unseen_thread;
-
-static pthread_key_t starter_key;
-static sigset_t starter_mask;
-/* While the thread that started the server lives, the server is not the last. */
-static bool starter_has_ended;
-
-static void starter_ends(void *unused)
-{
-    (void)unused;
-    __atomic_store_n(&starter_has_ended, true, __ATOMIC_RELEASE);
-    control_socket_wake();
-}
-
-/* True also if there is no telling. A main thread that has ended is counted still, as a zombie. */
-static bool is_last_thread(void)
-{
-    struct process_status status;
-
-    return !process_status_read(&status) || status.state == '0' ||
-           (status.state == 'Z' && status.threads == 2);
-}
+static struct own_thread server = {
+    .name = SLED_CONTROL_THREAD, .body = serve, .wake = control_socket_wake};
 
 static bool is_understood(const struct sled_control_packet *request, size_t size)
 {
@@ -55,11 +23,6 @@ static bool is_understood(const struct sled_control_packet *request, size_t size
            request->text[size - sizeof request->header - 1] == '\0' &&
            request->header.version == SLED_CONTROL_VERSION &&
            request->header.command < SLED_CONTROL_COMMANDS;
-}
-
-static void ignore_job(void *ignored)
-{
-    hot.thread->ignored = *(const bool *)ignored;
 }
 
 static void answer(const struct sled_control_packet *request, size_t size,
@@ -76,7 +39,7 @@ static void answer(const struct sled_control_packet *request, size_t size,
         client->admitted ? SLED_CONTROL_NOT_UNDERSTOOD : SLED_CONTROL_REFUSED};
     if (client->admitted && is_understood(request, size)) {
         /* A command may call the program's own malloc, through the loader. */
-        job_run(ignore_job, &(bool){true});
+        own_thread_ignore_calls();
         text_size = control_command_run(request, control_socket_name(), &reply);
     }
     control_socket_reply(client, &reply, sizeof reply.header + text_size);
@@ -102,59 +65,22 @@ static bool serve_one(bool briefly)
     return true;
 }
 
-static void *serve(void *unused)
+static void serve(void)
 {
-    sys_prctl(PR_SET_NAME, SLED_CONTROL_THREAD);
     environment_use_copy(true);
     for (bool going = true; going;) {
-        const bool may_be_last = __atomic_load_n(&starter_has_ended, __ATOMIC_ACQUIRE);
+        const bool may_be_last = own_thread_may_be_last(&server);
 
-        if (may_be_last && is_last_thread()) {
-            /* libc now runs the program's exit handlers here. */
-            if (hot.thread)
-                job_run(ignore_job, &(bool){false});
-            pthread_sigmask(SIG_SETMASK, &starter_mask, NULL);
-            break;
-        }
-        going = control_socket_keep() && serve_one(may_be_last);
+        going = !own_thread_is_last(&server) && control_socket_keep() && serve_one(may_be_last);
     }
     environment_use_copy(false);
     control_socket_close();
-    return unused;
-}
-
-static int make_server_thread(void)
-{
-    pthread_attr_t attributes;
-    pthread_t server;
-    int error = pthread_attr_init(&attributes);
-
-    if (error)
-        return error;
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    error = (make_unseen_thread ? make_unseen_thread : pthread_create)(&server, &attributes, serve,
-                                                                       NULL);
-    pthread_attr_destroy(&attributes);
-    return error;
 }
 
 static void start_server(void)
 {
-    sigset_t all;
+    const int error = control_socket_keep() ? own_thread_start(&server) : 0;
 
-    starter_has_ended = false;
-    if (!control_socket_keep())
-        return;
-    /* Unlike signals_block, this lets in the signal by which libc makes every thread change user.
-     */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &starter_mask);
-
-    int error = pthread_setspecific(starter_key, &starter_key);
-
-    if (!error)
-        error = make_server_thread();
-    pthread_sigmask(SIG_SETMASK, &starter_mask, NULL);
     if (!error)
         return;
     message("control=1: cannot start a thread (%s); sledctl will not reach this process",
@@ -165,13 +91,9 @@ static void start_server(void)
 static void start_in_child(void)
 {
     const int error_number = errno;
-    const bool was_busy = hot.busy;
 
     control_socket_close();
-    /* libc's calls to the program's allocator are not the program's, so they stay untraced. */
-    hot.busy = true;
     start_server();
-    hot.busy = was_busy;
     errno = error_number;
 }
 
@@ -186,16 +108,14 @@ void control_serve(bool in_forked_children)
 
     environment_copy();
     signals_restore(mask);
-    if (any_sanitizer)
-        make_unseen_thread = (thread_maker *)loader_libc_symbol("pthread_create");
-    if (pthread_key_create(&starter_key, starter_ends) != 0 ||
-        pthread_atfork(NULL, NULL, in_forked_children ? start_in_child : control_socket_close) != 0)
-        message("control=1: out of memory or thread keys; sledctl will not reach this process");
+    own_threads_prepare();
+    if (pthread_atfork(NULL, NULL, in_forked_children ? start_in_child : control_socket_close) != 0)
+        message("control=1: out of memory; sledctl will not reach this process");
     else
         start_server();
 }
 
 bool control_may_allocate(void)
 {
-    return !(thread_sanitizer && make_unseen_thread && environment_uses_copy());
+    return !(own_threads_are_unseen_by_tsan() && environment_uses_copy());
 }

@@ -6,6 +6,7 @@
 #include "itt/client/client.h"
 #include "lifecycle/annotation_target.h"
 #include "lifecycle/jit_changes.h"
+#include "lifecycle/watchdog.h"
 #include "os/environment.h"
 #include "os/loader.h"
 #include "os/memory.h"
@@ -71,6 +72,10 @@ static int start_backend(const struct backend *backend, const struct options *op
     instructed = true;
     if (!job_run(start_job, &start))
         message("out of memory. Running untraced.");
+    if (!start.error && !watchdog_start()) {
+        lifecycle_stop();
+        return EIO;
+    }
     return start.error == EBUSY ? refuse_second_start() : start.error;
 }
 
@@ -213,6 +218,7 @@ int lifecycle_stop(void)
 {
     const bool stopped = job_run_plain(stop_job);
 
+    watchdog_dismiss();
     thread_leave_callout();
     annotation_target_update();
     return stopped ? 0 : ENOMEM;

@@ -47,6 +47,7 @@ struct options {
     uint64_t buffer;
     uint64_t max_snapshots;
     int signal;
+    uint64_t duration; /* in nanoseconds; 0 if not given */
     uint64_t max_size;
     unsigned children; /* enum children */
     unsigned clock;    /* enum clock_choice */

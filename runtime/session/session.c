@@ -1,6 +1,7 @@
 /* Starts and stops tracing, and follows modules and forks. */
 #include "session/session.h"
 
+#include "os/clock.h"
 #include "os/memory.h"
 #include "os/message.h"
 #include "os/lock.h"
@@ -50,12 +51,27 @@ static void give_up(void)
     release_if_unused();
 }
 
+static void set_deadline(uint64_t duration)
+{
+    uint64_t deadline = 0;
+
+    if (!duration || __builtin_add_overflow(clock_monotonic(), duration, &deadline))
+        deadline = UINT64_MAX;
+    __atomic_store_n(&session.deadline, deadline, __ATOMIC_RELAXED);
+}
+
+static bool is_over(void)
+{
+    return session_deadline() != UINT64_MAX && clock_monotonic() >= session_deadline();
+}
+
 static bool start(const struct backend *backend, const struct options *options)
 {
     if (session.options.text)
         memory_unmap((char *)session.options.text, options_storage_size(session.options.text));
     session.options = *options;
     session.generation = process.generation;
+    set_deadline(0);
     if (!selection_init(&session.selection, options)) {
         message("out of memory. Running untraced.");
         return false;
@@ -75,6 +91,7 @@ static bool start(const struct backend *backend, const struct options *options)
             return false;
         }
     }
+    set_deadline(options->duration);
     return true;
 }
 
@@ -127,9 +144,9 @@ int session_start(const struct backend *backend, const struct options *options)
     return error;
 }
 
-static void end_on_request(void)
+/* Under LOCK_SESSION. */
+static void stop(void)
 {
-    lock(LOCK_SESSION);
     session_report_unmatched();
     lock(LOCK_CONTROL);
 
@@ -146,6 +163,20 @@ static void end_on_request(void)
         __atomic_store_n(&unreleased, backend, __ATOMIC_SEQ_CST);
     release();
     unlock(LOCK_CONTROL);
+}
+
+static void end_on_request(void)
+{
+    lock(LOCK_SESSION);
+    stop();
+    unlock(LOCK_SESSION);
+}
+
+void session_expire(void)
+{
+    lock(LOCK_SESSION);
+    if (session_backend() && is_over())
+        stop();
     unlock(LOCK_SESSION);
 }
 
@@ -243,13 +274,26 @@ void session_warn(const char *line)
     unlock(LOCK_CONTROL);
 }
 
+/* A child whose time is up before its first call needs no trace. */
+static void leave_parents_session(void)
+{
+    struct options options = session.options;
+
+    options.children = CHILDREN_NONE;
+    session.backend->forked(&options);
+    give_up();
+    session.state = SESSION_IDLE;
+}
+
 void session_notice_fork(void)
 {
     if (__atomic_load_n(&process.generation, __ATOMIC_ACQUIRE))
         return;
     lock(LOCK_CONTROL);
     if (!process.generation) {
-        if (session.backend && !session.backend->forked(&session.options))
+        if (session.backend && is_over())
+            leave_parents_session();
+        else if (session.backend && !session.backend->forked(&session.options))
             give_up();
         release();
         process_begin_generation();

@@ -21,6 +21,9 @@ int session_start(const struct backend *backend, const struct options *options);
 /* The one way to end a session. There need not be one. */
 void session_end(enum session_ending reason);
 
+/* Ends the session as on request, if it has reached its deadline. */
+void session_expire(void);
+
 void session_change(struct change *change);
 
 /* Under LOCK_CONTROL: patches and unpatches what the budget has marked. */

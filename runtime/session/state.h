@@ -27,6 +27,7 @@ struct session {
     enum session_state state;
     uint32_t serial;     /* tells one session from the next: it changes at every start and end */
     uint32_t generation; /* of the process that started it */
+    uint64_t deadline;   /* by CLOCK_MONOTONIC, in nanoseconds */
     bool paused;
     void (*keep_exits)(void); /* of the latest backend that had one */
     struct options options;
@@ -65,6 +66,13 @@ static inline bool session_has_failed(void)
 static inline bool session_is_paused(void)
 {
     return __atomic_load_n(&session.paused, __ATOMIC_RELAXED);
+}
+
+/* When `duration` ends the latest session, in this process and those forked from it; or UINT64_MAX.
+ */
+static inline uint64_t session_deadline(void)
+{
+    return __atomic_load_n(&session.deadline, __ATOMIC_RELAXED);
 }
 
 /* Those of the latest session, even if it has ended. */

@@ -52,6 +52,17 @@ static bool parse_buffer(const struct option_row *option, const char *value, voi
     return false;
 }
 
+static bool parse_duration(const struct option_row *option, const char *value, void *field,
+                           struct text *error)
+{
+    (void)option;
+    if (!value_time(value, field, error))
+        return false;
+    if (!*(const uint64_t *)field)
+        text_format(error, "give a time above 0, or leave the option out.");
+    return *(const uint64_t *)field;
+}
+
 #define PARSE_AS(name, parse)                                                         \
     static bool name(const struct option_row *option, const char *value, void *field, \
                      struct text *error)                                              \

@@ -17,41 +17,42 @@
 
 /* ROW(key, type, choices, placeholder, default or NULL, needs, help). A placeholder with a | in it
  * lists every value. */
-#define SLED_EACH_OPTION(ROW)                                                                    \
-    ROW(mode, choice, mode_names, "itt|trace|flight|profile|off", NULL, 0,                       \
-        "ITT tasks, every call, the latest calls, totals by call path, or nothing")              \
-    ROW(output, path, NULL, "PATH", SLED_DEFAULT_OUTPUT, ACTIVITY_RECORDS,                       \
-        "where to write the trace")                                                              \
-    ROW(only, globs, NULL, "GLOB,...", NULL, ACTIVITY_PATCHES, "patch only these functions")     \
-    ROW(skip, globs, NULL, "GLOB,...", NULL, ACTIVITY_PATCHES, "never patch these functions")    \
-    ROW(under, globs, NULL, "GLOB,...", NULL, ACTIVITY_PATCHES,                                  \
-        "record only inside these functions")                                                    \
-    ROW(depth, count, NULL, "N", NULL, ACTIVITY_PATCHES, "record only this deep")                \
-    ROW(min_time, time, NULL, "TIME", NULL, ACTIVITY_KEEPS_CALLS,                                \
-        "keep only calls that took this long")                                                   \
-    ROW(budget, percentage, NULL, "N%", NULL, ACTIVITY_PATCHES,                                  \
-        "unpatch the most frequent functions until tracing costs less")                          \
-    ROW(slow, slow, NULL, "GLOB@TIME,...", NULL, ACTIVITY_TAKES_SNAPSHOTS,                       \
-        "save a snapshot when such a call takes longer")                                         \
-    ROW(args, globs, NULL, "GLOB,...", NULL, ACTIVITY_KEEPS_CALLS,                               \
-        "record these functions' first integer or pointer argument")                             \
-    ROW(buffer, buffer, NULL, "SIZE", "4M", ACTIVITY_TAKES_SNAPSHOTS,                            \
-        "the size of each thread's ring")                                                        \
-    ROW(max_snapshots, count, NULL, "N", "16", ACTIVITY_TAKES_SNAPSHOTS,                         \
-        "how many snapshots slow and signal may save")                                           \
-    ROW(signal, signal, NULL, "NAME", NULL, ACTIVITY_TAKES_SNAPSHOTS,                            \
-        "save a snapshot on this signal")                                                        \
-    ROW(max_size, size, NULL, "SIZE", "1G", ACTIVITY_RECORDS,                                    \
-        "stop tracing when a process's trace is this large")                                     \
-    ROW(children, choice, CHOICES("all", "fork", "none"), "all|fork|none", "all", 0,             \
-        "which descendants are traced")                                                          \
-    ROW(clock, choice, CHOICES("auto", "monotonic"), "auto|monotonic", "auto", ACTIVITY_RECORDS, \
-        "the processor's counter where it is sound, or always CLOCK_MONOTONIC")                  \
-    ROW(perf, choice, CHOICES("", "map", "jitdump"), "map|jitdump", NULL, 0,                     \
-        "also describe JIT code to Linux perf")                                                  \
-    ROW(control, boolean, NULL, "1", NULL, 0, "accept sledctl")                                  \
-    ROW(quiet, boolean, NULL, "1", NULL, 0, "do not say at exit where the trace is")             \
-    ROW(verbose, boolean, NULL, "1", NULL, 0, "say what is loaded and patched")                  \
+#define SLED_EACH_OPTION(ROW)                                                                     \
+    ROW(mode, choice, mode_names, "itt|trace|flight|profile|off", NULL, 0,                        \
+        "ITT tasks, every call, the latest calls, totals by call path, or nothing")               \
+    ROW(output, path, NULL, "PATH", SLED_DEFAULT_OUTPUT, ACTIVITY_RECORDS,                        \
+        "where to write the trace")                                                               \
+    ROW(only, globs, NULL, "GLOB,...", NULL, ACTIVITY_PATCHES, "patch only these functions")      \
+    ROW(skip, globs, NULL, "GLOB,...", NULL, ACTIVITY_PATCHES, "never patch these functions")     \
+    ROW(under, globs, NULL, "GLOB,...", NULL, ACTIVITY_PATCHES,                                   \
+        "record only inside these functions")                                                     \
+    ROW(depth, count, NULL, "N", NULL, ACTIVITY_PATCHES, "record only this deep")                 \
+    ROW(min_time, time, NULL, "TIME", NULL, ACTIVITY_KEEPS_CALLS,                                 \
+        "keep only calls that took this long")                                                    \
+    ROW(budget, percentage, NULL, "N%", NULL, ACTIVITY_PATCHES,                                   \
+        "unpatch the most frequent functions until tracing costs less")                           \
+    ROW(slow, slow, NULL, "GLOB@TIME,...", NULL, ACTIVITY_TAKES_SNAPSHOTS,                        \
+        "save a snapshot when such a call takes longer")                                          \
+    ROW(args, globs, NULL, "GLOB,...", NULL, ACTIVITY_KEEPS_CALLS,                                \
+        "record these functions' first integer or pointer argument")                              \
+    ROW(buffer, buffer, NULL, "SIZE", "4M", ACTIVITY_TAKES_SNAPSHOTS,                             \
+        "the size of each thread's ring")                                                         \
+    ROW(max_snapshots, count, NULL, "N", "16", ACTIVITY_TAKES_SNAPSHOTS,                          \
+        "how many snapshots slow and signal may save")                                            \
+    ROW(signal, signal, NULL, "NAME", NULL, ACTIVITY_TAKES_SNAPSHOTS,                             \
+        "save a snapshot on this signal")                                                         \
+    ROW(duration, duration, NULL, "TIME", NULL, ACTIVITY_PATCHES, "stop tracing after this long") \
+    ROW(max_size, size, NULL, "SIZE", "1G", ACTIVITY_RECORDS,                                     \
+        "stop tracing when a process's trace is this large")                                      \
+    ROW(children, choice, CHOICES("all", "fork", "none"), "all|fork|none", "all", 0,              \
+        "which descendants are traced")                                                           \
+    ROW(clock, choice, CHOICES("auto", "monotonic"), "auto|monotonic", "auto", ACTIVITY_RECORDS,  \
+        "the processor's counter where it is sound, or always CLOCK_MONOTONIC")                   \
+    ROW(perf, choice, CHOICES("", "map", "jitdump"), "map|jitdump", NULL, 0,                      \
+        "also describe JIT code to Linux perf")                                                   \
+    ROW(control, boolean, NULL, "1", NULL, 0, "accept sledctl")                                   \
+    ROW(quiet, boolean, NULL, "1", NULL, 0, "do not say at exit where the trace is")              \
+    ROW(verbose, boolean, NULL, "1", NULL, 0, "say what is loaded and patched")                   \
     ROW(help, boolean, NULL, "1", NULL, 0, "list these options")
 
 #define OPTION_INDEX(key, ...) OPTION_INDEX_##key,

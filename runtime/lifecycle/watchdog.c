@@ -1,0 +1,135 @@
+/* Each watchdog serves one session, which it knows by its serial. */
+#include "lifecycle/watchdog.h"
+
+#include "lifecycle/annotation_target.h"
+#include "lifecycle/own_thread.h"
+#include "os/clock.h"
+#include "os/message.h"
+#include "os/wait.h"
+#include "session/job.h"
+#include "session/session.h"
+
+#include <errno.h>
+
+enum {
+    LAST_THREAD_CHECK_NS = 100000000,
+    /* A session that fails ends where nobody can ring. */
+    LONGEST_SLEEP_NS = 1000000000,
+    PAUSE_NS = 100000,
+    /* It may be held up in the program's own free, as it ends. */
+    PATIENCE_NS = 1000000000,
+};
+
+static void watch(void);
+static void ring(void);
+
+static struct own_thread watchdog = {.name = "sled-watchdog", .body = watch, .wake = ring};
+static uint32_t bell;
+static uint32_t watched_serial;
+static pid_t watched_pid; /* 0 while there is no thread */
+
+static void ring(void)
+{
+    __atomic_add_fetch(&bell, 1, __ATOMIC_SEQ_CST);
+    wait_wake_all(&bell);
+}
+
+static uint64_t earlier(uint64_t one, uint64_t other)
+{
+    return one < other ? one : other;
+}
+
+static void expire(void)
+{
+    own_thread_ignore_calls();
+    job_run_plain(session_expire);
+    annotation_target_update();
+}
+
+static void watch(void)
+{
+    const uint32_t serial = __atomic_load_n(&watched_serial, __ATOMIC_ACQUIRE);
+
+    for (;;) {
+        const uint32_t rings = __atomic_load_n(&bell, __ATOMIC_SEQ_CST);
+        const uint64_t now = clock_monotonic();
+        const uint64_t nap =
+            own_thread_may_be_last(&watchdog) ? LAST_THREAD_CHECK_NS : LONGEST_SLEEP_NS;
+
+        if (session_serial() != serial || !session_backend() || own_thread_is_last(&watchdog))
+            return;
+        if (now >= session_deadline()) {
+            expire();
+            return;
+        }
+        wait_while(&bell, rings, earlier(now + nap, session_deadline()));
+    }
+}
+
+static bool is_needed(void)
+{
+    return session_backend() && session_options()->duration;
+}
+
+static int start_thread(void)
+{
+    __atomic_store_n(&watched_serial, session_serial(), __ATOMIC_RELEASE);
+
+    const int error = own_thread_start(&watchdog);
+
+    __atomic_store_n(&watched_pid, error ? 0 : sys_getpid(), __ATOMIC_RELEASE);
+    return error;
+}
+
+static void start_in_child(void)
+{
+    const int error_number = errno;
+
+    watched_pid = 0;
+    if (is_needed() && session_options()->children != CHILDREN_NONE && start_thread() != 0)
+        message("a forked child cannot start a thread, so it will not heed duration=");
+    errno = error_number;
+}
+
+bool watchdog_start(void)
+{
+    static bool follows_forks;
+
+    if (!is_needed())
+        return true;
+    watchdog_dismiss();
+    own_threads_prepare();
+    if (!follows_forks)
+        follows_forks = pthread_atfork(NULL, NULL, start_in_child) == 0;
+
+    const int error = follows_forks ? start_thread() : ENOMEM;
+
+    if (error)
+        message("duration= needs a thread, and none can be started (%s); raise the limit on "
+                "processes. Running untraced.",
+                system_error(-error));
+    return !error;
+}
+
+static bool is_obsolete(void)
+{
+    return __atomic_load_n(&watched_pid, __ATOMIC_ACQUIRE) == sys_getpid() &&
+           __atomic_load_n(&watched_serial, __ATOMIC_ACQUIRE) != session_serial();
+}
+
+void watchdog_dismiss(void)
+{
+    const uint64_t limit = clock_monotonic() + PATIENCE_NS;
+    const uint32_t never_rung = 0;
+
+    while (is_obsolete() && clock_monotonic() < limit) {
+        const pid_t tid = __atomic_load_n(&watchdog.tid, __ATOMIC_ACQUIRE);
+
+        if (tid && (tid == sys_gettid() || sys_tgkill(sys_getpid(), tid, 0) != 0)) {
+            __atomic_store_n(&watched_pid, 0, __ATOMIC_RELEASE);
+            return;
+        }
+        ring();
+        wait_while(&never_rung, 0, clock_monotonic() + PAUSE_NS);
+    }
+}
