@@ -165,6 +165,7 @@ static int obey(struct options *options, enum asker asker, bool *storage_is_take
         return refuse_second_start();
     message_verbose = options->verbose;
     options->patches_nothing = asker == BY_COLLECTOR;
+    options->starts_late = asker == BY_REQUEST;
     if (asker != BY_REQUEST)
         heed_for_process(options);
     if (wanted)

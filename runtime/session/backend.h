@@ -62,6 +62,11 @@ struct backend {
        one with no thread-local storage. */
     void (*release)(void);
 
+    /* In a job, under LOCK_SESSION only: once a session has patched, and before a stop on request
+       unpatches. */
+    void (*started)(void);
+    void (*stopping)(void);
+
     /* The following run as ordinary code, with signals unblocked, on the thread concerned. */
 
     /* Saves the latest calls at `path`, or if that is NULL, where the options say; and unless

@@ -56,8 +56,9 @@ struct options {
     bool quiet;
     bool verbose;
     bool help;
-    /* These two have no key. */
+    /* These three have no key. */
     bool patches_nothing;
+    bool starts_late; /* the program is running, so calls may be open already */
     struct callback handler;
     uint64_t given; /* one bit for each row of the table */
 };

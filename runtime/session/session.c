@@ -139,6 +139,8 @@ int session_start(const struct backend *backend, const struct options *options)
         if (error)
             session.state = SESSION_GIVEN_UP;
         unlock(LOCK_CONTROL);
+        if (!error && backend->started)
+            backend->started();
     }
     unlock(LOCK_SESSION);
     return error;
@@ -147,6 +149,10 @@ int session_start(const struct backend *backend, const struct options *options)
 /* Under LOCK_SESSION. */
 static void stop(void)
 {
+    const struct backend *ending = session_backend();
+
+    if (ending && ending->stopping)
+        ending->stopping();
     session_report_unmatched();
     lock(LOCK_CONTROL);
 

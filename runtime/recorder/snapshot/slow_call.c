@@ -38,7 +38,7 @@ void slow_call_ended(const struct log *log, const struct frame *frame, uint64_t 
         return;
     /* In a recursion the outermost call is slow too, and its snapshot will hold this one. */
     for (const struct frame *outer = frame - 1; outer->tag; outer--)
-        if (frame_function(outer) == id)
+        if (frame_function(outer) == id && !(outer->tag & FRAME_BEGUN_EARLIER))
             return;
 
     const bool lapsed = frame_ending(frame) == SLED_EVENT_LAPSE;

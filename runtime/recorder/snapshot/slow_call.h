@@ -6,12 +6,14 @@
 #include "recorder/log/log.h"
 #include "session/narrowing.h"
 
-/* Whether `slow` names the frame's function, and the call has outlasted its limit. */
+/* Whether `slow` names the frame's function, and the call has outlasted its limit. The length
+   of one that began before the session is not known. */
 static inline bool slow_call_is_over_limit(const struct frame *frame, uint64_t time)
 {
     const unsigned slow = *function_role(frame_function(frame)) >> ROLE_SLOW_SHIFT;
 
-    return slow && clock_ticks_to_ns(time - frame->stamp) > session_slow_ns(slow);
+    return slow && !(frame->tag & FRAME_BEGUN_EARLIER) &&
+           clock_ticks_to_ns(time - frame->stamp) > session_slow_ns(slow);
 }
 
 /* Takes a STEP_JUMP, and notes which calls of the chain are slow already. */
