@@ -42,6 +42,7 @@ struct errand {
     uint64_t mmap;
     uint64_t code; /* the courier's, in the process; 0 until it is there */
     uint64_t mailbox;
+    bool holds_thread; /* until the courier has ended */
 };
 
 static size_t code_size(void)
@@ -239,6 +240,30 @@ static bool is_only_probing(const void *errand)
     return ((const struct errand *)errand)->code && state_of(errand) == COURIER_PROBING;
 }
 
+static void await_thread_end(pid_t pid)
+{
+    const uint64_t deadline = shield_now() + SECOND;
+
+    while (process_named_thread(pid, COURIER_THREAD) && shield_now() < deadline)
+        glance_away();
+}
+
+/* A program with one thread may have a malloc that takes no lock, and the loader calls malloc. */
+static bool needs_solitude(const struct subject *subject)
+{
+    const pid_list threads = process_threads(subject->memory.pid);
+    size_t own = 0;
+
+    for (size_t i = 0; i < threads.count; i++) {
+        char *name = process_status(threads.items[i], "Name");
+
+        own += name && strncmp(name, "\tsled", strlen("\tsled")) != 0;
+        free(name);
+    }
+    free(threads.items);
+    return own <= 1 && hazards_allocator_is_unknown(&subject->hazards);
+}
+
 /* False if another moment has to be tried. */
 static bool use_thread(struct errand *errand, struct borrowed_thread *borrowed)
 {
@@ -249,6 +274,10 @@ static bool use_thread(struct errand *errand, struct borrowed_thread *borrowed)
         outcome =
             remote_call(borrowed, start_of(errand),
                         (const uint64_t[CPU_ARGUMENTS]){errand->code + COURIER_CODE_SIZE}, &unused);
+    if (outcome == CALL_RETURNED && errand->code && errand->holds_thread) {
+        await_other_state(errand, COURIER_STARTING, COURIER_RUNNING, SUBJECT_PATIENCE_SECONDS);
+        await_thread_end(errand->subject.memory.pid);
+    }
     if (outcome != CALL_NO_THREAD)
         tracee_release(borrowed->tracee);
     if (outcome == CALL_DROPPED && is_only_probing(errand)) {
@@ -268,6 +297,7 @@ static bool send_courier(struct errand *errand)
     static struct borrowed_thread borrowed;
     struct tracee tracee;
 
+    errand->holds_thread = needs_solitude(&errand->subject);
     borrowed =
         (struct borrowed_thread){.tracee = &tracee, .may_drop = is_only_probing, .context = errand};
     while (subject_borrow(&errand->subject, needs_loader, &borrowed))
@@ -290,14 +320,6 @@ static enum courier_state await_answer(const struct errand *errand)
     return state == COURIER_RUNNING
                ? await_other_state(errand, COURIER_RUNNING, COURIER_RUNNING, COMMAND_SECONDS)
                : state;
-}
-
-static void await_thread_end(pid_t pid)
-{
-    const uint64_t deadline = shield_now() + SECOND;
-
-    while (process_named_thread(pid, COURIER_THREAD) && shield_now() < deadline)
-        glance_away();
 }
 
 static bool collect(struct errand *errand)

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <sys/syscall.h>
 
+#include "common/abi/portable.h"
+
 enum {
     /* clone and start_thread; or __libc_start_main and what calls main. */
     STARTING_FRAMES = 2,
@@ -87,6 +89,18 @@ void hazards_find(struct hazards *hazards, const struct loaded *loaded)
         add_allocator(hazards, &loaded->modules.items[i]);
     if (libc)
         exports_add(libc, harmless, &hazards->harmless);
+}
+
+bool hazards_allocator_is_unknown(const struct hazards *hazards)
+{
+    /* jemalloc, tcmalloc, mimalloc and the sanitizers. */
+    static const char *const marks[] = {"mallctl", "tc_malloc", "mi_malloc",
+                                        "__sanitizer_get_allocated_size"};
+
+    for (size_t i = 0; i < SLED_COUNT(marks); i++)
+        if (exports_address(hazards->allocator, marks[i]))
+            return false;
+    return hazards->allocator != hazards->libc;
 }
 
 void hazards_free(struct hazards *hazards)

@@ -35,6 +35,9 @@ struct hazards {
 void hazards_find(struct hazards *hazards, const struct loaded *loaded);
 void hazards_free(struct hazards *hazards);
 
+/* Whether malloc is none of those that are known to be safe for threads. */
+bool hazards_allocator_is_unknown(const struct hazards *hazards);
+
 /* For the thread that is to be borrowed, which is stopped. */
 enum hazard hazard_of_borrowing(const struct hazards *hazards, const struct machine_stack *stack,
                                 const struct cpu_syscall *call);

@@ -176,6 +176,14 @@ C
   JOB=
 }
 
+@test "a lone thread's own malloc, which takes no lock, is never entered by two at once" {
+  build runtime/attach/lone_malloc.c -fno-builtin
+  serve '' "$HERE/app"
+  sledctl "$PID" start mode=flight output=t.sled only=main
+  sledctl "$PID" stop
+  finish
+}
+
 @test "sled_start finds the loaded modules when the runtime is opened late" {
   cat >late.c <<'C'
 #include <dlfcn.h>
