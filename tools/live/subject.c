@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -14,7 +15,8 @@
 
 enum {
     MOST_FRAMES = 2048,
-    PAUSE_NS = 200000,
+    SHORTEST_PAUSE_NS = 200000,
+    LONGEST_PAUSE_NS = 128 * SHORTEST_PAUSE_NS,
     /* A thread that is found asleep where it was refused is left alone for this long. */
     SAME_PLACE_NS = 500000000,
     RESURVEY_NS = 100000000,
@@ -27,12 +29,20 @@ struct candidate {
 
 typedef ARRAY(struct candidate) candidate_list;
 
+struct refused_stop {
+    pid_t thread;
+    struct cpu_registers registers;
+};
+
 struct search {
     struct subject *subject;
     struct borrowed_thread *borrowed;
     struct machine_stack stack;
     candidate_list refused;
     uint64_t refused_since;
+    ARRAY(struct refused_stop) latest_stops; /* one for each thread that was running */
+    bool found_unmoved;
+    long pause_ns;
     uint64_t surveyed_at;
     long most_filters;
     size_t seen[HAZARDS];
@@ -220,6 +230,31 @@ static bool was_refused_there(struct search *search, const struct candidate *can
     return false;
 }
 
+static void note_stop(struct search *search, const struct tracee *tracee)
+{
+    size_t i = 0;
+
+    while (i < search->latest_stops.count && search->latest_stops.items[i].thread != tracee->thread)
+        i++;
+    if (i == search->latest_stops.count)
+        *ARRAY_PUSH(&search->latest_stops) = (struct refused_stop){.thread = tracee->thread};
+
+    struct cpu_registers *latest = &search->latest_stops.items[i].registers;
+
+    search->found_unmoved |= memcmp(latest, &tracee->registers, sizeof *latest) == 0;
+    *latest = tracee->registers;
+}
+
+/* On a busy machine a thread may not get a processor between two stops, and would never move on. */
+static void let_threads_run(struct search *search)
+{
+    const long pause = search->found_unmoved ? search->pause_ns * 2 : search->pause_ns * 3 / 4;
+
+    search->pause_ns = MIN(MAX(pause, SHORTEST_PAUSE_NS), LONGEST_PAUSE_NS);
+    search->found_unmoved = false;
+    nanosleep(&(const struct timespec){.tv_nsec = search->pause_ns}, NULL);
+}
+
 static enum hazard judge_stopped(struct search *search)
 {
     const struct tracee *tracee = search->borrowed->tracee;
@@ -269,6 +304,8 @@ static bool try_thread(struct search *search, struct candidate *candidate)
         return true;
     tracee_release(tracee);
     search->seen[hazard]++;
+    if (!candidate->sight.is_blocked)
+        note_stop(search, tracee);
     if (candidate->sight.is_blocked && cpu_pc(&tracee->registers) == candidate->sight.pc)
         *ARRAY_PUSH(&search->refused) = *candidate;
     return objection && refuse_with(subject, objection);
@@ -339,11 +376,12 @@ bool subject_borrow(struct subject *subject, bool needs_loader, struct borrowed_
             refuse_as_busy(&search);
             break;
         }
-        nanosleep(&(const struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+        let_threads_run(&search);
         if (!keep_up(&search))
             break;
     }
     free(search.stack.frames.items);
     free(search.refused.items);
+    free(search.latest_stops.items);
     return found;
 }
