@@ -9,6 +9,7 @@ from pathlib import Path
 
 import aarch64
 import annotations
+import attach
 import calls
 import compile_time
 import production
@@ -24,6 +25,7 @@ GROUPS: dict[str, Callable[[], Iterator[Figure]]] = {
     "startup": startup.figures,
     "annotations": annotations.figures,
     "production": production.figures,
+    "attach": attach.figures,
     "tools": tools.figures,
     "aarch64": aarch64.figures,
 }

@@ -13,15 +13,20 @@ SIZES = (1_000, 10_000, 100_000)
 TO_FILE = "mode=trace output=startup.sled quiet=1"
 
 
-def build(name: str, compiler: str, flags: list[str]) -> None:
+def build_units(compiler: str, flags: list[str], functions: int) -> list[Path]:
     """Compiles one unit, and renames the functions in copies of it, which is far quicker."""
     Path("unit.c").write_text("".join(
         f"int unit000_function{i}(int x) {{ return x * {i} + 1; }}\n" for i in range(UNIT_SIZE)))
     run([compiler, "-O2", *flags, "-c", "unit.c"])
     unit = Path("unit.o").read_bytes()
-    copies = [Path(f"unit{number:03}.o") for number in range(max(SIZES) // UNIT_SIZE)]
+    copies = [Path(f"unit{number:03}.o") for number in range(functions // UNIT_SIZE)]
     for copy in copies:
         copy.write_bytes(unit.replace(b"unit000", copy.stem.encode()))
+    return copies
+
+
+def build(name: str, compiler: str, flags: list[str]) -> None:
+    copies = build_units(compiler, flags, max(SIZES))
     for size in SIZES:
         units = copies[: size // UNIT_SIZE]
         last = f"{units[-1].stem}_function{UNIT_SIZE - 1}"
