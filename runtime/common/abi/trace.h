@@ -95,6 +95,7 @@ enum sled_chunk_kind {
                            body_check */
     /* As FUNCTIONS, with only `id` set: one for each other function that has that one's body. */
     SLED_CHUNK_OTHER_NAMES,
+    SLED_CHUNK_SILENT_THREAD, /* struct sled_silent_thread, of common/abi/silent_thread.h */
 };
 
 struct sled_chunk {
