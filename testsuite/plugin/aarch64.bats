@@ -18,7 +18,7 @@ load plugin
   assert_sleds_match_disassembly
   ./app
   trace
-  assert_call_paths <<<$'t_same 56\nt_switch 56'
+  assert_call_paths <<<$'t_switch 56\nt_switch;t_same 56'
 }
 
 # write_far CONDITION NOPS: far.c, whose first branch passes 40 tail calls and that many nops.
@@ -53,7 +53,7 @@ first_branch() {
     [[ $(first_branch app) != "$short "* ]]
     ./app
     trace
-    assert_call_paths <<<$'main 1\nmain;same 1\nmain;t_far 2'
+    assert_call_paths <<<$'main 1\nmain;t_far 2\nmain;t_far;same 1'
   done <<'CASES'
 x & 8|tbz|8192
 x|cbz|262144
@@ -154,7 +154,7 @@ C
   assert_same_code shadow.c "${flags[@]}"
   build shadow.c "${flags[@]}"
   assert_sleds_match_disassembly
-  assert_paths_in_every_mode <<<$'t_first 1\nt_first;t_inner 1\nt_first;t_outer 1\nt_first;t_outer;t_inner 1'
+  assert_paths_in_every_mode <<<$'t_first 1\nt_first;t_outer 1\nt_first;t_outer;t_inner 2'
 }
 
 @test "the runtime only saves and restores x18, where a signal's handler finds that stack" {

@@ -34,7 +34,8 @@ E
 # assert_every_register CONVENTION: through entries, exits, landings and each kind of tail call.
 assert_every_register() {
   assert_paths_in_every_mode "$1" < <(
-    printf '%s\n' 'main 1' "main;$1 1" "main;$1;$1_"{'leaf 9','tail 3','landing 3','indirect 3'}
+    printf '%s\n' 'main 1' "main;$1 1" "main;$1;$1_"{leaf,tail,landing,indirect}' 3' \
+      "main;$1;$1_"{tail,indirect}";$1_leaf 3"
   )
 }
 
