@@ -6,7 +6,7 @@ TOOLS_NAMES := sledctl sledmap sledtrace
 HOST_ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 LIVE_BY_SOCKET := $(patsubst %,tools/live/%.c,channel grant order process) $(wildcard tools/live/other/*.c)
 LIVE_SOURCES := $(if $(wildcard tools/live/$(HOST_ARCH)), \
-	$(wildcard tools/live/*.c tools/live/$(HOST_ARCH)/*.c),$(LIVE_BY_SOCKET))
+	$(wildcard tools/live/*.c tools/live/inspect/*.c tools/live/$(HOST_ARCH)/*.c),$(LIVE_BY_SOCKET))
 TOOLS_SOURCES := $(filter-out tools/live/%,$(wildcard tools/*/*.c tools/*/*/*.c)) $(LIVE_SOURCES)
 TOOLS_SHARED := $(filter-out $(foreach name,$(TOOLS_NAMES),tools/$(name)/%),$(TOOLS_SOURCES))
 TOOLS_FLAGS = $(C_FLAGS) -Itools -DSLED_LIBDIR='"$(libdir)"'
@@ -31,7 +31,7 @@ $(TOOLS): $(TOOLS_ARCHIVE)
 endif
 
 # It goes on production machines, with the runtime, so it needs little.
-$(BUILD)/bin/sledctl: TOOLS_LIBS := -ldw -lelf
+$(BUILD)/bin/sledctl: TOOLS_LIBS := -ldw -lelf -liberty
 
 $(call tools_objects,tools/live/runtime_file.c): $(PLUGIN_OBJ)/libdir.stamp
 

@@ -3,17 +3,33 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "live/inspect/inspect.h"
 #include "live/order.h"
 #include "util/cli.h"
 #include "util/escape.h"
 #include "util/runtime_options.h"
 #include "util/xalloc.h"
 
-static const char *const command_names[] = {"status", "start", "stop", "snapshot"};
+/* The first four are sent to the process, and are in the order of enum sled_control_command. */
+static const char *const command_names[] = {"status", "start", "stop", "snapshot", "stacks"};
+static const char *const format_names[] = {"text", "json"};
+
+enum action {
+    ACTION_ORDER,
+    ACTION_STACKS,
+    ACTION_LIST,
+};
+
+struct request {
+    enum action action;
+    struct order order;
+    const char *format; /* NULL if none was given */
+};
 
 static _Noreturn void help(void)
 {
     puts("Usage: sledctl [--no-children] PID COMMAND\n"
+         "       sledctl list\n"
          "Controls the tracing of a running process, and of its descendants. It must have been\n"
          "compiled with -fplugin=sled.so. It needs no options if you may ptrace it, and\n"
          "otherwise SLED_OPTIONS=control=1.\n"
@@ -23,18 +39,23 @@ static _Noreturn void help(void)
          "  start [OPTION=VALUE...]  start tracing\n"
          "  stop                     unpatch, and complete the trace\n"
          "  snapshot [PATH]          save a copy of the flight recording\n"
-         "The last three print the path of each process's file.\n"
+         "  stacks                   where each thread of this one process is, what it waits\n"
+         "                           for, and any deadlock; it needs no sleds\n"
+         "  list                     with no PID: the processes that have sleds\n"
+         "start, stop and snapshot print the path of each process's file.\n"
          "\n"
          "Options:\n"
-         "      --no-children  leave the descendants alone\n"
-         "  -h, --help         show this\n"
-         "      --version      show the version");
+         "      --no-children    leave the descendants alone\n"
+         "      --format=FORMAT  of stacks and list: text (the default) or json\n"
+         "  -h, --help           show this\n"
+         "      --version        show the version");
     runtime_options_write_help();
     puts("\n"
          "Examples:\n"
          "  sledctl 4242 start slow=handle_request@30ms budget=5% output=app.sled\n"
          "  sledctl 4242 snapshot now.sled\n"
-         "  sledtrace report $(sledctl 4242 stop)");
+         "  sledtrace report $(sledctl 4242 stop)\n"
+         "  sledctl 4242 stacks");
     cli_finish_output(stdout);
     exit(CLI_SUCCESS);
 }
@@ -54,36 +75,66 @@ static void check_words(const struct order *order, const char *command)
     }
 }
 
-static struct order parse(int argc, char **argv)
+static struct request parse_options(int argc, char **argv)
 {
     enum {
         NO_CHILDREN = 256,
+        FORMAT,
         VERSION
     };
     static const struct option options[] = {
         {"no-children", no_argument, NULL, NO_CHILDREN},
+        {"format", required_argument, NULL, FORMAT},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, VERSION},
         {0},
     };
-    struct order order = {.children = true};
+    struct request request = {.order.children = true};
 
     for (int option; (option = cli_next_option(argc, argv, "h", options)) != -1;) {
         if (option == 'h')
             help();
         if (option == VERSION)
             cli_version();
-        order.children = false;
+        if (option == FORMAT)
+            request.format =
+                format_names[cli_choice("format", optarg, format_names, SLED_COUNT(format_names))];
+        if (option == NO_CHILDREN)
+            request.order.children = false;
+    }
+    return request;
+}
+
+static struct request parse(int argc, char **argv)
+{
+    struct request request = parse_options(argc, argv);
+    struct order *order = &request.order;
+
+    if (optind < argc && strcmp(argv[optind], "list") == 0) {
+        request.action = ACTION_LIST;
+        order->words = argv + optind + 1;
+        check_words(order, "list");
+        return request;
     }
     if (argc - optind < 2 || argv[optind][0] > '9')
         cli_usage_error("give a process's id and then a command, as in 'sledctl 4242 status'");
-    order.pid = (pid_t)cli_number("PID", argv[optind], 1, INT_MAX);
-    order.command =
-        SLED_CONTROL_STATUS +
-        (unsigned)cli_choice("command", argv[optind + 1], command_names, SLED_COUNT(command_names));
-    order.words = argv + optind + 2;
-    check_words(&order, argv[optind + 1]);
-    return order;
+
+    const char *command = argv[optind + 1];
+
+    order->pid = (pid_t)cli_number("PID", argv[optind], 1, INT_MAX);
+    if (strcmp(command, "list") == 0)
+        cli_usage_error("list takes no process; run 'sledctl list'");
+    if (strcmp(command, "stacks") == 0)
+        request.action = ACTION_STACKS;
+    else
+        order->command =
+            SLED_CONTROL_STATUS +
+            (unsigned)cli_choice("command", command, command_names, SLED_COUNT(command_names));
+    if (request.format && request.action == ACTION_ORDER)
+        cli_usage_error("%s has no --format; only stacks and list have", command);
+    order->words = argv + optind + 2;
+    check_words(order, command);
+    return request;
 }
 
 static void print_line(const char *line)
@@ -149,9 +200,16 @@ int main(int argc, char **argv)
 {
     cli_start("sledctl");
 
-    struct order order = parse(argc, argv);
-    const bool done = order_visit_family(&order, converse, &order);
+    struct request request = parse(argc, argv);
+    const bool as_json = request.format && strcmp(request.format, "json") == 0;
+    bool done = true;
 
+    if (request.action == ACTION_LIST)
+        inspect_list(as_json);
+    else if (request.action == ACTION_STACKS)
+        inspect_stacks(request.order.pid, as_json);
+    else
+        done = order_visit_family(&request.order, converse, &request.order);
     cli_finish_output(stdout);
     return done ? CLI_SUCCESS : CLI_FAILURE;
 }

@@ -42,7 +42,7 @@ sledtrace info --allow=u\t => sledtrace info --allow=unended $
 sledtrace diff --measure=m\t => sledtrace diff --measure=mean $
 sledtrace report --top=\t => sledtrace report --top=$
 sledmap --format=y\t--st\t => sledmap --format=yaml --stats $
-sledctl --n\t1 \e* => sledctl --no-children 1 snapshot start status stop $
+sledctl --n\t1 \e* => sledctl --no-children 1 snapshot stacks start status stop $
 CASES
 }
 
