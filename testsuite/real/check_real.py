@@ -5,10 +5,12 @@ import os
 import sys
 from collections.abc import Callable
 
+import attach_nginx
+import attach_redis
 import only_sleds
 import projects
 import torture
-from workshop import TARGET, Results
+from workshop import ARCH, TARGET, Results
 
 PARTS: dict[str, Callable[[argparse.Namespace], Results]] = {
     "code-zlib": lambda _: only_sleds.check(only_sleds.minigzip()),
@@ -17,11 +19,16 @@ PARTS: dict[str, Callable[[argparse.Namespace], Results]] = {
     "zlib": lambda options: projects.check(projects.ZLIB, options.jobs),
     "binutils": lambda options: projects.check(projects.BINUTILS, options.jobs),
     "googletest": lambda options: projects.check(projects.GOOGLETEST, options.jobs),
+    "redis": lambda options: attach_redis.check(options.jobs),
+    "nginx": lambda options: attach_nginx.check(options.jobs),
     "torture": lambda options: torture.check(options.jobs, options.one_in),
 }
 if TARGET:
     # Their build systems and tests are set up for this machine's processor.
     del PARTS["zlib"], PARTS["binutils"], PARTS["googletest"]
+if ARCH != "x86_64":
+    # Only x86-64 can attach.
+    del PARTS["redis"], PARTS["nginx"]
 
 
 def main() -> int:

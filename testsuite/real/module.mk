@@ -2,6 +2,6 @@
 
 .PHONY: check-real
 
-check-real: all ## try Sled on GCC's tests, googletest, zlib and binutils; REAL=zlib runs one part
+check-real: all ## try Sled on GCC's tests, Redis, nginx, zlib and more; REAL=zlib runs one part
 	@$(TEST_ENVIRONMENT) $(TARGET:%=testsuite/support/shell/emulate %) \
 		python3 -B testsuite/real/check_real.py --jobs $(JOBS) $(REAL)
