@@ -261,7 +261,7 @@ static bool needs_solitude(const struct subject *subject)
         free(name);
     }
     free(threads.items);
-    return own <= 1 && hazards_allocator_is_unknown(&subject->hazards);
+    return own <= 1 && subject->hazards.is_allocator_unknown;
 }
 
 /* False if another moment has to be tried. */

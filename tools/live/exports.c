@@ -28,29 +28,30 @@ struct function_index {
     size_t count;
 };
 
-/* The name of the module's symbol `index` if that is a global function of its own; or NULL. */
-static const char *global_function(const struct loaded_module *module, int index,
-                                   struct code_range *range)
+/* The name of the module's symbol `index` if that is its own, global and of that STT_ type; or
+ * NULL. */
+static const char *global_symbol(const struct loaded_module *module, int index, unsigned type,
+                                 struct code_range *range)
 {
     GElf_Sym symbol;
     const char *name =
         dwfl_module_getsym_info(module->dwfl, index, &symbol, &range->low, NULL, NULL, NULL);
 
-    if (!name || symbol.st_shndx == SHN_UNDEF || GELF_ST_TYPE(symbol.st_info) != STT_FUNC ||
+    if (!name || symbol.st_shndx == SHN_UNDEF || GELF_ST_TYPE(symbol.st_info) != type ||
         GELF_ST_BIND(symbol.st_info) == STB_LOCAL)
         return NULL;
     range->high = range->low + symbol.st_size;
     return name;
 }
 
-uint64_t exports_address(const struct loaded_module *module, const char *name)
+static uint64_t address_of(const struct loaded_module *module, const char *name, unsigned type)
 {
     const int count = module ? dwfl_module_getsymtab(module->dwfl) : 0;
     const size_t length = strlen(name);
     struct code_range range;
 
     for (int i = 0; i < count; i++) {
-        const char *found = global_function(module, i, &range);
+        const char *found = global_symbol(module, i, type, &range);
 
         /* A file that is not stripped has the version after the name. */
         if (found && strncmp(found, name, length) == 0 && (!found[length] || found[length] == '@'))
@@ -59,13 +60,23 @@ uint64_t exports_address(const struct loaded_module *module, const char *name)
     return 0;
 }
 
+uint64_t exports_address(const struct loaded_module *module, const char *name)
+{
+    return address_of(module, name, STT_FUNC);
+}
+
+uint64_t exports_variable(const struct loaded_module *module, const char *name)
+{
+    return address_of(module, name, STT_OBJECT);
+}
+
 void exports_add(const struct loaded_module *module, const char *const *globs, code_ranges *ranges)
 {
     const int count = dwfl_module_getsymtab(module->dwfl);
     struct code_range range;
 
     for (int i = 0; i < count; i++) {
-        const char *name = global_function(module, i, &range);
+        const char *name = global_symbol(module, i, STT_FUNC, &range);
 
         for (const char *const *glob = globs; name && *glob; glob++)
             if (**glob == *name && fnmatch(*glob, name, 0) == 0)

@@ -13,6 +13,7 @@ typedef ARRAY(struct code_range) code_ranges;
 
 /* 0 if the module, which may be NULL, does not define it. */
 uint64_t exports_address(const struct loaded_module *module, const char *name);
+uint64_t exports_variable(const struct loaded_module *module, const char *name);
 
 /* Adds the functions whose names match one of `globs`, which ends with NULL. */
 void exports_add(const struct loaded_module *module, const char *const *globs, code_ranges *ranges);

@@ -3,6 +3,7 @@
    a call that is known to hold nothing, and any in between mean that libc has called back. */
 #include "live/hazards.h"
 
+#include <link.h>
 #include <linux/futex.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,22 +77,7 @@ static void add_allocator(struct hazards *hazards, const struct loaded_module *m
         hazards->allocator = module;
 }
 
-void hazards_find(struct hazards *hazards, const struct loaded *loaded)
-{
-    const struct loaded_module *libc = loaded_module_named(loaded, "libc.so.6");
-    const struct loaded_module *loader = loaded_module_named(loaded, "ld-linux");
-
-    /* Before glibc 2.34, the files had the version in their names. */
-    libc = libc ? libc : loaded_module_named(loaded, "libc-2.");
-    loader = loader ? loader : loaded_module_named(loaded, "ld-2.");
-    *hazards = (struct hazards){loaded, libc, loader, libc, {0}, {0}};
-    for (size_t i = 0; i < loaded->modules.count; i++)
-        add_allocator(hazards, &loaded->modules.items[i]);
-    if (libc)
-        exports_add(libc, harmless, &hazards->harmless);
-}
-
-bool hazards_allocator_is_unknown(const struct hazards *hazards)
+static bool is_allocator_unknown(const struct hazards *hazards)
 {
     /* jemalloc, tcmalloc, mimalloc and the sanitizers. */
     static const char *const marks[] = {"mallctl", "tc_malloc", "mi_malloc",
@@ -101,6 +87,26 @@ bool hazards_allocator_is_unknown(const struct hazards *hazards)
         if (exports_address(hazards->allocator, marks[i]))
             return false;
     return hazards->allocator != hazards->libc;
+}
+
+void hazards_find(struct hazards *hazards, const struct loaded *loaded)
+{
+    const struct loaded_module *libc = loaded_module_named(loaded, "libc.so.6");
+    const struct loaded_module *loader = loaded_module_named(loaded, "ld-linux");
+
+    /* Before glibc 2.34, the files had the version in their names. */
+    libc = libc ? libc : loaded_module_named(loaded, "libc-2.");
+    loader = loader ? loader : loaded_module_named(loaded, "ld-2.");
+    *hazards = (struct hazards){.loaded = loaded,
+                                .libc = libc,
+                                .loader = loader,
+                                .allocator = libc,
+                                .loader_state = exports_variable(loader, "_r_debug")};
+    for (size_t i = 0; i < loaded->modules.count; i++)
+        add_allocator(hazards, &loaded->modules.items[i]);
+    hazards->is_allocator_unknown = is_allocator_unknown(hazards);
+    if (libc)
+        exports_add(libc, harmless, &hazards->harmless);
 }
 
 void hazards_free(struct hazards *hazards)
@@ -137,14 +143,14 @@ static bool waits_for_lock(const struct cpu_syscall *call)
 /* What any one frame shows, wherever it stands. The loader is outermost when it runs the program.
  */
 static enum hazard hazard_of_frames(const struct hazards *hazards,
-                                    const struct machine_stack *stack)
+                                    const struct machine_stack *stack, bool minds_loader)
 {
     enum hazard worst = HAZARD_NONE;
 
     for (size_t i = 0; i < stack->frames.count; i++) {
         const struct stack_frame *frame = &stack->frames.items[i];
         const struct loaded_module *module = module_of(hazards, stack, i);
-        const enum hazard hazard = module == hazards->loader ? HAZARD_LOADER
+        const enum hazard hazard = minds_loader && module == hazards->loader ? HAZARD_LOADER
                                    : ranges_hold(&hazards->allocating, frame_address(frame))
                                        ? HAZARD_ALLOCATOR
                                    : i && frame->is_interrupted ? HAZARD_SIGNAL_HANDLER
@@ -157,12 +163,29 @@ static enum hazard hazard_of_frames(const struct hazards *hazards,
     return worst;
 }
 
+/* A thread that lives in dlopen is seldom anywhere else. While that opens its first file it has
+   changed nothing yet, and the locks that it holds are recursive. */
+static bool is_about_to_load(const struct hazards *hazards, const struct machine_stack *stack,
+                             const struct cpu_syscall *call)
+{
+    struct r_debug state;
+
+    /* Version 2 means further namespaces, each with a state of its own. */
+    return (call->number == SYS_openat || call->number == SYS_read) && stack->is_whole &&
+           !hazards->is_allocator_unknown && module_of(hazards, stack, 0) == hazards->loader &&
+           !hazard_of_frames(hazards, stack, false) &&
+           memory_map_read(hazards->loaded->memory, hazards->loader_state, &state, sizeof state) &&
+           state.r_version == 1 && state.r_state == RT_CONSISTENT;
+}
+
 enum hazard hazard_of_borrowing(const struct hazards *hazards, const struct machine_stack *stack,
                                 const struct cpu_syscall *call)
 {
-    const enum hazard plain = hazard_of_frames(hazards, stack);
+    const enum hazard plain = hazard_of_frames(hazards, stack, true);
     size_t top = 0, end = stack->frames.count;
 
+    if (is_about_to_load(hazards, stack, call))
+        return HAZARD_NONE;
     if (plain || !stack->is_whole)
         return plain ? plain : HAZARD_UNWINDING;
     /* The main thread starts in the executable. */
@@ -194,7 +217,7 @@ enum hazard hazard_of_borrowing(const struct hazards *hazards, const struct mach
 enum hazard hazard_of_sleeper(const struct hazards *hazards, const struct machine_stack *stack,
                               const struct cpu_syscall *call)
 {
-    const enum hazard hazard = hazard_of_frames(hazards, stack);
+    const enum hazard hazard = hazard_of_frames(hazards, stack, true);
     size_t top = 0;
 
     if (hazard != HAZARD_LOADER && hazard != HAZARD_ALLOCATOR)

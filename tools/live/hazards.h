@@ -28,15 +28,14 @@ struct hazards {
     const struct loaded_module *loader;
     const struct loaded_module *allocator; /* the module whose malloc the process uses */
     code_ranges allocating;
-    code_ranges harmless; /* functions of libc that hold no lock */
+    code_ranges harmless;      /* functions of libc that hold no lock */
+    bool is_allocator_unknown; /* it is none of those that are known to be safe for threads */
+    uint64_t loader_state;     /* the address of its struct r_debug */
 };
 
 /* After loaded_open_files. `libc` or `loader` is NULL if the process has none. */
 void hazards_find(struct hazards *hazards, const struct loaded *loaded);
 void hazards_free(struct hazards *hazards);
-
-/* Whether malloc is none of those that are known to be safe for threads. */
-bool hazards_allocator_is_unknown(const struct hazards *hazards);
 
 /* For the thread that is to be borrowed, which is stopped. */
 enum hazard hazard_of_borrowing(const struct hazards *hazards, const struct machine_stack *stack,
