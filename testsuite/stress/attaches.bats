@@ -102,5 +102,5 @@ kill_tool_and_child() {
 }
 
 @test "a program goes on if the child that steers it is killed too" {
-  kill_part_way "$(sized 11 500)" kill_tool_and_child
+  BEARS_STOPS=1 kill_part_way "$(sized 11 500)" kill_tool_and_child
 }

@@ -26,12 +26,14 @@
 enum {
     NAP_NS = 3000000,
     ROUNDS_BETWEEN_GLANCES = 64,
-    TRANSFER_SIZE = 1 << 20,
+    PERIOD = 251,
 };
 
 typedef void habit(void);
 
 static atomic_long signals_handled;
+/* With BEARS_STOPS set, it accepts what SIGSTOP and SIGCONT would do to a system call. */
+static int bears_stops;
 
 static void complain(const char *condition)
 {
@@ -165,23 +167,37 @@ TRACED static void sleep_somehow(void)
     static __thread int way;
     const long long start = now();
 
-    CHECK(nap(way++));
-    CHECK(now() - start >= NAP_NS);
+    errno = 0;
+
+    const int is_whole = nap(way++);
+
+    CHECK(is_whole ? now() - start >= NAP_NS : bears_stops && errno == EINTR);
 }
 
-/* A blocking write is never short. */
+/* Each byte is its place in the stream, modulo a prime. */
+static void read_stream(int stream)
+{
+    unsigned char bytes[4096];
+    long place = 0;
+
+    for (long size; (size = read(stream, bytes, sizeof bytes)) > 0; place += size)
+        CHECK(bytes[0] == place % PERIOD && bytes[size - 1] == (place + size - 1) % PERIOD);
+    _exit(0);
+}
+
 TRACED static void transfer(void)
 {
-    static char bytes[TRANSFER_SIZE];
+    static unsigned char bytes[PERIOD << 12];
     static int ends[2];
 
-    if (!ends[1] && pipe(ends) == 0 && fork() == 0) {
-        close(ends[1]);
-        while (read(ends[0], bytes, 4096) > 0)
-            continue;
-        _exit(0);
+    for (size_t i = 0; !ends[1] && i < sizeof bytes; i++)
+        bytes[i] = i % PERIOD;
+    if (!ends[1] && pipe(ends) == 0 && fork() == 0 && close(ends[1]) == 0)
+        read_stream(ends[0]);
+    for (long done = 0, size; done < (long)sizeof bytes; done += size) {
+        CHECK((size = write(ends[1], bytes + done, sizeof bytes - done)) > 0);
+        CHECK(size == sizeof bytes || bears_stops);
     }
-    CHECK(write(ends[1], bytes, sizeof bytes) == sizeof bytes);
     for (int i = 0; i < 50000; i++)
         scramble(i);
 }
@@ -244,6 +260,7 @@ int main(int argc, char **argv)
 {
     pthread_t threads[argc];
 
+    bears_stops = getenv("BEARS_STOPS") != NULL;
     sigaction(SIGRTMIN, &(struct sigaction){.sa_handler = count_signal}, NULL);
     for (int i = 2; i < argc; i++)
         CHECK(pthread_create(&threads[i], NULL, live, argv[i]) == 0);

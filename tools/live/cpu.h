@@ -9,6 +9,7 @@
 enum {
     CPU_MOST_REGISTERS = 64,
     CPU_ARGUMENTS = 6,
+    CPU_TRANSFER_SIZE = 16,
 };
 
 /* The general registers, as ptrace gives them. */
@@ -65,6 +66,11 @@ void cpu_skip_syscall(struct cpu_registers *registers, uint64_t pc);
 /* libc's code that returns from a signal handler, as bytes to look for. */
 extern const unsigned char cpu_signal_return[];
 extern const size_t cpu_signal_return_size;
+
+/* Code for cpu_prepare_call, to be reached by cpu_repeat_syscall from `cpu_syscall_size` bytes in:
+   it makes a system call, and adds any positive result to the result in the signal frame. */
+extern const unsigned char cpu_add_transfer[CPU_TRANSFER_SIZE];
+extern const size_t cpu_syscall_size;
 
 /* A call that the thread is to make, and how it finds its way back. */
 struct cpu_call {

@@ -5,9 +5,14 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "live/process.h"
+
+enum {
+    MOST_SEARCHED = 8 << 20,
+};
 
 static void forget_mappings(struct memory_map *memory)
 {
@@ -98,4 +103,19 @@ bool memory_map_write(const struct memory_map *memory, uint64_t address, const v
                       size_t size)
 {
     return pwrite(memory->file, bytes, size, (off_t)address) == (ssize_t)size;
+}
+
+uint64_t memory_map_search(const struct memory_map *memory, uint64_t address, const void *bytes,
+                           size_t size)
+{
+    const struct mapping *mapping = memory_map_find(memory, address);
+    const size_t length = mapping ? MIN(mapping->high - mapping->low, MOST_SEARCHED) : 0;
+    unsigned char *copy = xalloc_resize(NULL, length + 1, 1);
+    const unsigned char *at = mapping && memory_map_read(memory, mapping->low, copy, length)
+                                  ? memmem(copy, length, bytes, size)
+                                  : NULL;
+    const uint64_t found = at ? mapping->low + (uint64_t)(at - copy) : 0;
+
+    free(copy);
+    return found;
 }

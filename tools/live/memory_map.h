@@ -34,6 +34,10 @@ void memory_map_close(struct memory_map *memory);
 void memory_map_refresh(struct memory_map *memory);
 const struct mapping *memory_map_find(const struct memory_map *memory, uint64_t address);
 
+/* Where these bytes first are in the mapping that holds `address`; or 0. */
+uint64_t memory_map_search(const struct memory_map *memory, uint64_t address, const void *bytes,
+                           size_t size);
+
 /* All or nothing. Both fail once the process has run another program. */
 bool memory_map_read(const struct memory_map *memory, uint64_t address, void *bytes, size_t size);
 bool memory_map_write(const struct memory_map *memory, uint64_t address, const void *bytes,

@@ -10,8 +10,6 @@
 #define PATIENCE_NS 1000000000U
 
 enum {
-    /* For pthread_create, an allocator's first call on a thread, and lazy binding in either. */
-    CALL_STACK_SIZE = 24 << 10,
     /* glibc's signal by which a thread that changes user waits for all others, holding a lock that
        pthread_create needs. */
     SIGNAL_TO_CHANGE_USER = 33,
@@ -22,25 +20,14 @@ static bool set_mask(const struct tracee *tracee, uint64_t mask)
     return ptrace(PTRACE_SETSIGMASK, tracee->thread, sizeof mask, &mask) == 0;
 }
 
-bool remote_call_prepare(struct borrowed_thread *borrowed)
-{
-    const struct tracee *tracee = borrowed->tracee;
-    const uint64_t sp = cpu_sp(&tracee->registers);
-    const struct mapping *stack = memory_map_find(tracee->memory, sp);
-
-    return stack && cpu_get_extras(tracee->thread, &borrowed->extras) &&
-           sp - stack->low >= cpu_call_frame_size(&borrowed->extras) + CALL_STACK_SIZE &&
-           ptrace(PTRACE_GETSIGMASK, tracee->thread, sizeof borrowed->signal_mask,
-                  &borrowed->signal_mask) == 0;
-}
-
 /* The registers go last: until then, the thread would still return through the frame. */
 static bool restore(const struct borrowed_thread *borrowed)
 {
     const struct tracee *tracee = borrowed->tracee;
 
-    return cpu_set_extras(tracee->thread, &borrowed->extras) &&
-           set_mask(tracee, borrowed->signal_mask) && cpu_set(tracee->thread, &tracee->registers);
+    return cpu_set_extras(tracee->thread, &borrowed->rest.extras) &&
+           set_mask(tracee, borrowed->rest.signal_mask) &&
+           cpu_set(tracee->thread, &tracee->registers);
 }
 
 /* For a thread that is running, or stopped at a system call if `is_stopped`. It then stops where
@@ -86,13 +73,13 @@ enum call_outcome remote_call(struct borrowed_thread *borrowed, uint64_t functio
                               const uint64_t arguments[CPU_ARGUMENTS], int64_t *result)
 {
     struct tracee *tracee = borrowed->tracee;
-    struct cpu_call call = {function, {0}, borrowed->signal_return, borrowed->signal_mask};
+    struct cpu_call call = {function, {0}, borrowed->signal_return, borrowed->rest.signal_mask};
     struct cpu_registers registers = tracee->registers;
     const uint64_t deadline = shield_now() + PATIENCE_NS;
 
     memcpy(call.arguments, arguments, sizeof call.arguments);
     if (!tracee->is_steerable ||
-        !cpu_prepare_call(tracee->memory, &call, &borrowed->extras, &registers))
+        !cpu_prepare_call(tracee->memory, &call, &borrowed->rest.extras, &registers))
         return CALL_DROPPED;
 
     const uint64_t frame_sp = cpu_sp(&registers);

@@ -12,8 +12,7 @@
 struct borrowed_thread {
     struct tracee *tracee;
     uint64_t signal_return; /* as in struct cpu_call */
-    uint64_t signal_mask;
-    struct cpu_extras extras;
+    struct tracee_rest rest;
     /* Asked if a call takes too long: whether it may be dropped where it stands. May be NULL. */
     bool (*may_drop)(const void *context);
     const void *context;
@@ -25,9 +24,6 @@ enum call_outcome {
     CALL_LEFT,    /* the thread is still in the call, and will come back by itself */
     CALL_NO_THREAD,
 };
-
-/* Saves the rest of the thread's state. False if it is gone, or has too little stack for a call. */
-bool remote_call_prepare(struct borrowed_thread *borrowed);
 
 /* `*result` is that of the last system call that the function made. */
 enum call_outcome remote_call(struct borrowed_thread *borrowed, uint64_t function,

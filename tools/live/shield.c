@@ -48,8 +48,9 @@ void shield_await_child(uint64_t deadline)
 static _Noreturn void be_child(void (*work)(void *state), void *state)
 {
     setsid();
-    /* So that `pkill sledctl` passes it by. */
+    /* So that `pkill sledctl` passes it by, even with -f. */
     prctl(PR_SET_NAME, "sled-attach");
+    strncpy(program_invocation_name, "attach", strlen(program_invocation_name));
     signal(SIGCHLD, SIG_DFL);
     /* A thread is held for as long as this waits for a processor. Only root is granted it. */
     setpriority(PRIO_PROCESS, 0, HIGHEST_PRIORITY);

@@ -67,30 +67,6 @@ static bool refuse_with(struct subject *subject, char *text)
     return false;
 }
 
-static uint64_t find_signal_return(const struct loaded_module *libc)
-{
-    uint64_t found = 0;
-
-    for (size_t i = 0; i < libc->segment_count && !found; i++) {
-        const Elf64_Phdr *segment = &libc->segments[i];
-        const uint64_t address = libc->bias + segment->p_vaddr;
-
-        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) ||
-            segment->p_filesz > libc->high - libc->low)
-            continue;
-
-        unsigned char *code = xalloc_resize(NULL, segment->p_filesz + 1, 1);
-        const unsigned char *at =
-            memory_map_read(libc->memory, address, code, segment->p_filesz)
-                ? memmem(code, segment->p_filesz, cpu_signal_return, cpu_signal_return_size)
-                : NULL;
-
-        found = at ? address + (uint64_t)(at - code) : 0;
-        free(code);
-    }
-    return found;
-}
-
 static void forget_modules(struct subject *subject)
 {
     hazards_free(&subject->hazards);
@@ -136,7 +112,9 @@ bool subject_open(struct subject *subject, pid_t pid)
     loaded_find(&subject->loaded, &subject->memory);
     if (!survey(subject))
         return false;
-    subject->signal_return = find_signal_return(subject->hazards.libc);
+    subject->signal_return =
+        memory_map_search(&subject->memory, exports_address(subject->hazards.libc, "sigaction"),
+                          cpu_signal_return, cpu_signal_return_size);
     return subject->signal_return != 0;
 }
 
@@ -267,9 +245,9 @@ static enum hazard judge_stopped(struct search *search)
     const enum hazard hazard =
         hazard_of_borrowing(&search->subject->hazards, &search->stack, &call);
 
-    return hazard                                  ? hazard
-           : remote_call_prepare(search->borrowed) ? HAZARD_NONE
-                                                   : HAZARD_STACK_SPACE;
+    return hazard                                              ? hazard
+           : tracee_read_rest(tracee, &search->borrowed->rest) ? HAZARD_NONE
+                                                               : HAZARD_STACK_SPACE;
 }
 
 /* True with the thread stopped. Sets `refusal` if no other need be tried. */

@@ -18,6 +18,11 @@
 
 #define WAKING_NS 1000000000U
 
+enum {
+    /* For pthread_create, an allocator's first call on a thread, and lazy binding in either. */
+    CALL_STACK_SIZE = 24 << 10,
+};
+
 struct thread_sight thread_look(pid_t thread)
 {
     struct thread_sight sight = {.state = process_state(thread), .call.number = -1};
@@ -121,6 +126,17 @@ void tracee_release(struct tracee *tracee)
         tracee_wait(tracee, shield_now() + WAKING_NS);
 }
 
+bool tracee_read_rest(const struct tracee *tracee, struct tracee_rest *rest)
+{
+    const uint64_t sp = cpu_sp(&tracee->registers);
+    const struct mapping *stack = memory_map_find(tracee->memory, sp);
+
+    return stack && cpu_get_extras(tracee->thread, &rest->extras) &&
+           sp - stack->low >= cpu_call_frame_size(&rest->extras) + CALL_STACK_SIZE &&
+           ptrace(PTRACE_GETSIGMASK, tracee->thread, sizeof rest->signal_mask,
+                  &rest->signal_mask) == 0;
+}
+
 /* The pieces of memory that a call transfers; 0 if it is not one whose rest can be done. */
 static size_t pieces_of(const struct tracee *tracee, const struct cpu_syscall *call,
                         struct iovec pieces[IOV_MAX])
@@ -155,12 +171,51 @@ static struct cpu_syscall call_for_piece(const struct cpu_syscall *call, uint64_
         number, {call->arguments[0], start, size, call->arguments[has_message ? 2 : 3]}, 0};
 }
 
-/* Has the thread make a system call, however long that takes. A signal ends it as it would have
-   ended the thread's own. */
-static int64_t make_call(struct tracee *tracee, const struct cpu_syscall *call)
+/* Puts cpu_add_transfer in the padding after the code that `pc` is in; 0 if there is none. */
+static uint64_t place_transfer_code(const struct memory_map *memory, uint64_t pc)
+{
+    static const unsigned char blank[4 * CPU_TRANSFER_SIZE];
+    const struct mapping *code = memory_map_find(memory, pc);
+    unsigned char end[sizeof blank];
+    const size_t margin = sizeof end - CPU_TRANSFER_SIZE;
+
+    return code && memory_map_read(memory, code->high - sizeof end, end, sizeof end) &&
+                   (memcmp(end, blank, sizeof end) == 0 ||
+                    memcmp(end + margin, cpu_add_transfer, CPU_TRANSFER_SIZE) == 0) &&
+                   memory_map_write(memory, code->high - CPU_TRANSFER_SIZE, cpu_add_transfer,
+                                    CPU_TRANSFER_SIZE)
+               ? code->high - CPU_TRANSFER_SIZE
+               : 0;
+}
+
+/* Should this process die meanwhile, the thread must not take the next call's result for its own.
+   So that call is made from elsewhere, and returns to a signal frame that holds what is `done`. */
+static void arrange_way_back(const struct tracee *tracee, uint64_t done,
+                             struct cpu_registers *registers)
+{
+    const uint64_t pc = cpu_pc(registers);
+    struct cpu_call call = {.signal_return = memory_map_search(
+                                tracee->memory, pc, cpu_signal_return, cpu_signal_return_size)};
+    const uint64_t code = call.signal_return ? place_transfer_code(tracee->memory, pc) : 0;
+    struct cpu_registers changed = *registers;
+    struct tracee_rest rest;
+
+    if (!code || !tracee_read_rest(tracee, &rest))
+        return;
+    call.function = code + cpu_syscall_size;
+    call.signal_mask = rest.signal_mask;
+    cpu_set_result(&changed, (int64_t)done);
+    if (cpu_prepare_call(tracee->memory, &call, &rest.extras, &changed))
+        *registers = changed;
+}
+
+/* Has the thread transfer one more piece, however long that takes. A signal ends it as it would
+   have ended the thread's own call. */
+static int64_t make_call(struct tracee *tracee, const struct cpu_syscall *call, uint64_t done)
 {
     struct cpu_registers registers = tracee->registers;
 
+    arrange_way_back(tracee, done, &registers);
     cpu_repeat_syscall(&registers, call);
     cpu_set(tracee->thread, &registers);
     for (int stop = 0; stop < 2; stop++) {
@@ -201,7 +256,7 @@ static void finish_transfer(struct tracee *tracee, const struct cpu_syscall *cal
 
         const struct cpu_syscall rest = call_for_piece(
             call, (uintptr_t)pieces[i].iov_base + pieces[i].iov_len - (end - done), end - done);
-        const int64_t result = make_call(tracee, &rest);
+        const int64_t result = make_call(tracee, &rest, done);
 
         done += result > 0 ? (uint64_t)result : 0;
         tracee->is_steerable = false;

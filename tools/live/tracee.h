@@ -16,6 +16,12 @@ struct tracee {
     bool is_steerable;              /* it is stopped where any registers may be given to it */
 };
 
+/* What a signal frame holds besides the registers. */
+struct tracee_rest {
+    uint64_t signal_mask;
+    struct cpu_extras extras;
+};
+
 enum tracee_event {
     TRACEE_STOPPED, /* on request */
     TRACEE_SYSCALL, /* at the entry or exit of one */
@@ -44,6 +50,9 @@ bool thread_minds_stop(const struct thread_sight *sight);
    gone, or ETIMEDOUT if it cannot be woken, after which no other thread may be stopped. */
 int tracee_stop(struct tracee *tracee, const struct memory_map *memory, pid_t thread);
 void tracee_release(struct tracee *tracee);
+
+/* False if its stack has no space for such a frame and a call. */
+bool tracee_read_rest(const struct tracee *tracee, struct tracee_rest *rest);
 
 /* Lets it run, to its next system call's entry or exit if `to_syscall`. */
 void tracee_resume(struct tracee *tracee, bool to_syscall);

@@ -37,6 +37,12 @@ const unsigned cpu_dwarf_sp = 7;
 const unsigned char cpu_signal_return[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};
 const size_t cpu_signal_return_size = sizeof cpu_signal_return;
 
+/* syscall; test %rax, %rax; jle 1f; add %rax, RESULT(%rsp); 1: ret */
+#define RESULT offsetof(struct signal_frame, context.uc_mcontext.gregs[REG_RAX])
+const unsigned char cpu_add_transfer[] = {0x0f, 0x05, 0x48, 0x85,   0xc0, 0x7e, 0x08, 0x48,
+                                          0x01, 0x84, 0x24, RESULT, 0,    0,    0,    0xc3};
+const size_t cpu_syscall_size = SYSCALL_SIZE;
+
 static struct user_regs_struct named(const struct cpu_registers *registers)
 {
     struct user_regs_struct result;
