@@ -2,11 +2,11 @@
 #include "live/shield.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -14,10 +14,6 @@
 #include "util/cli.h"
 
 #define SECOND 1000000000U
-
-enum {
-    HIGHEST_PRIORITY = -20,
-};
 
 static pid_t tool;
 
@@ -32,6 +28,12 @@ uint64_t shield_now(void)
 bool shield_is_abandoned(void)
 {
     return getppid() != tool;
+}
+
+void shield_hurry(bool hurries)
+{
+    sched_setscheduler(0, hurries ? SCHED_FIFO : SCHED_OTHER,
+                       &(const struct sched_param){.sched_priority = hurries});
 }
 
 void shield_await_child(uint64_t deadline)
@@ -52,8 +54,6 @@ static _Noreturn void be_child(void (*work)(void *state), void *state)
     prctl(PR_SET_NAME, "sled-attach");
     strncpy(program_invocation_name, "attach", strlen(program_invocation_name));
     signal(SIGCHLD, SIG_DFL);
-    /* A thread is held for as long as this waits for a processor. Only root is granted it. */
-    setpriority(PRIO_PROCESS, 0, HIGHEST_PRIORITY);
     work(state);
     _exit(0);
 }

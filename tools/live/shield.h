@@ -14,6 +14,10 @@ bool shield_run(void (*work)(void *state), void *state, size_t size);
 /* In the child: whether the tool has gone, so that nothing new should be begun. */
 bool shield_is_abandoned(void);
 
+/* In the child: a thread is held for as long as this waits for a processor, so meanwhile it goes
+   first. Only root is granted that. */
+void shield_hurry(bool hurries);
+
 /* In the child: sleeps until a traced thread has news, or until `deadline` unless that is 0. */
 void shield_await_child(uint64_t deadline);
 

@@ -124,6 +124,7 @@ void tracee_release(struct tracee *tracee)
     /* It fails only for a thread that has been killed, which must then be reaped. */
     if (ptrace(PTRACE_DETACH, tracee->thread, NULL, (long)tracee->signal) != 0)
         tracee_wait(tracee, shield_now() + WAKING_NS);
+    shield_hurry(false);
 }
 
 bool tracee_read_rest(const struct tracee *tracee, struct tracee_rest *rest)
@@ -288,6 +289,7 @@ int tracee_stop(struct tracee *tracee, const struct memory_map *memory, pid_t th
     *tracee = (struct tracee){.memory = memory, .thread = thread};
     if (ptrace(PTRACE_SEIZE, thread, NULL, PTRACE_O_TRACESYSGOOD) != 0)
         return errno;
+    shield_hurry(true);
     tracee_interrupt(tracee);
 
     const enum tracee_event event = tracee_wait(tracee, shield_now() + WAKING_NS);
