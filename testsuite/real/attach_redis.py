@@ -61,8 +61,7 @@ def busy_redis(program: Path) -> Iterator[tuple[Redis, Load]]:
     with serving.scratch() as folder, serving.started(command, folder) as pid:
         redis = Redis(pid, folder)
         wait_until(lambda: "ready to accept" in (folder / "output").read_text().lower(), "Redis")
-        redis.churn()
-        wait_until(partial(redis.figure, "lazyfreed_objects:"), "the background thread")
+        wait_until(lambda: serving.thread_names(pid).count(program.name) == 1, "its threads' names")
         with left_as_found([pid]), Load(redis.count_up, redis.churn) as load:
             yield redis, load
             load.go_on()
