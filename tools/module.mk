@@ -4,7 +4,7 @@ TOOLS_NAMES := sledctl sledmap sledtrace
 # tools/live/ has a folder for each processor whose threads can be steered. Elsewhere, and in a
 # cross build, which has no libdw for its target, only the control socket is left.
 HOST_ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
-LIVE_BY_SOCKET := $(patsubst %,tools/live/%.c,channel grant order process) $(wildcard tools/live/other/*.c)
+LIVE_BY_SOCKET := $(patsubst %,tools/live/%.c,channel grant order process their_folder) $(wildcard tools/live/other/*.c)
 LIVE_SOURCES := $(if $(wildcard tools/live/$(HOST_ARCH)), \
 	$(wildcard tools/live/*.c tools/live/inspect/*.c tools/live/$(HOST_ARCH)/*.c),$(LIVE_BY_SOCKET))
 TOOLS_SOURCES := $(filter-out tools/live/%,$(wildcard tools/*/*.c tools/*/*/*.c)) $(LIVE_SOURCES)

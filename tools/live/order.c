@@ -77,6 +77,10 @@ static enum channel_status ask_with(const struct order *order, const struct chan
                                     const char *path, struct reply *reply)
 {
     char *text = text_for(order, path);
+
+    if (order->announce)
+        order->announce(text, order->listener);
+
     const enum channel_status status = channel_ask(channel, order->command, text, reply);
 
     free(text);

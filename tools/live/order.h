@@ -9,6 +9,9 @@ struct order {
     enum sled_control_command command;
     char **words;  /* a start's OPTION=VALUE, or a snapshot's path; ends with NULL */
     bool children; /* it is for the descendants too */
+    /* Unless it is NULL, this is told each request's text just before that is sent. */
+    void (*announce)(const char *text, void *listener);
+    void *listener;
 };
 
 /* Sends it to one member of the family, with the user's paths as that process must be given them.

@@ -20,15 +20,19 @@ uint64_t lifetimes_now(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-void lifetimes_add(struct lifetimes *lifetimes, const char *path)
+void lifetimes_add_file(struct lifetimes *lifetimes, int file)
 {
-    const int file = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
-
     if (file >= 0)
         *ARRAY_PUSH(&lifetimes->living) = (struct lifetime){file, 0};
 }
 
-static bool is_held(int file)
+void lifetimes_add(struct lifetimes *lifetimes, const char *path)
+{
+    lifetimes_add_file(lifetimes,
+                       open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY));
+}
+
+bool lifetimes_is_held(int file)
 {
     if (flock(file, LOCK_SH | LOCK_NB) != 0)
         return errno == EWOULDBLOCK;
@@ -56,7 +60,7 @@ static void check(struct lifetimes *lifetimes, pid_t killed, uint64_t end_ns)
         struct lifetime *lifetime = &lifetimes->living.items[i];
         const uint64_t now = lifetimes_now();
 
-        if (is_held(lifetime->file)) {
+        if (lifetimes_is_held(lifetime->file)) {
             lifetime->alive_ns = now;
             continue;
         }
@@ -77,5 +81,5 @@ void lifetimes_finish(struct lifetimes *lifetimes, pid_t killed, uint64_t end_ns
     while (lifetimes->living.count)
         close(lifetimes->living.items[--lifetimes->living.count].file);
     free(lifetimes->living.items);
-    lifetimes->living.items = NULL;
+    *lifetimes = (struct lifetimes){0};
 }

@@ -5,6 +5,7 @@
 
 #include "util/xalloc.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -20,7 +21,13 @@ struct lifetimes {
 /* On CLOCK_MONOTONIC. */
 uint64_t lifetimes_now(void);
 
+/* Whether a writer has the lock on this trace. */
+bool lifetimes_is_held(int file);
+
 void lifetimes_add(struct lifetimes *lifetimes, const char *path);
+
+/* Takes over the descriptor, unless it is -1. */
+void lifetimes_add_file(struct lifetimes *lifetimes, int file);
 void lifetimes_check(struct lifetimes *lifetimes);
 
 /* The last check, which frees them. `killed`, unless it is 0, lived until `end_ns`. */

@@ -1,26 +1,28 @@
-/* `sledtrace record`: runs a command under the runtime, then reports on what it left. */
+/* `sledtrace record`: runs a command under the runtime or attaches to one, then reports on what it
+ * left. */
 #include "common/options/modes.h"
 #include "common/options/options.h"
 #include "common/text/quantity.h"
-#include "output/report/report.h"
 #include "sledtrace/command.h"
 #include "sledtrace/launch.h"
+#include "sledtrace/record_report.h"
+#include "sledtrace/record_running.h"
 #include "sledtrace/run_traces.h"
 #include "util/runtime_options.h"
-#include "util/shorten.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define REPORTED_FUNCTIONS 20
-#define LISTED_TRACES 10
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},
+    {"pid", required_argument, NULL, 'p'},
+    {"duration", required_argument, NULL, OPTION_OWN},
     {"help", no_argument, NULL, 'h'},
     {0},
 };
@@ -31,6 +33,8 @@ struct request {
     char *output;
     char *settings; /* for SLED_OPTIONS */
     char **command;
+    struct visit visit; /* its process is 0 without -p */
+    bool has_duration;  /* by --duration */
 };
 
 static void add_setting(struct request *request, const char *key, size_t key_length,
@@ -38,6 +42,10 @@ static void add_setting(struct request *request, const char *key, size_t key_len
 {
     request->needs |= runtime_options_check(key, key_length, value);
     runtime_options_add(&request->settings, key, key_length, value);
+    if (key_length == strlen("duration") && strncmp(key, "duration", key_length) == 0)
+        sled_parse_time(value, &request->visit.duration_ns);
+    else
+        *ARRAY_PUSH(&request->visit.words) = xalloc_format("%.*s=%s", (int)key_length, key, value);
 }
 
 static void set_output(struct request *request, const char *path)
@@ -65,6 +73,14 @@ static bool take_setting(struct request *request, const char *word)
     return true;
 }
 
+static void add_mode(struct request *request)
+{
+    if (!request->mode)
+        request->mode =
+            mode_table[mode_choose((struct mode_request){.needs = request->needs})].name;
+    add_setting(request, "mode", strlen("mode"), request->mode);
+}
+
 /* The path is made absolute, so that a child that changes folder writes beside its parent. */
 static void add_mode_and_output(struct request *request)
 {
@@ -77,14 +93,29 @@ static void add_mode_and_output(struct request *request)
 
     char *path = runtime_options_absolute(request->output);
 
-    if (!request->mode)
-        request->mode =
-            mode_table[mode_choose((struct mode_request){.needs = request->needs})].name;
-    add_setting(request, "mode", strlen("mode"), request->mode);
+    add_mode(request);
     if (!sled_same_word(request->mode, "off"))
         add_setting(request, "output", strlen("output"), path);
     setenv(SLED_RECORDED_VARIABLE, path, 1);
     free(path);
+}
+
+static void take_option(struct request *request, int option, char **argv)
+{
+    if (option == 'h')
+        command_help(&record_command);
+    if (option == 'o') {
+        set_output(request, optarg);
+    } else if (option == 'p') {
+        if (request->visit.pid)
+            cli_usage_error("-p is given twice; record one process, with its descendants");
+        request->visit.pid = (pid_t)cli_number("-p", optarg, 1, INT_MAX);
+    } else {
+        request->visit.duration_ns = command_time("--duration", argv);
+        request->has_duration = true;
+        if (!request->visit.duration_ns)
+            cli_usage_error("--duration: give a time above 0, or leave it out to end by Ctrl-C");
+    }
 }
 
 static struct request read_request(int argc, char **argv)
@@ -92,22 +123,17 @@ static struct request read_request(int argc, char **argv)
     struct request request = {.settings = xalloc_string("")};
 
     for (;;) {
-        const int option = cli_next_option(argc, argv, "+ho:", options);
+        const int option = cli_next_option(argc, argv, "+ho:p:", options);
 
-        if (option == 'h')
-            command_help(&record_command);
-        if (option == 'o')
-            set_output(&request, optarg);
+        if (option != -1)
+            take_option(&request, option, argv);
         else if (optind < argc && strcmp(argv[optind - 1], "--") != 0 &&
                  take_setting(&request, argv[optind]))
             optind++;
         else
             break;
     }
-    if (optind == argc)
-        cli_usage_error("name a command to run, as in 'sledtrace record -- ./app'");
     request.command = argv + optind;
-    add_mode_and_output(&request);
     return request;
 }
 
@@ -140,28 +166,13 @@ static bool explain_no_trace(const struct request *request)
     return true;
 }
 
-/* Goes through memory, since a closed pipe must not cost the command its status. */
 static void report(const struct run_traces *found)
 {
-    struct xalloc_stream stream;
     struct traces traces;
 
     traces_open(&traces, found->paths.items, found->paths.count);
-
-    const struct report_request request = {.top = REPORTED_FUNCTIONS,
-                                           .terminal_width = shorten_terminal_width(stderr)};
-    const size_t left_out = report_functions(&traces, &request, xalloc_stream_open(&stream));
-    char *text = xalloc_stream_close(&stream);
-
-    fputs(text, stderr);
-    if (left_out)
-        cli_warn("'sledtrace report' lists %zu more", left_out);
-    for (size_t i = 0; i < traces.count && i < LISTED_TRACES; i++)
-        cli_warn("recorded %s", traces.all[i].path);
-    if (traces.count > LISTED_TRACES)
-        cli_warn("and %zu more traces beside those", traces.count - LISTED_TRACES);
+    record_report(&traces);
     traces_close(&traces);
-    free(text);
 }
 
 static int exit_status(const char *command, int wait_status)
@@ -180,47 +191,76 @@ static void glance(void *found)
     run_traces_glance(found);
 }
 
-static int run(int argc, char **argv)
+static int record_new(struct request *request)
 {
-    const struct request request = read_request(argc, argv);
     const char *inherited = getenv("SLED_OPTIONS");
     struct run_traces found;
     bool missing = false;
 
+    if (!*request->command)
+        cli_usage_error("name a command to run, as in 'sledtrace record -- ./app'");
+    if (request->has_duration)
+        cli_usage_error("--duration needs -p PID; to trace only the start of a command, give "
+                        "duration=TIME");
+    add_mode_and_output(request);
     if (inherited && *inherited)
         cli_warn("replacing SLED_OPTIONS; give record its options as arguments");
-    run_traces_start(&found, request.output);
+    run_traces_start(&found, request->output);
 
-    const struct launch_result result = launch(request.command, request.settings, glance, &found);
+    const struct launch_result result = launch(request->command, request->settings, glance, &found);
 
     signal(SIGPIPE, SIG_IGN);
     run_traces_collect(&found, WIFSIGNALED(result.status) ? result.pid : 0, result.end_ns);
     if (found.paths.count)
         report(&found);
     else
-        missing = explain_no_trace(&request);
+        missing = explain_no_trace(request);
     run_traces_free(&found);
-    free(request.settings);
-    free(request.output);
 
-    const int status = exit_status(request.command[0], result.status);
+    const int status = exit_status(request->command[0], result.status);
 
     return status == CLI_SUCCESS && missing ? CLI_FAILURE : status;
 }
 
+static int record_by_pid(struct request *request)
+{
+    if (*request->command)
+        cli_usage_error("'%s' is not OPTION=VALUE, and -p takes no command", *request->command);
+    add_mode(request);
+    if (sled_same_word(request->mode, "off"))
+        cli_usage_error("mode=off would record nothing; to stop tracing, use 'sledctl PID stop'");
+    return record_running(&request->visit, request->output);
+}
+
+static int run(int argc, char **argv)
+{
+    struct request request = read_request(argc, argv);
+    const int status = request.visit.pid ? record_by_pid(&request) : record_new(&request);
+
+    visit_free(&request.visit);
+    free(request.settings);
+    free(request.output);
+    return status;
+}
+
 const struct command record_command = {
     "record",
-    "run a command, trace it, and report",
+    "trace a command or a running process, and report",
     "Usage: sledtrace record [-o PATH] [OPTION=VALUE...] -- COMMAND...\n"
+    "       sledtrace record -p PID [--duration=TIME] [-o PATH] [OPTION=VALUE...]\n"
     "Runs a program that is compiled with -fplugin=sled.so or speaks ITT, or a command that\n"
     "starts some, and reports on standard error. Exits with the command's status.\n"
+    "With -p, traces a running process and its descendants, and then leaves them as they were.\n"
     "\n"
     "  -o, --output=PATH  where to write the trace; by default the command's name and .sled\n"
+    "  -p, --pid=PID      attach to this process\n"
+    "  --duration=TIME    with -p, stop after this long, such as 10s; by default at Ctrl-C\n"
     "  OPTION=VALUE       how to trace; mode=trace by default\n"
     "\n"
     "Examples:\n"
     "  sledtrace record -- ./app input.txt\n"
-    "  sledtrace record -o parser.sled 'only=parse*' max_size=100M -- ./app\n",
+    "  sledtrace record -o parser.sled 'only=parse*' max_size=100M -- ./app\n"
+    "  sledtrace record -p 4242 --duration=60s slow=handle@30ms budget=5%\n",
     OPTIONS_OF_RUNTIME,
     run,
 };

@@ -16,7 +16,7 @@ enum {
 
 typedef void visitor(struct run_traces *run, const char *path, uint64_t key);
 
-static char *pattern_for(const char *output)
+char *run_traces_pattern(const char *output)
 {
     static const char default_name[] = "*.sled";
     char *pattern = xalloc_zeroed(2 * strlen(output) + sizeof default_name, 1), *end = pattern;
@@ -87,7 +87,7 @@ static void collect(struct run_traces *run, const char *path, uint64_t key)
 
 void run_traces_start(struct run_traces *run, const char *output)
 {
-    *run = (struct run_traces){.pattern = pattern_for(output)};
+    *run = (struct run_traces){.pattern = run_traces_pattern(output)};
     look(run, pass_over);
 }
 

@@ -22,4 +22,7 @@ void run_traces_glance(struct run_traces *run);
 void run_traces_collect(struct run_traces *run, pid_t killed, uint64_t end_ns);
 void run_traces_free(struct run_traces *run);
 
+/* A glob for the paths that an output= can give. Free it. */
+char *run_traces_pattern(const char *output);
+
 #endif
