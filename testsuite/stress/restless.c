@@ -86,7 +86,7 @@ TRACED static void fork_child(void)
 TRACED static void count_signal(int number)
 {
     for (int i = 0; i < 300; i++)
-        number = scramble(number);
+        number = (int)scramble(number);
     signals_handled++;
 }
 

@@ -205,8 +205,8 @@ enum hazard hazard_of_borrowing(const struct hazards *hazards, const struct mach
 
     /* An allocator's library has threads and destructors of its own. A sanitizer's is on the way to
        every sleep. */
-    if (innermost == hazards->allocator && !innermost->has_sleds && !is_executable(innermost) &&
-        (!is_sleeping(call) || call->number == SYS_futex))
+    if (innermost && innermost == hazards->allocator && !innermost->has_sleds &&
+        !is_executable(innermost) && (!is_sleeping(call) || call->number == SYS_futex))
         return HAZARD_ALLOCATOR;
     return !top || (is_sleeping(call) && !waits_for_lock(call)) ||
                    ranges_hold(&hazards->harmless, frame_address(&stack->frames.items[top - 1]))

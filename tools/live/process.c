@@ -54,7 +54,7 @@ long process_number(pid_t pid, const char *key)
 char process_state(pid_t thread)
 {
     char *value = process_status(thread, "State");
-    const char state = value && *value ? value[1] : '\0';
+    const char state = (char)(value && *value ? value[1] : 0);
 
     free(value);
     return state;

@@ -10,9 +10,9 @@
 #include "live/tracee.h"
 
 struct borrowed_thread {
+    struct tracee_rest rest;
     struct tracee *tracee;
     uint64_t signal_return; /* as in struct cpu_call */
-    struct tracee_rest rest;
     /* Asked if a call takes too long: whether it may be dropped where it stands. May be NULL. */
     bool (*may_drop)(const void *context);
     const void *context;

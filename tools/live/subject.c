@@ -266,7 +266,7 @@ static bool try_thread(struct search *search, struct candidate *candidate)
         return false;
 
     const int error = tracee_stop(tracee, &subject->memory, candidate->thread);
-    const char state = error ? process_state(candidate->thread) : 0;
+    const char state = (char)(error ? process_state(candidate->thread) : 0);
 
     if (error == ETIMEDOUT)
         return subject_refuse(subject, "its thread %d is stuck in the kernel; try again later",

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static _Alignas(16) char heap[4 << 20];
+static _Alignas(16) char heap[64 << 20];
 static size_t used;
 static int inside;
 
@@ -45,7 +45,7 @@ int main(void)
 
     dprintf(STDOUT_FILENO, "%d\n", getpid());
     while (poll(&input, 1, 0) >= 0 && !(input.revents & POLLHUP)) {
-        malloc(0);
+        free(malloc(1));
         usleep(200);
     }
     dprintf(STDOUT_FILENO, "goodbye\n");
