@@ -179,17 +179,19 @@ static bool is_about_to_load(const struct hazards *hazards, const struct machine
 }
 
 enum hazard hazard_of_borrowing(const struct hazards *hazards, const struct machine_stack *stack,
-                                const struct cpu_syscall *call)
+                                const struct cpu_syscall *call, bool trusts_rest)
 {
     const enum hazard plain = hazard_of_frames(hazards, stack, true);
     size_t top = 0, end = stack->frames.count;
 
     if (is_about_to_load(hazards, stack, call))
         return HAZARD_NONE;
-    if (plain || !stack->is_whole)
-        return plain ? plain : HAZARD_UNWINDING;
+    if (plain && plain != HAZARD_UNWINDING)
+        return plain;
+    if (!end || ((plain || !stack->is_whole) && !trusts_rest))
+        return HAZARD_UNWINDING;
     /* The main thread starts in the executable. */
-    end -= !is_libc(hazards, module_of(hazards, stack, end - 1));
+    end -= stack->is_whole && !is_libc(hazards, module_of(hazards, stack, end - 1));
     for (size_t i = 0;
          i < STARTING_FRAMES && end && is_libc(hazards, module_of(hazards, stack, end - 1)); i++)
         end--;

@@ -37,9 +37,10 @@ struct hazards {
 void hazards_find(struct hazards *hazards, const struct loaded *loaded);
 void hazards_free(struct hazards *hazards);
 
-/* For the thread that is to be borrowed, which is stopped. */
+/* For the thread that is to be borrowed, which is stopped. With `trusts_rest`, what could not be
+ * unwound is no hazard. */
 enum hazard hazard_of_borrowing(const struct hazards *hazards, const struct machine_stack *stack,
-                                const struct cpu_syscall *call);
+                                const struct cpu_syscall *call, bool trusts_rest);
 
 /* For any thread that is asleep: whether it keeps a lock from others meanwhile. */
 enum hazard hazard_of_sleeper(const struct hazards *hazards, const struct machine_stack *stack,

@@ -46,7 +46,7 @@ static enum tracee_event halt(struct tracee *tracee, bool is_stopped)
 }
 
 static enum call_outcome come_back(struct borrowed_thread *borrowed,
-                                   struct cpu_registers *registers)
+                                   struct cpu_registers *registers, uint64_t frame)
 {
     struct tracee *tracee = borrowed->tracee;
 
@@ -56,7 +56,11 @@ static enum call_outcome come_back(struct borrowed_thread *borrowed,
     const enum tracee_event event = halt(tracee, true);
 
     tracee->is_steerable = event == TRACEE_STOPPED;
-    return event != TRACEE_GONE && restore(borrowed) ? CALL_RETURNED : CALL_NO_THREAD;
+    if (event == TRACEE_GONE || !restore(borrowed))
+        return CALL_NO_THREAD;
+    /* So that a later search for signal frames does not find this one. */
+    memory_map_write(tracee->memory, frame, &(const uint64_t){0}, sizeof(uint64_t));
+    return CALL_RETURNED;
 }
 
 static enum call_outcome give_up(struct borrowed_thread *borrowed)
@@ -103,7 +107,7 @@ enum call_outcome remote_call(struct borrowed_thread *borrowed, uint64_t functio
         /* A handler's return is from further down. */
         if (cpu_pc(&registers) == borrowed->signal_return + cpu_signal_return_size &&
             cpu_sp(&registers) >= frame_sp)
-            return come_back(borrowed, &registers);
+            return come_back(borrowed, &registers, frame_sp);
         *result = cpu_syscall_of(&registers).result;
     }
 }

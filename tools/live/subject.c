@@ -20,6 +20,9 @@ enum {
     /* A thread that is found asleep where it was refused is left alone for this long. */
     SAME_PLACE_NS = 500000000,
     RESURVEY_NS = 100000000,
+    /* After this long, a stack that cannot be unwound to its start will do. */
+    WHOLE_STACKS_ONLY_NS = 300000000,
+    WORDS_SEARCHED = 16 << 10,
 };
 
 struct candidate {
@@ -43,6 +46,7 @@ struct search {
     ARRAY(struct refused_stop) latest_stops; /* one for each thread that was running */
     bool found_unmoved;
     long pause_ns;
+    uint64_t began_at;
     uint64_t surveyed_at;
     long most_filters;
     size_t seen[HAZARDS];
@@ -233,6 +237,21 @@ static void let_threads_run(struct search *search)
     nanosleep(&(const struct timespec){.tv_nsec = search->pause_ns}, NULL);
 }
 
+/* Fibers, generated code and code without tables all stop an unwinder. What could do harm beyond
+   them is an interrupted malloc, and the frame of the signal that interrupted it would show. */
+static bool may_trust_rest(const struct search *search, uint64_t sp)
+{
+    static uint64_t words[WORDS_SEARCHED];
+    const struct subject *subject = search->subject;
+    const struct mapping *stack = memory_map_find(&subject->memory, sp);
+    const size_t size = stack ? MIN(stack->high - sp, sizeof words) : 0;
+
+    return shield_now() - search->began_at > WHOLE_STACKS_ONLY_NS &&
+           !subject->hazards.is_allocator_unknown && stack &&
+           memory_map_read(&subject->memory, sp, words, size) &&
+           !memmem(words, size, &subject->signal_return, sizeof subject->signal_return);
+}
+
 static enum hazard judge_stopped(struct search *search)
 {
     const struct tracee *tracee = search->borrowed->tracee;
@@ -242,8 +261,9 @@ static enum hazard judge_stopped(struct search *search)
         return tracee->signal ? HAZARD_SIGNAL_HANDLER : HAZARD_SYSTEM_CALL;
     unwind_stopped(&search->subject->loaded, &tracee->registers, MOST_FRAMES, &search->stack);
 
-    const enum hazard hazard =
-        hazard_of_borrowing(&search->subject->hazards, &search->stack, &call);
+    const enum hazard hazard = hazard_of_borrowing(
+        &search->subject->hazards, &search->stack, &call,
+        !search->stack.is_whole && may_trust_rest(search, cpu_sp(&tracee->registers)));
 
     return hazard                                              ? hazard
            : tracee_read_rest(tracee, &search->borrowed->rest) ? HAZARD_NONE
@@ -342,6 +362,7 @@ bool subject_borrow(struct subject *subject, bool needs_loader, struct borrowed_
 {
     struct search search = {.subject = subject,
                             .borrowed = borrowed,
+                            .began_at = shield_now(),
                             .surveyed_at = shield_now(),
                             .most_filters = seccomp_most_filters(subject->memory.pid)};
     const uint64_t deadline = shield_now() + SUBJECT_PATIENCE_SECONDS * UINT64_C(1000000000);

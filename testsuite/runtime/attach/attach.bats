@@ -176,6 +176,18 @@ C
   JOB=
 }
 
+@test "a stack that cannot be unwound to its start is no obstacle" {
+  build runtime/attach/awkward.c -fno-asynchronous-unwind-tables
+  for state in plain on-fiber; do
+    serve '' "$HERE/app" $state
+    sledctl "$PID" start output=t.sled
+    tell p
+    sledctl "$PID" stop
+    assert_equal "$(reported_calls handle t.sled)" 'handle 1'
+    finish
+  done
+}
+
 @test "a lone thread's own malloc, which takes no lock, is never entered by two at once" {
   build runtime/attach/lone_malloc.c -fno-builtin
   serve '' "$HERE/app"

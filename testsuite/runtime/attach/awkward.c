@@ -13,6 +13,7 @@
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "traced.h"
@@ -53,6 +54,17 @@ UNTRACED static void *idle(void *unused)
     return unused;
 }
 
+UNTRACED static void serve_on_fiber(void)
+{
+    static char stack[1 << 16];
+    ucontext_t fiber;
+
+    getcontext(&fiber);
+    fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    makecontext(&fiber, serve, 0);
+    setcontext(&fiber);
+}
+
 UNTRACED int main(int argc, char **argv)
 {
     const char *state = argv[argc - 1];
@@ -64,6 +76,8 @@ UNTRACED int main(int argc, char **argv)
         filter(SYS_reboot, SECCOMP_RET_KILL_PROCESS);
     if (strcmp(state, "no-threads") == 0)
         filter(SYS_clone3, SECCOMP_RET_ERRNO | EAGAIN);
+    if (strcmp(state, "on-fiber") == 0)
+        serve_on_fiber();
     if (strcmp(state, "debugged") == 0)
         ptrace(PTRACE_TRACEME, 0, NULL, NULL);
     if (strcmp(state, "in-handler") == 0) {

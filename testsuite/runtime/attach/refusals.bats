@@ -69,14 +69,16 @@ assert_refused() {
   echo 'void serve(void); __attribute__((constructor)) static void begin(void) { serve(); }' >serving.c
   compile serving.so serving.c -shared -fPIC
   declare -A why=([in-handler]='inside a signal handler' [in-loader]='inside the dynamic loader'
-    [suspended]='stopped by a signal')
+    [suspended]='stopped by a signal' [hidden-in-handler]='on a stack that cannot be unwound')
+  build runtime/attach/awkward.c -fno-asynchronous-unwind-tables
   for state in "${!why[@]}"; do
     (
       mkdir -p "$state/home"
       cp serving.so "$state/home"
       cd "$state"
       mkfifo orders answers
-      serve '' "$APP" "$state"
+      [[ $state != hidden-* ]] || APP=$HERE/app
+      serve '' "$APP" "${state#hidden-}"
       trap 'kill -KILL $PID 2>/dev/null' ERR
       [ "$state" != suspended ] || kill -STOP "$PID"
       before=$(<"/proc/$PID/maps")
