@@ -198,6 +198,11 @@ static inline ssize_t sys_read(int file, void *bytes, size_t size)
     return SYSTEM(read, file, bytes, size);
 }
 
+static inline ssize_t sys_getdents(int folder, void *entries, size_t size)
+{
+    return SYSTEM(getdents64, folder, entries, size);
+}
+
 static inline ssize_t sys_write(int file, const void *bytes, size_t size)
 {
     return SYSTEM(write, file, bytes, size);

@@ -6,10 +6,11 @@
 #include "arch/branch.h"
 #include "os/clock.h"
 #include "recorder/append_words.h"
-#include "recorder/calls.h"
+#include "recorder/earlier/open_calls.h"
 #include "recorder/slow_path.h"
 #include "recorder/snapshot/slow_call.h"
 #include "registers.h"
+#include "session/thread.h"
 
 #define ONE_FRAME ((uint64_t)FRAME_STRIDE << 32)
 
@@ -113,12 +114,6 @@ static bool append_hit(struct hit *hit)
     }
 }
 
-static bool write_hit(struct log *log, uint64_t time, const void *hit)
-{
-    (void)log;
-    return calls_record_hit(hot.thread, hit, time);
-}
-
 void recorder_on_sled(struct hit *hit)
 {
     if (append_hit(hit))
@@ -130,9 +125,9 @@ void recorder_on_sled(struct hit *hit)
      */
     if (hit_kind(hit) == SLED_EVENT_TAIL)
         branch_jump_target(hit);
-    /* A thread that has made no traced call cannot have skipped one. */
-    if (hit_kind(hit) != SLED_EVENT_NONE || hot.thread)
-        slow_path_write(write_hit, hit);
+    /* A thread that has made no traced call cannot have skipped one, unless that began earlier. */
+    if (hit_kind(hit) != SLED_EVENT_NONE || hot.thread || open_calls_are_sought())
+        slow_path_write_hit(hit);
     if (start && hot.thread)
         hot.thread->meter.probed_ticks += clock_ticks() - start;
 }

@@ -7,6 +7,8 @@
 #include "session/patch_plan.h"
 #include "recorder/log/thread_names.h"
 #include "recorder/calls.h"
+#include "recorder/earlier/open_calls.h"
+#include "recorder/earlier/survey.h"
 #include "recorder/log/thread_log.h"
 #include "recorder/slow_path.h"
 #include "session/job.h"
@@ -107,6 +109,7 @@ static void exit_job(void)
         return;
     signal_trigger_check_at_exit(hot.thread->mask);
     saver_finish();
+    survey_refresh(false);
     thread_names_refresh();
     finish(SLED_ENDING_EXIT);
     session_leave();
@@ -122,6 +125,28 @@ static void process_exits(void)
 static void drop_buffer(struct thread *thread)
 {
     log_drop_buffer(thread_log(thread));
+}
+
+static void started(void)
+{
+    if (!session_enter())
+        return;
+    survey_begin();
+    session_leave();
+}
+
+static void stopping(void)
+{
+    if (!session_enter())
+        return;
+    survey_refresh(true);
+    session_leave();
+}
+
+static bool note_changes(struct module *module, bool by_budget)
+{
+    open_calls_note_changes(module);
+    return metadata_write_changes(module, by_budget);
 }
 
 static void stop(void)
@@ -141,6 +166,7 @@ static void release(void)
 {
     threads_visit(drop_buffer);
     log_policy.store->reset(NULL);
+    survey_forget();
     writer_close();
 }
 
@@ -153,6 +179,8 @@ static bool begin_trace(const struct options *options, bool is_forked)
                                                                      : &file_store,
                                      open_function, observe};
     log_policy.store->reset(options);
+    survey_forget();
+    open_calls_reset();
     if (!writer_open(options, log_policy.store->mode, is_forked) ||
         !metadata_write_process(options, is_forked) || !jit_record_living())
         return false;
@@ -281,7 +309,9 @@ const struct backend recorder_backend = {
     .prepare = metadata_write_module,
     .forked = forked,
     .note = metadata_write_warning,
-    .changes = metadata_write_changes,
+    .changes = note_changes,
+    .started = started,
+    .stopping = stopping,
     .jit_load = jit_record,
     .jit_unload = jit_record_unload,
     .status = tell_status,

@@ -70,7 +70,8 @@ static bool end_call(struct log *log, const struct frame *frame, uint64_t time)
 
 static bool has_exits(const struct frame *frame)
 {
-    return *function_state(frame_function(frame)) & FUNCTION_EXITS_PATCHED;
+    return !frame_function(frame) ||
+           *function_state(frame_function(frame)) & FUNCTION_EXITS_PATCHED;
 }
 
 /* Ends the `count` calls up to `last`, which a repair has cut off. A call that had jumped has
@@ -186,6 +187,34 @@ bool calls_record_hit(struct thread *thread, const struct hit *hit, uint64_t tim
     }
     return calls_record_repair(thread, &repair, time) &&
            (repair.orphan || record_placed(thread_log(thread), thread->shadow.current, *hit, time));
+}
+
+bool calls_record_earlier(struct thread *thread, const struct hit *entry, uint64_t since)
+{
+    const uint32_t id = hit_function(entry);
+    struct log *log = thread_log(thread);
+    struct repair repair = {0};
+
+    if (id && !stack_expects_entry(thread->shadow.current, entry->sp) &&
+        !shadow_repair(&thread->shadow, entry, thread->mask, &repair)) {
+        writer_out_of_memory();
+        return false;
+    }
+
+    struct stack *stack = thread->shadow.current;
+    const uint64_t payload[] = {id, stack->depth, since};
+
+    if (!calls_record_repair(thread, &repair, since) ||
+        !log_extended(log, SLED_EXTENDED_OPEN, payload, SLED_COUNT(payload), since))
+        return false;
+
+    struct frame *frame = stack_push(stack, entry);
+
+    frame->tag =
+        (frame->tag & ~((uint32_t)SLED_EVENT_ENTRY << SLED_EVENT_VALUE_BITS)) | FRAME_BEGUN_EARLIER;
+    frame->stamp = since;
+    log->position.depth = stack->depth;
+    return true;
 }
 
 bool calls_record_pause(struct thread *thread, uint64_t time)

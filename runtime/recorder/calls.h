@@ -7,6 +7,10 @@
 
 bool calls_record_hit(struct thread *thread, const struct hit *hit, uint64_t time);
 
+/* States a call that was found open, and pushes it as its entry would have. Function 0 must come
+   first, and lies at the top of the thread's own stack. */
+bool calls_record_earlier(struct thread *thread, const struct hit *entry, uint64_t since);
+
 /* The thread now runs on `stack`, which has `depth` calls open. */
 bool calls_record_switch(struct log *log, struct stack *stack, uint32_t depth, uint64_t time);
 bool calls_record_repair(struct thread *thread, const struct repair *repair, uint64_t time);

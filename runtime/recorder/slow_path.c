@@ -5,6 +5,7 @@
 #include "os/fork_page.h"
 #include "recorder/calls.h"
 #include "recorder/file/writer.h"
+#include "recorder/first_event.h"
 #include "recorder/log/store.h"
 #include "recorder/log/thread_log.h"
 #include "recorder/snapshot/signal_trigger.h"
@@ -19,10 +20,11 @@ enum {
 struct request {
     slow_path_writer *write;
     const void *argument;
+    const struct hit *hit;
 };
 
 /* Brings the thread's log and shadow up to date with the fast path, and shuts that. */
-static bool take_over(struct thread *thread, uint64_t time)
+static bool take_over(struct thread *thread, const struct hit *hit, uint64_t time)
 {
     const struct log_position cursor = {(uint16_t)hot.cursor, (uint16_t)(hot.cursor >> 16),
                                         (uint32_t)(hot.cursor >> 32) / FRAME_STRIDE};
@@ -39,10 +41,15 @@ static bool take_over(struct thread *thread, uint64_t time)
     /* After a fork the buffer is the parent's, and moving on, so only the cursor can tell. */
     if (log->capacity && cursor.depth <= stack->capacity)
         stack->depth = cursor.depth;
+
+    const bool is_new = thread->session != session_serial();
+
     thread_join_session(thread, session_serial());
     stack = thread->shadow.current;
     log_join(log);
-    return calls_record_switch(log, stack, stack->depth, time) && calls_record_pause(thread, time);
+    return calls_record_switch(log, stack, stack->depth, time) &&
+           (!is_new || first_event_state_calls(thread, hit, time)) &&
+           calls_record_pause(thread, time);
 }
 
 static uint32_t hidden_offset(const struct stack *stack)
@@ -89,7 +96,8 @@ static void write_job(void *argument)
 
     if (backend && backend->capabilities & BACKEND_WRITES_TRACE && !thread->leave_callout) {
         const uint64_t time = clock_ticks();
-        const bool written = take_over(thread, time) && log_check_name(thread_log(thread), time) &&
+        const bool written = take_over(thread, request->hit, time) &&
+                             log_check_name(thread_log(thread), time) &&
                              request->write(thread_log(thread), time, request->argument);
 
         if (written) {
@@ -105,10 +113,26 @@ static void write_job(void *argument)
         session_leave();
 }
 
-void slow_path_write(slow_path_writer *write, const void *argument)
+static void run(struct request *request)
 {
     if (!session_can(BACKEND_WRITES_TRACE))
         return;
     thread_leave_callout();
-    job_run(write_job, &(struct request){write, argument});
+    job_run(write_job, request);
+}
+
+void slow_path_write(slow_path_writer *write, const void *argument)
+{
+    run(&(struct request){write, argument, NULL});
+}
+
+static bool write_hit(struct log *log, uint64_t time, const void *hit)
+{
+    (void)log;
+    return calls_record_hit(hot.thread, hit, time);
+}
+
+void slow_path_write_hit(const struct hit *hit)
+{
+    run(&(struct request){write_hit, hit, hit});
 }

@@ -6,6 +6,7 @@
 #ifndef SLED_RECORDER_SLOW_PATH_H
 #define SLED_RECORDER_SLOW_PATH_H
 
+#include "arch/context.h"
 #include "recorder/log/log.h"
 
 /* Returns false if the trace has ended. */
@@ -13,5 +14,8 @@ typedef bool slow_path_writer(struct log *log, uint64_t time, const void *argume
 
 /* Runs `write` with the thread's log up to date, if a trace is being recorded. */
 void slow_path_write(slow_path_writer *write, const void *argument);
+
+/* Likewise records a hit that is still being handled. */
+void slow_path_write_hit(const struct hit *hit);
 
 #endif

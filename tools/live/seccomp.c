@@ -42,6 +42,7 @@ static const struct needed_call needed[] = {
     CALL(ftruncate),
     CALL(futex),
     CALL(getcwd),
+    CALL(getdents64),
     CALL(geteuid),
     CALL(getpid),
     CALL(getppid),

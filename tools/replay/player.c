@@ -34,9 +34,11 @@ static void enter(struct player *player, uint32_t id, uint8_t origin)
 {
     const struct trace *trace = player->events.trace;
     const uint32_t function = trace_function(trace, id);
+    const bool is_unknown_callers = !id && origin & CALL_INHERITED;
 
     /* A running process can have loaded a library since the scan. */
-    if (function == FUNCTION_UNKNOWN && !trace->running && !player->undescribed) {
+    if (function == FUNCTION_UNKNOWN && !is_unknown_callers && !trace->running &&
+        !player->undescribed) {
         damaged(player, "call a function that the trace does not describe");
         player->undescribed = true;
     }
@@ -199,6 +201,15 @@ static void enter_slow_call(struct player *player, uint32_t id, uint64_t ticks)
     call_stack_pop(stack, CALL_RETURNED, player->now);
 }
 
+/* Whether the paths of a profile have what the thread did before the events at hand. */
+static bool follows_profile(const struct player *player)
+{
+    const struct trace *trace = player->events.trace;
+
+    return trace_is_profile(trace) &&
+           (player->events.head.sequence > 1 || trace->header.version == SLED_TRACE_OLDEST_VERSION);
+}
+
 static bool inherit(struct player *player, const uint64_t *payload)
 {
     struct call_stack *stack = &player->seat->stack;
@@ -218,7 +229,7 @@ static bool inherit(struct player *player, const uint64_t *payload)
         enter_slow_call(player, (uint32_t)payload[0], payload[2]);
     else
         enter(player, (uint32_t)payload[0],
-              CALL_INHERITED | (trace_is_profile(player->events.trace) ? CALL_PROFILED : 0));
+              CALL_INHERITED | (follows_profile(player) ? CALL_PROFILED : 0));
     return true;
 }
 

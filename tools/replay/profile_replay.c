@@ -74,7 +74,7 @@ static bool add_node(struct profile *profile, const char *bytes)
     /* These nodes call one another, so their totals overlap. */
     if (parent == NODE_OTHER_PATHS)
         profile->nodes.items[parent].path.total += path.self;
-    return path.function != FUNCTION_UNKNOWN;
+    return path.function != FUNCTION_UNKNOWN || (!record.function && !record.calls);
 }
 
 static void add_durations(const struct profile *profile, const struct node *node, uint64_t ticks,

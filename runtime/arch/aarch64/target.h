@@ -14,6 +14,11 @@
 #define TARGET_PATCH_STEPS 3
 #define TARGET_HAS_FRAME_RECORDS true /* in nearly all code, to show which calls are running */
 #define TARGET_BASE_FRAME_SIZE 8      /* the least whose return slot is on the call's own stack */
+#define TARGET_CALL_PUSHES 0          /* bytes, by the call instruction */
+#define TARGET_UNWINDS false          /* to find the calls that were open before a session */
+#define TARGET_DWARF_REGISTERS 32
+#define TARGET_DWARF_FP 29
+#define TARGET_DWARF_SP 31
 
 /* Where a call with this `sp` and `frame_size`, as in struct hit, keeps its return address while it
    calls others. */

@@ -14,6 +14,11 @@
 #define TARGET_PATCH_STEPS 4
 #define TARGET_HAS_FRAME_RECORDS false /* in nearly all code, to show which calls are running */
 #define TARGET_BASE_FRAME_SIZE 0       /* the least whose return slot is on the call's own stack */
+#define TARGET_CALL_PUSHES 8           /* bytes, by the call instruction */
+#define TARGET_UNWINDS true            /* to find the calls that were open before a session */
+#define TARGET_DWARF_REGISTERS 17
+#define TARGET_DWARF_FP 6
+#define TARGET_DWARF_SP 7
 
 /* Where a call with this `sp` and `frame_size`, as in struct hit, keeps its return address. */
 static inline uintptr_t target_return_slot(uintptr_t sp, uint32_t frame_size)

@@ -42,7 +42,8 @@
 enum sled_extended_type {
     /* Function id, depth from 0, full entry timestamp. States a call that was open before the
        trace began, as in a forked child: part of call paths, but not counted as a call. A reader
-       that already has a call at that depth ignores it. */
+       that already has a call at that depth ignores it. Id 0 stands for callers that unwinding
+       could not find. */
     SLED_EXTENDED_OPEN = 1,
     /* Ticks, count. Between the previous event and this one, the recorder held the thread up so
        many times, for so long in all, as to save a buffer. The last of them ends here. */

@@ -9,9 +9,15 @@ setup_file() {
   build_scenarios runtime/control/control.c -D_GNU_SOURCE -lsled
 }
 
+# under CALLERS PATHS: where stacks are unwound, paths begin with the calls that were already open.
+under() {
+  [ "$ARCH" = x86_64 ] || set -- '' "$2"
+  echo "$1${2//$'\n'/$'\n'$1}"
+}
+
 @test "each start makes a whole trace of the calls until its stop" {
   ./app twice
-  assert_call_paths first.sled <<<$'branch 2\nbranch;leaf 2'
+  assert_call_paths first.sled < <(under 'main;twice;' $'branch 2\nbranch;leaf 2')
   assert_call_paths second.sled <<<'leaf 4'
   sledtrace info --check first.sled second.sled
 }
@@ -116,7 +122,7 @@ done'
 
 @test "a forked child stops and starts without touching its parent's trace" {
   ./app forks
-  assert_call_paths <<<$'branch 1\nbranch;leaf 1'
-  assert_call_paths child.sled <<<$'branch 2\nbranch;leaf 2'
+  assert_call_paths < <(under 'main;forks;' $'branch 1\nbranch;leaf 1')
+  assert_call_paths child.sled < <(under 'main;forks;' $'branch 2\nbranch;leaf 2')
   sledtrace info --check ./*.sled*
 }

@@ -251,6 +251,11 @@ static bool add_jit(struct trace_records *records, const char *body, size_t size
     return jit_add(&records->trace->jit, body, size);
 }
 
+static bool add_silent_thread(struct trace_records *records, const char *body, size_t size)
+{
+    return silent_threads_add(&records->silent, body, size);
+}
+
 static const struct decoder {
     enum records_round round;
     bool (*add)(struct trace_records *records, const char *body, size_t size);
@@ -266,6 +271,7 @@ static const struct decoder {
     [SLED_CHUNK_JIT] = {ROUND_REST, add_jit},
     [SLED_CHUNK_TRIGGER] = {ROUND_REST, add_trigger},
     [SLED_CHUNK_OTHER_NAMES] = {ROUND_REST, add_other_names},
+    [SLED_CHUNK_SILENT_THREAD] = {ROUND_REST, add_silent_thread},
 };
 
 enum records_round trace_records_round(uint16_t kind)
@@ -282,4 +288,13 @@ void trace_records_end_round(struct trace_records *records, enum records_round r
 {
     if (round == ROUND_MODULES)
         index_modules(records->trace);
+    if (round != ROUND_REST)
+        return;
+
+    struct trace *trace = records->trace;
+    const size_t first = trace->threads.count;
+
+    silent_threads_finish(&records->silent, trace);
+    for (size_t i = first; i < trace->threads.count; i++)
+        keymap_put(&records->threads, trace->threads.items[i].id.thread, (uint32_t)i + 1);
 }

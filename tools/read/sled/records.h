@@ -3,13 +3,14 @@
 #ifndef SLED_TOOLS_RECORDS_H
 #define SLED_TOOLS_RECORDS_H
 
-#include "read/model.h"
+#include "read/sled/silent_threads.h"
 
 /* Zero all but the first two fields to begin. */
 struct trace_records {
     struct trace *trace;
     struct functions *functions;
     struct keymap threads; /* from a thread's number to its index, plus 1 */
+    struct silent_threads silent;
 };
 
 /* Chunks refer only to chunks of earlier rounds, wherever those lie in the file. */

@@ -1,0 +1,56 @@
+/* Remembers a few pages that were found readable, or their copies. */
+#include "os/view.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+void view_open_in_place(struct view *view)
+{
+    view->file = -1;
+    memset(view->addresses, 0, sizeof view->addresses);
+}
+
+bool view_open_copying(struct view *view)
+{
+    view_open_in_place(view);
+    view->file = sys_open("/proc/thread-self/mem", O_RDONLY | O_CLOEXEC, 0);
+    if (view->file >= 0)
+        view->file = system_raise_descriptor(view->file);
+    return view->file >= 0;
+}
+
+void view_close(struct view *view)
+{
+    if (view->file >= 0)
+        sys_close(view->file);
+}
+
+static const uint8_t *page_at(struct view *view, uintptr_t page)
+{
+    const size_t slot = page / VIEW_PAGE % VIEW_PAGES;
+
+    if (view->addresses[slot] != page) {
+        const bool readable = view->file < 0 ? system_readable(page)
+                                             : sys_pread(view->file, view->copies[slot], VIEW_PAGE,
+                                                         page) == VIEW_PAGE;
+
+        view->addresses[slot] = readable ? page : 0;
+    }
+    if (!view->addresses[slot])
+        return NULL;
+    return view->file < 0 ? (const uint8_t *)page : view->copies[slot];
+}
+
+bool view_read(struct view *view, uintptr_t address, void *bytes, size_t size)
+{
+    for (size_t done = 0, part; done < size; done += part) {
+        const size_t offset = (address + done) % VIEW_PAGE;
+        const uint8_t *page = page_at(view, address + done - offset);
+
+        if (!page)
+            return false;
+        part = size - done < VIEW_PAGE - offset ? size - done : VIEW_PAGE - offset;
+        memcpy((uint8_t *)bytes + done, page + offset, part);
+    }
+    return true;
+}

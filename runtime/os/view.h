@@ -1,0 +1,33 @@
+/* Reads this process's memory at addresses that may be wrong, and never faults. */
+#ifndef SLED_OS_VIEW_H
+#define SLED_OS_VIEW_H
+
+#include "os/system.h"
+
+enum {
+    VIEW_PAGE = 4096,
+    VIEW_PAGES = 13,
+};
+
+/* Large: it needs a job's stack. */
+struct view {
+    int file; /* negative if memory is read in place */
+    uintptr_t addresses[VIEW_PAGES];
+    uint8_t copies[VIEW_PAGES][VIEW_PAGE];
+};
+
+/* For memory that no other thread will unmap meanwhile. */
+void view_open_in_place(struct view *view);
+
+/* For any memory: the kernel copies it. False if /proc does not allow that. */
+bool view_open_copying(struct view *view);
+void view_close(struct view *view);
+
+bool view_read(struct view *view, uintptr_t address, void *bytes, size_t size);
+
+static inline bool view_word(struct view *view, uintptr_t address, uintptr_t *word)
+{
+    return view_read(view, address, word, sizeof *word);
+}
+
+#endif
