@@ -4,6 +4,7 @@
 #include "lifecycle/lifecycle.h"
 #include "lifecycle/status.h"
 #include "os/message.h"
+#include "os/wait.h"
 #include "session/job.h"
 #include "session/session.h"
 
@@ -146,8 +147,26 @@ static size_t add_string(char *text, size_t size, const char *string)
     return size + strlen(string) + 1;
 }
 
-size_t control_command_run(const struct sled_control_packet *request, const char *address,
-                           struct sled_control_packet *reply)
+/* The server and sledctl's couriers take turns, since they share these buffers. The word holds the
+   process's id, so a forked child can tell that the thread which held it is not here. */
+static uint32_t turn;
+
+static void take_turn(void)
+{
+    const uint32_t pid = (uint32_t)sys_getpid();
+
+    while (__atomic_exchange_n(&turn, pid, __ATOMIC_ACQUIRE) == pid)
+        wait_while(&turn, pid, UINT64_MAX);
+}
+
+static void end_turn(void)
+{
+    __atomic_store_n(&turn, 0, __ATOMIC_RELEASE);
+    wait_wake_all(&turn);
+}
+
+static size_t run(const struct sled_control_packet *request, const char *address,
+                  struct sled_control_packet *reply)
 {
     static command *const commands[SLED_CONTROL_COMMANDS] = {
         [SLED_CONTROL_HELLO] = hello,       [SLED_CONTROL_STATUS] = status,
@@ -166,4 +185,15 @@ size_t control_command_run(const struct sled_control_packet *request, const char
 
     size = add_string(reply->text, size, report);
     return add_string(reply->text, size, said);
+}
+
+size_t control_command_run(const struct sled_control_packet *request, const char *address,
+                           struct sled_control_packet *reply)
+{
+    take_turn();
+
+    const size_t size = run(request, address, reply);
+
+    end_turn();
+    return size;
 }

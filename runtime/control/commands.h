@@ -8,7 +8,7 @@
 
 /* Runs a well-formed request, however it came: `address` is what hello tells the client to use from
    now on. Fills in the reply's result and text, and returns the size of the text. Call as ordinary
-   code, on any thread, but for one command at a time. */
+   code, on any thread; it waits for any other command to finish. */
 size_t control_command_run(const struct sled_control_packet *request, const char *address,
                            struct sled_control_packet *reply);
 

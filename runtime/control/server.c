@@ -77,15 +77,19 @@ static void serve(void)
     control_socket_close();
 }
 
-static void start_server(void)
+static bool start_server(void)
 {
-    const int error = control_socket_keep() ? own_thread_start(&server) : 0;
+    if (!control_socket_keep())
+        return false;
 
-    if (!error)
-        return;
-    message("control=1: cannot start a thread (%s); sledctl will not reach this process",
-            system_error(-error));
-    control_socket_close();
+    const int error = own_thread_start(&server);
+
+    if (error) {
+        message("control=1: cannot start a thread (%s); sledctl will not reach this process",
+                system_error(-error));
+        control_socket_close();
+    }
+    return !error;
 }
 
 static void start_in_child(void)
@@ -111,8 +115,8 @@ void control_serve(bool in_forked_children)
     own_threads_prepare();
     if (pthread_atfork(NULL, NULL, in_forked_children ? start_in_child : control_socket_close) != 0)
         message("control=1: out of memory; sledctl will not reach this process");
-    else
-        start_server();
+    else if (start_server())
+        own_thread_await(&server);
 }
 
 bool control_may_allocate(void)

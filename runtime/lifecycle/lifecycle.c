@@ -12,6 +12,7 @@
 #include "os/memory.h"
 #include "os/message.h"
 #include "recorder/backend.h"
+#include "recorder/snapshot/saver.h"
 #include "session/job.h"
 #include "session/session.h"
 
@@ -220,6 +221,7 @@ int lifecycle_stop(void)
     const bool stopped = job_run_plain(stop_job);
 
     watchdog_dismiss();
+    saver_finish();
     thread_leave_callout();
     annotation_target_update();
     return stopped ? 0 : ENOMEM;

@@ -95,7 +95,8 @@ static void *run(void *argument)
 
     sys_prctl(PR_SET_NAME, thread->name);
     __atomic_add_fetch(&running, 1, __ATOMIC_SEQ_CST);
-    __atomic_store_n(&thread->tid, sys_gettid(), __ATOMIC_RELEASE);
+    __atomic_store_n(&thread->tid, (uint32_t)sys_gettid(), __ATOMIC_RELEASE);
+    wait_wake_all(&thread->tid);
     thread->body();
     __atomic_sub_fetch(&running, 1, __ATOMIC_SEQ_CST);
     if (thread->is_last) {
@@ -145,6 +146,12 @@ int own_thread_start(struct own_thread *thread)
     hot.busy = was_busy;
     pthread_sigmask(SIG_SETMASK, &thread->starter_mask, NULL);
     return error;
+}
+
+void own_thread_await(const struct own_thread *thread)
+{
+    while (!__atomic_load_n(&thread->tid, __ATOMIC_ACQUIRE))
+        wait_while(&thread->tid, 0, UINT64_MAX);
 }
 
 bool own_threads_are_unseen_by_tsan(void)

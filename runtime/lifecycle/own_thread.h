@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Static, with the first three set. */
 struct own_thread {
@@ -17,7 +18,7 @@ struct own_thread {
     sigset_t starter_mask;
     bool starter_has_ended;
     bool is_last;
-    pid_t tid; /* of its latest start, once that runs */
+    uint32_t tid; /* of its latest start, once that runs */
 };
 
 /* Before the first start, since it uses the loader. */
@@ -25,6 +26,9 @@ void own_threads_prepare(void);
 
 /* As ordinary code. Returns 0 or an error number. */
 int own_thread_start(struct own_thread *thread);
+
+/* Waits until it runs, and so has its own name instead of its starter's. */
+void own_thread_await(const struct own_thread *thread);
 
 /* While the thread that started it lives, it is not the last. From then on its body must ask
    own_thread_is_last from time to time, and return if so: libc then ends the process. */

@@ -6,6 +6,7 @@
 #include "os/clock.h"
 #include "os/message.h"
 #include "os/wait.h"
+#include "recorder/snapshot/stuck_call.h"
 #include "session/job.h"
 #include "session/session.h"
 
@@ -15,6 +16,7 @@ enum {
     LAST_THREAD_CHECK_NS = 100000000,
     /* A session that fails ends where nobody can ring. */
     LONGEST_SLEEP_NS = 1000000000,
+    SHORTEST_SLEEP_NS = 1000000,
     PAUSE_NS = 100000,
     /* It may be held up in the program's own free, as it ends. */
     PATIENCE_NS = 1000000000,
@@ -46,9 +48,27 @@ static void expire(void)
     annotation_target_update();
 }
 
+static void check_job(void *wait_ns)
+{
+    *(uint64_t *)wait_ns = stuck_calls_check();
+}
+
+/* Returns when to do so again. */
+static uint64_t check_for_stuck_calls(uint64_t now)
+{
+    uint64_t wait_ns = session_soonest_stuck_ns();
+
+    /* A job would begin the trace of a forked child that has hit no sled. */
+    if (__atomic_load_n(&process.generation, __ATOMIC_ACQUIRE))
+        job_run(check_job, &wait_ns);
+    return now +
+           earlier(wait_ns < SHORTEST_SLEEP_NS ? SHORTEST_SLEEP_NS : wait_ns, UINT64_MAX - now);
+}
+
 static void watch(void)
 {
     const uint32_t serial = __atomic_load_n(&watched_serial, __ATOMIC_ACQUIRE);
+    uint64_t next_check = session_options()->stuck ? 0 : UINT64_MAX;
 
     for (;;) {
         const uint32_t rings = __atomic_load_n(&bell, __ATOMIC_SEQ_CST);
@@ -62,13 +82,15 @@ static void watch(void)
             expire();
             return;
         }
-        wait_while(&bell, rings, earlier(now + nap, session_deadline()));
+        if (now >= next_check)
+            next_check = check_for_stuck_calls(now);
+        wait_while(&bell, rings, earlier(earlier(now + nap, next_check), session_deadline()));
     }
 }
 
 static bool is_needed(void)
 {
-    return session_backend() && session_options()->duration;
+    return session_backend() && (session_options()->duration || session_options()->stuck);
 }
 
 static int start_thread(void)
@@ -87,7 +109,7 @@ static void start_in_child(void)
 
     watched_pid = 0;
     if (is_needed() && session_options()->children != CHILDREN_NONE && start_thread() != 0)
-        message("a forked child cannot start a thread, so it will not heed duration=");
+        message("a forked child cannot start a thread, so it will not heed duration= or stuck=");
     errno = error_number;
 }
 
@@ -105,9 +127,12 @@ bool watchdog_start(void)
     const int error = follows_forks ? start_thread() : ENOMEM;
 
     if (error)
-        message("duration= needs a thread, and none can be started (%s); raise the limit on "
-                "processes. Running untraced.",
-                system_error(-error));
+        message(
+            "duration= and stuck= need a thread, and none can be started (%s); raise the limit on "
+            "processes. Running untraced.",
+            system_error(-error));
+    else
+        own_thread_await(&watchdog);
     return !error;
 }
 
@@ -123,7 +148,7 @@ void watchdog_dismiss(void)
     const uint32_t never_rung = 0;
 
     while (is_obsolete() && clock_monotonic() < limit) {
-        const pid_t tid = __atomic_load_n(&watchdog.tid, __ATOMIC_ACQUIRE);
+        const pid_t tid = (pid_t)__atomic_load_n(&watchdog.tid, __ATOMIC_ACQUIRE);
 
         if (tid && (tid == sys_gettid() || sys_tgkill(sys_getpid(), tid, 0) != 0)) {
             __atomic_store_n(&watched_pid, 0, __ATOMIC_RELEASE);

@@ -18,12 +18,16 @@ struct job {
 static void run_on_own_stack(void *argument)
 {
     const struct job *job = argument;
+    struct thread *thread = hot.thread;
 
-    thread_check_in(hot.thread);
+    __atomic_store_n(&thread->job_edges, thread->job_edges + 1, __ATOMIC_RELAXED);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    thread_check_in(thread);
     if (job->plain)
         job->plain();
     else
         job->with_argument(job->argument);
+    __atomic_store_n(&thread->job_edges, thread->job_edges + 1, __ATOMIC_RELEASE);
 }
 
 /* A stack that overflows with signals blocked kills the process, and the program's handler never

@@ -41,6 +41,7 @@ struct options {
     const char *under;
     const char *args;
     const char *slow;  /* globs, each with @ and a time */
+    const char *stuck; /* likewise */
     uint64_t depth;    /* these three are 0 if not given */
     uint64_t min_time; /* in nanoseconds */
     uint64_t budget;   /* in millionths */

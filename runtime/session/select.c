@@ -2,8 +2,11 @@
 #include "session/select.h"
 
 #include "os/memory.h"
+#include "os/message.h"
 #include "common/text/nearest.h"
 #include "program/function_name.h"
+
+#include <string.h>
 
 static bool list_init(struct glob_list *list, const char *key, const char *globs)
 {
@@ -28,23 +31,32 @@ static uint64_t take_time(struct sled_glob *glob)
     return ns;
 }
 
-bool selection_init(struct selection *selection, const struct options *options)
+static bool timed_list_init(struct glob_list *list, const char *key, const char *globs,
+                            uint64_t *ns)
 {
-    const char *slow = options->slow;
     struct sled_glob glob;
 
+    if (!list_init(list, key, globs))
+        return false;
+    list->timed = true;
+    while (globs && sled_glob_next(&globs, &glob))
+        *ns++ = take_time(&glob);
+    return true;
+}
+
+bool selection_init(struct selection *selection, const struct options *options)
+{
     selection->nothing = options->patches_nothing;
     selection->saw_nameless = false;
-    for (size_t i = 0; slow && sled_glob_next(&slow, &glob); i++)
-        selection->slow_ns[i] = take_time(&glob);
-    if (!list_init(&selection->only, "only", options->only) ||
-        !list_init(&selection->skip, "skip", options->skip) ||
-        !list_init(&selection->under, "under", options->under) ||
-        !list_init(&selection->args, "args", options->args) ||
-        !list_init(&selection->slow, "slow", options->slow))
-        return false;
-    selection->slow.timed = true;
-    return true;
+    for (size_t i = 0; selection->stuck.count && i < SLED_COUNT(selection->stuck_items); i++)
+        if (selection->stuck_items[i])
+            memset(selection->stuck_items[i], 0, FUNCTIONS_PER_PAGE);
+    return list_init(&selection->only, "only", options->only) &&
+           list_init(&selection->skip, "skip", options->skip) &&
+           list_init(&selection->under, "under", options->under) &&
+           list_init(&selection->args, "args", options->args) &&
+           timed_list_init(&selection->slow, "slow", options->slow, selection->slow_ns) &&
+           timed_list_init(&selection->stuck, "stuck", options->stuck, selection->stuck_ns);
 }
 
 /* Valid until the next call. */
@@ -90,27 +102,46 @@ static size_t list_matches(struct glob_list *list, const struct sled_glob_subjec
     return first;
 }
 
+/* Of two items, where 0 is none. */
+static size_t first_item(size_t one, size_t other)
+{
+    return one && (!other || one < other) ? one : other;
+}
+
+static void set_stuck_item(struct selection *selection, uint32_t id, size_t item)
+{
+    uint8_t **page = &selection->stuck_items[id / FUNCTIONS_PER_PAGE];
+
+    if (!*page)
+        __atomic_store_n(page, memory_allocate(FUNCTIONS_PER_PAGE), __ATOMIC_RELEASE);
+    if (*page)
+        (*page)[id % FUNCTIONS_PER_PAGE] = (uint8_t)item;
+    else
+        message("stuck= cannot watch a function: out of memory");
+}
+
 /* A function that has a role is wanted even if `only` leaves it out. Each name of a body finds it.
  */
 static bool is_chosen(struct selection *selection, const struct module *module, uint32_t id)
 {
     const struct sled_function function = function_decode(id);
     bool wanted = !selection->only.count, skipped = false;
-    size_t slow = 0, role = 0;
+    size_t slow = 0, stuck = 0, role = 0;
 
     if (!*function.name)
         selection->saw_nameless = true;
     for (const char *name = function.name; name; name = sled_function_next_name(&function, name)) {
         const struct sled_glob_subject subject = subject_of(module, name);
-        const size_t item = list_matches(&selection->slow, &subject);
 
-        if (item && (!slow || item < slow))
-            slow = item;
+        slow = first_item(slow, list_matches(&selection->slow, &subject));
+        stuck = first_item(stuck, list_matches(&selection->stuck, &subject));
         role |= list_matches(&selection->under, &subject) ? ROLE_UNDER : 0;
-        role |= list_matches(&selection->args, &subject) || item ? ROLE_ARGUMENT : 0;
+        role |= list_matches(&selection->args, &subject) || slow || stuck ? ROLE_ARGUMENT : 0;
         wanted |= list_matches(&selection->only, &subject) != 0;
         skipped |= list_matches(&selection->skip, &subject) != 0;
     }
+    if (stuck)
+        set_stuck_item(selection, id, stuck);
     if (role)
         *function_role(id) = (uint8_t)(role | slow << ROLE_SLOW_SHIFT);
     return !skipped && (wanted || role);
@@ -119,7 +150,7 @@ static bool is_chosen(struct selection *selection, const struct module *module, 
 size_t selection_apply(struct selection *selection, const struct module *module)
 {
     const bool all = !selection->only.count && !selection->skip.count && !selection->under.count &&
-                     !selection->args.count && !selection->slow.count;
+                     !selection->args.count && !selection->slow.count && !selection->stuck.count;
     size_t count = 0;
 
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
@@ -195,7 +226,7 @@ static void report_lists(const struct selection *selection, bool may_yet_match,
                          void (*report)(const char *line))
 {
     const struct glob_list *const lists[] = {&selection->only, &selection->skip, &selection->under,
-                                             &selection->args, &selection->slow};
+                                             &selection->args, &selection->slow, &selection->stuck};
 
     for (size_t i = 0; i < SLED_COUNT(lists); i++)
         report_list(selection, lists[i], may_yet_match, report);

@@ -22,12 +22,26 @@ struct selection {
     struct glob_list under;
     struct glob_list args;
     struct glob_list slow;
+    struct glob_list stuck;
     uint64_t slow_ns[OPTIONS_MAX_SLOW];
+    uint64_t stuck_ns[OPTIONS_MAX_SLOW];
+    /* By function, in pages as in the function table: which item of `stuck` it matches, from 1. A
+       page is made for the first match, and never freed. */
+    uint8_t *stuck_items[SLED_COUNT(function_pages)];
     bool nothing;
     bool saw_nameless;
 };
 
 bool selection_init(struct selection *selection, const struct options *options);
+
+/* From 1; or 0. It needs no lock, and takes any id that fits an event. */
+static inline unsigned selection_stuck_item(const struct selection *selection, uint32_t id)
+{
+    const uint8_t *page =
+        __atomic_load_n(&selection->stuck_items[id / FUNCTIONS_PER_PAGE], __ATOMIC_ACQUIRE);
+
+    return page ? page[id % FUNCTIONS_PER_PAGE] : 0;
+}
 
 bool select_matches(const char *globs, const struct module *module, uint32_t id);
 

@@ -87,6 +87,28 @@ static inline uint64_t session_slow_ns(unsigned slow)
     return session.selection.slow_ns[slow - 1];
 }
 
+/* Whether `stuck` names the function; and if so, how long it lets a call be open. */
+static inline bool session_watches(uint32_t id)
+{
+    return selection_stuck_item(&session.selection, id);
+}
+
+static inline uint64_t session_stuck_ns(uint32_t id)
+{
+    return session.selection.stuck_ns[selection_stuck_item(&session.selection, id) - 1];
+}
+
+/* The shortest time in `stuck`. */
+static inline uint64_t session_soonest_stuck_ns(void)
+{
+    uint64_t soonest = UINT64_MAX;
+
+    for (size_t i = 0; i < session.selection.stuck.count; i++)
+        if (session.selection.stuck_ns[i] < soonest)
+            soonest = session.selection.stuck_ns[i];
+    return soonest;
+}
+
 /* How many recorded calls may be open, inside or outside the functions that `under` names. */
 static inline uint64_t session_depth_limit(bool outside)
 {
@@ -96,11 +118,11 @@ static inline uint64_t session_depth_limit(bool outside)
 }
 
 /* Whether `under` or `depth` leave out a call to `id`, made with `depth` recorded calls open. Such
-   a call gets no frame. One that `slow` watches is never left out. */
+   a call gets no frame. One that `slow` or `stuck` watches is never left out. */
 static inline bool session_hides(uint32_t depth, uint32_t id)
 {
     return depth >= session_depth_limit(!depth && !(*function_role(id) & ROLE_UNDER)) &&
-           !(*function_role(id) >> ROLE_SLOW_SHIFT);
+           !(*function_role(id) >> ROLE_SLOW_SHIFT) && !session_watches(id);
 }
 
 static inline bool session_narrows(void)

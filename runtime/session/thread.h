@@ -34,6 +34,13 @@ struct thread_part {
     void (*free)(struct thread *thread);
 };
 
+/* How far another thread has followed this one's events. */
+struct thread_progress {
+    uint64_t job_edges;
+    uint32_t index;
+    uint32_t depth;
+};
+
 struct thread {
     struct shadow shadow;
     _Alignas(16) char parts[THREAD_SLOTS][THREAD_PART_SIZE];
@@ -52,7 +59,10 @@ struct thread {
     bool end_is_watched;
     struct thread *next;
     struct thread **link;
-    uint32_t sample_count; /* functions lately called, for the budget or the advice */
+    uint64_t
+        job_edges; /* odd during a job, so that another thread can tell what it may have missed */
+    struct thread_progress progress; /* the watchdog's */
+    uint32_t sample_count;           /* functions lately called, for the budget or the advice */
     uint32_t samples[1024];
 };
 

@@ -165,19 +165,33 @@ enum sled_trigger_reason {
     SLED_TRIGGER_SLOW = 1,
     SLED_TRIGGER_SIGNAL,
     SLED_TRIGGER_REQUEST, /* sled_snapshot or sledctl */
+    SLED_TRIGGER_STUCK,   /* a call that is still open at `ticks` */
 };
 
-/* Why a snapshot was saved. The rest after `reason` is 0 unless it was a slow call. */
+enum sled_trigger_mark {
+    /* The call's end was not seen, and `ticks` is the latest that it can have been. */
+    SLED_TRIGGER_LAPSED = 1 << 0,
+    /* A stuck call was open before the trace began, which is what `begin_ticks` then gives. */
+    SLED_TRIGGER_BEGUN_EARLIER = 1 << 1,
+};
+
+/* Why a snapshot was saved. The rest after `reason` is 0 unless it was a slow or a stuck call. */
 struct sled_trace_trigger {
     uint64_t ticks;
     uint64_t begin_ticks; /* of the call */
     uint32_t reason;      /* enum sled_trigger_reason */
     uint32_t thread;
     uint32_t function;
-    uint32_t
-        lapsed; /* 1 if the call's end was not seen, and `ticks` is the latest it can have been */
+    uint32_t marks; /* enum sled_trigger_mark */
 };
 SLED_ASSERT_SIZE(struct sled_trace_trigger, 32);
+
+/* Whether it tells when a call began. */
+static inline bool sled_trigger_dates_call(const struct sled_trace_trigger *trigger)
+{
+    return trigger->reason == SLED_TRIGGER_SLOW || (trigger->reason == SLED_TRIGGER_STUCK &&
+                                                    !(trigger->marks & SLED_TRIGGER_BEGUN_EARLIER));
+}
 
 /* A name that annotations use, written before any of them. Then its text, with a NUL. */
 struct sled_trace_label {

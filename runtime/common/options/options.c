@@ -77,7 +77,7 @@ PARSE_AS(parse_count, value_count)
 PARSE_AS(parse_percentage, value_percentage)
 PARSE_AS(parse_signal, value_signal)
 
-bool option_split_slow(struct sled_glob *glob, uint64_t *ns, struct text *error)
+static bool split_timed(const char *key, struct sled_glob *glob, uint64_t *ns, struct text *error)
 {
     char bytes[32];
     struct text time = text_in(bytes, sizeof bytes);
@@ -86,12 +86,17 @@ bool option_split_slow(struct sled_glob *glob, uint64_t *ns, struct text *error)
     while (length && glob->text[length - 1] != '@')
         length--;
     if (length < 2) {
-        text_format(error, "give each function with a time, as in slow=handle_request@30ms.");
+        text_format(error, "give each function with a time, as in %s=handle_request@30ms.", key);
         return false;
     }
     text_add(&time, glob->text + length, glob->length - length);
     glob->length = length - 1;
     return value_time(time.overflowed ? "" : bytes, ns, error);
+}
+
+bool option_split_slow(struct sled_glob *glob, uint64_t *ns, struct text *error)
+{
+    return split_timed("slow", glob, ns, error);
 }
 
 static bool parse_slow(const struct option_row *option, const char *value, void *field,
@@ -103,7 +108,7 @@ static bool parse_slow(const struct option_row *option, const char *value, void 
 
     *(const char **)field = value;
     for (; sled_glob_next(&value, &glob); count++)
-        if (!option_split_slow(&glob, &ns, error))
+        if (!split_timed(option->key, &glob, &ns, error))
             return false;
     if (count < 1 || count > OPTIONS_MAX_SLOW)
         text_format(error, "give 1 to %u of %s.", (unsigned)OPTIONS_MAX_SLOW, option->placeholder);

@@ -33,12 +33,14 @@
         "unpatch the most frequent functions until tracing costs less")                           \
     ROW(slow, slow, NULL, "GLOB@TIME,...", NULL, ACTIVITY_TAKES_SNAPSHOTS,                        \
         "save a snapshot when such a call takes longer")                                          \
+    ROW(stuck, slow, NULL, "GLOB@TIME,...", NULL, ACTIVITY_TAKES_SNAPSHOTS,                       \
+        "save a snapshot once such a call has been open this long")                               \
     ROW(args, globs, NULL, "GLOB,...", NULL, ACTIVITY_KEEPS_CALLS,                                \
         "record these functions' first integer or pointer argument")                              \
     ROW(buffer, buffer, NULL, "SIZE", "4M", ACTIVITY_TAKES_SNAPSHOTS,                             \
         "the size of each thread's ring")                                                         \
     ROW(max_snapshots, count, NULL, "N", "16", ACTIVITY_TAKES_SNAPSHOTS,                          \
-        "how many snapshots slow and signal may save")                                            \
+        "how many snapshots slow, stuck and signal may save")                                     \
     ROW(signal, signal, NULL, "NAME", NULL, ACTIVITY_TAKES_SNAPSHOTS,                             \
         "save a snapshot on this signal")                                                         \
     ROW(duration, duration, NULL, "TIME", NULL, ACTIVITY_PATCHES, "stop tracing after this long") \
@@ -96,7 +98,7 @@ size_t option_placeholder_length(const char *text);
 /* Whether `text` begins with an option's key and an equals sign. */
 bool option_begins(const char *text);
 
-/* Takes the time off an item of `slow`. */
+/* Takes the time off an item of `slow` or `stuck`. */
 bool option_split_slow(struct sled_glob *glob, uint64_t *ns, struct text *error);
 
 #endif

@@ -65,25 +65,35 @@ static bool admit(void)
     unlock(LOCK_STORE);
     if (is_news && full)
         message("max_snapshots=%" PRIu64
-                " is reached, so slow= and signal= save no more; recording goes on",
-                session_options()->max_snapshots);
+                " is reached, so slow=%s and signal= save no more; recording goes on",
+                session_options()->max_snapshots, session_options()->stuck ? ", stuck=" : "");
     else if (is_news)
         message("snapshots are skipped while %u are waiting to be saved; raise the time in slow=",
                 (unsigned)SAVER_QUEUE_SIZE);
     return !full && !overflows;
 }
 
-void saver_request(struct snapshot_request *request, const struct log *log)
+bool saver_has_room(void)
+{
+    lock(LOCK_STORE);
+
+    const bool has_room = saver.admitted - saver_queue.taken < SAVER_QUEUE_SIZE;
+
+    unlock(LOCK_STORE);
+    return has_room;
+}
+
+bool saver_request(struct snapshot_request *request, const struct log *log)
 {
     /* A child of vfork would take the saver with it as it execs. */
     if (sys_getpid() != process.pid || !admit())
-        return;
+        return !__atomic_load_n(&saver.refused, __ATOMIC_RELAXED);
     if (log && !(request->hold = ring_hold(log, request->trigger.begin_ticks))) {
         lock(LOCK_STORE);
         saver.admitted--;
         unlock(LOCK_STORE);
         message("no snapshot was saved: out of memory");
-        return;
+        return true;
     }
     lock(LOCK_STORE);
 
@@ -94,6 +104,7 @@ void saver_request(struct snapshot_request *request, const struct log *log)
     unlock(LOCK_STORE);
     if (starts)
         start_saver();
+    return true;
 }
 
 bool saver_enter_flight(void)

@@ -4,6 +4,7 @@
 #include "os/message.h"
 #include "program/function_name.h"
 #include "recorder/snapshot/saver.h"
+#include "recorder/snapshot/stuck_call.h"
 
 enum {
     /* An idle loop can make every call that ends unseen look slow, so those get only this share of
@@ -16,17 +17,18 @@ static uint64_t doubtful_calls;
 void slow_call_reset(void)
 {
     doubtful_calls = 0;
+    stuck_calls_reset();
 }
 
-/* For a call that is slow only if it lasted until the next event. Says why not, the first time. */
-static bool admit_doubtful(void)
+bool slow_call_admit_doubtful(const char *key)
 {
     const uint64_t most = (session_options()->max_snapshots + DOUBTFUL_SHARE - 1) / DOUBTFUL_SHARE;
     const uint64_t earlier = __atomic_fetch_add(&doubtful_calls, 1, __ATOMIC_RELAXED);
 
     if (earlier == most)
-        message("slow= saves no more snapshots of calls that may only look slow, because they end "
-                "in a jump to code without sleds; -fno-optimize-sibling-calls shows their ends");
+        message("%s= saves no more snapshots of calls that may only look %s, because they end "
+                "in a jump to code without sleds; -fno-optimize-sibling-calls shows their ends",
+                key, key);
     return earlier < most;
 }
 
@@ -43,7 +45,7 @@ void slow_call_ended(const struct log *log, const struct frame *frame, uint64_t 
 
     const bool lapsed = frame_ending(frame) == SLED_EVENT_LAPSE;
 
-    if (lapsed && !(frame->frame_size & JUMP_WAS_SLOW) && !admit_doubtful())
+    if (lapsed && !(frame->frame_size & JUMP_WAS_SLOW) && !slow_call_admit_doubtful("slow"))
         return;
 
     const struct name *name = *function_state(id) & FUNCTION_UNLOADED ? NULL : function_name(id);

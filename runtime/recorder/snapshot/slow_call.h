@@ -30,6 +30,10 @@ static inline void slow_call_note_jump(struct frame *top, const struct hit *hit,
 /* Under LOCK_CONTROL, as a trace begins. */
 void slow_call_reset(void);
 
+/* For a call that the option `key` catches only if it lasted until the next event. Says why not,
+   the first time. */
+bool slow_call_admit_doubtful(const char *key);
+
 /* In the recorder's slow path, at the end of any call. */
 void slow_call_ended(const struct log *log, const struct frame *frame, uint64_t time);
 

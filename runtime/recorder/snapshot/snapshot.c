@@ -254,14 +254,16 @@ static bool keep_slow_run(const struct copy *copy)
            ring_part_start(&part->head, part->events[0]) <= copy->request->trigger.begin_ticks;
 }
 
-static void describe_shortfall(const struct ring_hold *hold, struct text *note)
+static void describe_shortfall(const struct snapshot_request *request, struct text *note)
 {
+    const struct ring_hold *hold = request->hold;
     const uint64_t recorded = (hold->last - hold->first + 1) * hold->part_size;
     uint64_t enough = hold->part_size;
 
     while (enough < recorded + recorded / 4 || enough <= hold->slots * hold->part_size)
         enough *= 2;
-    text_format(note, "the ring was too small to hold the start of the slow call; ");
+    text_format(note, "the ring was too small to hold the start of the %s call; ",
+                request->trigger.reason == SLED_TRIGGER_STUCK ? "stuck" : "slow");
     if (enough <= OPTIONS_LARGEST_BUFFER) {
         text_format(note, "buffer=");
         value_format_size(note, enough);
@@ -284,19 +286,34 @@ static void complete(struct copy *copy, const struct text *note)
     header->end_size = copy->size;
 }
 
+static void describe_call(const struct snapshot_request *request, struct text *text)
+{
+    const struct sled_trace_trigger *trigger = &request->trigger;
+    const bool lapsed = trigger->marks & SLED_TRIGGER_LAPSED;
+
+    text_format(text, "%.*s ",
+                (int)(strlen(request->subject) < 200 ? strlen(request->subject) : 200),
+                request->subject);
+    if (trigger->reason == SLED_TRIGGER_STUCK)
+        text_format(text, "%s been open for %s", lapsed ? "may have" : "has",
+                    trigger->marks & SLED_TRIGGER_BEGUN_EARLIER ? "at least " : "");
+    else
+        text_format(text, "took %s", lapsed ? "at most " : "");
+    value_format_time(text, clock_ticks_to_ns(trigger->ticks - trigger->begin_ticks));
+    if (request->tid)
+        text_format(text, " in thread %u", request->tid);
+}
+
 static void announce(const struct snapshot_request *request, const char *path,
                      const struct text *note)
 {
-    char time[32];
-    struct text text = text_in(time, sizeof time);
+    char call[320];
+    struct text text = text_in(call, sizeof call);
 
     if (request->subject) {
-        value_format_time(&text,
-                          clock_ticks_to_ns(request->trigger.ticks - request->trigger.begin_ticks));
-        message("%.*s took %s%s; the snapshot is in %s%s%s",
-                (int)(strlen(request->subject) < 200 ? strlen(request->subject) : 200),
-                request->subject, request->trigger.lapsed ? "at most " : "", time, path,
-                note->length ? ", but " : "", note->bytes);
+        describe_call(request, &text);
+        message("%s; the snapshot is in %s%s%s", call, path, note->length ? ", but " : "",
+                note->bytes);
     } else {
         message("a snapshot is in %s", path);
     }
@@ -310,7 +327,9 @@ static int save(struct copy *copy, size_t mapped_size, char *saved_path)
 
     copy_file(copy, mapped_size);
     if (copy->request->hold && !keep_slow_run(copy))
-        describe_shortfall(copy->request->hold, &note);
+        describe_shortfall(copy->request, &note);
+    else if (copy->request->remark)
+        text_format(&note, "%s", copy->request->remark);
     complete(copy, &note);
 
     const int error = beside_save(&output, copy->request->path, copy->bytes, copy->size, &problem);

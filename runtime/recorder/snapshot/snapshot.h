@@ -5,11 +5,17 @@
 
 #include "recorder/stores/ring.h"
 
+enum {
+    SNAPSHOT_REMARK_SIZE = 480,
+};
+
 struct snapshot_request {
     struct sled_trace_trigger trigger;
     struct ring_hold *hold; /* on the slow call, or NULL */
     const char *path;       /* NULL for the next of PATH.snap1, PATH.snap2, … */
-    const char *subject;    /* the slow function's name, or NULL */
+    const char *subject;    /* the slow or stuck function's name, or NULL */
+    const char *remark;     /* what the rings do not show, or NULL */
+    uint32_t tid;           /* of a stuck call's thread, or 0 */
     bool announce;
 };
 

@@ -225,7 +225,7 @@ static void set_cost(unsigned unused)
 
 static void add_trigger(unsigned lapsed)
 {
-    struct sled_trace_trigger trigger = {.reason = small(), .lapsed = lapsed};
+    struct sled_trace_trigger trigger = {.reason = small(), .marks = lapsed};
 
     trigger.thread = small();
     trigger.function = small();

@@ -101,24 +101,44 @@ static uint32_t tid_of(const struct trace *trace, uint32_t thread)
     return 0;
 }
 
+static void write_stuck_call(const struct page *page, const struct trace *trace, uint64_t ns)
+{
+    static const char *const marks[] = {[SLED_TRIGGER_LAPSED] = "may have ended",
+                                        [SLED_TRIGGER_BEGUN_EARLIER] = "at least",
+                                        [SLED_TRIGGER_LAPSED | SLED_TRIGGER_BEGUN_EARLIER] =
+                                            "at least, or may have ended"};
+    const struct sled_trace_trigger *trigger = &trace->trigger;
+
+    write_string(page, "stuck_call",
+                 function_name(&page->traces->functions, trace_function(trace, trigger->function)));
+    if (tid_of(trace, trigger->thread))
+        write_number(page, "stuck_tid", tid_of(trace, trigger->thread));
+    write_time(page, "stuck_time_ns", ns - trace_ns(trace, trigger->begin_ticks));
+    if (trigger->marks && trigger->marks < SLED_COUNT(marks))
+        write_string(page, "stuck_marks", marks[trigger->marks]);
+}
+
 static void write_trigger(const struct page *page, const struct trace *trace)
 {
     static const char *const reasons[] = {[SLED_TRIGGER_SLOW] = "slow call",
                                           [SLED_TRIGGER_SIGNAL] = "signal",
-                                          [SLED_TRIGGER_REQUEST] = "request"};
+                                          [SLED_TRIGGER_REQUEST] = "request",
+                                          [SLED_TRIGGER_STUCK] = "stuck call"};
     const struct sled_trace_trigger *trigger = &trace->trigger;
     const uint64_t ns = trace_ns(trace, trigger->ticks);
 
     write_string(page, "trigger",
                  trigger->reason < SLED_COUNT(reasons) ? reasons[trigger->reason] : "unknown");
     write_time(page, "triggered_ns", ns - page->traces->origin_ns);
+    if (trigger->reason == SLED_TRIGGER_STUCK)
+        write_stuck_call(page, trace, ns);
     if (trigger->reason != SLED_TRIGGER_SLOW)
         return;
     write_string(page, "slow_call",
                  function_name(&page->traces->functions, trace_function(trace, trigger->function)));
     write_number(page, "slow_tid", tid_of(trace, trigger->thread));
     write_time(page, "slow_time_ns", ns - trace_ns(trace, trigger->begin_ticks));
-    if (trigger->lapsed)
+    if (trigger->marks & SLED_TRIGGER_LAPSED)
         write_string(page, "slow_marks", "at most");
 }
 

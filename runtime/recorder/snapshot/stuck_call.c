@@ -1,0 +1,301 @@
+/* Looks over every stack for frames of the watched functions, which bear the time of their entry.
+ */
+#include "recorder/snapshot/stuck_call.h"
+
+#include "os/array.h"
+#include "os/clock.h"
+#include "os/memory.h"
+#include "os/message.h"
+#include "program/function_name.h"
+#include "recorder/snapshot/open_calls.h"
+#include "recorder/snapshot/saver.h"
+#include "recorder/snapshot/slow_call.h"
+#include "session/session.h"
+#include "shadow/fibers.h"
+
+/* A processor that needs the size to find the return address takes it to be intact. */
+#define UNKNOWN_FRAME_SIZE UINT32_MAX
+
+enum {
+    ATTEMPTS = 16,
+    RETRY_NS = 1000000,
+    FIRST_REPORTS = 16,
+    NAMED_CALLERS = 8,
+};
+
+/* What tells one call from another. */
+struct call {
+    uint64_t begin;
+    uintptr_t place; /* its stack pointer; or its thread's id, if it began before the trace */
+    uint32_t function;
+};
+
+/* One stack, as far as it is open. */
+struct place {
+    const struct frame *frames;
+    uint32_t depth;
+    const struct log *log; /* of its thread; NULL for a fiber that has none */
+    bool is_own;           /* the thread's, rather than a fiber */
+    bool is_suspended;
+};
+
+struct suspect {
+    struct call call; /* its function is 0 if there is none */
+    uint32_t depth;
+    uint32_t marks; /* enum sled_trigger_mark */
+    bool is_suspended;
+    struct log log; /* zeros if it has no thread */
+    /* From the innermost open call outwards, if the rings do not show them. */
+    uint32_t path[NAMED_CALLERS];
+};
+
+/* Only the watchdog uses these, between the beginning of a trace and its end. */
+static struct watch {
+    uint64_t start;
+    struct call *reported;
+    uint32_t count;
+    uint32_t capacity;
+    bool is_exhausted;
+    bool refuses_doubtful;
+} watch;
+
+static struct {
+    uint64_t now;
+    uint64_t wait_ns;
+    struct suspect suspect;
+} scan;
+
+void stuck_calls_reset(void)
+{
+    /* A fork may have caught it growing, so a child leaves its parent's array alone. */
+    if (process.generation)
+        memory_free(watch.reported, watch.capacity * sizeof *watch.reported);
+    watch = (struct watch){.start = clock_ticks()};
+}
+
+static void look_again_in(uint64_t ns)
+{
+    scan.wait_ns = ns < scan.wait_ns ? ns : scan.wait_ns;
+}
+
+static bool is_reported(struct call call)
+{
+    for (const struct call *at = watch.reported; at < watch.reported + watch.count; at++)
+        if (at->begin == call.begin && at->place == call.place && at->function == call.function)
+            return true;
+    return false;
+}
+
+static bool remember(struct call call)
+{
+    if (watch.count == watch.capacity) {
+        struct call *grown =
+            array_grow(watch.reported, &watch.capacity, sizeof *grown, FIRST_REPORTS);
+
+        if (!grown)
+            return false;
+        watch.reported = grown;
+    }
+    watch.reported[watch.count++] = call;
+    return true;
+}
+
+static bool is_newly_stuck(struct call call)
+{
+    const uint64_t limit = session_stuck_ns(call.function);
+    const uint64_t age = scan.now > call.begin ? clock_ticks_to_ns(scan.now - call.begin) : 0;
+
+    if (age < limit)
+        look_again_in(limit - age);
+    /* Without its exits, the call's end would not be seen. */
+    return age >= limit && *function_state(call.function) & FUNCTION_EXITS_PATCHED &&
+           !is_reported(call);
+}
+
+/* Of a recursion only the outermost call counts, since its snapshot holds the others. */
+static bool is_outermost(const struct place *place, const struct frame *frame)
+{
+    for (const struct frame *outer = frame - 1; outer > place->frames; outer--)
+        if (frame_function(outer) == frame_function(frame))
+            return false;
+    return true;
+}
+
+/* Whether it has jumped to code without sleds, whose return is seen only at the next sled. */
+static bool may_have_ended(const struct place *place, const struct frame *frame)
+{
+    const struct frame *top = &place->frames[place->depth];
+
+    while (frame < top && frame[1].tag & FRAME_IS_CALLEE)
+        frame++;
+    return frame == top && frame_has_jumped(frame) && !place->is_suspended;
+}
+
+/* After such a return, the caller's next call overwrites the return address. A fiber's stack may be
+   freed at any moment, so it is not read. */
+static bool has_evidently_ended(const struct place *place, struct frame frame)
+{
+    return place->is_own &&
+           !(system_readable(frame.sp) &&
+             target_return_is_intact(frame.sp, UNKNOWN_FRAME_SIZE, frame.return_address));
+}
+
+static void accuse(const struct place *place, uint32_t depth, struct call call, uint32_t marks)
+{
+    scan.suspect = (struct suspect){call, depth, marks, place->is_suspended, .log = {0}};
+    if (place->log)
+        scan.suspect.log = *place->log;
+    for (uint32_t i = 0; place->is_suspended && i < NAMED_CALLERS && i < place->depth; i++)
+        scan.suspect.path[i] = frame_function(&place->frames[place->depth - i]);
+}
+
+static void search_stack(const struct place *place)
+{
+    for (uint32_t depth = 1; depth <= place->depth && !scan.suspect.call.function; depth++) {
+        const struct frame *open = &place->frames[depth];
+        const struct frame frame = *open;
+
+        if (!session_watches(frame_function(&frame)) || frame_is_over(&frame))
+            continue;
+
+        const bool earlier = frame.tag & FRAME_BEGUN_EARLIER || frame.stamp < watch.start;
+
+        /* A forked child inherits every fiber, though it may mean to resume none. */
+        if (earlier && !place->log)
+            continue;
+
+        const struct call call = {earlier ? watch.start : frame.stamp,
+                                  earlier ? place->log->thread.tid : frame.sp,
+                                  frame_function(&frame)};
+
+        if (!is_outermost(place, open) || !is_newly_stuck(call))
+            continue;
+
+        const bool doubtful = may_have_ended(place, open);
+
+        if (!doubtful || !(watch.refuses_doubtful || has_evidently_ended(place, frame)))
+            accuse(place, depth, call,
+                   doubtful * SLED_TRIGGER_LAPSED | earlier * SLED_TRIGGER_BEGUN_EARLIER);
+    }
+}
+
+/* False if the thread has moved meanwhile. */
+static bool try_thread(struct thread *thread)
+{
+    struct open_calls calls;
+    uint32_t still_open = 0;
+
+    if (!open_calls_begin(&calls, thread))
+        return false;
+    search_stack(&(struct place){calls.frames, calls.progress.depth, &calls.log,
+                                 .is_own = calls.stack == &thread->shadow.own});
+    search_stack(&(struct place){thread->shadow.own.frames, calls.own_depth, &calls.log,
+                                 .is_own = true, .is_suspended = true});
+    if (!open_calls_confirm(&calls, &still_open) ||
+        (!scan.suspect.is_suspended && scan.suspect.depth > still_open))
+        return false;
+    /* A thread can end with no notice, and with its calls open. */
+    if (scan.suspect.call.function && sys_tgkill(process.pid, (pid_t)calls.log.thread.tid, 0) != 0)
+        scan.suspect = (struct suspect){0};
+    return true;
+}
+
+static void search_thread(struct thread *thread)
+{
+    if (thread == hot.thread || scan.suspect.call.function)
+        return;
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (try_thread(thread))
+            return;
+        scan.suspect = (struct suspect){0};
+    }
+    look_again_in(RETRY_NS);
+}
+
+static void search_fibers(void)
+{
+    fibers_lock(session_serial());
+    for (const struct stack *fiber = fibers_from(0); fiber; fiber = fibers_after(fiber))
+        if (!fiber->running && !fiber->superseded)
+            search_stack(&(struct place){fiber->frames, fiber->depth, .is_suspended = true});
+    fibers_unlock();
+}
+
+static const char *name_of(uint32_t id)
+{
+    const struct name *name = id ? function_name(id) : NULL;
+
+    return name ? name->text : "a call";
+}
+
+/* The rings close a stack's calls as its thread leaves it. */
+static const char *describe_suspension(const struct suspect *suspect)
+{
+    char bytes[SNAPSHOT_REMARK_SIZE];
+    struct text text = text_in(bytes, sizeof bytes);
+
+    text_format(&text,
+                "the stuck call is not shown as open, since no thread is on its stack; "
+                "that was left in %s",
+                name_of(suspect->path[0]));
+    for (size_t i = 1; i < NAMED_CALLERS && suspect->path[i]; i++)
+        text_format(&text, " < %s", name_of(suspect->path[i]));
+
+    const struct name *kept = name_intern(bytes, text.length);
+
+    return kept ? kept->text : NULL;
+}
+
+static void report(const struct suspect *suspect)
+{
+    const bool holds_ring = !suspect->is_suspended && suspect->log.offset &&
+                            !(suspect->marks & SLED_TRIGGER_BEGUN_EARLIER);
+    struct snapshot_request request = {
+        .trigger = {scan.now, suspect->call.begin, SLED_TRIGGER_STUCK, suspect->log.thread.thread,
+                    suspect->call.function, suspect->marks},
+        .subject = name_of(suspect->call.function),
+        .tid = suspect->log.thread.tid,
+        .remark = suspect->is_suspended ? describe_suspension(suspect) : NULL,
+        .announce = !session_options()->quiet,
+    };
+
+    if (suspect->marks & SLED_TRIGGER_LAPSED && !slow_call_admit_doubtful("stuck")) {
+        watch.refuses_doubtful = true;
+    } else if (remember(suspect->call)) {
+        watch.is_exhausted = !saver_request(&request, holds_ring ? &suspect->log : NULL);
+    } else {
+        message("stuck= saves no more snapshots: out of memory");
+        watch.is_exhausted = true;
+    }
+}
+
+/* Finds one at a time, since it can be reported only with no lock held. */
+static bool find_suspect(void)
+{
+    scan.now = clock_ticks();
+    scan.suspect = (struct suspect){0};
+    if (session_is_paused())
+        return false;
+    threads_visit(search_thread);
+    search_fibers();
+    return scan.suspect.call.function;
+}
+
+uint64_t stuck_calls_check(void)
+{
+    scan.wait_ns = session_soonest_stuck_ns();
+    if (!saver_enter_flight())
+        return scan.wait_ns;
+    while (!watch.is_exhausted && session_backend() && find_suspect()) {
+        if (!saver_has_room()) {
+            look_again_in(RETRY_NS);
+            break;
+        }
+        report(&scan.suspect);
+    }
+
+    const uint64_t wait_ns = watch.is_exhausted ? UINT64_MAX : scan.wait_ns;
+
+    session_leave();
+    return wait_ns;
+}
