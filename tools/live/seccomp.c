@@ -41,6 +41,7 @@ static const struct needed_call needed[] = {
     CALL(fstatfs),
     CALL(ftruncate),
     CALL(futex),
+    CALL(get_robust_list),
     CALL(getcwd),
     CALL(getdents64),
     CALL(geteuid),
