@@ -14,7 +14,7 @@
 enum {
     NAP_NS = 250000,
     MOST_NAPS_BEFORE_FORK = 200,
-    MOST_NAPS_BEFORE_LOADING = 2000,
+    MOST_NAPS_FOR_FORKS = 2000,
     /* About what pthread_create allocates. */
     PROBE_SIZE = 320,
 };
@@ -40,15 +40,15 @@ CARRIED static void nap(const struct courier_libc *libc)
     *libc->errno_location() = error_number;
 }
 
-/* A child that is forked in the middle of dlopen inherits a loader that is half way through. So a
-   fork waits, but not for ever: it may hold the very lock that dlopen is waiting for. */
+/* A child that is forked in the middle of dlopen, or of patching, would stay half way through. So a
+   fork waits, but not for ever: it may hold the very lock that the courier is waiting for. */
 CARRIED static void before_fork(void)
 {
     struct courier_mailbox *box = own_mailbox();
 
     for (int naps = 0;; naps++) {
         __atomic_add_fetch(&box->forks, 1, __ATOMIC_SEQ_CST);
-        if (!__atomic_load_n(&box->is_loading, __ATOMIC_SEQ_CST) || naps == MOST_NAPS_BEFORE_FORK)
+        if (!__atomic_load_n(&box->holds_forks, __ATOMIC_SEQ_CST) || naps == MOST_NAPS_BEFORE_FORK)
             return;
         __atomic_sub_fetch(&box->forks, 1, __ATOMIC_SEQ_CST);
         nap(&box->orders.libc);
@@ -71,9 +71,9 @@ CARRIED static void hold_forks(struct courier_mailbox *box)
         nap(libc);
         libc->register_atfork(NULL, NULL, NULL, NULL);
     }
-    __atomic_store_n(&box->is_loading, 1, __ATOMIC_SEQ_CST);
-    for (int naps = 0;
-         __atomic_load_n(&box->forks, __ATOMIC_SEQ_CST) && naps < MOST_NAPS_BEFORE_LOADING; naps++)
+    __atomic_store_n(&box->holds_forks, 1, __ATOMIC_SEQ_CST);
+    for (int naps = 0; __atomic_load_n(&box->forks, __ATOMIC_SEQ_CST) && naps < MOST_NAPS_FOR_FORKS;
+         naps++)
         nap(libc);
 }
 
@@ -151,12 +151,13 @@ CARRIED static void *find_runtime(struct courier_mailbox *box)
 
 CARRIED static enum courier_state deliver(struct courier_mailbox *box)
 {
-    if (!box->entry) {
-        hold_forks(box);
+    const uint16_t command = box->request.header.command;
 
+    if (!box->entry || command == SLED_CONTROL_START || command == SLED_CONTROL_STOP)
+        hold_forks(box);
+    if (!box->entry) {
         void *runtime = find_runtime(box);
 
-        __atomic_store_n(&box->is_loading, 0, __ATOMIC_SEQ_CST);
         if (!runtime)
             return COURIER_NO_RUNTIME;
         box->entry = (sled_control_entry *)box->orders.libc.dlsym(runtime, box->orders.entry_name);
@@ -175,7 +176,11 @@ CARRIED static void *run(void *mailbox)
     struct courier_mailbox *box = mailbox;
 
     box->orders.libc.syscall(SYS_prctl, PR_SET_NAME, box->orders.thread_name);
-    enter_state(box, deliver(box));
+
+    const enum courier_state outcome = deliver(box);
+
+    __atomic_store_n(&box->holds_forks, 0, __ATOMIC_SEQ_CST);
+    enter_state(box, outcome);
     return NULL;
 }
 

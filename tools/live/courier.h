@@ -67,7 +67,7 @@ struct courier_mailbox {
     struct courier_orders orders;
     sled_control_entry *entry;
     bool watches_forks;
-    uint32_t is_loading;
+    uint32_t holds_forks;
     uint32_t forks; /* that are under way */
     struct sled_control_packet request;
     struct sled_control_packet reply;
