@@ -66,6 +66,15 @@ command_to() {
   done
 }
 
+@test "children that come and go fail no command" {
+  prepare
+  launch 2
+  for ((round = 0; round < $(sized 5 100); round++)); do
+    sledctl "$PID" status >said 2>&1 || fail "$(<said)"
+  done
+  land
+}
+
 # kill_part_way ROUNDS KILLER
 kill_part_way() {
   local round span tool

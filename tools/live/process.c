@@ -60,9 +60,32 @@ char process_state(pid_t thread)
     return state;
 }
 
+long process_figure(pid_t thread, enum process_field field)
+{
+    FILE *file = process_open_entry(thread, "stat");
+    char line[1024] = "";
+    /* The second field is its name, which may hold anything. */
+    const char *at = file && fread(line, 1, sizeof line - 1, file) ? strrchr(line, ')') : NULL;
+
+    for (unsigned number = 2; at && number < field; number++)
+        at = strchr(at + 1, ' ');
+    if (file)
+        fclose(file);
+    return at ? strtol(at, NULL, 10) : -1;
+}
+
 bool process_is_alive(pid_t pid)
 {
-    return process_number(pid, "Threads") > (process_state(pid) == 'Z' ? 1 : 0);
+    enum {
+        EXITING = 4
+    }; /* the kernel's PF_EXITING */
+    const pid_list threads = process_threads(pid);
+    bool is_alive = false;
+
+    for (size_t i = 0; i < threads.count && !is_alive; i++)
+        is_alive = !(process_figure(threads.items[i], PROCESS_FLAGS) & EXITING);
+    free(threads.items);
+    return is_alive;
 }
 
 static pid_list numbers_in(const char *path)

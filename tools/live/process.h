@@ -21,7 +21,16 @@ char process_state(pid_t thread);
 /* The last number on a line of its status, such as "PPid"; or -1. */
 long process_number(pid_t pid, const char *key);
 
-/* False for one that has ended, even if nobody has waited for it. */
+/* Fields of its stat, as proc(5) numbers them. */
+enum process_field {
+    PROCESS_FLAGS = 9,
+    PROCESS_PROCESSOR = 39,
+};
+
+/* -1 if it has gone. */
+long process_figure(pid_t thread, enum process_field field);
+
+/* False for one that is ending or has ended, even if nobody has waited for it. */
 bool process_is_alive(pid_t pid);
 
 /* Parents come before their children. */

@@ -12,7 +12,6 @@
 enum {
     TIMEOUT_ARGUMENT = 3,
     LEAST_MS = 10,
-    PROCESSOR_FIELD = 39, /* of /proc/TID/stat */
 };
 
 struct schedule {
@@ -37,19 +36,6 @@ static struct schedule schedule_of(pid_t thread)
     if (file)
         fclose(file);
     return schedule;
-}
-
-static size_t processor_of(pid_t thread)
-{
-    FILE *file = process_open_entry(thread, "stat");
-    char line[1024];
-    const char *at = file && fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
-
-    for (int field = 2; at && field < PROCESSOR_FIELD; field++)
-        at = strchr(at + 1, ' ');
-    if (file)
-        fclose(file);
-    return at ? strtoul(at, NULL, 10) : CPU_SETSIZE;
 }
 
 /* 0 if this process cannot run there. */
@@ -83,7 +69,7 @@ static uint64_t timeout_of(const struct cpu_syscall *call)
 static struct timed_wait measure(pid_t thread)
 {
     const struct schedule schedule = schedule_of(thread);
-    const uint64_t now = clock_of_processor(processor_of(thread));
+    const uint64_t now = clock_of_processor((size_t)process_figure(thread, PROCESS_PROCESSOR));
     const bool is_known = schedule.last_ran_ms && now > schedule.last_ran_ms + LEAST_MS &&
                           process_state(thread) == 'S';
 
