@@ -6,6 +6,7 @@
 #include "os/fork_page.h"
 #include "session/patch_plan.h"
 #include "recorder/log/thread_names.h"
+#include "recorder/ages.h"
 #include "recorder/calls.h"
 #include "recorder/earlier/open_calls.h"
 #include "recorder/earlier/survey.h"
@@ -59,6 +60,7 @@ static void observe(const uint64_t *events, size_t count)
         else if (stride == 1)
             at += sled_event_payload_words(events[at]);
     }
+    ages_date_open_calls();
     hot.thread->meter.cost_ticks += budget_ticks_of(count);
     budget_review(&hot.thread->meter, entries, taken);
 }
@@ -205,6 +207,7 @@ static const struct trampolines *start(const struct options *options)
 {
     threads_visit(drop_buffer);
     metadata_forget_warnings();
+    ages_show_layout();
     clock_choose(options->clock == CLOCK_CHOICE_AUTO);
     if (!begin_trace(options, false))
         return NULL;
