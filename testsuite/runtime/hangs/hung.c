@@ -3,7 +3,6 @@
 #define _GNU_SOURCE
 #include "traced.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -33,8 +32,11 @@ static pthread_t spawn(void *(*run)(void *), const char *name)
 {
     pthread_t thread;
 
-    if (pthread_create(&thread, NULL, run, NULL) != 0 || pthread_setname_np(thread, name) == ERANGE)
+    /* It inherits the name, which needs no /proc. */
+    prctl(PR_SET_NAME, name);
+    if (pthread_create(&thread, NULL, run, NULL) != 0)
         abort();
+    prctl(PR_SET_NAME, "waiter");
     return thread;
 }
 

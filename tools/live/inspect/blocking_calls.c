@@ -140,12 +140,32 @@ static bool is_named(const char *linker_name, const char *name)
     return length == strlen(name) && strncmp(linker_name, name, length) == 0;
 }
 
-const struct blocking_call *blocking_function(const char *linker_name)
+const char *blocking_public_name(const char *linker_name)
 {
+    static const char *const prefixes[] = {"GI_", "IO_", "libc_"};
     const char *name = linker_name + strspn(linker_name, "_");
 
-    if (strncmp(name, "GI_", strlen("GI_")) == 0)
-        return blocking_function(name + strlen("GI_"));
+    for (size_t i = 0; name != linker_name && i < SLED_COUNT(prefixes); i++) {
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0) {
+            name += strlen(prefixes[i]);
+            name += strspn(name, "_");
+        }
+    }
+    return name;
+}
+
+const char *blocking_usual_function(enum wait_kind kind)
+{
+    return kind == WAIT_MUTEX       ? "pthread_mutex_lock"
+           : kind == WAIT_JOIN      ? "pthread_join"
+           : kind == WAIT_SEMAPHORE ? "sem_wait"
+                                    : NULL;
+}
+
+const struct blocking_call *blocking_function(const char *linker_name)
+{
+    const char *name = blocking_public_name(linker_name);
+
     for (size_t i = 0; i < SLED_COUNT(continuations); i++)
         if (is_named(name, continuations[i].inner))
             name = continuations[i].public;

@@ -13,4 +13,11 @@ struct blocking_call {
 const struct blocking_call *blocking_system_call(long number);
 const struct blocking_call *blocking_function(const char *linker_name);
 
+/* Without the prefix that glibc's other names for a function have. */
+const char *blocking_public_name(const char *linker_name);
+
+/* The function that waits for this with no time limit, if it is one that leaves no name in a
+   stripped libc; or NULL. */
+const char *blocking_usual_function(enum wait_kind kind);
+
 #endif

@@ -207,13 +207,28 @@ static void read_rwlock(const struct memory_map *memory, const struct cpu_syscal
         lock->holder = rwlock.__cur_writer;
 }
 
+/* Of libc's other waits that leave no name, none expects a zero. */
+static bool is_semaphore(const struct memory_map *memory, const struct cpu_syscall *call)
+{
+    struct {
+        uint32_t value;
+        int waiters;
+        int sharing;
+    } semaphore;
+
+    return operation_of(call) == FUTEX_WAIT_BITSET && !(uint32_t)call->arguments[2] &&
+           memory_map_read(memory, call->arguments[0], &semaphore, sizeof semaphore) &&
+           semaphore.waiters > 0 && !(semaphore.sharing & ~FUTEX_PRIVATE_FLAG);
+}
+
 struct lock locks_read(const struct memory_map *memory, const struct seen_thread *thread,
                        const struct futex_context *context)
 {
     const struct thread_sight *sight = &thread->glimpse.sight;
     const struct cpu_syscall *call = &sight->call;
     const enum wait_kind kind = context->kind;
-    const bool may_be_mutex = kind == WAIT_MUTEX || (kind == WAIT_FUTEX && context->is_libc);
+    const bool may_be_mutex =
+        kind == WAIT_MUTEX || (kind == WAIT_FUTEX && (context->is_libc || context->is_nameless));
     /* A condition variable's waiter takes its mutex again, with other operations than its own. */
     const bool takes_mutex_again =
         kind == WAIT_CONDITION && operation_of(call) != FUTEX_WAIT_BITSET;
@@ -226,6 +241,8 @@ struct lock locks_read(const struct memory_map *memory, const struct seen_thread
         read_rwlock(memory, call, &lock);
     } else if (kind == WAIT_LIBC_LOCK) {
         read_libc_lock(memory, &lock);
+    } else if (kind == WAIT_FUTEX && context->is_libc && is_semaphore(memory, call)) {
+        lock.kind = WAIT_SEMAPHORE;
     } else if (!((kind == WAIT_JOIN || may_be_mutex) && read_join(memory, call, &lock)) &&
                (may_be_mutex || takes_mutex_again)) {
         read_wanted_mutex(memory, thread, &lock);

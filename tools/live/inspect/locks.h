@@ -8,6 +8,7 @@
 struct futex_context {
     enum wait_kind kind; /* by the function's name; WAIT_FUTEX if that tells nothing */
     bool is_libc;        /* the C library chose to wait, and not a caller of `syscall` */
+    bool is_nameless;    /* it may have, in a stripped static program */
     uint64_t caller_sp;  /* where the C library's frames end; 0 if that is not known */
 };
 

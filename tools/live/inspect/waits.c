@@ -56,8 +56,9 @@ static struct futex_context read_top(const struct scene *scene, struct names *na
     const bool is_static = !end;
     const char *called = end ? names_function(names, frame_address(&frames[end - 1])) : NULL;
 
-    thread->wait.function = called;
+    thread->wait.function = called ? blocking_public_name(called) : NULL;
     context.is_libc = end && !called;
+    context.is_nameless = is_static && count && !names_function(names, frame_address(frames));
     context.caller_sp = end && end < count ? frames[end].sp : 0;
     for (size_t i = 0; i < (is_static ? LIBC_FRAMES : end) && i < count; i++) {
         const char *name = names_function(names, frame_address(&frames[i]));
@@ -136,16 +137,21 @@ static void read_futex(const struct scene *scene, struct seen_thread *thread,
 
     reading->still = settle(thread, pauses_left);
     reading->lock = locks_read(&scene->memory, thread, &reading->context);
+
+    const pid_t holder = lock->holder ? thread_known_as(scene, lock->holder) : 0;
+
+    /* With no name to go by, the memory's shape is believed only if it names a thread. */
+    if (reading->context.is_nameless && !holder)
+        reading->lock = (struct lock){WAIT_FUTEX, thread->glimpse.sight.call.arguments[0],
+                                      .is_timed = lock->is_timed};
+    if (!wait->function && !lock->is_timed)
+        wait->function = blocking_usual_function(lock->kind);
     wait->kind = lock->kind;
     wait->address = lock->address;
     wait->is_timed = lock->is_timed;
     if (!(lock->holder || lock->has_readers) ||
-        !sights_agree(&reading->still.sight, &thread->glimpse.sight))
-        return;
-
-    const pid_t holder = lock->holder ? thread_known_as(scene, lock->holder) : 0;
-
-    if (!is_as_it_was(scene, thread, reading))
+        !sights_agree(&reading->still.sight, &thread->glimpse.sight) ||
+        !is_as_it_was(scene, thread, reading))
         return;
     wait->holder = holder ? holder : lock->holder;
     wait->holder_kind = holder                               ? HOLDER_THREAD
