@@ -43,6 +43,7 @@ sledtrace diff --measure=m\t => sledtrace diff --measure=mean $
 sledtrace report --top=\t => sledtrace report --top=$
 sledmap --format=y\t--st\t => sledmap --format=yaml --stats $
 sledctl --n\t1 \e* => sledctl --no-children 1 snapshot stacks start status stop $
+sledctl li\t--f\tj\t\t => sledctl list --format=json $
 CASES
 }
 
@@ -73,11 +74,12 @@ sledmap ap\e* => sledmap app app.c app.sled $
 CASES
 }
 
-@test "sledctl is offered the processes that have the runtime, and no others" {
+@test "sledctl is offered the processes that have sleds, and no others" {
   printf '#include <unistd.h>\nint main(void) { write(1, "\\n", 1); return pause(); }' >wait.c
   build wait.c -w
   mkfifo ready
-  SLED_OPTIONS=control=1 ./app >ready 3>&- &
+  # Only on x86-64 can sledctl see the sleds themselves.
+  SLED_OPTIONS=$([ "$ARCH" = x86_64 ] || echo control=1) ./app >ready 3>&- &
   read -r <ready
   offered=$(typed $'sledctl \e*')
   kill $!

@@ -68,10 +68,13 @@ _sled_values() {
   fi
 }
 
-# Those that have loaded the runtime, or all if none is seen to have.
+# Those that have sleds or the runtime, or all if none is seen to have.
 _sled_pids() {
   local -a maps
-  mapfile -t maps < <(grep -lsF libsled.so /proc/[0-9]*/maps)
+  mapfile -t maps < <(
+    grep -lsF libsled.so /proc/[0-9]*/maps
+    "${tool%sled*}sledctl" list 2>/dev/null | awk 'NR > 1 { print "/proc/" $1 "/maps" }'
+  )
   maps=("${maps[@]%/maps}")
   _sled_offer "${maps[@]#/proc/}"
   ((${#COMPREPLY[@]} == 0)) || return 0
@@ -156,8 +159,11 @@ _sled_sledctl() {
   _sled_sort_words "${words[@]:1}"
   _sled_option && return
   case ${#operands[@]}:${operands[1]:-} in
-  0:) _sled_pids ;;
-  1:) _sled_offer_lines _sled_choices 1 '' ;;
+  0:)
+    _sled_pids
+    _sled_offer list
+    ;;
+  1:) [[ ${operands[0]} == list ]] || _sled_offer_lines _sled_choices 1 '' ;;
   2:start) _sled_setting ;;
   2:snapshot) _sled_files ;;
   esac
