@@ -7,6 +7,7 @@
 #include "os/lock.h"
 #include "session/session.h"
 #include "program/function_name.h"
+#include "session/view.h"
 
 enum {
     MILLION = 1000000,
@@ -211,6 +212,7 @@ bool budget_retry(uint64_t ticks)
             if (*function_role(id) & ROLE_DROPPED && !(*function_state(id) & FUNCTION_UNLOADED)) {
                 *function_role(id) &= (uint8_t)~ROLE_DROPPED;
                 *function_state(id) |= FUNCTION_WANTED;
+                view_note_patching(id);
             }
         }
         session_apply_changes();

@@ -6,6 +6,7 @@
 #include "os/barrier.h"
 #include "patch/patch.h"
 #include "session/state.h"
+#include "session/view.h"
 
 #include <errno.h>
 
@@ -162,6 +163,7 @@ static size_t choose(const struct module *module, const struct change *change)
         if (change->globs ? !select_matches(change->globs, module, id) : id != change->id)
             continue;
         matched++;
+        view_note_patching(id);
         *function_role(id) &= (uint8_t)~ROLE_DROPPED;
         if (change->patch)
             *function_state(id) |= FUNCTION_WANTED;

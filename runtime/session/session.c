@@ -5,6 +5,7 @@
 #include "os/memory.h"
 #include "os/message.h"
 #include "os/lock.h"
+#include "session/view.h"
 
 #include <errno.h>
 
@@ -31,6 +32,7 @@ static void withdraw(enum session_ending reason)
 {
     const bool failed = reason == SESSION_END_FAILED || session_has_failed();
 
+    view_hide_session();
     session.state = failed ? SESSION_GIVEN_UP : SESSION_IDLE;
     __atomic_store_n(&session.backend, NULL, __ATOMIC_SEQ_CST);
     process_revise();
@@ -92,6 +94,7 @@ static bool start(const struct backend *backend, const struct options *options)
         }
     }
     set_deadline(options->duration);
+    view_show_session();
     return true;
 }
 
@@ -303,6 +306,7 @@ void session_notice_fork(void)
             give_up();
         release();
         process_begin_generation();
+        view_show_session();
     }
     unlock(LOCK_CONTROL);
 }

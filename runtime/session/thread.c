@@ -6,6 +6,7 @@
 #include "os/lock.h"
 #include "os/valgrind.h"
 #include "session/session.h"
+#include "session/view.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -186,6 +187,7 @@ void threads_add_part(const struct thread_part *part)
 
 void threads_init(void (*thread_ends)(void))
 {
+    view_show_threads(&threads.living, &threads.ending, STACK_SIZE - sizeof(struct thread));
     on_end = thread_ends;
     if (sys_gettid() == sys_getpid())
         exposed_hot = &hot;
