@@ -58,7 +58,7 @@ static void lock_history(void)
     history.change_is_pending = false;
 }
 
-void open_calls_begin(void)
+void open_calls_note_start(void)
 {
     lock_history();
     unlock(LOCK_CONTROL);

@@ -14,7 +14,7 @@ void open_calls_reset(void);
 void open_calls_note_changes(const struct module *module);
 
 /* Notes that the session has patched all that it first wanted. */
-void open_calls_begin(void);
+void open_calls_note_start(void);
 
 /* For a thread that has had no event. Leaves only the frames that the session would have recorded,
    outermost first, with their `function`. If their callers are unknown, a frame of function 0

@@ -189,7 +189,7 @@ void survey_begin(void)
 
     if (!open_calls_are_sought())
         return;
-    open_calls_begin();
+    open_calls_note_start();
     if (system_is_single_threaded()) {
         add_task(sys_gettid(), &end);
     } else if (!tasks_visit(add_task, &end)) {
