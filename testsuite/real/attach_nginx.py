@@ -134,6 +134,17 @@ def reload_while_tracing(program: Path) -> str:
     return f"{handled} requests to new workers, in {len(traces)} traces"
 
 
+def record(program: Path) -> str:
+    handler = "ngx_http_static_handler"
+    callers = "ngx_master_process_cycle;ngx_start_worker_processes;ngx_spawn_process"
+    with running_nginx(program) as nginx:
+        with left_as_found([nginx.pid, *children(nginx.pid)]), Load(nginx.get_page):
+            report = serving.record(nginx.pid, nginx.folder)
+        require("ngx_http_process_request" in report, f"no request in the report:\n{report}")
+        serving.require_paths_from_main(nginx.folder, handler, callers)
+    return "the workers' paths begin at main"
+
+
 def check(jobs: int) -> Results:
     results = Results("nginx", serving.SLEDCTL, Path(__file__), Path(serving.__file__))
     program = server_builds.nginx(jobs)
@@ -141,4 +152,5 @@ def check(jobs: int) -> Results:
         results.show(f"counts in mode={mode}", partial(count_requests, program, mode))
     results.show("attached under load", partial(attach_under_load, program))
     results.show("reloaded while traced", partial(reload_while_tracing, program))
+    results.show("sledtrace record -p", partial(record, program))
     return results

@@ -89,10 +89,19 @@ def attach_while_saving(program: Path) -> str:
     return f"{serving.CYCLES} times, during {saving.rounds[0]} forks"
 
 
+def record(program: Path) -> str:
+    with busy_redis(program) as (redis, _):
+        report = serving.record(redis.pid, redis.folder)
+        require("readQueryFromClient" in report, f"no query in the report:\n{report}")
+        serving.require_paths_from_main(redis.folder, "incrCommand", "aeMain")
+    return "paths begin at main"
+
+
 def check(jobs: int) -> Results:
     results = Results("redis", serving.SLEDCTL, Path(__file__), Path(serving.__file__))
     program = server_builds.redis(jobs)
     for mode in "trace", "profile":
         results.show(f"counts in mode={mode}", partial(compare_counts, program, mode))
     results.show("attached during BGSAVE", partial(attach_while_saving, program))
+    results.show("sledtrace record -p", partial(record, program))
     return results

@@ -154,3 +154,21 @@ def attach_repeatedly(pid: int, folder: Path, load: Load, allow: Sequence[str] =
         run([SLEDTRACE, "info", "--check", *(dropped or allow), *traces], folder)
         for trace in traces:
             trace.unlink()
+
+
+def require_paths_from_main(folder: Path, function: str, callers: str) -> None:
+    """The server had entered these callers long before `record` attached."""
+    traces = folder.glob("recorded.sled*")
+    folded = run([SLEDTRACE, "export", "--format=folded", "--weight=calls", *traces], folder)
+    paths = [path for path in folded.splitlines() if f";{function} " in path]
+    require(paths, f"no path ends in {function}")
+    for path in paths:
+        require(path.startswith(f"main;{callers};"), f"not under main;{callers}: {path}")
+
+
+def record(pid: int, folder: Path) -> str:
+    """Returns the report of the functions with the most time, which goes to standard error."""
+    command = [str(SLEDTRACE), "record", "-p", str(pid), "--duration=500ms", "output=recorded.sled"]
+    report = run(["sh", "-c", '"$@" 2>&1', "sh", *command], folder, PATIENCE)
+    run([SLEDTRACE, "info", "--check", *folder.glob("recorded.sled*")], folder)
+    return report
