@@ -171,7 +171,8 @@ enum sled_trigger_reason {
 enum sled_trigger_mark {
     /* The call's end was not seen, and `ticks` is the latest that it can have been. */
     SLED_TRIGGER_LAPSED = 1 << 0,
-    /* A stuck call was open before the trace began, which is what `begin_ticks` then gives. */
+    /* A stuck call was open before the trace began, and at least since `begin_ticks`. Its thread
+       may have had no event, so `thread` is the kernel's id. */
     SLED_TRIGGER_BEGUN_EARLIER = 1 << 1,
 };
 

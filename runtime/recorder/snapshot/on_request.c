@@ -2,6 +2,7 @@
 #include "recorder/snapshot/on_request.h"
 
 #include "os/clock.h"
+#include "recorder/earlier/survey.h"
 #include "recorder/log/thread_names.h"
 #include "recorder/snapshot/saver.h"
 #include "session/job.h"
@@ -23,6 +24,7 @@ static void urgent_job(void *argument)
     if (!saver_enter_flight())
         return;
     thread_names_refresh();
+    survey_refresh(true);
     urgent->error = snapshot_save(
         &(const struct snapshot_request){.trigger = {clock_ticks(), .reason = SLED_TRIGGER_REQUEST},
                                          .path = urgent->path},

@@ -7,6 +7,7 @@
 #include "os/memory.h"
 #include "os/message.h"
 #include "program/function_name.h"
+#include "recorder/earlier/survey.h"
 #include "recorder/snapshot/open_calls.h"
 #include "recorder/snapshot/saver.h"
 #include "recorder/snapshot/slow_call.h"
@@ -27,6 +28,7 @@ enum {
 struct call {
     uint64_t begin;
     uintptr_t place; /* its stack pointer; or its thread's id, if it began before the trace */
+    bool is_earlier; /* if so, `begin` is only since when it is known to have been open */
     uint32_t function;
 };
 
@@ -55,6 +57,8 @@ static struct watch {
     struct call *reported;
     uint32_t count;
     uint32_t capacity;
+    uint64_t next_survey; /* in ticks; 0 before the first */
+    bool awaits_silent;   /* a thread with no event has a watched call open */
     bool is_exhausted;
     bool refuses_doubtful;
 } watch;
@@ -81,7 +85,8 @@ static void look_again_in(uint64_t ns)
 static bool is_reported(struct call call)
 {
     for (const struct call *at = watch.reported; at < watch.reported + watch.count; at++)
-        if (at->begin == call.begin && at->place == call.place && at->function == call.function)
+        if (at->function == call.function && at->place == call.place &&
+            at->is_earlier == call.is_earlier && (call.is_earlier || at->begin == call.begin))
             return true;
     return false;
 }
@@ -164,8 +169,8 @@ static void search_stack(const struct place *place)
         if (earlier && !place->log)
             continue;
 
-        const struct call call = {earlier ? watch.start : frame.stamp,
-                                  earlier ? place->log->thread.tid : frame.sp,
+        const struct call call = {frame.stamp < watch.start ? watch.start : frame.stamp,
+                                  earlier ? place->log->thread.tid : frame.sp, earlier,
                                   frame_function(&frame)};
 
         if (!is_outermost(place, open) || !is_newly_stuck(call))
@@ -221,6 +226,36 @@ static void search_fibers(void)
     fibers_unlock();
 }
 
+static void search_silent(const struct sled_silent_thread *thread, const uint32_t *functions,
+                          void *unused)
+{
+    (void)unused;
+    for (uint32_t i = 0; i < thread->count; i++) {
+        const struct call call = {thread->ticks, thread->tid, true, functions[i]};
+
+        if (!session_watches(call.function) || is_reported(call))
+            continue;
+        watch.awaits_silent = true;
+        if (!scan.suspect.call.function && is_newly_stuck(call))
+            scan.suspect = (struct suspect){call, .marks = SLED_TRIGGER_BEGUN_EARLIER,
+                                            .log.thread.tid = thread->tid};
+    }
+}
+
+/* Threads that have had no event since the start have no frames. One that could not be unwound then
+   is tried again, ever less often. */
+static void search_silent_threads(void)
+{
+    if (scan.now >= watch.next_survey) {
+        survey_refresh(true);
+        watch.next_survey = scan.now + (scan.now - watch.start) / 2;
+    } else if (!watch.awaits_silent) {
+        return;
+    }
+    watch.awaits_silent = false;
+    survey_visit(search_silent, NULL);
+}
+
 static const char *name_of(uint32_t id)
 {
     const struct name *name = id ? function_name(id) : NULL;
@@ -248,10 +283,11 @@ static const char *describe_suspension(const struct suspect *suspect)
 
 static void report(const struct suspect *suspect)
 {
-    const bool holds_ring = !suspect->is_suspended && suspect->log.offset &&
-                            !(suspect->marks & SLED_TRIGGER_BEGUN_EARLIER);
+    const bool holds_ring =
+        !suspect->is_suspended && suspect->log.offset && !suspect->call.is_earlier;
     struct snapshot_request request = {
-        .trigger = {scan.now, suspect->call.begin, SLED_TRIGGER_STUCK, suspect->log.thread.thread,
+        .trigger = {scan.now, suspect->call.begin, SLED_TRIGGER_STUCK,
+                    suspect->call.is_earlier ? suspect->log.thread.tid : suspect->log.thread.thread,
                     suspect->call.function, suspect->marks},
         .subject = name_of(suspect->call.function),
         .tid = suspect->log.thread.tid,
@@ -262,6 +298,7 @@ static void report(const struct suspect *suspect)
     if (suspect->marks & SLED_TRIGGER_LAPSED && !slow_call_admit_doubtful("stuck")) {
         watch.refuses_doubtful = true;
     } else if (remember(suspect->call)) {
+        survey_refresh(false);
         watch.is_exhausted = !saver_request(&request, holds_ring ? &suspect->log : NULL);
     } else {
         message("stuck= saves no more snapshots: out of memory");
@@ -278,6 +315,8 @@ static bool find_suspect(void)
         return false;
     threads_visit(search_thread);
     search_fibers();
+    if (session_options()->starts_late)
+        search_silent_threads();
     return scan.suspect.call.function;
 }
 

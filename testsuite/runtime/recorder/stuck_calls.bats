@@ -48,6 +48,8 @@ paths() {
   run -0 watch 'stuck=handle@200ms buffer=64K' wraps
   assert_contains "$output" 'the ring was too small to hold the start of the stuck call'
   assert_contains "$(paths trace.sled.snap1)" 'wraps;handle;spins;step'
+  (($(sledtrace report --format=csv trace.sled.snap1 2>/dev/null |
+    awk -F, '$1 == "handle" { print $3 }') >= 199000000))
 }
 
 @test "calls that have ended are not stuck" {
@@ -102,6 +104,19 @@ paths() {
 @test "the snapshot is saved while malloc, the loader and stderr are locked" {
   watch stuck=handle@50ms wedged
   assert_contains "$(paths trace.sled.snap1)" 'wedged;handle;holds_locks'
+}
+
+# bats test_tags=native,x86_64
+@test "a call that was open before the start counts from then, even on a thread with no event" {
+  for each in 'late late;handle;starts;blocks' 'silent hangs;handle;signals_and_waits'; do
+    rm -f trace.sled*
+    run -0 ./app "${each% *}"
+    [[ $output =~ 'handle has been open for at least '.*' in thread '([0-9]+) ]]
+    assert_equal "$(field stuck_tid trace.sled.snap1)" "${BASH_REMATCH[1]}"
+    assert_files trace.sled trace.sled.snap1
+    assert_equal "$(field stuck_marks trace.sled.snap1)" 'at least'
+    assert_contains "$(sledtrace export --format=folded trace.sled.snap1)" "${each#* }"
+  done
 }
 
 @test "mistakes are reported" {

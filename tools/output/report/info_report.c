@@ -108,11 +108,14 @@ static void write_stuck_call(const struct page *page, const struct trace *trace,
                                         [SLED_TRIGGER_LAPSED | SLED_TRIGGER_BEGUN_EARLIER] =
                                             "at least, or may have ended"};
     const struct sled_trace_trigger *trigger = &trace->trigger;
+    const uint32_t tid = trigger->marks & SLED_TRIGGER_BEGUN_EARLIER
+                             ? trigger->thread
+                             : tid_of(trace, trigger->thread);
 
     write_string(page, "stuck_call",
                  function_name(&page->traces->functions, trace_function(trace, trigger->function)));
-    if (tid_of(trace, trigger->thread))
-        write_number(page, "stuck_tid", tid_of(trace, trigger->thread));
+    if (tid)
+        write_number(page, "stuck_tid", tid);
     write_time(page, "stuck_time_ns", ns - trace_ns(trace, trigger->begin_ticks));
     if (trigger->marks && trigger->marks < SLED_COUNT(marks))
         write_string(page, "stuck_marks", marks[trigger->marks]);

@@ -220,7 +220,7 @@ bool events_begin_in_slow_call(const struct events *events)
     const struct sled_trace_trigger *trigger = &events->trace->trigger;
     struct events ahead = *events;
 
-    if (trigger->reason != SLED_TRIGGER_SLOW || trigger->thread != events->thread->id.thread ||
+    if (!sled_trigger_dates_call(trigger) || trigger->thread != events->thread->id.thread ||
         !trace_is_flight(events->trace) ||
         trigger->begin_ticks < events->trace->header.start_ticks || !events->thread->chunk_count ||
         !load(&ahead, events->thread->chunks))
