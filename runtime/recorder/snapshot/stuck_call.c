@@ -8,7 +8,7 @@
 #include "os/message.h"
 #include "program/function_name.h"
 #include "recorder/earlier/survey.h"
-#include "recorder/snapshot/open_calls.h"
+#include "recorder/snapshot/peek.h"
 #include "recorder/snapshot/saver.h"
 #include "recorder/snapshot/slow_call.h"
 #include "session/session.h"
@@ -187,16 +187,16 @@ static void search_stack(const struct place *place)
 /* False if the thread has moved meanwhile. */
 static bool try_thread(struct thread *thread)
 {
-    struct open_calls calls;
+    struct peek calls;
     uint32_t still_open = 0;
 
-    if (!open_calls_begin(&calls, thread))
+    if (!peek_begin(&calls, thread))
         return false;
     search_stack(&(struct place){calls.frames, calls.progress.depth, &calls.log,
                                  .is_own = calls.stack == &thread->shadow.own});
     search_stack(&(struct place){thread->shadow.own.frames, calls.own_depth, &calls.log,
                                  .is_own = true, .is_suspended = true});
-    if (!open_calls_confirm(&calls, &still_open) ||
+    if (!peek_confirm(&calls, &still_open) ||
         (!scan.suspect.is_suspended && scan.suspect.depth > still_open))
         return false;
     /* A thread can end with no notice, and with its calls open. */

@@ -1,13 +1,13 @@
 /* A thread's depth is in its thread-local storage, which may go away with it. But it follows from
    the depth at its latest job, and the events that its fast path has appended since. A frame is
    rewritten only after the event that ends its call. */
-#include "recorder/snapshot/open_calls.h"
+#include "recorder/snapshot/peek.h"
 
 #include "recorder/file/writer.h"
 #include "recorder/log/thread_log.h"
 
 /* Moves on to the end of the events. Returns the least depth on the way. */
-static uint32_t follow(struct open_calls *calls)
+static uint32_t follow(struct peek *calls)
 {
     struct thread_progress *at = &calls->progress;
     uint32_t least = at->depth;
@@ -29,21 +29,21 @@ static uint32_t follow(struct open_calls *calls)
     return least;
 }
 
-static bool has_run_no_job(const struct open_calls *calls)
+static bool has_run_no_job(const struct peek *calls)
 {
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
     return __atomic_load_n(&calls->thread->job_edges, __ATOMIC_RELAXED) ==
            calls->progress.job_edges;
 }
 
-bool open_calls_begin(struct open_calls *calls, struct thread *thread)
+bool peek_begin(struct peek *calls, struct thread *thread)
 {
     const uint64_t edges = __atomic_load_n(&thread->job_edges, __ATOMIC_ACQUIRE);
 
-    *calls = (struct open_calls){.thread = thread,
-                                 .progress = {.job_edges = edges},
-                                 .log = *thread_log(thread),
-                                 .stack = thread->shadow.current};
+    *calls = (struct peek){.thread = thread,
+                           .progress = {.job_edges = edges},
+                           .log = *thread_log(thread),
+                           .stack = thread->shadow.current};
     calls->frames = calls->stack->frames;
     calls->own_depth = calls->stack == &thread->shadow.own ? 0 : thread->shadow.own.depth;
     if (edges % 2 || !has_run_no_job(calls))
@@ -60,7 +60,7 @@ bool open_calls_begin(struct open_calls *calls, struct thread *thread)
     return has_run_no_job(calls);
 }
 
-bool open_calls_confirm(struct open_calls *calls, uint32_t *depth)
+bool peek_confirm(struct peek *calls, uint32_t *depth)
 {
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
     *depth = follow(calls);
