@@ -84,8 +84,8 @@ def compare_counts(program: Path, mode: str) -> str:
 
 def attach_while_saving(program: Path) -> str:
     with busy_redis(program) as (redis, load), Load(redis.save) as saving:
-        # A child leaves by _exit, and may have been forked when only some sleds were patched.
-        serving.attach_repeatedly(redis.pid, redis.folder, load, ["--allow=incomplete"])
+        # Its children leave by _exit.
+        serving.attach_repeatedly(redis.pid, redis.folder, load, ["--allow=unended"])
     return f"{serving.CYCLES} times, during {saving.rounds[0]} forks"
 
 
