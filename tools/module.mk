@@ -30,6 +30,8 @@ $(TOOLS): $(TOOLS_ARCHIVE)
 	$(call step,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(TOOLS_ARCHIVE) $(TOOLS_LIBS) -o $@
 endif
 
+$(BUILD)/bin/sledtrace: TOOLS_LIBS += -lncursesw -ltinfo
+
 # It goes on production machines, with the runtime, so it needs little.
 $(BUILD)/bin/sledctl: TOOLS_LIBS := -ldw -lelf -liberty
 

@@ -152,9 +152,12 @@ int their_folder_open_file(const struct their_folder *folder, const char *name)
     return file;
 }
 
-void their_folder_remove(const struct their_folder *folder, const char *name)
+bool their_folder_remove(const struct their_folder *folder, const char *name)
 {
     assume(&folder->rights);
-    unlinkat(folder->descriptor, name, 0);
+
+    const bool is_removed = unlinkat(folder->descriptor, name, 0) == 0;
+
     resume();
+    return is_removed;
 }

@@ -36,6 +36,6 @@ DIR *their_folder_list(const struct their_folder *folder);
 
 /* Opens a regular file that the user owns, to read and write; or returns -1. */
 int their_folder_open_file(const struct their_folder *folder, const char *name);
-void their_folder_remove(const struct their_folder *folder, const char *name);
+bool their_folder_remove(const struct their_folder *folder, const char *name);
 
 #endif

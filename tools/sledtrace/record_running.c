@@ -13,9 +13,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The runtime's timer starts a moment before this tool's. */
-#define TIMERS_APART_NS UINT64_C(250000000)
-
 /* The program's name and .sled. */
 static char *default_output(pid_t pid)
 {
@@ -85,7 +82,7 @@ static void await_end(struct visit *visit)
 
     while ((news = visit_wait(visit, deadline, NULL)) == VISIT_WOKEN)
         continue;
-    if (news == VISIT_OVER && lifetimes_now() + TIMERS_APART_NS < deadline)
+    if (news == VISIT_OVER && !visit_is_due(visit))
         cli_warn("after %s, %s", table_format_time(time, lifetimes_now() - visit->start_ns),
                  visit_why_over(visit));
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &record_command,  &info_command, &report_command,      &tree_command,
+    &record_command,  &top_command,  &info_command,        &report_command, &tree_command,
     &slowest_command, &diff_command, &annotations_command, &export_command,
 };
 

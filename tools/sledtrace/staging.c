@@ -191,7 +191,7 @@ static int copy_to(const struct visit_file *file, const char *path)
     return -1;
 }
 
-static void bring_one(const char *home, const struct visit_files *files, struct visit_file *file)
+static void bring_one(const char *home, struct visit_files *files, struct visit_file *file)
 {
     /* The process has no say in the name of a file that this user creates. */
     if (!visit_files_have_name(files, file->name))
@@ -208,7 +208,7 @@ static void bring_one(const char *home, const struct visit_files *files, struct 
         free(path);
         return;
     }
-    their_folder_remove(&files->folders.items[file->folder], file->name);
+    visit_files_remove(files, file);
     visit_file_let_go(file);
     free(file->shown);
     file->descriptor = copy;

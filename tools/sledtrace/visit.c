@@ -20,6 +20,7 @@
 #define MILLISECOND UINT64_C(1000000)
 #define GLANCE_NS (20 * MILLISECOND)
 #define SEARCH_NS (250 * MILLISECOND)
+#define TIMERS_APART_NS (250 * MILLISECOND)
 
 enum {
     SEARCH_SHARE = 100, /* searching takes at most this small a share of the time */
@@ -143,7 +144,7 @@ static void note_file(struct visit *visit, const struct visit_file *file)
         visit_file_is_live(file))
         add_once(&visit->family, pid);
     if (visit->discards)
-        their_folder_remove(&visit->files.folders.items[file->folder], file->name);
+        visit_files_remove(&visit->files, file);
     else if (!file->is_snapshot)
         lifetimes_add_file(&visit->lifetimes, fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0));
 }
@@ -354,6 +355,12 @@ uint64_t visit_deadline(const struct visit *visit)
     return visit->duration_ns && visit->duration_ns < UINT64_MAX - visit->start_ns
                ? visit->start_ns + visit->duration_ns
                : UINT64_MAX;
+}
+
+/* The runtime's timer starts a moment before this tool's. */
+bool visit_is_due(const struct visit *visit)
+{
+    return lifetimes_now() + TIMERS_APART_NS >= visit_deadline(visit);
 }
 
 static bool is_live(const struct visit *visit)

@@ -51,6 +51,9 @@ enum visit_news visit_wait(struct visit *visit, uint64_t until_ns, struct pollfd
 /* UINT64_MAX with no duration. */
 uint64_t visit_deadline(const struct visit *visit);
 
+/* Whether the duration is up, or as good as. */
+bool visit_is_due(const struct visit *visit);
+
 /* Finds the files that have appeared; visit_wait does so from time to time. */
 void visit_look_around(struct visit *visit);
 

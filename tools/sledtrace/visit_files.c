@@ -52,9 +52,12 @@ struct sled_trace_header visit_file_header(const struct visit_file *file)
 /* The writer's lock goes at its exit or exec, unless a child that has yet to make a call has it. */
 bool visit_file_is_live(const struct visit_file *file)
 {
+    if (file->is_snapshot || file->descriptor < 0)
+        return false;
+
     const uint32_t ending = visit_file_header(file).ending;
 
-    return !file->is_snapshot && (ending == SLED_ENDING_NONE || ending == SLED_ENDING_EXIT) &&
+    return (ending == SLED_ENDING_NONE || ending == SLED_ENDING_EXIT) &&
            lifetimes_is_held(file->descriptor);
 }
 
@@ -99,6 +102,12 @@ void visit_files_expect(struct visit_files *files, pid_t pid)
 static uint64_t key_of(const struct visit_files *files, size_t folder, const char *name)
 {
     return keymap_digest(files->folders.items[folder].inode, name, strlen(name));
+}
+
+void visit_files_remove(struct visit_files *files, const struct visit_file *file)
+{
+    if (their_folder_remove(&files->folders.items[file->folder], file->name))
+        keymap_remove(&files->seen, key_of(files, file->folder, file->name));
 }
 
 static struct visit_file open_file(const struct visit_files *files, size_t folder, const char *name)

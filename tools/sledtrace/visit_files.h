@@ -45,6 +45,9 @@ void visit_files_expect(struct visit_files *files, pid_t pid);
 /* Adds snapshots, and the traces of children that were forked meanwhile. */
 void visit_files_search(struct visit_files *files);
 
+/* Takes away its name, which a later file may then have. */
+void visit_files_remove(struct visit_files *files, const struct visit_file *file);
+
 /* Whether the output= could give a file this name. */
 bool visit_files_have_name(const struct visit_files *files, const char *name);
 

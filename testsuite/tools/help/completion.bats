@@ -30,7 +30,7 @@ assert_typed() {
 
 @test "commands, options and their values" {
   assert_typed <<'CASES'
-sledtrace \e* => sledtrace annotations diff export info record report slowest tree $
+sledtrace \e* => sledtrace annotations diff export info record report slowest top tree $
 sledtrace help sl\t => sledtrace help slowest $
 sledtrace tree --c\t => sledtrace tree --calls $
 sledtrace tree --t\e* => sledtrace tree --thread= --to= $

@@ -5,7 +5,7 @@
    Each argument is one of:
      worker  forks a second server        user  becomes user 4321
      hot     adds a thread that calls tiny without a pause
-     hang    adds a thread that, once it is traced, never returns from stall
+     hang    adds a thread that, after SIGURG, never returns from stall
      named   also calls oddly_named, whose name a test may overwrite
    It then prints its id. SIGUSR1 forks a worker, which prints its own; SIGUSR2 execs sleep; SIGALRM
    makes one call of linger, for 100 ms; and SIGQUIT makes it exit. */
@@ -29,7 +29,7 @@ enum {
 };
 
 static struct timespec due;
-static volatile sig_atomic_t asked;
+static volatile sig_atomic_t asked, is_to_hang;
 static volatile int sink;
 
 UNTRACED void pass(long ms)
@@ -89,9 +89,7 @@ TRACED static void *be_hot(void *unused)
 
 TRACED static void *be_hung(void *unused)
 {
-    const char before = *(volatile const char *)(void *)stall;
-
-    while (*(volatile const char *)(void *)stall == before)
+    while (!is_to_hang)
         usleep(5000);
     stall();
     return unused;
@@ -99,7 +97,10 @@ TRACED static void *be_hung(void *unused)
 
 static void take_note(int signal_number)
 {
-    asked = signal_number;
+    if (signal_number == SIGURG)
+        is_to_hang = 1;
+    else
+        asked = signal_number;
 }
 
 UNTRACED void introduce(void)
@@ -123,7 +124,7 @@ UNTRACED void obey(int signal_number)
 
 int main(int argc, char **argv)
 {
-    static const int signals[] = {SIGUSR1, SIGUSR2, SIGALRM, SIGQUIT};
+    static const int signals[] = {SIGUSR1, SIGUSR2, SIGALRM, SIGQUIT, SIGURG};
     pthread_t thread;
     int is_named = 0;
 
