@@ -17,6 +17,8 @@ enum {
     /* A session that fails ends where nobody can ring. */
     LONGEST_SLEEP_NS = 1000000000,
     SHORTEST_SLEEP_NS = 1000000,
+    /* For the libraries that a program opens as it starts. */
+    UNMATCHED_WARNING_NS = 1000000000,
     PAUSE_NS = 100000,
     /* It may be held up in the program's own free, as it ends. */
     PATIENCE_NS = 1000000000,
@@ -28,6 +30,7 @@ static void ring(void);
 static struct own_thread watchdog = {.name = "sled-watchdog", .body = watch, .wake = ring};
 static uint32_t bell;
 static uint32_t watched_serial;
+static bool warns_of_unmatched;
 static pid_t watched_pid; /* 0 while there is no thread */
 
 static void ring(void)
@@ -69,6 +72,10 @@ static void watch(void)
 {
     const uint32_t serial = __atomic_load_n(&watched_serial, __ATOMIC_ACQUIRE);
     uint64_t next_check = session_options()->stuck ? 0 : UINT64_MAX;
+    /* sledctl gives this warning itself, and a forked child would only repeat its parent. */
+    uint64_t warning = session_options()->stuck && warns_of_unmatched
+                           ? clock_monotonic() + UNMATCHED_WARNING_NS
+                           : UINT64_MAX;
 
     for (;;) {
         const uint32_t rings = __atomic_load_n(&bell, __ATOMIC_SEQ_CST);
@@ -82,9 +89,14 @@ static void watch(void)
             expire();
             return;
         }
+        if (now >= warning) {
+            job_run_plain(session_report_unmatched_stuck);
+            warning = UINT64_MAX;
+        }
         if (now >= next_check)
             next_check = check_for_stuck_calls(now);
-        wait_while(&bell, rings, earlier(earlier(now + nap, next_check), session_deadline()));
+        wait_while(&bell, rings,
+                   earlier(earlier(now + nap, next_check), earlier(warning, session_deadline())));
     }
 }
 
@@ -108,6 +120,7 @@ static void start_in_child(void)
     const int error_number = errno;
 
     watched_pid = 0;
+    warns_of_unmatched = false;
     if (is_needed() && session_options()->children != CHILDREN_NONE && start_thread() != 0)
         message("a forked child cannot start a thread, so it will not heed duration= or stuck=");
     errno = error_number;
@@ -121,6 +134,7 @@ bool watchdog_start(void)
         return true;
     watchdog_dismiss();
     own_threads_prepare();
+    warns_of_unmatched = !message_is_diverted();
     if (!follows_forks)
         follows_forks = pthread_atfork(NULL, NULL, start_in_child) == 0;
 

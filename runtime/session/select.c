@@ -242,3 +242,9 @@ void selection_report_unmatched_so_far(const struct selection *selection,
 {
     report_lists(selection, true, report);
 }
+
+void selection_report_unmatched_stuck(const struct selection *selection,
+                                      void (*report)(const char *line))
+{
+    report_list(selection, &selection->stuck, true, report);
+}

@@ -60,4 +60,8 @@ void selection_report_unmatched_so_far(const struct selection *selection,
 void selection_report_unmatched(const struct selection *selection,
                                 void (*report)(const char *line));
 
+/* As the first of those, for `stuck` alone. */
+void selection_report_unmatched_stuck(const struct selection *selection,
+                                      void (*report)(const char *line));
+
 #endif

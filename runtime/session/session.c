@@ -358,3 +358,11 @@ void session_report_unmatched_so_far(void)
         selection_report_unmatched_so_far(&session.selection, say);
     unlock(LOCK_CONTROL);
 }
+
+void session_report_unmatched_stuck(void)
+{
+    lock(LOCK_CONTROL);
+    if (session.backend && process.generation == session.generation)
+        selection_report_unmatched_stuck(&session.selection, say);
+    unlock(LOCK_CONTROL);
+}

@@ -53,4 +53,7 @@ void session_remove_module(const struct sled_module_descriptor *descriptor);
 void session_report_unmatched(void);
 void session_report_unmatched_so_far(void);
 
+/* Likewise for `stuck` alone, since a process that hangs never reaches the end. */
+void session_report_unmatched_stuck(void);
+
 #endif

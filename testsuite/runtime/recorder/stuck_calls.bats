@@ -119,6 +119,16 @@ paths() {
   done
 }
 
+@test "a process that never exits still warns of a glob that matches nothing" {
+  SLED_OPTIONS='stuck=handel@1s output=trace.sled' ./app once 2>errors 3>&- &
+  for _ in {1..200}; do
+    [ ! -s errors ] || break
+    sleep 0.1
+  done
+  kill $!
+  assert_contains "$(<errors)" "stuck=handel@1s matches no function so far (did you mean 'handle'?)"
+}
+
 @test "mistakes are reported" {
   run -0 watch stuck=handel@1s,naps@100s jumped
   assert_contains "$output" "stuck=handel@1s matched no function (did you mean 'handle'?)"
