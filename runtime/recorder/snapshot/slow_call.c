@@ -4,7 +4,6 @@
 #include "os/message.h"
 #include "program/function_name.h"
 #include "recorder/snapshot/saver.h"
-#include "recorder/snapshot/stuck_call.h"
 
 enum {
     /* An idle loop can make every call that ends unseen look slow, so those get only this share of
@@ -13,11 +12,17 @@ enum {
 };
 
 static uint64_t doubtful_calls;
+static uint64_t trace_start;
 
 void slow_call_reset(void)
 {
     doubtful_calls = 0;
-    stuck_calls_reset();
+    trace_start = clock_ticks();
+}
+
+uint64_t slow_call_trace_start(void)
+{
+    return trace_start;
 }
 
 bool slow_call_admit_doubtful(const char *key)

@@ -30,6 +30,9 @@ static inline void slow_call_note_jump(struct frame *top, const struct hit *hit,
 /* Under LOCK_CONTROL, as a trace begins. */
 void slow_call_reset(void);
 
+/* When that was, in ticks. */
+uint64_t slow_call_trace_start(void);
+
 /* For a call that the option `key` catches only if it lasted until the next event. Says why not,
    the first time. */
 bool slow_call_admit_doubtful(const char *key);

@@ -8,6 +8,7 @@
 #include "os/message.h"
 #include "program/function_name.h"
 #include "recorder/earlier/survey.h"
+#include "recorder/file/writer.h"
 #include "recorder/snapshot/peek.h"
 #include "recorder/snapshot/saver.h"
 #include "recorder/snapshot/slow_call.h"
@@ -51,8 +52,10 @@ struct suspect {
     uint32_t path[NAMED_CALLERS];
 };
 
-/* Only the watchdog uses these, between the beginning of a trace and its end. */
+/* Only the watchdog uses these. */
 static struct watch {
+    uint32_t trace;
+    uint32_t generation;
     uint64_t start;
     struct call *reported;
     uint32_t count;
@@ -69,12 +72,14 @@ static struct {
     struct suspect suspect;
 } scan;
 
-void stuck_calls_reset(void)
+static void notice_new_trace(void)
 {
+    if (watch.trace == writer_serial())
+        return;
     /* A fork may have caught it growing, so a child leaves its parent's array alone. */
-    if (process.generation)
+    if (watch.generation == process.generation)
         memory_free(watch.reported, watch.capacity * sizeof *watch.reported);
-    watch = (struct watch){.start = clock_ticks()};
+    watch = (struct watch){writer_serial(), process.generation, .start = slow_call_trace_start()};
 }
 
 static void look_again_in(uint64_t ns)
@@ -325,6 +330,7 @@ uint64_t stuck_calls_check(void)
     scan.wait_ns = session_soonest_stuck_ns();
     if (!saver_enter_flight())
         return scan.wait_ns;
+    notice_new_trace();
     while (!watch.is_exhausted && session_backend() && find_suspect()) {
         if (!saver_has_room()) {
             look_again_in(RETRY_NS);

@@ -4,9 +4,6 @@
 
 #include <stdint.h>
 
-/* Under LOCK_CONTROL, as a trace begins. */
-void stuck_calls_reset(void);
-
 /* In a job of the watchdog's: asks for a snapshot of each call that has become stuck. Returns in
    how many nanoseconds the next can be, or UINT64_MAX if no more snapshots may be saved. */
 uint64_t stuck_calls_check(void);
