@@ -11,6 +11,11 @@
 
 void ages_show_layout(void)
 {
+    view.thread.next = offsetof(struct thread, next);
+    view.thread.link = offsetof(struct thread, link);
+    view.thread.session = offsetof(struct thread, session);
+    view.thread.stack = offsetof(struct thread, shadow.current);
+    view.thread.frames = offsetof(struct stack, frames);
     view.log = (struct sled_view_log){.tid = IN_LOG(thread.tid),
                                       .window = IN_LOG(window),
                                       .capacity = IN_LOG(capacity),

@@ -5,7 +5,7 @@
 #include "os/clock.h"
 #include "os/memory.h"
 #include "session/state.h"
-#include "session/thread.h"
+#include "shadow/stack.h"
 
 #define TEXT(x) #x
 #define TEXT_OF(x) TEXT(x)
@@ -43,12 +43,7 @@ void view_show_threads(const void *living, const void *ending, uint32_t stack_si
 {
     view.lists[0] = (uintptr_t)living;
     view.lists[1] = (uintptr_t)ending;
-    view.thread = (struct sled_view_thread){.next = offsetof(struct thread, next),
-                                            .link = offsetof(struct thread, link),
-                                            .session = offsetof(struct thread, session),
-                                            .stack = offsetof(struct thread, shadow.current),
-                                            .frames = offsetof(struct stack, frames),
-                                            .jobs_below = stack_size};
+    view.thread.jobs_below = stack_size;
     view.functions.pages = (uintptr_t)function_pages;
     view.functions.changes = (uintptr_t)change_pages;
     __atomic_store_n(&view.version, SLED_VIEW_VERSION, __ATOMIC_RELEASE);

@@ -13,7 +13,7 @@
 #define SLED_NOTE_VIEW 4
 
 enum sled_view_flag {
-    SLED_VIEW_KEEPS_TIMES = 1 << 0,   /* `log` is filled in, and frames are dated */
+    SLED_VIEW_KEEPS_TIMES = 1 << 0,   /* `thread` and `log` are filled in */
     SLED_VIEW_FOLLOWS_FORKS = 1 << 1, /* a forked child goes on tracing */
 };
 

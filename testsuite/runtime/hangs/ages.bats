@@ -43,7 +43,8 @@ assert_age() {
   read -r age is_least < <(age_of "$1")
   most=$(($(<look.after) - $(<"$3.before"))) least=$(($(<look.before) - $(<"${4:-$3}.after")))
   assert_equal "$1 $is_least" "$1 $([ "$2" = exactly ] && echo false || echo true)"
-  [ "$age" != null ] && ((age <= most + most / 500 && age >= least - least / 500)) ||
+  age=${age/null/0}
+  ((age > 0 && age <= most + most / 500 && age >= least - least / 500)) ||
     fail "$1 is $age ns old, and should be $least to $most"
 }
 

@@ -1,5 +1,5 @@
-/* Hangs in the way that its argument names. It prints "ready" once each thread is on its way into its
-   last wait; `waiter` is the thread of interest, and `holder` has what that wants. */
+/* Hangs in the way that its argument names. It prints "ready" once each thread is on its way into
+   its last wait; `waiter` is the thread of interest, and `holder` has what that wants. */
 #define _GNU_SOURCE
 #include "traced.h"
 
@@ -148,7 +148,7 @@ static void wait_for_holder(void)
 static void wait_for_process(void)
 {
     pthread_mutex_t *mutex =
-        mmap(NULL, sizeof *mutex, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(NULL, sizeof accounts, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int status;
 
     init_mutex(mutex);

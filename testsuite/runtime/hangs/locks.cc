@@ -6,7 +6,8 @@
 
 #include <sys/prctl.h>
 
-namespace bank {
+namespace bank
+{
 
 std::mutex accounts;
 std::recursive_mutex journal;

@@ -144,11 +144,14 @@ semaphore sem_wait -'
   build runtime/hangs/hung.c -g -O0 -pthread
   hang many ./app
   assert_many_waits
-  assert_equal "$(seen '.threads[] | select(.incomplete) | .name')" writer
-  assert_contains "$(sledctl "$PID" stacks)" 'the stack is incomplete: the rest needs'
+  assert_equal "$(seen '.threads[] | select(.incomplete) | .name')" ''
+  assert_equal "$(path_of writer) $(path_of poller)" 'fill_pipe await_events'
+  assert_equal "$(seen '.threads[] | select(.guessed) | .name')" writer
+  assert_contains "$(sledctl "$PID" stacks)" 'the callers were found by searching the stack'
   # Each thread ends the process if its call returns.
   settle
   assert_many_waits
+  assert_as_gdb_says
   hang cycle ./app
   assert_cycle
   settle

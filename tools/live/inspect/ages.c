@@ -132,7 +132,9 @@ static uint64_t page_of(const struct scene *scene, uint64_t id)
 {
     const struct sled_view_functions *table = &scene->recording.view.functions;
 
-    return address_at(scene, table->pages + id / table->per_page * sizeof(uint64_t));
+    return table->per_page
+               ? address_at(scene, table->pages + id / table->per_page * sizeof(uint64_t))
+               : 0;
 }
 
 /* From the address of each function's record to its id. */

@@ -116,11 +116,12 @@ static void read_map(struct module_names *names, const struct loaded_module *mod
         const uint64_t entry = sled_function_site(&function, 0).address;
 
         *ARRAY_PUSH(&names->mapped) = (struct mapped_code){
-            function.address, function.code_size, function.record_address, entry, function.name};
+            function.address,    function.code_size, function.record_address, entry,
+            function.frame_size, function.name};
         if (function.cold_size)
-            *ARRAY_PUSH(&names->mapped) =
-                (struct mapped_code){function.cold_address, function.cold_size,
-                                     function.record_address, entry, function.name};
+            *ARRAY_PUSH(&names->mapped) = (struct mapped_code){
+                function.cold_address, function.cold_size, function.record_address, entry,
+                function.frame_size,   function.name};
     }
     if (names->mapped.count)
         qsort(names->mapped.items, names->mapped.count, sizeof(struct mapped_code), lower_first);
@@ -137,14 +138,17 @@ static Elf *find_debug_file_inside(const struct loaded_module *module, Elf *elf)
         return NULL;
 
     char *system = xalloc_format("/proc/%d/root/usr/lib/debug", module->memory->thread);
-    char *beside = xalloc_format("/proc/%d/root%.*s", module->memory->thread,
-                                 (int)(strrchr(module->path, '/') - module->path), module->path);
-    const char *folders[] = {system, beside};
+    /* After chroot, the kernel's path is from outside. */
+    char *outside =
+        xalloc_format("%.*s", (int)(strrchr(module->path, '/') - module->path), module->path);
+    char *beside = xalloc_format("/proc/%d/root%s", module->memory->thread, outside);
+    const char *folders[] = {system, beside, outside};
     const struct debug_search search = {
         module->path, build_id, (size_t)size, {folders, SLED_COUNT(folders)}, lines_are_in};
     Elf *found = debug_file_search(&search, &problem);
 
     free(system);
+    free(outside);
     free(beside);
     return found;
 }

@@ -26,6 +26,7 @@ struct mapped_code {
     uint64_t size;
     uint64_t record;
     uint64_t entry_sled;
+    uint32_t frame_size;
     const char *name;
 };
 

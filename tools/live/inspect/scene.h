@@ -16,7 +16,7 @@ enum stack_gap {
     GAP_TOO_DEEP,
     GAP_MINDS_STOP,
     GAP_NOT_STOPPED,
-    STACK_GAPS,
+    GAP_GUESSED, /* it does, but see guess.h */
 };
 
 enum wait_kind {

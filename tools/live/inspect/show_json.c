@@ -121,6 +121,7 @@ static void write_thread(struct json *json, const struct scene *scene, struct na
     json_number(json, "group", thread->group);
     write_wait(json, names, thread);
     write_and_free(json, "incomplete", wording_gap(thread));
+    write_flag(json, "guessed", thread->glimpse.gap == GAP_GUESSED);
     write_text(json, "no_times", wording_no_ages(thread));
     json_open_array(json, "frames");
     for (size_t i = 0; i < thread->stack.frames.count; i++)

@@ -232,6 +232,9 @@ static void print_notes(const struct seen_thread *const *members, size_t count)
     if (gap)
         printf("  the stack is incomplete: %s\n", gap);
     free(gap);
+    if (members[0]->glimpse.gap == GAP_GUESSED)
+        puts("  the callers were found by searching the stack, and may be wrong: a stop could have "
+             "cut its system call short");
     for (size_t i = 0; i < count; i++)
         if (wording_no_ages(members[i]))
             printf("  thread %d has no times: %s\n", members[i]->id, wording_no_ages(members[i]));

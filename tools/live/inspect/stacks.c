@@ -9,6 +9,7 @@
 
 #include "live/inspect/ages.h"
 #include "live/inspect/capture.h"
+#include "live/inspect/guess.h"
 #include "live/inspect/show.h"
 #include "live/inspect/waits.h"
 #include "live/process.h"
@@ -61,7 +62,8 @@ static void open_files_as_self(void)
     setfsgid(getegid());
 }
 
-/* Only after this is the process looked at again, which may take root's own rights. */
+/* Reads the files that the stacks need. Looking at the process may take root's own rights, so it is
+   kept apart. */
 static void read_names(const struct scene *scene, struct names *names, bool with_lines)
 {
     open_files_as_owner(scene->memory.thread);
@@ -76,6 +78,22 @@ static void read_names(const struct scene *scene, struct names *names, bool with
         }
     }
     open_files_as_self();
+}
+
+static void guess_missing_frames(struct scene *scene, struct names *names)
+{
+    bool is_needed = false;
+
+    for (size_t i = 0; i < scene->threads.count; i++)
+        is_needed |= scene->threads.items[i].glimpse.gap == GAP_MINDS_STOP;
+    /* The search may ask about any module. */
+    open_files_as_owner(scene->memory.thread);
+    for (size_t i = 0; is_needed && i < scene->loaded.modules.count; i++)
+        names_function(names, scene->loaded.modules.items[i].low);
+    open_files_as_self();
+    for (size_t i = 0; i < scene->threads.count; i++)
+        if (scene->threads.items[i].glimpse.gap == GAP_MINDS_STOP)
+            guess_frames(scene, names, &scene->threads.items[i]);
 }
 
 static bool have_equal_stacks(const struct seen_thread *one, const struct seen_thread *other)
@@ -148,6 +166,7 @@ void inspect_stacks(pid_t pid, bool as_json)
     struct names *names = names_open(&scene.loaded);
 
     read_names(&scene, names, false);
+    guess_missing_frames(&scene, names);
     ages_settle(&scene, names);
     waits_find(&scene, names);
     read_names(&scene, names, true);
