@@ -146,28 +146,37 @@ static void find_refused_mutex(const struct memory_map *memory, const struct see
         *lock = found[takes_own];
 }
 
-/* The id of the thread that glibc describes at `address`; or 0. */
-static pid_t thread_described_at(const struct memory_map *memory, uint64_t address)
+static bool describes_thread(const struct memory_map *memory, uint64_t address)
 {
     uint64_t head[3];
-    pid_t id = 0;
 
     return memory_map_read(memory, address, head, sizeof head) && head[0] == address &&
-                   head[2] == address &&
+           head[2] == address;
+}
+
+/* The id of the living thread that glibc describes at `address`; or 0. */
+static pid_t thread_described_at(const struct memory_map *memory, uint64_t address)
+{
+    pid_t id = 0;
+
+    return describes_thread(memory, address) &&
                    memory_map_read(memory, address + THREAD_ID_OFFSET, &id, sizeof id) &&
                    is_thread_id(id)
                ? id
                : 0;
 }
 
+/* The thread may have ended since, and another have taken its place. */
 static bool read_join(const struct memory_map *memory, const struct cpu_syscall *call,
                       struct lock *lock)
 {
-    const pid_t joined = thread_described_at(memory, lock->address - THREAD_ID_OFFSET);
+    const uint64_t descriptor = lock->address - THREAD_ID_OFFSET;
+    const pid_t joined = thread_described_at(memory, descriptor);
 
-    if (!joined || joined != (pid_t)call->arguments[2])
+    if (!describes_thread(memory, descriptor))
         return false;
-    *lock = (struct lock){WAIT_JOIN, .is_timed = lock->is_timed, .holder = joined};
+    *lock = (struct lock){WAIT_JOIN, .is_timed = lock->is_timed,
+                          .holder = joined == (pid_t)call->arguments[2] ? joined : 0};
     return true;
 }
 

@@ -60,6 +60,8 @@ _sled_values() {
   values=$(_sled_options | sed -n "s/^$1=//p")
   if [[ $values == FILE || $values == PATH ]]; then
     _sled_files
+  elif [[ $values == PID ]]; then
+    _sled_pids
   elif [[ $1 == --* ]]; then
     [[ $value != *,* ]] || stem=${value%,*}, value=${value##*,}
     _sled_offer_lines _sled_choices ${command:+"$command"} "$1="
@@ -145,6 +147,8 @@ _sled_sledtrace() {
   _sled_sort_words "${words[@]:2}"
   if [[ $command == record ]]; then
     _sled_record
+  elif [[ $command == top ]]; then
+    _sled_option || if ((${#operands[@]})); then _sled_setting; else _sled_pids; fi
   elif ! _sled_option && [[ $command != slowest || ${#operands[@]} != 0 ]]; then
     _sled_traces
   fi
