@@ -53,6 +53,7 @@ main;outer;inner 0*
 main;outer;inner;leaf 2
 main;outer;leaf 1'
     assert_equal "$(reported_calls 'inner|leaf')" $'inner 0\nleaf 3'
+    assert_equal "$(sledtrace report trace.sled | grep -cE '( +-){5}  inner ')" 1
   done
 }
 

@@ -101,7 +101,7 @@ trace      $HERE/home/f.sled"
 }
 
 @test "a static program and its workers listen too" {
-  build runtime/control/controlled.c -static -pthread -lsled
+  build runtime/control/controlled.c -static -Wl,--eh-frame-hdr -pthread -lsled
   serve control=1 "$HERE/app"
   worker=$(tell f)
   sledctl "$PID" start output=t.sled

@@ -170,8 +170,8 @@ static struct source_line line_of(const struct report *report, const struct tall
 
 static uint64_t number_cell(const struct report *report, struct tally_row *row, enum column column)
 {
-    /* A function can have calls but no durations, if none of them was seen from end to end. */
-    if (column >= LEAST && column <= MOST && row->calls && !row->durations.count)
+    /* A function can have run but have no durations, if no call was seen from end to end. */
+    if (column >= LEAST && column <= MOST && (row->calls || row->total) && !row->durations.count)
         return TABLE_NO_TIME;
     switch (column) {
     case CALLS:
