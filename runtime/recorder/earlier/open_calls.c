@@ -14,7 +14,6 @@ enum {
     /* Functions are in no order, so each looks for the frames that lie in its pages. */
     BUCKETS = 512,
     BUCKET_SHIFT = 12,
-    TRACED = FUNCTION_PATCHED | FUNCTION_DESCRIBED,
 };
 
 /* Under LOCK_CONTROL. */
@@ -128,6 +127,16 @@ static bool add_unknown_callers(struct backtrace *backtrace)
     return false;
 }
 
+/* A stop can overtake a thread's first event, which is recorded still and needs its callers. */
+static bool is_traced(uint32_t id)
+{
+    const uint8_t state = *function_state(id);
+
+    return state & FUNCTION_DESCRIBED &&
+           (session_backend() ? (state & FUNCTION_PATCHED) == FUNCTION_PATCHED
+                              : !(*function_role(id) & ROLE_DROPPED));
+}
+
 uint64_t open_calls_choose(struct backtrace *backtrace)
 {
     lock_history();
@@ -143,7 +152,7 @@ uint64_t open_calls_choose(struct backtrace *backtrace)
     for (uint32_t i = unknown; i < backtrace->count; i++) {
         const uint32_t id = backtrace->frames[i].function;
 
-        if (!id || (*function_state(id) & TRACED) != TRACED || session_hides(kept, id))
+        if (!id || !is_traced(id) || session_hides(kept, id))
             continue;
         if (history.changed[id % CHANGE_BITS / 8] >> id % 8 & 1)
             since = history.changed_at;

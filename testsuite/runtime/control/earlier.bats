@@ -74,6 +74,11 @@ main;outer;leaf 1'
   assert_leaves jumps <<<'main;jumps;leaf 1'
 }
 
+@test "a first event that comes as the session ends has its callers too" {
+  play restarts
+  assert_equal "$(call_paths ./*.sled | cut -d' ' -f1)" 'ticker;ticks;leaf'
+}
+
 @test "a deep recursion is found whole" {
   play deep
   assert_call_paths <<<"main;deep$(printf ';descend%.0s' {1..3000});inner;leaf 2"
@@ -121,9 +126,9 @@ waker;waits 0*'
       play hangs "mode=$mode"
       assert_equal "$(paths)" "$ASLEEP"
       sledtrace info --check trace.sled >/dev/null
-      sledtrace info trace.sled >info
-      assert_equal "$(grep -cE 'locker|pusher|sleeper|waker|cancelled' info)" 4
+      assert_equal "$(sledtrace info trace.sled | grep -cE 'locker|pusher|sleeper|waker|cancelled')" 4
     done
+    SNAPSHOT=snapshot.sled play hangs mode=flight
     assert_equal "$(paths snapshot.sled)" "$ASLEEP"
   done
 }

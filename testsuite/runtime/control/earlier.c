@@ -172,10 +172,31 @@ TRACED static void hangs(void)
     pthread_join(woken, NULL);
     pthread_join(cancelled, NULL);
     usleep(50000);
-    if (strstr(getenv("START"), "flight"))
-        sled_snapshot("snapshot.sled");
+    if (getenv("SNAPSHOT"))
+        sled_snapshot(getenv("SNAPSHOT"));
     if (getenv("KILL"))
         raise(SIGKILL);
+}
+
+CALLS(
+    ticks, for (;;) {
+        usleep(50);
+        leaf();
+    })
+CALLS(ticker, ready = gettid(), ticks())
+
+/* Sessions so short that some threads' first events come as they end. */
+UNTRACED static void restarts(void)
+{
+    char options[64];
+
+    for (int i = 0; i < 4; i++)
+        spawn(ticker, "ticker");
+    for (int i = 0; i < 100; i++) {
+        snprintf(options, sizeof options, "output=%d.sled quiet=1", i);
+        if (sled_start(options) != 0 || sled_stop() != 0)
+            abort();
+    }
 }
 
 CALLS(spins, spawn(spinner, "spinner"), start())
@@ -194,7 +215,7 @@ int main(int count, char **arguments)
     } scenes[] = {SCENE(outer), SCENE(returns),   SCENE(sorts),           SCENE(has_cold_part),
                   SCENE(grows), SCENE(signalled), SCENE(signalled_aside), SCENE(deep),
                   SCENE(jumps), SCENE(on_fiber),  SCENE(blind),           SCENE(hangs),
-                  SCENE(spins), SCENE(unframed)};
+                  SCENE(spins), SCENE(unframed),  SCENE(restarts)};
 
     for (size_t i = 0; count > 1 && i < sizeof scenes / sizeof *scenes; i++)
         if (strcmp(arguments[1], scenes[i].name) == 0)
