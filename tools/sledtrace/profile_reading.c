@@ -7,6 +7,7 @@
 #include "replay/traces.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 struct summer {
@@ -53,24 +54,29 @@ static void add_durations(struct call_sink *sink, uint32_t function, uint64_t ti
 }
 
 /* A tag is a function plus 1, so that none becomes READING_NO_CALLER. */
+static void add_to_sums(struct profile_reading *reading, const struct call_path *path)
+{
+    struct sum *whole = sum_for(&reading->functions, path->function, 0);
+    struct sum *part = sum_for(&reading->callers, path->function, path->caller - 1);
+    const uint64_t total = path->recursive ? 0 : path->total;
+
+    whole->calls += path->calls;
+    whole->total += total;
+    whole->self += path->self;
+    whole->disputed += path->doubt.missing;
+    whole->marks |= path->has_lapsed ? 1U << CALL_LAPSED : 0;
+    part->calls += path->calls;
+    part->total += total;
+    part->self += path->self;
+}
+
 static uint32_t add_path(struct call_sink *sink, const struct call_path *path)
 {
     struct profile_reading *reading = ((struct summer *)sink)->reading;
 
-    if (path->function != FUNCTION_OTHER_PATHS) {
-        struct sum *whole = sum_for(&reading->functions, path->function, 0);
-        struct sum *part = sum_for(&reading->callers, path->function, path->caller - 1);
-        const uint64_t total = path->recursive ? 0 : path->total;
-
-        whole->calls += path->calls;
-        whole->total += total;
-        whole->self += path->self;
-        whole->disputed += path->doubt.missing;
-        whole->marks |= path->has_lapsed ? 1U << CALL_LAPSED : 0;
-        part->calls += path->calls;
-        part->total += total;
-        part->self += path->self;
-    }
+    if (path->function != FUNCTION_OTHER_PATHS)
+        add_to_sums(reading, path);
+    reading->earlier_stacks += !path->caller && !path->calls;
     return path->function + 1;
 }
 
@@ -83,6 +89,7 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
 
 static void leave(struct call_sink *sink, struct track *track, const struct call *call)
 {
+    struct profile_reading *reading = ((struct summer *)sink)->reading;
     const struct call_path path = {
         .function = call->function,
         .caller = call->tag,
@@ -95,12 +102,12 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     };
 
     (void)track;
-    add_path(sink, &path);
+    add_to_sums(reading, &path);
+    reading->earlier_stacks += !call->depth && !path.calls && !(call->origin & CALL_PROFILED);
     if (call->ending <= CALL_UNWOUND && call_has_duration(call))
         add_durations(sink, call->function, call_duration(call), 1);
     if (call->ending == CALL_UNFINISHED || call->ending == CALL_UNENDED) {
-        struct sum *whole =
-            sum_for(&((struct summer *)sink)->reading->functions, call->function, 0);
+        struct sum *whole = sum_for(&reading->functions, call->function, 0);
 
         whole->open_since = MIN(whole->open_since, call->start);
     }
@@ -137,6 +144,15 @@ static void keep_ticks(struct trace *trace, struct profile_reading *reading)
     trace->start_ns = 0;
 }
 
+/* Unpatched functions are told of row by row. */
+static char *first_lack(const struct notices *notices)
+{
+    for (size_t i = 0; i < MIN(notices->counts[TRACE_INCOMPLETE], NOTICES_KEPT); i++)
+        if (!strstr(notices->texts[TRACE_INCOMPLETE][i], "figures are partial"))
+            return xalloc_string(notices->texts[TRACE_INCOMPLETE][i]);
+    return NULL;
+}
+
 static void read_once(struct profile_reading *reading, const char *path,
                       struct functions *functions)
 {
@@ -158,6 +174,9 @@ static void read_once(struct profile_reading *reading, const char *path,
     traces_replay(&traces, &summer.sink);
     *functions = traces.functions;
     reading->now = trace.end_ns;
+    for (size_t i = 0; i < trace.threads.count; i++)
+        reading->threads += trace.threads.items[i].chunk_count != 0;
+    reading->lack = first_lack(&trace.notices);
     add_patchings(reading, &trace);
     trace_close(&trace);
 }
@@ -195,6 +214,7 @@ static void free_sums(struct sums *sums)
 
 void profile_reading_free(struct profile_reading *reading)
 {
+    free(reading->lack);
     free_sums(&reading->functions);
     free_sums(&reading->callers);
     free_sums(&reading->durations);

@@ -33,6 +33,9 @@ struct profile_reading {
     uint64_t now;          /* in ticks */
     uint64_t now_ns;       /* on CLOCK_MONOTONIC; 0 if the process is no longer recording */
     double ns_per_tick;
+    char *lack;            /* the first thing that the profile says it lacks, or NULL */
+    size_t threads;        /* that have recorded */
+    size_t earlier_stacks; /* outermost calls that began before tracing did */
 };
 
 /* Functions keep their indexes from one reading to the next. */

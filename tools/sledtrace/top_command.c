@@ -208,6 +208,7 @@ static enum visit_news print_table(struct top *top, bool is_first)
     top_table_write_lines(&table, 0, top->rows, shorten_terminal_width(stdout), output);
     if (table.lines.count > top->rows)
         fprintf(output, "and %zu more; --top=N lists them\n", table.lines.count - top->rows);
+    top_table_write_lack(&table, output);
 
     char *text = xalloc_stream_close(&stream);
     const enum visit_news news = print(top, text);

@@ -8,6 +8,7 @@ struct change {
     const struct profile_reading *before, *after;
     double seconds;
     double share_per_tick;
+    uint64_t backlog; /* the least by which a sum that has one grows; else READING_NEVER */
 };
 
 static struct top_row *row_for(struct top_rows *rows, uint32_t function, uint32_t caller)
@@ -53,6 +54,7 @@ static void add_growth(struct top_row *row, const struct change *change, const s
     row->rate += (double)growth(before->calls, after->calls) / change->seconds;
     row->self += self_share(change, before, after);
     row->total += (double)growth(before->total, after->total) * change->share_per_tick;
+    row->has_backlog |= growth(before->total, after->total) >= change->backlog;
     row->disputed += (double)growth(before->disputed, after->disputed) * change->share_per_tick;
 }
 
@@ -110,6 +112,18 @@ static void add_durations(const struct top_figures *figures, const struct change
         histogram_add_many(&row->durations, (uint64_t)(ns + 0.5), after->calls - before->calls);
 }
 
+/* A thread that could not be unwound from outside appears only at its first call, and its open
+   calls then bring all their time since tracing began. */
+static uint64_t backlog_of(const struct profile_reading *before,
+                           const struct profile_reading *after)
+{
+    const bool has_newcomer =
+        after->threads > before->threads && after->earlier_stacks > before->earlier_stacks;
+
+    return has_newcomer && before->now > growth(before->now, after->now) / 10 ? before->now / 10 * 9
+                                                                              : READING_NEVER;
+}
+
 void top_figures_add(struct top_figures *figures, const struct profile_reading *before,
                      const struct profile_reading *after)
 {
@@ -117,9 +131,12 @@ void top_figures_add(struct top_figures *figures, const struct profile_reading *
     const uint64_t ns = before->now_ns && after->now_ns > before->now_ns
                             ? after->now_ns - before->now_ns
                             : figures->interval_ns;
-    const struct change change = {before, after, (double)ns / 1e9, after->ns_per_tick / (double)ns};
+    const struct change change = {before, after, (double)ns / 1e9, after->ns_per_tick / (double)ns,
+                                  backlog_of(before, after)};
 
     figures->processes++;
+    if (after->lack && !figures->lack)
+        figures->lack = xalloc_string(after->lack);
     for (size_t i = 0; i < after->functions.all.count; i++)
         add_function(figures, &change, &after->functions.all.items[i]);
     for (size_t i = 0; i < after->callers.all.count; i++)
@@ -138,6 +155,7 @@ static void free_rows(struct top_rows *rows)
 
 void top_figures_free(struct top_figures *figures)
 {
+    free(figures->lack);
     free_rows(&figures->functions);
     free_rows(&figures->callers);
     *figures = (struct top_figures){0};

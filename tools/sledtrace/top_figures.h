@@ -10,6 +10,7 @@ struct top_row {
     uint32_t caller;    /* only in the rows by caller */
     double rate;        /* calls begun, a second */
     double self, total; /* as shares of the interval; 1 is one thread all the time */
+    bool has_backlog;   /* those shares may include earlier intervals, and so are unknown */
 
     /* These are only in the rows by function. */
     double disputed;
@@ -31,6 +32,7 @@ struct top_figures {
     struct top_rows functions, callers;
     uint64_t interval_ns;
     size_t processes;
+    char *lack; /* that of some reading, or NULL */
 };
 
 /* Adds one process. Set `interval_ns` first. */

@@ -84,9 +84,9 @@ void top_screen_close(void)
     release_messages();
 }
 
-static size_t rows_in_sight(void)
+static size_t rows_in_sight(const struct top_table *table)
 {
-    return (size_t)MAX(LINES - FIRST_ROW_LINE - 1, 1);
+    return (size_t)MAX(LINES - FIRST_ROW_LINE - 1 - (table->figures->lack != NULL), 1);
 }
 
 static size_t chosen_line(const struct top_screen *screen, const struct top_table *table)
@@ -141,7 +141,7 @@ static void draw_footer(const struct top_screen *screen)
 void top_screen_draw(struct top_screen *screen, const struct top_table *table, pid_t pid,
                      const char *remark)
 {
-    const size_t chosen = chosen_line(screen, table), room = rows_in_sight();
+    const size_t chosen = chosen_line(screen, table), room = rows_in_sight(table);
     struct xalloc_stream stream;
     FILE *output = xalloc_stream_open(&stream);
 
@@ -150,6 +150,7 @@ void top_screen_draw(struct top_screen *screen, const struct top_table *table, p
     top_table_write_summary(table, pid, output);
     top_table_write_heading(table, output);
     top_table_write_lines(table, screen->first, room, (size_t)COLS, output);
+    top_table_write_lack(table, output);
     if (remark && !table->figures->functions.all.count)
         write_remark(remark, output);
 
@@ -204,9 +205,9 @@ static long step_of(int key, const struct top_table *table)
     case 'k':
         return -1;
     case KEY_NPAGE:
-        return (long)rows_in_sight();
+        return (long)rows_in_sight(table);
     case KEY_PPAGE:
-        return -(long)rows_in_sight();
+        return -(long)rows_in_sight(table);
     case KEY_END:
         return (long)table->lines.count;
     case KEY_HOME:

@@ -45,7 +45,7 @@ static double rank_of(const struct top_line *line, enum top_order order)
     const double ranks[TOP_ORDERS] = {line->row->self, line->row->total, line->row->rate,
                                       (double)line->p50, (double)line->p99};
 
-    if (line->is_unknown)
+    if (line->is_unknown || (line->row->has_backlog && order <= TOP_BY_TOTAL))
         return order == TOP_BY_CALLS ? INFINITY : -1;
     return ranks[order];
 }
@@ -131,6 +131,15 @@ void top_table_write_summary(const struct top_table *table, pid_t pid, FILE *out
     fputc('\n', output);
 }
 
+void top_table_write_lack(const struct top_table *table, FILE *output)
+{
+    if (!table->figures->lack)
+        return;
+    fputs("Incomplete: ", output);
+    escape_terminal(output, table->figures->lack);
+    fputc('\n', output);
+}
+
 void top_table_write_heading(const struct top_table *table, FILE *output)
 {
     fprintf(output, COLUMNS, "calls/s", "self", "total", "p50", "p99");
@@ -147,8 +156,11 @@ static const char *format_rate(char buffer[TABLE_CELL_SIZE], double rate)
     return buffer;
 }
 
-static const char *format_share(char buffer[TABLE_CELL_SIZE], double share)
+static const char *format_share(char buffer[TABLE_CELL_SIZE], const struct top_row *row,
+                                double share)
 {
+    if (row->has_backlog)
+        return "-";
     snprintf(buffer, TABLE_CELL_SIZE, "%.*f%%", share<99, share> 0 ? share * 100 : 0);
     return buffer;
 }
@@ -177,6 +189,7 @@ static void write_marks(const struct top_table *table, const struct top_row *row
     add_mark(label, &count, !is_known, by_budget ? "dropped" : "unpatched");
     add_mark(label, &count, is_known && !row->has_entry, "begun earlier");
     add_mark(label, &count, is_known && row->has_entry && row->is_open, "open");
+    add_mark(label, &count, is_known && row->has_backlog, "new thread");
     add_mark(label, &count, is_known && row->hides_callees, "with dropped callees");
     add_mark(label, &count, marks, marks_text(text, marks));
     if (count)
@@ -191,7 +204,8 @@ static void write_figures(const struct top_line *line, FILE *output)
         fprintf(output, COLUMNS, "-", "-", "-", "-", "-");
     else
         fprintf(output, COLUMNS, format_rate(cells[0], line->row->rate),
-                format_share(cells[1], line->row->self), format_share(cells[2], line->row->total),
+                format_share(cells[1], line->row, line->row->self),
+                format_share(cells[2], line->row, line->row->total),
                 format_duration(cells[3], line->p50), format_duration(cells[4], line->p99));
 }
 

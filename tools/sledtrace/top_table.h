@@ -46,6 +46,7 @@ struct top_table top_table_make(const struct top_figures *figures, const struct 
 /* Each writes lines that are safe for a terminal. The summary's second line may be empty. A `width`
    of 0 leaves names whole. */
 void top_table_write_summary(const struct top_table *table, pid_t pid, FILE *output);
+void top_table_write_lack(const struct top_table *table, FILE *output);
 void top_table_write_heading(const struct top_table *table, FILE *output);
 void top_table_write_lines(const struct top_table *table, size_t first, size_t count, size_t width,
                            FILE *output);

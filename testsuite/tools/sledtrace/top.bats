@@ -88,6 +88,21 @@ latest_table_lacks_linger() {
   no_temporary_files
 }
 
+@test "a thread that is first seen late does not put all its time in one interval" {
+  need_root
+  serve "$APP" user hang
+  begin
+  eventually has_tables 4
+  grep -q '^Incomplete: thread .* made no traced call' tables
+  kill -URG "$PID"
+  eventually has_row 'stall  [open]' 0 100 100
+  assert_equal "$(awk '/ be_hung / && $3 + 0 > 130' tables)" ""
+}
+
+has_tables() {
+  (($(grep -c ^Process tables) >= $1))
+}
+
 @test "a closed pipe or a full disk ends it, and so does the end of the process" {
   serve
   sledtrace top --interval=100ms "$PID" | head -1
