@@ -10,12 +10,16 @@ import subprocess
 import sys
 import termios
 import time
+from collections.abc import Callable
 
 PIECE = re.compile(r"\x1b\[([0-9;?]*)([A-Za-z])|\x1b[()].|(\x1b.|[^\x1b])", re.DOTALL)
 FIRST_ROW = 3
 
+Cells = dict[tuple[int, int], str]
+Check = Callable[[], bool]
 
-def scrolled(cells, region, step):
+
+def scrolled(cells: Cells, region: range, step: int) -> Cells:
     kept = {(y, x): c for (y, x), c in cells.items() if y not in region}
     moved = {(y - step, x): c for (y, x), c in cells.items() if y in region and y - step in region}
     return kept | moved
@@ -24,7 +28,7 @@ def scrolled(cells, region, step):
 class Terminal:
     """As much of a VT100 as ncurses uses here."""
 
-    def __init__(self, command):
+    def __init__(self, command: list[str]) -> None:
         self.master, self.slave = pty.openpty()
         self.settings = termios.tcgetattr(self.slave)
         self.output = b""
@@ -38,12 +42,13 @@ class Terminal:
             env={**environment, "TERM": "vt100"},
         )
 
-    def resize(self, height, width):
+    def resize(self, height: int, width: int) -> None:
         self.height, self.width = height, width
         fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("4H", height, width, 0, 0))
 
-    def lines(self):
-        cells, y, x = {}, 0, 0
+    def lines(self) -> list[str]:
+        cells: Cells = {}
+        y, x = 0, 0
         saved, region = (0, 0), (0, 999)
         for match in PIECE.finditer(self.output.decode(errors="replace")):
             numbers, final, char = match.groups()
@@ -79,10 +84,10 @@ class Terminal:
         rows = range(self.height)
         return ["".join(cells.get((y, x), " ") for x in range(200)).rstrip() for y in rows]
 
-    def names(self):
+    def names(self) -> list[str]:
         return [line[45:].split("  ")[0] for line in self.lines()[FIRST_ROW:-1] if line]
 
-    def expect(self, keys, what, holds):
+    def expect(self, keys: str, what: str, holds: Check) -> None:
         os.write(self.master, keys.encode())
         deadline = time.monotonic() + 15
         while not holds():
@@ -93,11 +98,11 @@ class Terminal:
                 self.output += os.read(self.master, 65536)
 
 
-def work(term):
-    def names_are(*names):
+def work(term: Terminal) -> None:
+    def names_are(*names: str) -> Check:
         return lambda: term.names() == list(names)
 
-    def order_is(*names):
+    def order_is(*names: str) -> Check:
         return lambda: [name for name in term.names() if name in names] == list(names)
 
     term.expect("", "the order of self time", order_is("rest", "fetch", "handle"))
@@ -124,7 +129,7 @@ def work(term):
     term.expect("", "all rows", order_is("rest", "handle", "fetch"))
 
 
-def main(pid, ending):
+def main(pid: str, ending: str) -> None:
     term = Terminal(["sledtrace", "top", "--interval=300ms", pid])
     if ending == "q":
         work(term)
