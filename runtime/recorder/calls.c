@@ -8,6 +8,7 @@
 #include "recorder/log/store.h"
 #include "recorder/file/writer.h"
 #include "session/narrowing.h"
+#include "session/view.h"
 #include "registers.h"
 
 static bool close_calls(struct log *log, unsigned kind, uint32_t count, uint64_t time)
@@ -214,6 +215,23 @@ bool calls_record_earlier(struct thread *thread, const struct hit *entry, uint64
         (frame->tag & ~((uint32_t)SLED_EVENT_ENTRY << SLED_EVENT_VALUE_BITS)) | FRAME_BEGUN_EARLIER;
     frame->stamp = since;
     log->position.depth = stack->depth;
+    return true;
+}
+
+bool calls_record_repatching(struct thread *thread, uint64_t since, uint64_t time)
+{
+    struct stack *stack = thread->shadow.current;
+    struct log *log = thread_log(thread);
+    uint32_t depth = stack->depth;
+
+    while (depth && !frame_has_jumped(&stack->frames[depth]) &&
+           view_patching_time(frame_function(&stack->frames[depth])) > since)
+        depth--;
+    if (log->muted || depth == stack->depth)
+        return true;
+    if (!close_calls(log, SLED_EVENT_CLOSE, stack->depth - depth, time))
+        return false;
+    stack_cut(stack, depth);
     return true;
 }
 

@@ -15,6 +15,10 @@ bool calls_record_earlier(struct thread *thread, const struct hit *entry, uint64
 bool calls_record_switch(struct log *log, struct stack *stack, uint32_t depth, uint64_t time);
 bool calls_record_repair(struct thread *thread, const struct repair *repair, uint64_t time);
 
+/* Closes the innermost calls whose functions have been patched again since `since`. They may have
+   ended while unpatched, and the exit of a later call would be taken for theirs. */
+bool calls_record_repatching(struct thread *thread, uint64_t since, uint64_t time);
+
 /* Mutes or unmutes the thread's log, if the program has asked for that since it was last here. */
 bool calls_record_pause(struct thread *thread, uint64_t time);
 

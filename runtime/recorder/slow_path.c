@@ -30,13 +30,15 @@ static bool take_over(struct thread *thread, const struct hit *hit, uint64_t tim
                                         (uint32_t)(hot.cursor >> 32) / FRAME_STRIDE};
     struct log *log = thread_log(thread);
     struct stack *stack = thread->shadow.current;
+    const uint64_t since = log->taken_over_at;
 
     hot.cursor = HOT_SHUT;
+    log->taken_over_at = time;
     if (log->trace == writer_serial()) {
         log_catch_up(log, cursor);
         stack->depth = log->position.depth;
         return (!log_policy.store->stands_alone || log_reserve(log, REPAIR_WORDS, time)) &&
-               calls_record_pause(thread, time);
+               calls_record_repatching(thread, since, time) && calls_record_pause(thread, time);
     }
     /* After a fork the buffer is the parent's, and moving on, so only the cursor can tell. */
     if (log->capacity && cursor.depth <= stack->capacity)

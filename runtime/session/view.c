@@ -3,6 +3,7 @@
 
 #include "common/text/text.h"
 #include "os/clock.h"
+#include "os/fork_page.h"
 #include "os/memory.h"
 #include "session/state.h"
 #include "shadow/stack.h"
@@ -89,4 +90,13 @@ void view_note_patching(uint32_t id)
         (*page)[id % FUNCTIONS_PER_PAGE] = clock_ticks();
     else
         view.flags &= ~(uint32_t)SLED_VIEW_KEEPS_TIMES;
+    /* So that each thread drops such frames before it meets the new sleds. */
+    process_revise();
+}
+
+uint64_t view_patching_time(uint32_t id)
+{
+    const uint64_t *page = change_pages[id / FUNCTIONS_PER_PAGE];
+
+    return page ? page[id % FUNCTIONS_PER_PAGE] : 0;
 }

@@ -22,4 +22,7 @@ void view_hide_session(void);
    unpatched has no frame, or the frame of an earlier one. */
 void view_note_patching(uint32_t id);
 
+/* When that was last done for it, in ticks; or 0. */
+uint64_t view_patching_time(uint32_t id);
+
 #endif

@@ -52,6 +52,7 @@ struct log {
     uint64_t sequence;
     uint64_t next_naming;
     uint32_t early_entries; /* how many more should ask for the thread's name at once */
+    uint64_t taken_over_at; /* when its thread last left the fast path */
     uint64_t stall_start;
     uint32_t stalls; /* since then, and not yet recorded */
     uint32_t trace;  /* the writer's serial */

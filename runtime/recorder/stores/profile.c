@@ -8,6 +8,7 @@
 #include "recorder/stores/growing.h"
 #include "recorder/file/pool.h"
 #include "recorder/file/writer.h"
+#include "session/view.h"
 
 enum {
     MOST_BYTES = 64 << 20,
@@ -90,9 +91,10 @@ static struct open_call *leave(struct call_tree *tree, struct open_call *call, u
     return call - 1;
 }
 
-static bool is_dropped(const struct call_tree *tree, const struct open_call *call)
+static bool lost_exits(const struct call_tree *tree, const struct open_call *call, uint64_t since)
 {
-    return call > tree->calls && *function_role(call->node->function) & ROLE_DROPPED;
+    return call > tree->calls && (*function_role(call->node->function) & ROLE_DROPPED ||
+                                  view_patching_time(call->node->function) > since);
 }
 
 /* Calls that lost their exits may have ended long ago, so the `elapsed` ticks since the previous
@@ -104,7 +106,7 @@ static struct open_call *close_calls(struct call_tree *tree, struct open_call *c
     const bool closes_all = count == call - tree->calls;
 
     call->node->record->self -= elapsed;
-    for (; count && (!closes_all || is_dropped(tree, call)); count--)
+    for (; count && (!closes_all || lost_exits(tree, call, time - elapsed)); count--)
         call = leave(tree, call, time - elapsed, false);
     call->node->record->self += elapsed;
     for (; count; count--)
@@ -272,7 +274,7 @@ static bool add_batch(struct call_tree *tree, const struct batch *batch)
     tree->depth = (uint32_t)(call - tree->calls);
     tree->time = batch->time > last ? batch->time : last;
     tree->idle_ticks = tree->time - last;
-    for (; is_dropped(tree, call); call--) {
+    for (; lost_exits(tree, call, UINT64_MAX); call--) {
         call->node->record->total += call->repeated ? 0 : last - call->charged;
         call->charged = tree->time;
     }

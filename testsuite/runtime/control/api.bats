@@ -126,3 +126,28 @@ done'
   assert_call_paths child.sled < <(under 'main;forks;' $'branch 2\nbranch;leaf 2')
   sledtrace info --check ./*.sled*
 }
+
+@test "a call whose exit was missed is not ended by the exit of a later one" {
+  cat >flip.c <<'C'
+#include <sled/sled.h>
+#include "traced.h"
+TRACED static void flip(int on)
+{
+    (on ? sled_patch : sled_unpatch)("flip");
+    NOT_A_TAIL_CALL();
+}
+TRACED int main(void)
+{
+    for (volatile int on = 0; on < 2; on++)
+        flip(on);
+    return 0;
+}
+C
+  rm -f app
+  build flip.c -lsled
+  for recorder in "${RECORDERS[@]}"; do
+    trace "$recorder"
+    # No whole call was seen, so there is no least or greatest time.
+    [[ $(sledtrace report --format=csv trace.sled | grep '^flip,') =~ ^flip,1,[0-9]+,[0-9]+,,,,, ]]
+  done
+}
