@@ -12,6 +12,7 @@
 #include "program/function_name.h"
 #include "session/budget.h"
 #include "session/session.h"
+#include "session/view.h"
 
 #include <cmocka.h>
 
@@ -80,6 +81,10 @@ struct name *function_name(uint32_t id)
 
     name->length = sprintf(name->text, "f%u", id);
     return name;
+}
+
+void view_note_patching(uint32_t id UNUSED)
+{
 }
 
 void session_apply_changes(void)
