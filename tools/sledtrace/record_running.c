@@ -132,13 +132,27 @@ static bool awaits_snapshots(const struct visit *visit)
     return false;
 }
 
+static int by_name_and_number(const void *left, const void *right)
+{
+    return strverscmp(*(char *const *)left, *(char *const *)right);
+}
+
+/* They were found in the folder's order, which is none. */
 static void report_snapshots(const struct visit *visit)
 {
-    size_t count = 0;
+    word_list paths = {0};
 
     for (size_t i = 0; i < visit->files.all.count; i++)
-        if (visit->files.all.items[i].is_snapshot && ++count <= RECORD_LISTED_TRACES)
-            cli_warn("saved the snapshot %s", visit->files.all.items[i].shown);
+        if (visit->files.all.items[i].is_snapshot)
+            *ARRAY_PUSH(&paths) = visit->files.all.items[i].shown;
+
+    const size_t count = paths.count;
+
+    if (count)
+        qsort(paths.items, count, sizeof *paths.items, by_name_and_number);
+    for (size_t i = 0; i < count && i < RECORD_LISTED_TRACES; i++)
+        cli_warn("saved the snapshot %s", paths.items[i]);
+    free(paths.items);
     if (count > RECORD_LISTED_TRACES)
         cli_warn("and %zu more snapshots beside those", count - RECORD_LISTED_TRACES);
     if (count)

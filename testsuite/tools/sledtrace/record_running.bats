@@ -140,6 +140,16 @@ assert_whole() {
   assert_restored "$PID"
 }
 
+@test "of many snapshots, the first ten are listed in order" {
+  serve
+  begin slow=handle@1ms max_snapshots=12
+  eventually test -s app.sled.snap12
+  kill -INT "$RECORD"
+  wait "$RECORD"
+  assert_equal "$(sed -n 's/.*saved the snapshot app.sled.snap//p' said)" "$(seq 10)"
+  assert_contains "$(cat said)" "and 2 more snapshots"
+}
+
 @test "a process that listens is reached by its socket" {
   SLED_OPTIONS=control=1 serve
   run -0 sledtrace record -p "$PID" --duration=200ms
