@@ -55,6 +55,7 @@ def attach_with_gdb(pid: str) -> None:
 def check_all_are_patched(pid: str) -> None:
     run([SLEDCTL, pid, "start", "mode=flight"])
     status = run([SLEDCTL, pid, "status"])
+    run([SLEDCTL, pid, "stop"])
     patched = re.search(r"(\d+) of \1 patched", status)
     require(patched is not None and int(patched[1]) > FUNCTIONS, f"too few patched:\n{status}")
 
