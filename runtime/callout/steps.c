@@ -83,8 +83,10 @@ static bool outlives(const struct frame *frame, const struct hit *hit)
 {
     if (frame->sp != hit->sp)
         return frame->sp > hit->sp;
-    return hit_is_exit(hit) || (hit_kind(hit) == SLED_EVENT_ENTRY && frame_has_jumped(frame) &&
-                                callee_of_jump(frame, hit, false));
+    if (hit_is_exit(hit))
+        return !frame_has_jumped(frame) || callee_can_exit(frame, hit);
+    return hit_kind(hit) == SLED_EVENT_ENTRY && frame_has_jumped(frame) &&
+           callee_of_jump(frame, hit, false);
 }
 
 static void end_chain(struct thread *thread)

@@ -85,6 +85,20 @@ bool callee_of_jump(const struct frame *jumper, const struct hit *entry, bool is
            (site == CALLS_FIRST ? REACH_SELDOM : REACH_POSSIBLY);
 }
 
+bool callee_can_exit(const struct frame *jumper, const struct hit *exit)
+{
+    const uint32_t id = hit_function(exit);
+
+    /* A hidden callee's jump may be judged again, after it has replaced the target. */
+    if (jumper->frame_size & JUMP_NARROWED)
+        return true;
+    if (id == frame_function(jumper) || !jumper->target ||
+        *function_state(id) & FUNCTION_UNLOADED || jumper->target == function_address(id))
+        return true;
+    return reach_by_jumps(reach_destination(jumper->target), function_address(id),
+                          frame_function(jumper)) != REACH_NEVER;
+}
+
 bool function_holds_return(uint32_t id, uintptr_t address)
 {
     if (!id || *function_state(id) & FUNCTION_UNLOADED)

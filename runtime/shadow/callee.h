@@ -8,6 +8,10 @@
    registers are consulted only if the entry `is_live`: still being handled. */
 bool callee_of_jump(const struct frame *jumper, const struct hit *entry, bool is_live);
 
+/* Whether `exit`, an exit or a tail call with the stack pointer of `jumper`, can belong to that
+   call's chain. Exits are patched before entries, so it may be a later call's, begun unseen. */
+bool callee_can_exit(const struct frame *jumper, const struct hit *exit);
+
 /* Sums up which untraced calls lie between the chain that ends at `last` and the frame under it. */
 uintptr_t callers_fingerprint(const struct frame *last);
 

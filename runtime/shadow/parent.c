@@ -133,7 +133,8 @@ uint32_t frame_of(struct span span, const struct hit *hit)
     const struct frame *frame = &span.stack->frames[depth];
 
     return depth > span.base && frame->sp == hit->sp &&
-                   (frame_function(frame) == hit_function(hit) || frame_has_jumped(frame))
+                   (frame_function(frame) == hit_function(hit) ||
+                    (frame_has_jumped(frame) && callee_can_exit(frame, hit)))
                ? depth
                : 0;
 }

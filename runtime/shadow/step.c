@@ -91,7 +91,7 @@ enum step step_once_placed(struct frame *top, const struct hit *hit)
 static bool chain_holds(const struct frame *top, const struct hit *hit, uintptr_t floor)
 {
     if (hit->sp == top->sp)
-        return hit_is_exit(hit) ||
+        return (hit_is_exit(hit) && callee_can_exit(top, hit)) ||
                (hit_kind(hit) == SLED_EVENT_ENTRY && callee_of_jump(top, hit, true));
     return hit->sp < top->sp && hit->sp >= floor && chain_goes_on(top, hit, true);
 }

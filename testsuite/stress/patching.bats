@@ -39,3 +39,10 @@ repatch() {
 @test "and a collector sees no orphan end, no open task and no false path" {
   repatch collect collected
 }
+
+@test "a jump by a call that began unseen is not taken for that of an earlier chain" {
+  trace -- halfway
+  assert_call_paths <<<$'leaf_64_8 1\ntail_64_4 1'
+  collect -- halfway
+  assert_collected <<<$'leaf_64_8 1\ntail_64_4 1'
+}

@@ -1,5 +1,6 @@
 /* Usage: app SEED ROUNDS. Patches and unpatches itself that often while two threads run sleds that
-   lie across cache lines and pages. Link it with the runtime's objects, and keep its order. */
+   lie across cache lines and pages. Link it with the runtime's objects, and keep its order.
+   `app halfway` instead runs one state that patching passes through. */
 #include "traced.h"
 
 #include "os/lock.h"
@@ -103,8 +104,30 @@ UNTRACED static void set_patched(bool wanted)
         abort();
 }
 
+/* The first jump's callee is not patched, and the second jumper has only its exits patched. */
+UNTRACED static int run_halfway(void)
+{
+    const signal_mask mask = signals_block();
+
+    lock(LOCK_CONTROL);
+    for (uint32_t id = modules->first_id; id < module_end_id(modules); id++) {
+        if (function_address(id) == (uintptr_t)leaf_64_4 ||
+            function_address(id) == (uintptr_t)outer)
+            function_clear(id, FUNCTION_WANTED);
+        if (function_address(id) == (uintptr_t)tail_64_8)
+            function_clear(id, FUNCTION_ENTRY_WANTED);
+    }
+    patch_module(modules, session.trampolines);
+    unlock(LOCK_CONTROL);
+    signals_restore(mask);
+    return outer(tail_64_4, 0) + outer(tail_64_8, 0) != 4;
+}
+
 UNTRACED int main(int argc, char **argv)
 {
+    if (strcmp(argv[argc - 1], "halfway") == 0)
+        return run_halfway();
+
     const uintptr_t seed = strtoul(argv[argc - 2], NULL, 10);
     const long rounds = strtol(argv[argc - 1], NULL, 10);
     pthread_t threads[2];

@@ -123,6 +123,12 @@ bool callee_of_jump(const struct frame *jumper, const struct hit *entry, bool is
     return !jumper->target || jumper->target == hit_function(entry);
 }
 
+bool callee_can_exit(const struct frame *jumper, const struct hit *exit)
+{
+    (void)jumper, (void)exit;
+    return true;
+}
+
 uintptr_t callers_fingerprint(const struct frame *last)
 {
     (void)last;
