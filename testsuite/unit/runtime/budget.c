@@ -83,8 +83,9 @@ struct name *function_name(uint32_t id)
     return name;
 }
 
-void view_note_patching(uint32_t id UNUSED)
+void view_note_patching(uint32_t id)
 {
+    assert_in_range(id, 1, FUNCTIONS);
 }
 
 void session_apply_changes(void)

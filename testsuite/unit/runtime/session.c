@@ -16,6 +16,8 @@
 #include "os/message.h"
 #include "patch/patch.h"
 #include "session/session.h"
+#include "session/view.h"
+#include "os/clock.h"
 
 #include <cmocka.h>
 
@@ -54,6 +56,23 @@ void lock(enum lock which)
 void unlock(enum lock which)
 {
     __atomic_store_n(&process.locks[which], 0, __ATOMIC_RELEASE);
+}
+
+void view_note_patching(uint32_t id UNUSED)
+{
+}
+
+void view_show_session(void)
+{
+}
+
+void view_hide_session(void)
+{
+}
+
+uint64_t clock_monotonic(void)
+{
+    return 0;
 }
 
 void process_revise(void)
@@ -128,6 +147,11 @@ bool select_matches(const char *globs UNUSED, const struct module *module UNUSED
 
 void selection_report_unmatched(const struct selection *selection UNUSED,
                                 void (*report)(const char *line) UNUSED)
+{
+}
+
+void selection_report_unmatched_stuck(const struct selection *selection UNUSED,
+                                      void (*report)(const char *line) UNUSED)
 {
 }
 
