@@ -5,6 +5,7 @@
 #include "os/clock.h"
 #include "os/lock.h"
 #include "os/memory.h"
+#include "os/message.h"
 #include "os/tasks.h"
 #include "os/wait.h"
 #include "recorder/earlier/open_calls.h"
@@ -183,6 +184,17 @@ static void add_task(pid_t tid, void *argument)
     *end = &(**end)->next;
 }
 
+static bool any_is_hidden(void)
+{
+    for (const struct silent *silent = first_silent(); silent; silent = silent->next) {
+        const struct sighting *latest = latest_of(silent);
+
+        if (latest && latest->thread.silence == SLED_SILENCE_HIDDEN)
+            return true;
+    }
+    return false;
+}
+
 void survey_begin(void)
 {
     struct silent *first = NULL, **end = &first;
@@ -199,6 +211,11 @@ void survey_begin(void)
     }
     __atomic_store_n(&silents, first, __ATOMIC_RELEASE);
     look_at_all();
+    /* Otherwise the user would wait for a snapshot, and take its absence to mean no hang. */
+    if (session_options()->stuck && any_is_hidden())
+        message("stuck= cannot watch a sleeping thread until it makes a traced call, since the "
+                "process may not read its own /proc; 'sledctl PID stacks' shows a hang that has "
+                "already begun");
 }
 
 void survey_refresh(bool retries)

@@ -22,6 +22,10 @@ has_calls() {
   [ -n "$(calls_of "$@")" ]
 }
 
+is_stalled() {
+  [[ $(sledctl "$PID" stacks) == *" stall "* ]]
+}
+
 assert_whole() {
   sledtrace info --check "$@" >/dev/null
 }
@@ -155,6 +159,26 @@ assert_whole() {
   run -0 sledtrace record -p "$PID" --duration=200ms
   assert_whole app.sled
   is_off "$PID"
+}
+
+@test "stuck= says at once if a change of user hides a hang from it" {
+  need_root
+  serve "$APP" user hang
+  kill -URG "$PID"
+  eventually is_stalled
+  run -0 sledtrace record -p "$PID" --duration=100ms stuck=stall@10ms
+  assert_contains "$output" "stuck= cannot watch a sleeping thread"
+  assert_contains "$output" "made no traced call, and its open calls are unknown"
+  assert_restored "$PID"
+
+  serve "$APP" hang
+  kill -URG "$PID"
+  eventually is_stalled
+  begin stuck=stall@10ms -o seen.sled
+  eventually test -s seen.sled.snap1
+  kill -INT "$RECORD"
+  wait "$RECORD"
+  [[ $(cat said) != *"cannot watch"* ]]
 }
 
 @test "the files of a user who cannot write here are brought here, even after a kill" {
