@@ -11,7 +11,7 @@ FUZZERS := $(addprefix $(BUILD)/fuzz/,options glob list map trace xray jit)
 
 fuzz_objects = $(patsubst %,$(BUILD)/obj/fuzz/%.o,$(basename $(1)))
 FUZZ_TOOLS := $(call fuzz_objects,$(COMMON_SOURCES) testsuite/fuzz/tool.c \
-	$(filter-out tools/output/%,$(TOOLS_SHARED)))
+	$(filter-out tools/output/% tools/live/%,$(TOOLS_SHARED)))
 
 .PHONY: fuzz fuzzers
 
