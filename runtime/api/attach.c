@@ -2,6 +2,7 @@
    started for it, and that ends afterwards. */
 #include "api/init.h"
 #include "control/commands.h"
+#include "os/tasks.h"
 #include "session/job.h"
 
 static void ignore_thread_job(void)
@@ -12,7 +13,7 @@ static void ignore_thread_job(void)
 __attribute__((visibility("default"))) sled_control_entry libsled_private_command;
 
 void libsled_private_command(const struct sled_control_packet *request,
-                             struct sled_control_packet *reply)
+                             struct sled_control_packet *reply, const struct sled_sights *sights)
 {
     runtime_init();
     reply->header =
@@ -23,6 +24,7 @@ void libsled_private_command(const struct sled_control_packet *request,
         return;
     /* A command may call the program's own malloc, through the loader. */
     job_run_plain(ignore_thread_job);
+    tasks_accept_sights(sights);
     runtime_adopt_modules();
     control_command_run(request, "", reply);
 }

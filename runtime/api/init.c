@@ -9,13 +9,17 @@
 #include "os/clock.h"
 #include "os/loader.h"
 #include "os/memory.h"
+#include "common/abi/control.h"
 #include "os/message.h"
+#include "os/tasks.h"
 #include "os/valgrind.h"
 #include "session/job.h"
 #include "session/session.h"
 #include "shadow/bounds.h"
 
 #include <errno.h>
+#include <string.h>
+#include <sys/prctl.h>
 #include <pthread.h>
 
 typedef __typeof__(sled_module_notify) module_entry;
@@ -74,6 +78,14 @@ void runtime_adopt_modules(void)
         loader_lock_run(adopt_earlier_modules, NULL);
 }
 
+static bool is_attached(void)
+{
+    char name[TASK_NAME_SIZE] = "";
+
+    sys_prctl(PR_GET_NAME, name);
+    return strcmp(name, SLED_COURIER_THREAD) == 0;
+}
+
 static void init(void)
 {
     static const struct lifecycle_server server = {control_serve, control_may_allocate};
@@ -82,7 +94,10 @@ static void init(void)
     system_init();
     valgrind_init();
     memory_init();
-    message_init();
+    if (is_attached())
+        message_init_keeping();
+    else
+        message_init();
     process_init();
     context_init();
     clock_init();

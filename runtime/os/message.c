@@ -5,6 +5,7 @@
 #include "os/signals.h"
 #include "common/text/text.h"
 
+#include <string.h>
 #include <unistd.h>
 
 bool message_verbose;
@@ -15,8 +16,46 @@ static struct file_identity standard_error;
 static long diverted_thread;
 static struct text *diversion;
 
+/* Threads claim their part by adding to `length`, which may pass the end. */
+static struct {
+    bool is_on;
+    long pid; /* a forked child does not repeat its parent */
+    size_t length;
+    char lines[4 << 10];
+} kept;
+
+void message_init_keeping(void)
+{
+    kept.is_on = true;
+}
+
+static void keep(const char *line, size_t length)
+{
+    if (__atomic_exchange_n(&kept.pid, sys_getpid(), __ATOMIC_RELAXED) != sys_getpid())
+        __atomic_store_n(&kept.length, 0, __ATOMIC_RELAXED);
+
+    const size_t at = __atomic_fetch_add(&kept.length, length, __ATOMIC_RELAXED);
+
+    if (at < sizeof kept.lines)
+        memcpy(kept.lines + at, line,
+               length < sizeof kept.lines - at ? length : sizeof kept.lines - at);
+}
+
+static void hand_over_kept(struct text *lines)
+{
+    const size_t length = __atomic_exchange_n(&kept.length, 0, __ATOMIC_RELAXED);
+
+    if (!length || __atomic_load_n(&kept.pid, __ATOMIC_RELAXED) != sys_getpid())
+        return;
+    text_add(lines, kept.lines, length < sizeof kept.lines ? length : sizeof kept.lines);
+    if (length > sizeof kept.lines)
+        text_format(lines, "...\nlater messages were not kept\n");
+}
+
 void message_divert(struct text *lines)
 {
+    if (lines)
+        hand_over_kept(lines);
     diversion = lines;
     __atomic_store_n(&diverted_thread, lines ? sys_gettid() : 0, __ATOMIC_RELAXED);
 }
@@ -40,7 +79,7 @@ void message(const char *format, ...)
     const bool diverted = message_is_diverted();
     va_list arguments;
 
-    if (!diverted)
+    if (!diverted && !kept.is_on)
         text_format(&text, "sled: ");
     va_start(arguments, format);
     text_format_list(&text, format, arguments);
@@ -52,6 +91,10 @@ void message(const char *format, ...)
     line[text.length] = '\n';
     if (diverted) {
         text_add(diversion, line, text.length + 1);
+        return;
+    }
+    if (kept.is_on) {
+        keep(line, text.length + 1);
         return;
     }
 

@@ -10,6 +10,10 @@ extern bool message_verbose;
    own, and gets no messages. */
 void message_init(void);
 
+/* In place of that, where the program did not ask for Sled: its descriptor 2 could be anything. The
+   first lines are kept instead, and the next diversion begins with them. */
+void message_init_keeping(void);
+
 /* One line, after "sled: ". Formats as text_format does. */
 __attribute__((format(printf, 1, 2))) void message(const char *format, ...);
 

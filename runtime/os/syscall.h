@@ -213,6 +213,14 @@ static inline ssize_t sys_pread(int file, void *bytes, size_t size, uint64_t off
     return SYSTEM(pread64, file, bytes, size, MACHINE_WIDE_ARGUMENT(offset));
 }
 
+/* From the memory of the process that `tid` is in. */
+static inline ssize_t sys_process_vm_read(pid_t tid, void *bytes, size_t size, uintptr_t address)
+{
+    const struct iovec to = {bytes, size}, from = {(void *)address, size};
+
+    return SYSTEM(process_vm_readv, tid, &to, 1, &from, 1, 0);
+}
+
 /* The offset is two words on every processor. */
 static inline ssize_t sys_pwritev(int file, const struct iovec *parts, int count, uint64_t offset)
 {

@@ -1,6 +1,7 @@
 /* Reads /proc/self/task. */
 #include "os/tasks.h"
 
+#include "common/abi/control.h"
 #include "common/text/text.h"
 #include "os/clock.h"
 
@@ -74,6 +75,32 @@ static uint64_t run_time(pid_t tid)
     return clock_read((clockid_t)(~(unsigned)tid << 3 | THREAD_RUN_CLOCK));
 }
 
+static const struct sled_sights *outside_sights;
+
+void tasks_accept_sights(const struct sled_sights *sights)
+{
+    __atomic_store_n(&outside_sights, sights, __ATOMIC_RELAXED);
+}
+
+/* One that is not where it was seen has run since. */
+static enum task_state locate_from_outside(pid_t tid, struct task_position *position)
+{
+    const struct sled_sights *sights = __atomic_load_n(&outside_sights, __ATOMIC_RELAXED);
+
+    if (!sights || !sights->count)
+        return TASK_HIDDEN;
+    for (size_t i = 0; i < sights->count && i < SLED_MOST_SIGHTS; i++) {
+        const struct sled_sight sight = sights->items[i];
+
+        if (sight.tid == (uint64_t)tid && sight.run_ns && sight.run_ns == position->run_ns) {
+            position->sp = (uintptr_t)sight.sp;
+            position->pc = (uintptr_t)sight.pc;
+            return position->sp ? TASK_STILL : TASK_GONE;
+        }
+    }
+    return TASK_RUNNING;
+}
+
 /* The line is "running", or else hexadecimal numbers of which the last two are wanted. */
 enum task_state task_locate(pid_t tid, struct task_position *position)
 {
@@ -81,7 +108,7 @@ enum task_state task_locate(pid_t tid, struct task_position *position)
 
     *position = (struct task_position){.run_ns = run_time(tid)};
     if (read_about(tid, "syscall", line, sizeof line) <= 0)
-        return task_exists(tid) ? TASK_HIDDEN : TASK_GONE;
+        return task_exists(tid) ? locate_from_outside(tid, position) : TASK_GONE;
     if (line[0] == 'r')
         return TASK_RUNNING;
     for (const char *at = line; *at; at++) {

@@ -25,6 +25,11 @@ bool tasks_visit(void (*visit)(pid_t tid, void *argument), void *argument);
 void task_name(pid_t tid, char name[TASK_NAME_SIZE]);
 bool task_exists(pid_t tid);
 
+struct sled_sights;
+
+/* For where the process may not read its own /proc. */
+void tasks_accept_sights(const struct sled_sights *sights);
+
 /* Fills in `position` for one that is still. */
 enum task_state task_locate(pid_t tid, struct task_position *position);
 

@@ -1,11 +1,13 @@
 /* Remembers a few pages that were found readable, or their copies. */
 #include "os/view.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 
 void view_open_in_place(struct view *view)
 {
+    view->is_in_place = true;
     view->file = -1;
     memset(view->addresses, 0, sizeof view->addresses);
 }
@@ -13,10 +15,11 @@ void view_open_in_place(struct view *view)
 bool view_open_copying(struct view *view)
 {
     view_open_in_place(view);
+    view->is_in_place = false;
     view->file = sys_open("/proc/thread-self/mem", O_RDONLY | O_CLOEXEC, 0);
     if (view->file >= 0)
         view->file = system_raise_descriptor(view->file);
-    return view->file >= 0;
+    return view->file >= 0 || view->file == -EACCES;
 }
 
 void view_close(struct view *view)
@@ -25,20 +28,27 @@ void view_close(struct view *view)
         sys_close(view->file);
 }
 
+/* A process that has changed its user may not open its own memory. */
+static bool copy(const struct view *view, uint8_t *bytes, uintptr_t page)
+{
+    return (view->file >= 0
+                ? sys_pread(view->file, bytes, VIEW_PAGE, page)
+                : sys_process_vm_read(sys_gettid(), bytes, VIEW_PAGE, page)) == VIEW_PAGE;
+}
+
 static const uint8_t *page_at(struct view *view, uintptr_t page)
 {
     const size_t slot = page / VIEW_PAGE % VIEW_PAGES;
 
     if (view->addresses[slot] != page) {
-        const bool readable = view->file < 0 ? system_readable(page)
-                                             : sys_pread(view->file, view->copies[slot], VIEW_PAGE,
-                                                         page) == VIEW_PAGE;
+        const bool readable =
+            view->is_in_place ? system_readable(page) : copy(view, view->copies[slot], page);
 
         view->addresses[slot] = readable ? page : 0;
     }
     if (!view->addresses[slot])
         return NULL;
-    return view->file < 0 ? (const uint8_t *)page : view->copies[slot];
+    return view->is_in_place ? (const uint8_t *)page : view->copies[slot];
 }
 
 bool view_read(struct view *view, uintptr_t address, void *bytes, size_t size)

@@ -11,7 +11,8 @@ enum {
 
 /* Large: it needs a job's stack. */
 struct view {
-    int file; /* negative if memory is read in place */
+    bool is_in_place;
+    int file; /* negative if /proc is not used */
     uintptr_t addresses[VIEW_PAGES];
     uint8_t copies[VIEW_PAGES][VIEW_PAGE];
 };
@@ -19,7 +20,7 @@ struct view {
 /* For memory that no other thread will unmap meanwhile. */
 void view_open_in_place(struct view *view);
 
-/* For any memory: the kernel copies it. False if /proc does not allow that. */
+/* For any memory: the kernel copies it. False if there is no /proc. */
 bool view_open_copying(struct view *view);
 void view_close(struct view *view);
 

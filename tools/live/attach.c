@@ -14,6 +14,7 @@
 #include "live/process.h"
 #include "live/runtime_file.h"
 #include "live/shield.h"
+#include "live/sights.h"
 #include "live/subject.h"
 #include "util/cli.h"
 
@@ -164,10 +165,12 @@ static bool write_orders(struct errand *errand)
     struct courier_orders *orders = &errand->orders;
 
     /* The loader remembers the path, so it is not spelled as the program would spell its own. */
-    *orders = (struct courier_orders){.thread_name = COURIER_THREAD,
-                                      .soname = SLED_RUNTIME_SONAME,
-                                      .entry_name = SLED_CONTROL_ENTRY_NAME,
-                                      .descriptor_path = "/proc/thread-self/./fd/./"};
+    *orders =
+        (struct courier_orders){.awaits_sights = sights_are_needed(errand->subject.memory.thread),
+                                .thread_name = SLED_COURIER_THREAD,
+                                .soname = SLED_RUNTIME_SONAME,
+                                .entry_name = SLED_CONTROL_ENTRY_NAME,
+                                .descriptor_path = "/proc/thread-self/./fd/./"};
     if (!runtime_file_read(&errand->runtime) ||
         errand->runtime.size >
             COURIER_DATA_SIZE - COURIER_CODE_SIZE - sizeof(struct courier_mailbox))
@@ -244,7 +247,7 @@ static void await_thread_end(pid_t pid)
 {
     const uint64_t deadline = shield_now() + SECOND;
 
-    while (process_named_thread(pid, COURIER_THREAD) && shield_now() < deadline)
+    while (process_named_thread(pid, SLED_COURIER_THREAD) && shield_now() < deadline)
         glance_away();
 }
 
@@ -264,6 +267,20 @@ static bool needs_solitude(const struct subject *subject)
     return own <= 1 && subject->hazards.is_allocator_unknown;
 }
 
+static void pass_sights(const struct errand *errand, pid_t borrowed)
+{
+    static struct sled_sights sights;
+    const struct memory_map *memory = &errand->subject.memory;
+
+    if (!errand->orders.awaits_sights)
+        return;
+    sights_take(memory->pid, borrowed, &sights);
+    memory_map_write(memory, IN_MAILBOX(errand, sights), &sights,
+                     sizeof sights.count + sights.count * sizeof *sights.items);
+    memory_map_write(memory, IN_MAILBOX(errand, orders.awaits_sights), &(const uint32_t){false},
+                     sizeof(uint32_t));
+}
+
 /* False if another moment has to be tried. */
 static bool use_thread(struct errand *errand, struct borrowed_thread *borrowed)
 {
@@ -275,11 +292,14 @@ static bool use_thread(struct errand *errand, struct borrowed_thread *borrowed)
             remote_call(borrowed, start_of(errand),
                         (const uint64_t[CPU_ARGUMENTS]){errand->code + COURIER_CODE_SIZE}, &unused);
     if (outcome == CALL_RETURNED && errand->code && errand->holds_thread) {
+        pass_sights(errand, borrowed->tracee->thread);
         await_other_state(errand, COURIER_STARTING, COURIER_RUNNING, SUBJECT_PATIENCE_SECONDS);
         await_thread_end(errand->subject.memory.pid);
     }
     if (outcome != CALL_NO_THREAD)
         tracee_release(borrowed->tracee);
+    if (outcome == CALL_RETURNED && errand->code && !errand->holds_thread)
+        pass_sights(errand, borrowed->tracee->thread);
     if (outcome == CALL_DROPPED && is_only_probing(errand)) {
         fill_mailbox(errand);
         subject_refuse(&errand->subject,

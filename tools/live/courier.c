@@ -15,6 +15,7 @@ enum {
     NAP_NS = 250000,
     MOST_NAPS_BEFORE_FORK = 200,
     MOST_NAPS_FOR_FORKS = 2000,
+    MOST_NAPS_FOR_SIGHTS = 2000,
     /* About what pthread_create allocates. */
     PROBE_SIZE = 320,
 };
@@ -164,10 +165,14 @@ CARRIED static enum courier_state deliver(struct courier_mailbox *box)
         if (!box->entry)
             return COURIER_OLD_RUNTIME;
     }
+    for (int naps = 0; __atomic_load_n(&box->orders.awaits_sights, __ATOMIC_SEQ_CST) &&
+                       naps < MOST_NAPS_FOR_SIGHTS;
+         naps++)
+        nap(&box->orders.libc);
     enter_state(box, COURIER_RUNNING);
     if (__atomic_load_n(&box->orders.is_cancelled, __ATOMIC_SEQ_CST))
         return COURIER_IDLE;
-    box->entry(&box->request, &box->reply);
+    box->entry(&box->request, &box->reply, &box->sights);
     return COURIER_DONE;
 }
 

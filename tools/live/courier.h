@@ -9,8 +9,6 @@
 #include <limits.h>
 #include <pthread.h>
 
-#define COURIER_THREAD "sled-courier"
-
 enum {
     COURIER_CODE_SIZE = 64 << 10,
     COURIER_DATA_SIZE = 4 << 20,
@@ -49,6 +47,7 @@ struct courier_libc {
 struct courier_orders {
     uint32_t state; /* enum courier_state */
     uint32_t is_cancelled;
+    uint32_t awaits_sights;
     int error;
     struct courier_libc libc;
     char thread_name[16];
@@ -71,6 +70,7 @@ struct courier_mailbox {
     uint32_t forks; /* that are under way */
     struct sled_control_packet request;
     struct sled_control_packet reply;
+    struct sled_sights sights;
     unsigned char library[];
 };
 

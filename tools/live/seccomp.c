@@ -64,6 +64,7 @@ static const struct needed_call needed[] = {
     CALL(prctl),
     CALL(pread64),
     CALL(prlimit64),
+    CALL(process_vm_readv),
     CALL(pwritev),
     CALL(read),
     CALL(readlinkat),

@@ -58,7 +58,27 @@ struct sled_control_packet {
 /* A process that has no socket is given its requests by ptrace, through this function. */
 #define SLED_CONTROL_ENTRY_NAME "libsled_private_command"
 
+/* The thread that calls it, and that loads the runtime. */
+#define SLED_COURIER_THREAD "sled-courier"
+
+#define SLED_MOST_SIGHTS 4096
+
+/* Where a thread slept, seen from outside, when it had used `run_ns` of processor time. */
+struct sled_sight {
+    uint64_t tid;
+    uint64_t run_ns;
+    uint64_t sp;
+    uint64_t pc;
+};
+
+struct sled_sights {
+    uint64_t count;
+    struct sled_sight items[SLED_MOST_SIGHTS];
+};
+
+/* `sights` stays mapped, and is written again before each later request. */
 typedef void sled_control_entry(const struct sled_control_packet *request,
-                                struct sled_control_packet *reply);
+                                struct sled_control_packet *reply,
+                                const struct sled_sights *sights);
 
 #endif

@@ -188,6 +188,15 @@ C
   done
 }
 
+@test "what the runtime says later comes with the next command, and never to the process's output" {
+  serve ''
+  sledctl "$PID" start slow=handle@1ns output=t.sled
+  work
+  assert_contains "$({ sledctl "$PID" status && sledctl "$PID" stop; } 2>&1)" "the snapshot is in $HERE/t.sled.snap1"
+  sledctl "$PID" start output=left.sled
+  finish
+}
+
 @test "a lone thread's own malloc, which takes no lock, is never entered by two at once" {
   build runtime/attach/lone_malloc.c -fno-builtin
   serve '' "$HERE/app"

@@ -161,24 +161,25 @@ assert_whole() {
   is_off "$PID"
 }
 
-@test "stuck= says at once if a change of user hides a hang from it" {
+@test "stuck= finds a hang that has already begun, even after a change of user" {
   need_root
   serve "$APP" user hang
+  kill -URG "$PID"
+  eventually is_stalled
+  run -0 sledtrace record -p "$PID" --duration=1s stuck=stall@10ms -o seen.sled
+  [[ $output != *"cannot watch"* && $output != *"open calls are unknown"* ]]
+  assert_contains "$(sledtrace info seen.sled.snap1 | grep '^stuck_call')" stall
+  assert_restored "$PID"
+}
+
+@test "stuck= says at once if a change of user hides a hang from a process that listens" {
+  need_root
+  SLED_OPTIONS=control=1 serve "$APP" user hang
   kill -URG "$PID"
   eventually is_stalled
   run -0 sledtrace record -p "$PID" --duration=100ms stuck=stall@10ms
   assert_contains "$output" "stuck= cannot watch a sleeping thread"
   assert_contains "$output" "made no traced call, and its open calls are unknown"
-  assert_restored "$PID"
-
-  serve "$APP" hang
-  kill -URG "$PID"
-  eventually is_stalled
-  begin stuck=stall@10ms -o seen.sled
-  eventually test -s seen.sled.snap1
-  kill -INT "$RECORD"
-  wait "$RECORD"
-  [[ $(cat said) != *"cannot watch"* ]]
 }
 
 @test "the files of a user who cannot write here are brought here, even after a kill" {
