@@ -1,7 +1,6 @@
 """Attaches to nginx's master and workers under load, and counts the requests that were sent."""
 
 import os
-import re
 import signal
 import socket
 from collections.abc import Iterator
@@ -85,8 +84,6 @@ def running_nginx(program: Path) -> Iterator[Nginx]:
                 nginx.get_page()
             finally:
                 errors = "".join(log.read_text() for log in folder.glob("errors*"))
-                # A worker that exits while it is traced says where its trace is.
-                errors = re.sub(r"(?m)^sled: the trace is in .*\n", "", errors)
                 require(not errors, f"nginx logged errors:\n{errors[:1500]}")
 
 
