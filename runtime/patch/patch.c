@@ -69,7 +69,7 @@ static void fault_in(const struct module *module)
 
     memory_prepare(stub_address(area, 0), stub_address(area, module->sled_count));
     /* Unless much code without sleds lies in between. */
-    if ((module->code_high - module->code_low) / module->function_count < page_size / 8)
+    if (module->code_high - module->code_low < (uint64_t)module->function_count * (page_size / 8))
         memory_prepare(module->code_low, module->code_high);
 }
 

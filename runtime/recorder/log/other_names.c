@@ -34,6 +34,7 @@ static bool add_name(uint32_t id, const char *name)
 
     memcpy(entry, &head, sizeof head);
     memcpy(entry + sizeof head, name, length);
+    entry[sizeof head + length] = '\0';
     stage.size += size;
     return true;
 }

@@ -59,7 +59,7 @@ SCENARIO void untraced_handler(void)
 TRACED void spin(int depth)
 {
     FRAME_OF(64);
-    while (!depth)
+    while (!depth) /* NOLINT(bugprone-infinite-loop): until it is cancelled */
         sink += leaf(sink);
     spin(depth - 1);
     NOT_A_TAIL_CALL();

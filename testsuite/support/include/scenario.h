@@ -26,6 +26,7 @@ SCENARIO void ONLY_SCENARIO(void);
 #define dlsym(library, name) ONLY_SCENARIO
 #endif
 
+/* NOLINTNEXTLINE(misc-definitions-in-headers): each program includes this once */
 int main(int argc, char **argv)
 {
     void (*scenario)(void) = argc > 1 ? (void (*)(void))dlsym(RTLD_DEFAULT, argv[1]) : NULL;
