@@ -66,6 +66,35 @@ command_to() {
   done
 }
 
+@test "a thread that is about to fork, with the allocator locked, is not borrowed" {
+  prepare
+  cat >forking.c <<'C'
+#include <signal.h>
+#include <unistd.h>
+#include "traced.h"
+TRACED int main(void)
+{
+    signal(SIGCHLD, SIG_IGN);
+    while (fork() != 0)
+        for (volatile int i = 0; i < 20000; i++)
+            continue;
+    _exit(0);
+}
+C
+  build forking.c
+  for ((round = 0; round < $(sized 10 200); round++)); do
+    echo "round $round" >round
+    LD_PRELOAD=$JEMALLOC ./app 3>&- &
+    PID=$!
+    # It ignores SIGCHLD once it has reached main.
+    until grep -q '^SigIgn:.*[13579bdf]....$' "/proc/$PID/status"; do sleep 0.01; done
+    command_to status
+    kill "$PID"
+    wait "$PID" || true
+  done
+  PID=
+}
+
 @test "children that come and go fail no command" {
   prepare
   launch 2

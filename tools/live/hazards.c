@@ -127,10 +127,11 @@ static bool is_libc(const struct hazards *hazards, const struct loaded_module *m
                       strstr(module->path, "/libpthread"));
 }
 
+/* A fork that is to start over has not slept, and holds all of the allocator's locks. */
 static bool is_sleeping(const struct cpu_syscall *call)
 {
     return call->number >= 0 && call->result >= RESTART_FOR_THE_REST &&
-           call->result <= RESTART_IF_ASKED;
+           call->result <= RESTART_IF_ASKED && call->result != RESTART_ALWAYS;
 }
 
 /* Condition variables, semaphores and joins use another operation. */
