@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # First attaches to programs that are seldom anywhere safe, and sledctl killed part way.
 # bats file_tags=x86_64
+# shellcheck disable=SC2030,SC2031 # each test has its own PID
 
 load ../support/shell/processes
 
