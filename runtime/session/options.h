@@ -21,6 +21,12 @@ enum clock_choice {
     CLOCK_CHOICE_MONOTONIC,
 };
 
+enum retention {
+    RETAIN_FIRST,
+    RETAIN_LATEST,
+    RETAIN_SLOWEST,
+};
+
 enum perf_format {
     PERF_NONE,
     PERF_MAP,
@@ -40,6 +46,9 @@ struct options {
     const char *skip;
     const char *under;
     const char *args;
+    const char *keep;
+    const char *libcalls;
+    const char *idle;
     const char *slow;  /* globs, each with @ and a time */
     const char *stuck; /* likewise */
     uint64_t depth;    /* these three are 0 if not given */
@@ -47,12 +56,14 @@ struct options {
     uint64_t budget;   /* in millionths */
     uint64_t buffer;
     uint64_t max_snapshots;
+    unsigned retain; /* enum retention */
     int signal;
     uint64_t duration; /* in nanoseconds; 0 if not given */
     uint64_t max_size;
     unsigned children; /* enum children */
     unsigned clock;    /* enum clock_choice */
     unsigned perf;     /* enum perf_format */
+    bool waits;
     bool control;
     bool quiet;
     bool verbose;

@@ -67,6 +67,26 @@ enum sled_extended_type {
     SLED_EXTENDED_PAUSE = 12, /* 1 as the program pauses all threads, and 0 as it resumes them */
     /* The thread ends, and so do its open tasks. Events of late destructors may follow. */
     SLED_EXTENDED_THREAD_END = 13,
+    /* Ticks waiting, ticks preempted. Between the previous event and this one, the thread was off
+       the processor for so long. */
+    SLED_EXTENDED_OFF_CPU = 14,
+    /* Of the innermost open call, a library's, just before its exit: its descriptor or -1, errno
+       if it failed or else 0, and how many bytes follow; then those, a path or a peer. */
+    SLED_EXTENDED_OUTCOME = 15,
+    /* enum sled_lock_kind, its address, and the tid of its holder or 0. The innermost open call, a
+       library's, waits for it from here until that call ends. */
+    SLED_EXTENDED_LOCK_WAIT = 16,
+    /* enum sled_lock_kind, its address. The thread releases or signals it while others wait. */
+    SLED_EXTENDED_WAKE = 17,
+    SLED_EXTENDED_SAMPLE = 18, /* the machine's stack: see common/abi/sample.h */
+};
+
+enum sled_lock_kind {
+    SLED_LOCK_MUTEX = 1,
+    SLED_LOCK_RWLOCK,
+    SLED_LOCK_CONDITION,
+    SLED_LOCK_SEMAPHORE,
+    SLED_LOCK_FUTEX,
 };
 
 #define SLED_STALL_WORDS 3 /* with its head */

@@ -31,16 +31,25 @@
         "keep only calls that took this long")                                                    \
     ROW(budget, percentage, NULL, "N%", NULL, ACTIVITY_PATCHES,                                   \
         "unpatch the most frequent functions until tracing costs less")                           \
+    ROW(keep, globs, NULL, "GLOB,...", NULL, ACTIVITY_PATCHES, "the budget never drops these")    \
+    ROW(waits, boolean, NULL, "1", NULL, ACTIVITY_RECORDS,                                        \
+        "tell running from waiting, and record libc's blocking calls")                            \
+    ROW(libcalls, globs, NULL, "GLOB,...", NULL, ACTIVITY_RECORDS,                                \
+        "record calls to these functions of libraries that have no sleds")                        \
     ROW(slow, slow, NULL, "GLOB@TIME,...", NULL, ACTIVITY_TAKES_SNAPSHOTS,                        \
         "save a snapshot when such a call takes longer")                                          \
     ROW(stuck, slow, NULL, "GLOB@TIME,...", NULL, ACTIVITY_TAKES_SNAPSHOTS,                       \
         "save a snapshot once such a call has been open this long")                               \
+    ROW(idle, globs, NULL, "GLOB,...", NULL, ACTIVITY_TAKES_SNAPSHOTS,                            \
+        "time in these calls does not count towards slow and stuck")                              \
     ROW(args, globs, NULL, "GLOB,...", NULL, ACTIVITY_KEEPS_CALLS,                                \
         "record these functions' first integer or pointer argument")                              \
     ROW(buffer, buffer, NULL, "SIZE", "4M", ACTIVITY_TAKES_SNAPSHOTS,                             \
         "the size of each thread's ring")                                                         \
     ROW(max_snapshots, count, NULL, "N", "16", ACTIVITY_TAKES_SNAPSHOTS,                          \
         "how many snapshots slow, stuck and signal may save")                                     \
+    ROW(retain, choice, CHOICES("first", "latest", "slowest"), "first|latest|slowest", "first",   \
+        ACTIVITY_TAKES_SNAPSHOTS, "which snapshots stay once there are max_snapshots")            \
     ROW(signal, signal, NULL, "NAME", NULL, ACTIVITY_TAKES_SNAPSHOTS,                             \
         "save a snapshot on this signal")                                                         \
     ROW(duration, duration, NULL, "TIME", NULL, ACTIVITY_PATCHES, "stop tracing after this long") \

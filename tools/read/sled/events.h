@@ -55,6 +55,11 @@ static inline bool extended_type_has_time(enum sled_extended_type type)
     case SLED_EXTENDED_UNMUTE:
     case SLED_EXTENDED_PAUSE:
     case SLED_EXTENDED_THREAD_END:
+    case SLED_EXTENDED_OFF_CPU:
+    case SLED_EXTENDED_OUTCOME:
+    case SLED_EXTENDED_LOCK_WAIT:
+    case SLED_EXTENDED_WAKE:
+    case SLED_EXTENDED_SAMPLE:
         return true;
     }
     return false;
