@@ -70,13 +70,19 @@ enum sled_extended_type {
     /* Ticks waiting, ticks preempted. Between the previous event and this one, the thread was off
        the processor for so long. */
     SLED_EXTENDED_OFF_CPU = 14,
-    /* Of the innermost open call, a library's, just before its exit: its descriptor or -1, errno
-       if it failed or else 0, and how many bytes follow; then those, a path or a peer. */
+    /* Of the innermost open call, a library's, as it ends: its descriptor or -1, its error number
+       if it failed (ETIMEDOUT too) or else 0, and how many bytes follow; then those, a path or a
+       peer. Every failure has one; a quick success may not. */
     SLED_EXTENDED_OUTCOME = 15,
-    /* enum sled_lock_kind, its address, and the tid of its holder or 0. The innermost open call, a
-       library's, waits for it from here until that call ends. */
+    /* enum sled_lock_kind, its address, the tid of its holder or 0, and a condition's mutex or 0.
+       The innermost open call, a library's, waits for it from here until that call ends. A
+       condition's wait releases its mutex here, and takes it back with no event of its own: from
+       the WAKE of the condition, any wait is for the mutex, and ends with a WAKE of that. */
     SLED_EXTENDED_LOCK_WAIT = 16,
-    /* enum sled_lock_kind, its address. The thread releases or signals it while others wait. */
+    /* enum sled_lock_kind, its address, and at most how many waiters resume, or SLED_WAKE_ALL. The
+       thread is about to release or signal it, so this comes before the end of any wait that it
+       ends. libc's own words say whether there are waiters, so there may be none left; and a
+       waiter that was not yet asleep, or was already woken, may cause none. */
     SLED_EXTENDED_WAKE = 17,
     SLED_EXTENDED_SAMPLE = 18, /* the machine's stack: see common/abi/sample.h */
 };
@@ -87,7 +93,10 @@ enum sled_lock_kind {
     SLED_LOCK_CONDITION,
     SLED_LOCK_SEMAPHORE,
     SLED_LOCK_FUTEX,
+    SLED_LOCK_BARRIER,
 };
+
+#define SLED_WAKE_ALL UINT32_MAX
 
 #define SLED_STALL_WORDS 3 /* with its head */
 
