@@ -53,7 +53,19 @@ prepare() {
 }
 
 command_to() {
-  sledctl --no-children "$PID" "$@" >said 2>&1 || fail "$(<round): $*: $(<said)"
+  sledctl --no-children "$PID" "$@" >said 2>&1 || fail "$(<round): $*: $(<said)$(last_words)"
+}
+
+last_words() {
+  local line=
+  read -r -t 1 line <&8 && echo "; the program said '$line'"
+}
+
+# A stop can find a thread that an earlier one has just sent back to the start of its write.
+@test "a write that is about to start over is not taken for one that was cut short" {
+  "$HOST_CC" -D_GNU_SOURCE -I"$TESTSUITE/../tools" -I"$TESTSUITE/../runtime" -ffunction-sections -Wl,--gc-sections \
+    "$TESTSUITE/stress/restarted_write.c" "$TESTSUITE/../tools/live/x86_64/cpu.c" -o stopper
+  ./stopper "$(sized 20000 300000)"
 }
 
 @test "attaching harms no program, whatever it lives in" {

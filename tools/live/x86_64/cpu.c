@@ -109,9 +109,12 @@ unsigned cpu_dwarf_registers(const struct cpu_registers *registers,
 struct cpu_syscall cpu_syscall_of(const struct cpu_registers *registers)
 {
     const struct user_regs_struct r = named(registers);
+    /* The kernel has moved it back to make the call again, so rax is the number and no result. */
+    const bool is_rewound = r.rip + SYSCALL_SIZE == r.rcx;
 
-    return (struct cpu_syscall){
-        (long)r.orig_rax, {r.rdi, r.rsi, r.rdx, r.r10, r.r8, r.r9}, (int64_t)r.rax};
+    return (struct cpu_syscall){is_rewound ? -1 : (long)r.orig_rax,
+                                {r.rdi, r.rsi, r.rdx, r.r10, r.r8, r.r9},
+                                (int64_t)r.rax};
 }
 
 void cpu_set_result(struct cpu_registers *registers, int64_t result)
