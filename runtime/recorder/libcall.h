@@ -1,0 +1,72 @@
+/* Records a call of a library's function, from the wrapper that stands in for it, as the ENTRY and
+   EXIT of a FUNCTION_NAMED function. All of this is safe wherever a sled is, changes neither errno
+   nor a vector register, and does nothing unless the session records that function.
+
+       struct libcall call;
+
+       libcall_enter(&call, function);
+       result = real(...);
+       libcall_leave(&call);
+
+   A call that is left by an exception, cancellation or longjmp needs no cleaning up. */
+#ifndef SLED_RECORDER_LIBCALL_H
+#define SLED_RECORDER_LIBCALL_H
+
+#include "session/fastpath.h"
+
+struct libcall {
+    struct hit entry;
+    uint64_t began;   /* in ticks */
+    uint32_t session; /* the serial of the one that records it, or 0 */
+    bool is_borrowed; /* an outer wrapper of the same call writes its ENTRY and EXIT */
+};
+
+/* The entry of the function that this is expanded in. */
+#define LIBCALL_ENTRY(function)                                                           \
+    ((struct hit){(uintptr_t)__builtin_dwarf_cfa() - TARGET_CALL_PUSHES,                  \
+                  (uint32_t)SLED_EVENT_ENTRY << SLED_EVENT_VALUE_BITS | (function),       \
+                  TARGET_CALL_PUSHES ? TARGET_CALL_PUSHES                                 \
+                                     : (uint32_t)((uintptr_t)__builtin_dwarf_cfa() -      \
+                                                  (uintptr_t)__builtin_frame_address(0) - \
+                                                  sizeof(uintptr_t)),                     \
+                  (uintptr_t)__builtin_return_address(0)})
+
+/* As libcall_enter, with `call->entry` filled in already. */
+bool libcall_begin(struct libcall *call);
+
+/* Call it from the wrapper itself, or from what the wrapper inlines or ends by jumping to: a tail
+   call from a traced function is known by the stack pointer. That function must also be the one to
+   call libcall_leave. False if the call is not recorded; the rest may be called all the same. */
+static inline __attribute__((always_inline)) bool libcall_enter(struct libcall *call,
+                                                                uint32_t function)
+{
+    call->entry = LIBCALL_ENTRY(function);
+    return libcall_begin(call);
+}
+
+void libcall_leave(struct libcall *call);
+
+/* Appends an extended event with the call as the innermost open one; or nothing, if `under` or
+   `depth` have left the call out. */
+void libcall_note(const struct libcall *call, enum sled_extended_type type, const uint64_t *payload,
+                  uint16_t words);
+
+/* Appends an extended event that belongs to no call. */
+void libcall_event(enum sled_extended_type type, const uint64_t *payload, uint16_t words);
+
+void libcall_end_jump(const struct hit *entry);
+
+/* In place of libcall_enter and libcall_leave, as a wrapper returns from a call that it does not
+   record. A traced function that came here by a tail call gets its exact end. */
+static inline __attribute__((always_inline)) void libcall_pass(uint32_t function)
+{
+    const uint64_t cursor = __atomic_load_n(&hot.cursor, __ATOMIC_ACQUIRE);
+    const char *const frames = (const char *)__atomic_load_n(&hot.frames, __ATOMIC_ACQUIRE);
+
+    if (UNLIKELY(cursor >> 32 &&
+                 (hot.events[(uint16_t)cursor] != (uint32_t)cursor ||
+                  frame_has_jumped((const struct frame *)(frames + (cursor >> 32))))))
+        libcall_end_jump(&LIBCALL_ENTRY(function));
+}
+
+#endif
