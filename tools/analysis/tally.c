@@ -40,7 +40,7 @@ __attribute__((noinline)) static void count_marked_call(struct tally_row *row,
     row->marks |= call_lasting_marks(call) & ~(uint32_t)MARK_CONTINUED;
     row->unwinding += call->ending == CALL_UNWOUND ? call->disputed : 0;
     doubt_add(&row->doubt, call_doubt(call));
-    row->calls += !(call->origin & CALL_INHERITED) && call->ending != CALL_MOVED;
+    row->calls += call_is_counted(call);
     if (call_has_duration(call)) {
         histogram_add(&row->durations, call_duration(call));
         row->unfinished += call->ending == CALL_UNFINISHED || call->ending == CALL_UNENDED;

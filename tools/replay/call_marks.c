@@ -30,6 +30,7 @@ const char *marks_text(char buffer[MARKS_TEXT_SIZE], uint32_t marks)
         {MARK_SELF_AT_LEAST, "self at least"},
         {MARK_SELF_AT_MOST, "self at most"},
         {MARK_SHARED, "shared"},
+        {MARK_SAMPLED, "sampled"},
     };
     char *end = buffer;
 

@@ -12,7 +12,8 @@ enum {
     MARK_SELF_AT_LEAST = MARK_PARTIAL << 1,
     MARK_SELF_AT_MOST = MARK_SELF_AT_LEAST << 1,
     MARK_SHARED = MARK_SELF_AT_MOST << 1,
-    MARK_LAST = MARK_SHARED,
+    MARK_SAMPLED = MARK_SHARED << 1,
+    MARK_LAST = MARK_SAMPLED,
 
     /* Tail calls and moves are worth a mention only one by one. */
     MARKS_OF_MERGED_CALLS = ~(1 << CALL_TAIL | 1 << CALL_MOVED),
@@ -67,6 +68,7 @@ static inline uint32_t call_lasting_marks(const struct call *call)
 
     return ending_marks(call->ending) |
            (call->origin & CALL_INHERITED && shows_origin ? MARK_INHERITED : 0) |
+           (call->origin & CALL_SAMPLED ? MARK_SAMPLED : 0) |
            (call->origin & CALL_CONTINUED ? MARK_CONTINUED : 0);
 }
 

@@ -42,6 +42,22 @@ void call_stack_close_elsewhere(struct call_stack *stack, uint32_t function)
     stack->context->openers[function].others--;
 }
 
+/* The end of call_stack_pop, for a call that has just left the stack. */
+void call_stack_leave_with_waits(struct call_stack *stack, struct call *call)
+{
+    struct call_sink *sink = stack->context->sink;
+    struct libcall *libcall = call->waits.libcall;
+
+    if (stack->top && off_time_sum(call->waits.total))
+        off_time_add(&call_own_waits(&stack->top->call)->total, call->waits.total);
+    if (sink->leave)
+        sink->leave(sink, &stack->track, call);
+    if (libcall)
+        free(libcall->target);
+    free(libcall);
+    call->waits.libcall = NULL;
+}
+
 uint64_t call_stack_depth(const struct call_stack *stack)
 {
     if (stack->hidden == CALL_STACK_ANY_DEPTH)
@@ -274,6 +290,30 @@ void call_stack_stall(struct call_stack *stack, uint64_t start, uint64_t end)
         stack->top->call.stalled += end - start;
     if (sink->park)
         sink->park(sink, &stack->track, start, end, WAIT_STALLED);
+}
+
+uint64_t call_stack_unsplit_time(const struct call_stack *stack, uint64_t now)
+{
+    const uint64_t split = MAX(stack->changed_at, stack->off_until) + stack->parked;
+
+    return now > split && !stack->is_parked ? now - split : 0;
+}
+
+void call_stack_go_off(struct call_stack *stack, enum off_state state, uint64_t ns, uint64_t end)
+{
+    struct call_sink *sink = stack->context->sink;
+    struct call *call = stack->top ? &stack->top->call : NULL;
+    const uint64_t length = MIN(ns, call_stack_unsplit_time(stack, end));
+
+    if (!length)
+        return;
+    stack->off_until = end - stack->parked;
+    if (call) {
+        off_time_add(&call_own_waits(call)->total, off_time_of(state, length));
+        off_time_add(&call->waits.self, off_time_of(state, length));
+    }
+    if (sink->go_off)
+        sink->go_off(sink, &stack->track, call, &(struct off_stretch){state, end - length, end});
 }
 
 void call_stack_park(struct call_stack *stack, uint64_t now)

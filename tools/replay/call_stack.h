@@ -70,12 +70,15 @@ struct call_stack {
     uint64_t changed_at, lapsed_at;
     uint64_t disputed; /* as in struct call, for the calls that end at `lapsed_at` */
     uint64_t jumps;
+    uint64_t
+        off_until; /* on the clock of `began`: where the latest stretch off the processor ends */
 };
 
 /* Marked cold, so that the loop of a replay keeps its registers for the frequent case. */
 __attribute__((cold)) void call_stack_enlarge(struct call_stack *stack);
 __attribute__((cold)) bool call_stack_open_elsewhere(struct call_stack *stack, uint32_t function);
 __attribute__((cold)) void call_stack_close_elsewhere(struct call_stack *stack, uint32_t function);
+__attribute__((cold)) void call_stack_leave_with_waits(struct call_stack *stack, struct call *call);
 
 __attribute__((always_inline)) static inline void call_stack_push(struct call_stack *stack,
                                                                   uint32_t id, uint32_t function,
@@ -97,7 +100,8 @@ __attribute__((always_inline)) static inline void call_stack_push(struct call_st
     frame->call.origin = origin;
     frame->call.start = now;
     frame->call.values.count = 0;
-    frame->call.recursive = frame->call.has_doubt = frame->call.has_jumped = false;
+    frame->call.recursive = frame->call.has_doubt = frame->call.has_jumped = frame->call.has_waits =
+        false;
     if (!(openers->first_track | openers->others))
         openers->first_track = stack->track.number;
     else
@@ -130,7 +134,9 @@ call_stack_pop(struct call_stack *stack, enum call_ending ending, uint64_t now)
         openers->first_track = 0;
     else if (!call->recursive)
         call_stack_close_elsewhere(stack, call->function);
-    if (sink->leave)
+    if (call->has_waits)
+        call_stack_leave_with_waits(stack, call);
+    else if (sink->leave)
         sink->leave(sink, &stack->track, call);
 }
 
@@ -150,7 +156,7 @@ call_stack_pass_leaf(struct call_stack *stack, uint32_t function, uint64_t start
     call.depth = (uint32_t)stack->count;
     call.origin = 0;
     call.values.count = 0;
-    call.recursive = call.has_doubt = call.has_jumped = false;
+    call.recursive = call.has_doubt = call.has_jumped = call.has_waits = false;
     call.start = start;
     call.ending = CALL_RETURNED;
     call.end = end;
@@ -207,6 +213,12 @@ void call_stack_release(struct call_stack *stack);
 
 /* The recorder held the thread up. No event of the stack may lie after `start`. */
 void call_stack_stall(struct call_stack *stack, uint64_t start, uint64_t end);
+
+/* How much of the time before `now` may yet turn out to have been off the processor. */
+uint64_t call_stack_unsplit_time(const struct call_stack *stack, uint64_t now);
+
+/* The thread did not run for `ns` before `end`, or for as much of that as is not yet split. */
+void call_stack_go_off(struct call_stack *stack, enum off_state state, uint64_t ns, uint64_t end);
 
 void call_stack_park(struct call_stack *stack, uint64_t now);
 void call_stack_resume(struct call_stack *stack, uint64_t now);

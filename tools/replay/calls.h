@@ -5,6 +5,7 @@
 
 #include "common/abi/event.h"
 #include "read/model.h"
+#include "replay/off_time.h"
 
 /* A thread's own stack, or a fiber. The calls of one track nest; tracks may take turns. */
 struct track {
@@ -41,6 +42,9 @@ enum call_origin {
     CALL_INHERITED = 1, /* its entry is not in the trace: it has time, but is not counted */
     CALL_CONTINUED = 2, /* it is a later piece of one that has been counted */
     CALL_PROFILED = 4,  /* with CALL_INHERITED: the paths of a profile have its earlier part */
+    /* It was not traced, but seen in samples of the machine's stack: it has time, as far as they
+       tell, but is not counted. */
+    CALL_SAMPLED = 8,
 };
 
 /* How far a self time may be off, because the ends of callees were not seen. */
@@ -58,6 +62,25 @@ struct call_values {
     uint64_t words[CALL_MOST_VALUES];
 };
 
+struct lock_use {
+    enum sled_lock_kind kind; /* 0 for no lock */
+    uint64_t address;
+    uint32_t holder; /* a tid, or 0 if it is not known */
+};
+
+/* What was recorded of a call to a library. */
+struct libcall {
+    int descriptor;       /* or -1 */
+    int error;            /* errno if it failed, or else 0 */
+    char *target;         /* a path or a peer, or NULL. It is the user's text: any bytes but NUL. */
+    struct lock_use lock; /* the latest that it waited for */
+};
+
+struct call_waits {
+    struct off_time total, self; /* parts of the call's times of those names */
+    struct libcall *libcall;     /* or NULL. It is freed once `leave` returns. */
+};
+
 /* A call or a task. */
 struct call {
     uint32_t function; /* an index in struct functions */
@@ -67,6 +90,7 @@ struct call {
     bool recursive;  /* the same function is open further out on this track */
     bool has_doubt;  /* valid on leaving */
     bool has_jumped; /* only for its stack */
+    bool has_waits;  /* valid on leaving */
     struct call_values values; /* valid on leaving, and while its callees are entered */
     uint64_t start;
 
@@ -80,7 +104,34 @@ struct call {
     /* Only with an unseen end: how much time around `end` may be its own or its caller's. */
     uint64_t disputed;
     struct self_doubt doubt; /* only with has_doubt */
+    struct call_waits waits; /* only with has_waits */
 };
+
+/* The part of its total that it did not run for. A moved call has that of this piece alone. */
+static inline struct off_time call_off(const struct call *call)
+{
+    return call->has_waits ? call->waits.total : (struct off_time){0};
+}
+
+static inline struct off_time call_self_off(const struct call *call)
+{
+    return call->has_waits ? call->waits.self : (struct off_time){0};
+}
+
+/* NULL if nothing was recorded. Only while `leave` has the call. */
+static inline const struct libcall *call_libcall(const struct call *call)
+{
+    return call->has_waits ? call->waits.libcall : NULL;
+}
+
+/* For the call's maker, to add to. */
+static inline struct call_waits *call_own_waits(struct call *call)
+{
+    if (!call->has_waits)
+        call->waits = (struct call_waits){0};
+    call->has_waits = true;
+    return &call->waits;
+}
 
 /* Returns false if the call has as many as it can hold. */
 static inline bool call_add_value(struct call *call, enum sled_value_type type, uint64_t word)
@@ -141,11 +192,17 @@ static inline uint64_t call_parked(const struct call *call)
     return call->end - call->start - call->total - call->stalled;
 }
 
+/* Whether this piece adds one to its function's calls. Of a moved call, the last piece does. */
+static inline bool call_is_counted(const struct call *call)
+{
+    return !(call->origin & (CALL_INHERITED | CALL_SAMPLED)) && call->ending != CALL_MOVED;
+}
+
 /* Whether the trace has both of its ends, or of the time for which it was watched. */
 static inline bool call_has_duration(const struct call *call)
 {
-    return !(call->origin & CALL_INHERITED) && call->ending != CALL_MOVED &&
-           call->ending != CALL_UNPATCHED && call->ending != CALL_SUSPENDED;
+    return call_is_counted(call) && call->ending != CALL_UNPATCHED &&
+           call->ending != CALL_SUSPENDED;
 }
 
 /* The calls of one path of a profile, or some of them. */
@@ -156,12 +213,29 @@ struct call_path {
     uint64_t calls, total, self;
     bool has_lapsed; /* some of its calls ended as CALL_LAPSED */
     struct self_doubt doubt;
+    struct off_time off, self_off; /* parts of `total` and of `self` */
 };
 
 /* Why a track stood still. */
 enum wait_reason {
     WAIT_PARKED,  /* it is a fiber or a thread's own stack, and its thread ran another */
     WAIT_STALLED, /* the recorder held its thread up */
+};
+
+/* The track did not run from `start` to `end`, and no call began or ended meanwhile. The length is
+   as recorded; the place is the latest that it can have had. */
+struct off_stretch {
+    enum off_state state;
+    uint64_t start, end;
+};
+
+/* An OUTCOME, LOCK_WAIT, WAKE or SAMPLE event. All but the last have been checked. */
+struct call_note {
+    enum sled_extended_type type;
+    uint64_t time;
+    struct lock_use lock;    /* for LOCK_WAIT and WAKE */
+    const uint64_t *payload; /* it lasts only until the sink returns */
+    size_t words;
 };
 
 struct annotation;
@@ -180,6 +254,12 @@ struct call_sink {
     /* The track stood still from `start` until now, which is `end`. */
     void (*park)(struct call_sink *sink, const struct track *track, uint64_t start, uint64_t end,
                  enum wait_reason reason);
+    /* In these two, `call` is the innermost call or task that the sink has been told of, or NULL.
+       Each track's come in order of time, but threads do not take turns for them. */
+    void (*go_off)(struct call_sink *sink, struct track *track, const struct call *call,
+                   const struct off_stretch *stretch);
+    void (*note)(struct call_sink *sink, struct track *track, const struct call *call,
+                 const struct call_note *note);
     bool lists_tasks; /* tasks come to `annotate` as well */
 };
 

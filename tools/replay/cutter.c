@@ -9,9 +9,11 @@
 #include <sys/param.h>
 
 struct held_call {
-    struct call call; /* as the sink sees it */
-    uint64_t began;   /* its start, on a clock that stops while the track is parked */
-    uint64_t callees; /* the totals of those that were passed on */
+    struct call call;           /* as the sink sees it */
+    uint64_t began;             /* its start, on a clock that stops while the track is parked */
+    uint64_t callees;           /* the totals of those that were passed on */
+    struct off_time off_before; /* its track's, as it began */
+    struct off_time callees_off;
     uint32_t level;
     uint32_t caller; /* the nearest chosen call further out: an index, plus 1 */
     bool is_chosen;  /* by thread, subtree and depth; its times may still rule it out */
@@ -20,8 +22,10 @@ struct held_call {
 
 struct held_track {
     ARRAY(struct held_call) calls;
-    size_t settled;  /* the chosen ones among so many outer calls are shown */
-    uint64_t parked; /* for how long, within the range */
+    size_t settled;       /* the chosen ones among so many outer calls are shown */
+    uint64_t parked;      /* for how long, within the range */
+    struct off_time off;  /* the same */
+    uint64_t split_until; /* on the clock of `began`: the latest entry, exit or end of a stretch */
 };
 
 struct cutter {
@@ -117,7 +121,7 @@ static void continue_call(struct cutter *cutter, struct held_call *piece)
         piece->call.origin = before->call.origin | CALL_CONTINUED;
         piece->call.earlier = call_duration(&before->call);
     } else {
-        piece->call.origin = CALL_INHERITED;
+        piece->call.origin = CALL_INHERITED | (piece->call.origin & CALL_SAMPLED);
     }
     if (before->level > cutter->filter->depth)
         piece->level = before->level;
@@ -136,8 +140,10 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
     *open = (struct held_call){
         .call = {.function = call->function, .origin = call->origin, .start = start},
         .began = start - held->parked,
+        .off_before = held->off,
         .level = filter_level(filter, caller ? open[-1].level : FILTER_OUTSIDE, call->function),
     };
+    held->split_until = open->began;
     if (caller) {
         open[-1].call.values = caller->values;
         open->caller = open[-1].is_chosen ? index : open[-1].caller;
@@ -149,7 +155,7 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
     else
         cutter->kept_latest_task = open->is_chosen;
     if (call->start < filter->from)
-        open->call.origin = CALL_INHERITED;
+        open->call.origin = CALL_INHERITED | (call->origin & CALL_SAMPLED);
     if (open->is_chosen && call->start >= filter->from &&
         (!filter->min_time || open->call.origin & CALL_CONTINUED))
         show_open_calls(cutter, track, held);
@@ -189,6 +195,19 @@ static uint64_t disputed_in_range(const struct filter *filter, const struct call
     return clip(filter, call->end) - clip(filter, call->end - call->disputed);
 }
 
+/* The time off the processor of callees that were cut away becomes their caller's own. */
+static void settle_waits(struct held_track *held, struct held_call *open, const struct call *call)
+{
+    const struct off_time off = off_time_less(held->off, open->off_before);
+
+    if (!call->has_waits)
+        return;
+    *call_own_waits(&open->call) =
+        (struct call_waits){off, off_time_less(off, open->callees_off), call->waits.libcall};
+    if (open->caller)
+        off_time_add(&held->calls.items[open->caller - 1].callees_off, off);
+}
+
 static void pass_on_exit(struct cutter *cutter, struct track *track, struct held_track *held,
                          const struct call *call)
 {
@@ -201,6 +220,7 @@ static void pass_on_exit(struct cutter *cutter, struct track *track, struct held
     shown->self = shown->total - open->callees;
     shown->disputed = ending_is_unseen(shown->ending) ? disputed_in_range(cutter->filter, call) : 0;
     settle_doubt(shown, call);
+    settle_waits(held, open, call);
     if (open->caller)
         held->calls.items[open->caller - 1].callees += shown->total;
     if (open->caller && shown->disputed)
@@ -232,6 +252,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     else
         cutter->kept_latest_task = open->is_chosen;
     held->calls.count--;
+    held->split_until = clip(cutter->filter, call->end) - held->parked;
     held->settled = MIN(held->settled, held->calls.count);
     if (!held->calls.count)
         release_latest_track(cutter);
@@ -250,14 +271,66 @@ static void park(struct call_sink *sink, const struct track *track, uint64_t sta
         held->calls.items[held->calls.count - 1].call.stalled += length;
 }
 
-/* Whether it was made by a chosen thread, inside a chosen function. */
-static bool is_made_in_chosen(struct cutter *cutter, const struct annotation *annotation)
+/* Whether it is a chosen thread, inside a chosen function. */
+static bool is_in_chosen(struct cutter *cutter, const struct track *track)
 {
-    const struct held_track *held = find_track(cutter, annotation->running);
+    const struct held_track *held = find_track(cutter, track);
 
-    return thread_choice_has(&cutter->threads, annotation->running->thread) &&
+    return thread_choice_has(&cutter->threads, track->thread) &&
            (!cutter->filter->under ||
             (held && held->calls.items[held->calls.count - 1].level != FILTER_OUTSIDE));
+}
+
+/* The innermost call that the sink knows of, once it has been told of all that are sure to stay. */
+static const struct call *show_innermost(struct cutter *cutter, struct track *track)
+{
+    struct held_track *held = find_track(cutter, track);
+
+    if (!held)
+        return NULL;
+    if (!cutter->filter->min_time)
+        show_open_calls(cutter, track, held);
+    if (!held->settled)
+        return NULL;
+
+    const struct held_call *open = &held->calls.items[held->settled - 1];
+
+    if (open->is_shown)
+        return &open->call;
+    return open->caller ? &held->calls.items[open->caller - 1].call : NULL;
+}
+
+static void go_off(struct call_sink *sink, struct track *track, const struct call *call,
+                   const struct off_stretch *stretch)
+{
+    struct cutter *cutter = (struct cutter *)sink;
+    struct held_track *held = find_track(cutter, track);
+    struct off_stretch kept = {stretch->state, clip(cutter->filter, stretch->start),
+                               clip(cutter->filter, stretch->end)};
+
+    (void)call;
+    if (held) {
+        /* A stretch may have been placed over a stall, so that less of it fits in the range. */
+        kept.start = MIN(MAX(kept.start, held->split_until + held->parked), kept.end);
+        held->split_until = MAX(held->split_until + held->parked, kept.end) - held->parked;
+        off_time_add(&held->off, off_time_of(kept.state, kept.end - kept.start));
+    }
+    if (!cutter->next->go_off || kept.start == kept.end || !is_in_chosen(cutter, track))
+        return;
+    /* The calls around a stretch are at least as long as it is. */
+    if (held && kept.end - kept.start >= cutter->filter->min_time)
+        show_open_calls(cutter, track, held);
+    cutter->next->go_off(cutter->next, track, show_innermost(cutter, track), &kept);
+}
+
+static void note(struct call_sink *sink, struct track *track, const struct call *call,
+                 const struct call_note *note)
+{
+    struct cutter *cutter = (struct cutter *)sink;
+
+    (void)call;
+    if (is_in_range(cutter->filter, note->time) && is_in_chosen(cutter, track))
+        cutter->next->note(cutter->next, track, show_innermost(cutter, track), note);
 }
 
 /* A span is kept whole or not at all, by its beginning. Pauses stay, to explain their gaps. */
@@ -276,7 +349,7 @@ static bool keeps_annotation(struct cutter *cutter, const struct annotation *ann
         return is_timely && cutter->kept_latest_task;
     if (annotation->span && kind != ANNOTATION_BEGIN && kind != ANNOTATION_SPAN)
         return keymap_get(&cutter->kept_spans, annotation->span);
-    return is_timely && is_made_in_chosen(cutter, annotation);
+    return is_timely && is_in_chosen(cutter, annotation->running);
 }
 
 static void annotate(struct call_sink *sink, const struct annotation *annotation)
@@ -325,6 +398,8 @@ struct call_sink *cutter_start(const struct filter *filter, const struct functio
         .sink = {.enter = enter,
                  .leave = leave,
                  .park = park,
+                 .go_off = go_off,
+                 .note = sink->note ? note : NULL,
                  .annotate = sink->annotate ? annotate : NULL,
                  .add_path = sink->add_path ? add_path : NULL,
                  .add_durations = sink->add_durations ? add_durations : NULL,

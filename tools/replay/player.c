@@ -2,6 +2,7 @@
 #include "replay/player.h"
 
 #include "read/patchings.h"
+#include "replay/wait_events.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -104,6 +105,8 @@ static uint64_t close_unpatched(struct player *player, uint64_t count, bool only
         const uint64_t unpatched = trace_ns(trace, patching->ticks) - player->origin_ns;
 
         earliest = MAX(earliest, unpatched);
+        if (earliest > player->now)
+            call_stack_go_off(stack, OFF_UNKNOWN, earliest - player->now, earliest);
         call_stack_unwind(stack, 1, CALL_UNPATCHED, earliest);
     }
     return closed;
@@ -198,6 +201,7 @@ static void enter_slow_call(struct player *player, uint32_t id, uint64_t ticks)
     enter(player, id, 0);
     call_stack_push(stack, CALL_STACK_UNKNOWN_ID, FUNCTION_UNKNOWN, CALL_INHERITED, player->now);
     player_advance(player, ticks);
+    call_stack_go_off(stack, OFF_UNKNOWN, UINT64_MAX, player->now);
     call_stack_pop(stack, CALL_RETURNED, player->now);
 }
 
@@ -261,6 +265,9 @@ static bool play_extended(struct player *player, uint64_t event)
         return words >= 3 ? inherit(player, payload) : damaged(player, "hold too short an event");
     if (type == SLED_EXTENDED_STALL)
         return words >= 2 ? stall(player, payload) : damaged(player, "hold too short an event");
+    if (is_wait_event(type))
+        return wait_events_play(&player->seat->stack, event, payload, player->now) ||
+               damaged(player, "hold a malformed event of waiting");
     if (type == SLED_EXTENDED_THREAD_END && !call_stack_depth(&player->own.stack))
         call_stack_close_all(&player->own.stack, CALL_UNFINISHED,
                              player->seat == &player->own ? player->now

@@ -149,6 +149,9 @@ static void close_stack(const struct replay *replay, struct call_stack *stack, u
 {
     const uint64_t end = MAX(MAX(now, stack->parked_at), known_until(replay));
 
+    /* A thread tells of its time off the processor only once that is over. */
+    if (stack->count)
+        call_stack_go_off(stack, OFF_UNKNOWN, end - MAX(now, stack->parked_at), end);
     call_stack_resume(stack, end);
     if (replay->trace->has_known_end)
         call_stack_close_jumpers(stack, end);
