@@ -65,7 +65,10 @@ struct call_values {
 struct lock_use {
     enum sled_lock_kind kind; /* 0 for no lock */
     uint64_t address;
-    uint32_t holder; /* a tid, or 0 if it is not known */
+    uint32_t holder; /* of a wait: a tid, or 0 if it is not known */
+    uint32_t woken;  /* of a wake: at most how many resume, or 0 if it is not known */
+    uint64_t mutex;  /* of a wait for a condition, or 0 */
+    uint64_t time;
 };
 
 /* What was recorded of a call to a library. */

@@ -81,14 +81,19 @@ static bool play_outcome(const struct call_stack *stack, const struct call_note 
 
 static bool read_lock(struct call_note *note)
 {
-    const bool has_holder = note->type == SLED_EXTENDED_LOCK_WAIT;
+    const bool is_wait = note->type == SLED_EXTENDED_LOCK_WAIT;
     const uint64_t *payload = note->payload;
+    const uint64_t third = note->words > 2 ? payload[2] : 0;
 
-    if (note->words < (has_holder ? 3 : 2) || payload[0] < SLED_LOCK_MUTEX ||
-        payload[0] > SLED_LOCK_FUTEX || (has_holder && payload[2] > UINT32_MAX))
+    if (note->words < (is_wait ? 3 : 2) || payload[0] < SLED_LOCK_MUTEX ||
+        payload[0] > SLED_LOCK_BARRIER || third > UINT32_MAX)
         return false;
-    note->lock = (struct lock_use){(enum sled_lock_kind)payload[0], payload[1],
-                                   has_holder ? (uint32_t)payload[2] : 0};
+    note->lock = (struct lock_use){.kind = (enum sled_lock_kind)payload[0],
+                                   .address = payload[1],
+                                   .holder = is_wait ? (uint32_t)third : 0,
+                                   .woken = is_wait ? 0 : (uint32_t)third,
+                                   .mutex = is_wait && note->words > 3 ? payload[3] : 0,
+                                   .time = note->time};
     return true;
 }
 

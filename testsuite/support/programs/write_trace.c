@@ -308,14 +308,39 @@ static void add_event(unsigned kind)
 static void add_annotation(unsigned type)
 {
     static const uint16_t words[] = {
-        [SLED_EXTENDED_MARKER] = 2, [SLED_EXTENDED_SPAN_BEGIN] = 3, [SLED_EXTENDED_SPAN_END] = 3,
-        [SLED_EXTENDED_SPAN] = 5,   [SLED_EXTENDED_COUNTER] = 3,    [SLED_EXTENDED_MUTE] = 1,
-        [SLED_EXTENDED_PAUSE] = 1,  [SLED_EXTENDED_THREAD_END] = 0, [SLED_EXTENDED_STALL] = 2,
+        [SLED_EXTENDED_MARKER] = 2,  [SLED_EXTENDED_SPAN_BEGIN] = 3, [SLED_EXTENDED_SPAN_END] = 3,
+        [SLED_EXTENDED_SPAN] = 5,    [SLED_EXTENDED_COUNTER] = 3,    [SLED_EXTENDED_MUTE] = 1,
+        [SLED_EXTENDED_PAUSE] = 1,   [SLED_EXTENDED_THREAD_END] = 0, [SLED_EXTENDED_STALL] = 2,
+        [SLED_EXTENDED_OFF_CPU] = 2, [SLED_EXTENDED_LOCK_WAIT] = 4,  [SLED_EXTENDED_WAKE] = 3,
     };
 
     put_word(sled_extended_event(type, words[type], take_time()));
     for (uint16_t i = 0; i < words[type]; i++)
         put_word(number());
+}
+
+static void add_any_extended(unsigned unused)
+{
+    const uint64_t ticks = take_time();
+    const uint32_t type = small();
+    const uint16_t words = (uint16_t)small();
+
+    (void)unused;
+    put_word(sled_extended_event(type, words, ticks));
+    for (uint16_t i = 0; i < words; i++)
+        put_word(number());
+}
+
+static void add_outcome(unsigned type)
+{
+    const uint64_t ticks = take_time(), descriptor = number(), error = number();
+    const char *string = text();
+    const uint64_t head[] = {descriptor, error, strlen(string)};
+
+    put_word(sled_extended_event(type, (uint16_t)(3 + (head[2] + 7) / 8), ticks));
+    put(head, sizeof head);
+    put(string, head[2]);
+    body_size = (body_size + 7) / 8 * 8;
 }
 
 static void add_metadata(unsigned type)
@@ -447,6 +472,12 @@ static const struct {
     {"exit", add_annotation, SLED_EXTENDED_THREAD_END},
     {"numbers", add_metadata, 0},            /* TICKS LABEL SCOPE SPAN_KEY TYPE COUNT VALUE… */
     {"text", add_metadata, SLED_VALUE_TEXT}, /* TICKS LABEL SCOPE SPAN_KEY TEXT */
+
+    {"off", add_annotation, SLED_EXTENDED_OFF_CPU},    /* TICKS WAITING PREEMPTED */
+    {"outcome", add_outcome, SLED_EXTENDED_OUTCOME},   /* TICKS DESCRIPTOR ERRNO TEXT */
+    {"lock", add_annotation, SLED_EXTENDED_LOCK_WAIT}, /* TICKS KIND ADDRESS HOLDER MUTEX */
+    {"wake", add_annotation, SLED_EXTENDED_WAKE},      /* TICKS KIND ADDRESS COUNT */
+    {"extended", add_any_extended, 0},                 /* TICKS TYPE COUNT WORD… */
 };
 
 int main(void)
