@@ -8,7 +8,8 @@ PYTHON := $(call files_named,-name '*.py')
 SHELL_SCRIPTS = $(call files_named,-name '*.bats' -o -name '*.bash') \
 	$(shell grep -rlE '^\#!.*[/ ](ba)?sh$$' .ci plugin runtime tools testsuite docs)
 
-PRODUCT_SOURCES := $(sort $(filter %.c %.cc,$(PLUGIN_SOURCES) $(RUNTIME_SOURCES) $(TOOLS_SOURCES)))
+PLUGIN_UNITS := $(PLUGIN_UNIT) plugin/libdir.cc
+PRODUCT_SOURCES := $(sort $(filter %.c %.cc,$(PLUGIN_UNITS) $(RUNTIME_SOURCES) $(TOOLS_SOURCES)))
 OTHER_SOURCES := $(filter %.c %.cc,$(filter testsuite/% docs/%,$(C_AND_CXX)))
 OTHER_FLAGS = -D_GNU_SOURCE -DSLED_VERSION='"$(VERSION)"' -Iruntime -Iruntime/include -Itools -Itestsuite/support/include \
 	-isystem $(ITTAPI)/include -isystem /usr/share/duktape
@@ -16,13 +17,13 @@ OTHER_FLAGS = -D_GNU_SOURCE -DSLED_VERSION='"$(VERSION)"' -Iruntime -Iruntime/in
 # runtime/common/ is built into all three parts, and checked as the tools build it.
 flags_of = $(strip $(if $(filter $(1),$(TOOLS_SOURCES)),$(TOOLS_FLAGS), \
 	$(if $(filter $(1),$(RUNTIME_SOURCES)),$(RUNTIME_FLAGS), \
-	$(if $(filter $(1),$(PLUGIN_SOURCES)),$(PLUGIN_FLAGS), \
+	$(if $(filter $(1),$(PLUGIN_UNITS)),$(PLUGIN_FLAGS), \
 	$(OTHER_FLAGS) $(if $(filter %.cc,$(1)),-std=gnu++17)))))
 
 # The runtime and the test programs are read as the target's code; the rest runs on this machine.
-runs_on_target = $(filter-out $(TOOLS_SOURCES) $(PLUGIN_SOURCES),$(1))
+runs_on_target = $(filter-out $(TOOLS_SOURCES) $(PLUGIN_UNITS),$(1))
 compiler_of = $(if $(filter %.cc,$(1)),$(CXX),$(if $(call runs_on_target,$(1)),$(TARGET_CC),$(CC)))
-TARGET_SOURCES = $(wildcard plugin/target/$(ARCH)*.cc runtime/arch/$(ARCH)/*.c)
+TARGET_SOURCES = $(PLUGIN_UNIT) $(wildcard runtime/arch/$(ARCH)/*.c)
 
 TIDY_TARGETS := $(addprefix tidy/,$(PRODUCT_SOURCES) $(OTHER_SOURCES))
 TYPE_TARGETS := $(addprefix types/,$(PRODUCT_SOURCES))
@@ -43,9 +44,10 @@ lint-target: $(addprefix types/,$(TARGET_SOURCES) $(RUNTIME_SOURCES)) $(addprefi
 	$(if $(TARGET),$(shell grep -l __$(ARCH)__ $(OTHER_SOURCES))))
 
 lint-layers: ## check the order of the folders, and what each may use
-# Includes are read for every processor, and symbols for the one that is built.
+# Includes are read for every processor, and symbols for the one that is built. The plugin is one
+# object, so only its includes are read.
 lint-layers: $(call runtime_objects,$(RUNTIME_SOURCES) $(RUNTIME_ASSEMBLY)) \
-		$(call tools_objects,$(TOOLS_SOURCES)) $(PLUGIN_SOURCES:plugin/%.cc=$(PLUGIN_OBJ)/%.o)
+		$(call tools_objects,$(TOOLS_SOURCES))
 	@python3 -B .ci/lint_layers.py .ci/layers.txt $^
 
 lint-format:
@@ -61,6 +63,8 @@ lint-javascript:
 	@downloads/node_modules/.bin/tsc --allowJs --checkJs --strict --noEmit --noUnusedLocals \
 		--noUnusedParameters --noImplicitReturns --skipLibCheck --target es2022 $(PAGE_SCRIPTS)
 
+types/$(PLUGIN_UNIT) tidy/$(PLUGIN_UNIT): $(PLUGIN_UNIT)
+
 lint-types: $(TYPE_TARGETS)
 $(TYPE_TARGETS): types/%:
 	@$(call compiler_of,$*) $(call flags_of,$*) $(WARNINGS) -Werror -fsyntax-only $*
@@ -70,5 +74,5 @@ $(TYPE_TARGETS): types/%:
 TIDY_FLAGS := -w -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=56000
 lint-tidy: $(TIDY_TARGETS)
 $(TIDY_TARGETS): tidy/%:
-	@clang-tidy --quiet $* -- $(filter-out -f% -m% -W%,$(call flags_of,$*)) $(TIDY_FLAGS) \
+	@clang-tidy --quiet --config-file=.clang-tidy $* -- $(filter-out -f% -m% -W%,$(call flags_of,$*)) $(TIDY_FLAGS) \
 		$(if $(call runs_on_target,$*),$(TARGET:%=--target=%))

@@ -11,7 +11,7 @@ namespace
 {
 
 /* The space keeps it from clashing with anything in the source. */
-const char *const mark = "sled argument";
+const char *const argument_mark = "sled argument";
 
 bool is_integer_or_pointer(const_tree type)
 {
@@ -38,7 +38,7 @@ tree first_declared(tree function)
 tree first_argument(tree function)
 {
     for (tree parameter = DECL_ARGUMENTS(function); parameter; parameter = DECL_CHAIN(parameter))
-        if (has_attribute(parameter, mark))
+        if (has_attribute(parameter, argument_mark))
             return parameter;
     /* An LTO object compiled without the plugin has no marks. A dot in the name means a clone. */
     return strchr(linker_name(function), '.') ? NULL_TREE : first_declared(function);
@@ -52,7 +52,7 @@ void mark_first_arguments()
 
     FOR_EACH_DEFINED_FUNCTION(node)
     if (tree parameter = first_declared(node->decl))
-        add_attribute(parameter, mark);
+        add_attribute(parameter, argument_mark);
 }
 
 uint8_t first_argument_register(tree function)

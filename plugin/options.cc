@@ -9,7 +9,7 @@ namespace sled
 namespace
 {
 
-Options current;
+Options parsed;
 
 template <bool Options::*field> bool parse_switch(const char *value)
 {
@@ -21,7 +21,7 @@ template <bool Options::*field> bool parse_switch(const char *value)
 
     if (word == words.end())
         return false;
-    current.*field = word->second;
+    parsed.*field = word->second;
     return true;
 }
 
@@ -32,25 +32,25 @@ bool parse_min_instructions(const char *value)
     if (!value || !ISDIGIT(*value))
         return false;
     errno = 0;
-    current.min_instructions = strtoul(value, &end, 10);
+    parsed.min_instructions = strtoul(value, &end, 10);
     return *end == '\0' && errno == 0;
 }
 
 bool parse_noinline(const char *value)
 {
-    const size_t before = current.noinline_globs.size();
+    const size_t before = parsed.noinline_globs.size();
     sled_glob glob;
 
     while (value && sled_glob_next(&value, &glob))
-        current.noinline_globs.emplace_back(glob.text, glob.length);
-    return current.noinline_globs.size() > before;
+        parsed.noinline_globs.emplace_back(glob.text, glob.length);
+    return parsed.noinline_globs.size() > before;
 }
 
 bool parse_list(const char *value)
 {
     if (!value || !*value)
         return false;
-    current.list.read(value);
+    parsed.list.read(value);
     return true;
 }
 
@@ -99,7 +99,7 @@ void parse_argument(const plugin_argument &argument)
 
 const Options &options()
 {
-    return current;
+    return parsed;
 }
 
 void parse_options(const plugin_name_args &plugin)

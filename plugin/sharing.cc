@@ -11,7 +11,7 @@ namespace
 {
 
 /* The space keeps it from clashing with anything in the source. */
-const char *const mark = "sled other name";
+const char *const other_name_mark = "sled other name";
 
 /* Nodes and edges go by their uids, since the pass deletes some. */
 struct Call {
@@ -55,8 +55,9 @@ void add_name(cgraph_node *node, const std::string &name)
 
     tree text = build_string(static_cast<unsigned>(name.size() + 1), name.c_str());
 
-    DECL_ATTRIBUTES(function) = tree_cons(get_identifier(mark), build_tree_list(NULL_TREE, text),
-                                          DECL_ATTRIBUTES(function));
+    DECL_ATTRIBUTES(function) =
+        tree_cons(get_identifier(other_name_mark), build_tree_list(NULL_TREE, text),
+                  DECL_ATTRIBUTES(function));
 }
 
 /* An ifunc is an alias of its resolver in form only. */
@@ -208,7 +209,7 @@ std::set<std::string> other_names(tree function)
 {
     std::set<std::string> names;
 
-    for (tree item = DECL_ATTRIBUTES(function); (item = lookup_attribute(mark, item));
+    for (tree item = DECL_ATTRIBUTES(function); (item = lookup_attribute(other_name_mark, item));
          item = TREE_CHAIN(item))
         names.insert(TREE_STRING_POINTER(TREE_VALUE(TREE_VALUE(item))));
     return names;
