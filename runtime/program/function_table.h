@@ -45,6 +45,7 @@ struct function_page {
     uint8_t states[FUNCTIONS_PER_PAGE];   /* enum function_state, changed under LOCK_CONTROL */
     uint8_t roles[FUNCTIONS_PER_PAGE];    /* enum function_role, likewise */
     uint8_t kinds[FUNCTIONS_PER_PAGE];    /* enum function_kind */
+    bool idles[FUNCTIONS_PER_PAGE];       /* see function_is_idle */
     uint32_t tallies[FUNCTIONS_PER_PAGE]; /* the budget's */
     const struct sled_record *records[FUNCTIONS_PER_PAGE];
     struct itt_string_handle *handles[FUNCTIONS_PER_PAGE];
@@ -76,6 +77,17 @@ static inline uint8_t *function_state(uint32_t id)
 static inline uint8_t *function_role(uint32_t id)
 {
     return &function_pages[id / FUNCTIONS_PER_PAGE]->roles[id % FUNCTIONS_PER_PAGE];
+}
+
+/* A function that `idle` names has the role of one that `slow` names, and this mark besides. */
+static inline bool *function_idle_mark(uint32_t id)
+{
+    return &function_pages[id / FUNCTIONS_PER_PAGE]->idles[id % FUNCTIONS_PER_PAGE];
+}
+
+static inline bool function_is_idle(uint32_t id)
+{
+    return *function_role(id) >> ROLE_SLOW_SHIFT && *function_idle_mark(id);
 }
 
 static inline uint32_t *function_tally(uint32_t id)

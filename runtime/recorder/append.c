@@ -50,8 +50,11 @@ static bool enter(uint64_t cursor, struct frame *top, const struct hit *hit, uin
 
     const uint64_t time = clock_ticks();
 
-    top[1] = (struct frame){hit->sp, hit->return_address, time, frame_tag_above(top, hit),
-                            .frame_size = hit->frame_size};
+    top[1].sp = hit->sp;
+    top[1].return_address = hit->return_address;
+    top[1].stamp = time;
+    top[1].tag = frame_tag_above(top, hit);
+    top[1].frame_size = hit->frame_size;
     if (!hot_append(cursor, ONE_FRAME + 1, SLED_EVENT_ENTRY, id, time))
         return false;
     if (*function_role(id) & ROLE_ARGUMENT &&

@@ -187,7 +187,7 @@ void options_restrict_to(struct options *options, enum mode mode)
         if (options->given >> i & 1 && option_table[i].needs & ~row->activities)
             message("option '%s' is ignored %s", option_table[i].key, row->circumstance);
     if (!(row->activities & ACTIVITY_TAKES_SNAPSHOTS))
-        options->slow = options->stuck = NULL;
+        options->slow = options->stuck = options->idle = NULL;
     if (!(row->activities & ACTIVITY_KEEPS_CALLS)) {
         options->args = NULL;
         options->min_time = 0;

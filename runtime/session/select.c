@@ -55,6 +55,7 @@ bool selection_init(struct selection *selection, const struct options *options)
            list_init(&selection->skip, "skip", options->skip) &&
            list_init(&selection->under, "under", options->under) &&
            list_init(&selection->args, "args", options->args) &&
+           list_init(&selection->idle, "idle", options->idle) &&
            timed_list_init(&selection->slow, "slow", options->slow, selection->slow_ns) &&
            timed_list_init(&selection->stuck, "stuck", options->stuck, selection->stuck_ns);
 }
@@ -126,7 +127,7 @@ static bool is_chosen(struct selection *selection, const struct module *module, 
 {
     const struct sled_function function = function_decode(id);
     bool wanted = !selection->only.count, skipped = false;
-    size_t slow = 0, stuck = 0, role = 0;
+    size_t slow = 0, stuck = 0, role = 0, idle = 0;
 
     if (!*function.name)
         selection->saw_nameless = true;
@@ -137,10 +138,14 @@ static bool is_chosen(struct selection *selection, const struct module *module, 
         stuck = first_item(stuck, list_matches(&selection->stuck, &subject));
         role |= list_matches(&selection->under, &subject) ? ROLE_UNDER : 0;
         role |= list_matches(&selection->args, &subject) || slow || stuck ? ROLE_ARGUMENT : 0;
+        idle |= list_matches(&selection->idle, &subject);
         wanted |= list_matches(&selection->only, &subject) != 0;
         skipped |= list_matches(&selection->skip, &subject) != 0;
     }
-    if (stuck)
+    if (idle || slow)
+        *function_idle_mark(id) = idle != 0;
+    role |= (idle && !slow) << ROLE_SLOW_SHIFT;
+    if (stuck && !idle)
         set_stuck_item(selection, id, stuck);
     if (role)
         *function_role(id) = (uint8_t)(role | slow << ROLE_SLOW_SHIFT);
@@ -150,7 +155,8 @@ static bool is_chosen(struct selection *selection, const struct module *module, 
 size_t selection_apply(struct selection *selection, const struct module *module)
 {
     const bool all = !selection->only.count && !selection->skip.count && !selection->under.count &&
-                     !selection->args.count && !selection->slow.count && !selection->stuck.count;
+                     !selection->args.count && !selection->slow.count && !selection->stuck.count &&
+                     !selection->idle.count;
     size_t count = 0;
 
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
@@ -226,7 +232,8 @@ static void report_lists(const struct selection *selection, bool may_yet_match,
                          void (*report)(const char *line))
 {
     const struct glob_list *const lists[] = {&selection->only, &selection->skip, &selection->under,
-                                             &selection->args, &selection->slow, &selection->stuck};
+                                             &selection->args, &selection->slow, &selection->stuck,
+                                             &selection->idle};
 
     for (size_t i = 0; i < SLED_COUNT(lists); i++)
         report_list(selection, lists[i], may_yet_match, report);

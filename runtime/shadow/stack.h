@@ -34,6 +34,7 @@ struct frame {
     uint32_t frame_size;
     uintptr_t target;  /* of its jump; 0 if any entry at its place is to be taken for the callee */
     uintptr_t callers; /* as callers_fingerprint, at its jump */
+    uint64_t shifted;  /* the recorder's: its stamp plus its idle time; stale if before that */
 };
 
 struct stack {

@@ -43,6 +43,7 @@ struct function {
     enum function_kind kind;
     bool partial; /* it was unpatched for a part of the run */
     bool dropped; /* the same, and by the budget */
+    bool idle;    /* idle= named it: its time did not count towards slow= and stuck= */
     bool shared;  /* other functions have this body too, so its calls may be theirs */
     ARRAY(const char *) other_names; /* their linker names, unless built with names=no */
 };

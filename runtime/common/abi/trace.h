@@ -96,6 +96,10 @@ enum sled_chunk_kind {
     /* As FUNCTIONS, with only `id` set: one for each other function that has that one's body. */
     SLED_CHUNK_OTHER_NAMES,
     SLED_CHUNK_SILENT_THREAD, /* struct sled_silent_thread, of common/abi/silent_thread.h */
+    SLED_CHUNK_IDLE,          /* 64-bit ids of functions that `idle` names */
+    /* A run of struct sled_trace_thread, in a flight recording. They are changed in place, so it
+       has no body_check; one whose `thread` is 0 is unused. */
+    SLED_CHUNK_THREAD_TABLE,
 };
 
 struct sled_chunk {

@@ -98,6 +98,8 @@ static bool add_function(const struct module *module, uint32_t id)
 
     if (stage.size + size > STAGE_SIZE && !write_stage(SLED_CHUNK_FUNCTIONS))
         return false;
+    if (function_is_idle(id) && !writer_append(SLED_CHUNK_IDLE, &(uint64_t){id}, sizeof(uint64_t)))
+        return false;
 
     struct sled_trace_function *entry = (struct sled_trace_function *)(stage.bytes + stage.size);
 

@@ -41,7 +41,7 @@ void slow_call_ended(const struct log *log, const struct frame *frame, uint64_t 
 {
     const uint32_t id = frame_function(frame);
 
-    if (log->muted || !slow_call_is_over_limit(frame, time))
+    if (!slow_call_is_over_limit(frame, time) || log->muted)
         return;
     /* In a recursion the outermost call is slow too, and its snapshot will hold this one. */
     for (const struct frame *outer = frame - 1; outer->tag; outer--)

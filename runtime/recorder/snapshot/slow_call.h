@@ -4,16 +4,27 @@
 
 #include "os/clock.h"
 #include "recorder/log/log.h"
+#include "recorder/snapshot/idle.h"
 #include "session/narrowing.h"
 
 /* Whether `slow` names the frame's function, and the call has outlasted its limit. The length
-   of one that began before the session is not known. */
+   of one that began before the session is not known. Ask as any call ends, since this also takes
+   note of idle ones. */
 static inline bool slow_call_is_over_limit(const struct frame *frame, uint64_t time)
 {
     const unsigned slow = *function_role(frame_function(frame)) >> ROLE_SLOW_SHIFT;
 
-    return slow && !(frame->tag & FRAME_BEGUN_EARLIER) &&
-           clock_ticks_to_ns(time - frame->stamp) > session_slow_ns(slow);
+    if (!slow)
+        return false;
+    if (*function_idle_mark(frame_function(frame))) {
+        idle_credit(frame, time);
+        return false;
+    }
+
+    const uint64_t start = idle_shifted_start(frame);
+
+    return !(frame->tag & FRAME_BEGUN_EARLIER) && time > start &&
+           clock_ticks_to_ns(time - start) > session_slow_ns(slow);
 }
 
 /* Takes a STEP_JUMP, and notes which calls of the chain are slow already. */

@@ -110,10 +110,11 @@ static bool remember(struct call call)
     return true;
 }
 
-static bool is_newly_stuck(struct call call)
+/* Its time counts from `start`. */
+static bool is_newly_stuck(struct call call, uint64_t start)
 {
     const uint64_t limit = session_stuck_ns(call.function);
-    const uint64_t age = scan.now > call.begin ? clock_ticks_to_ns(scan.now - call.begin) : 0;
+    const uint64_t age = scan.now > start ? clock_ticks_to_ns(scan.now - start) : 0;
 
     if (age < limit)
         look_again_in(limit - age);
@@ -178,7 +179,12 @@ static void search_stack(const struct place *place)
                                   earlier ? place->log->thread.tid : frame.sp, earlier,
                                   frame_function(&frame)};
 
-        if (!is_outermost(place, open) || !is_newly_stuck(call))
+        if (!is_outermost(place, open) || idle_is_open_within(open, &place->frames[place->depth]))
+            continue;
+
+        const uint64_t start = idle_shifted_start(open);
+
+        if (!is_newly_stuck(call, start > call.begin ? start : call.begin))
             continue;
 
         const bool doubtful = may_have_ended(place, open);
@@ -231,17 +237,24 @@ static void search_fibers(void)
     fibers_unlock();
 }
 
+static uint32_t first_past_idle(const uint32_t *functions, uint32_t count)
+{
+    while (count && !function_is_idle(functions[count - 1]))
+        count--;
+    return count;
+}
+
 static void search_silent(const struct sled_silent_thread *thread, const uint32_t *functions,
                           void *unused)
 {
     (void)unused;
-    for (uint32_t i = 0; i < thread->count; i++) {
+    for (uint32_t i = first_past_idle(functions, thread->count); i < thread->count; i++) {
         const struct call call = {thread->ticks, thread->tid, true, functions[i]};
 
         if (!session_watches(call.function) || is_reported(call))
             continue;
         watch.awaits_silent = true;
-        if (!scan.suspect.call.function && is_newly_stuck(call))
+        if (!scan.suspect.call.function && is_newly_stuck(call, call.begin))
             scan.suspect = (struct suspect){call, .marks = SLED_TRIGGER_BEGUN_EARLIER,
                                             .log.thread.tid = thread->tid};
     }

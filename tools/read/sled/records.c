@@ -203,6 +203,20 @@ static bool add_patching(struct trace_records *records, const char *body, size_t
     return size % sizeof patching == 0;
 }
 
+static bool add_idle(struct trace_records *records, const char *body, size_t size)
+{
+    for (uint64_t id; size >= sizeof id; body += sizeof id, size -= sizeof id) {
+        memcpy(&id, body, sizeof id);
+
+        const uint32_t function = trace_function(records->trace, (uint32_t)id);
+
+        /* The process may have been killed before it described the function. */
+        if (function != FUNCTION_UNKNOWN)
+            records->functions->all.items[function].idle = true;
+    }
+    return true;
+}
+
 static bool add_trigger(struct trace_records *records, const char *body, size_t size)
 {
     struct sled_trace_trigger trigger;
@@ -272,6 +286,7 @@ static const struct decoder {
     [SLED_CHUNK_TRIGGER] = {ROUND_REST, add_trigger},
     [SLED_CHUNK_OTHER_NAMES] = {ROUND_REST, add_other_names},
     [SLED_CHUNK_SILENT_THREAD] = {ROUND_REST, add_silent_thread},
+    [SLED_CHUNK_IDLE] = {ROUND_REST, add_idle},
 };
 
 enum records_round trace_records_round(uint16_t kind)
