@@ -17,6 +17,7 @@
 #include "live/sights.h"
 #include "live/subject.h"
 #include "util/cli.h"
+#include "util/clock.h"
 
 #define SECOND UINT64_C(1000000000)
 #define IN_MAILBOX(errand, field) ((errand)->mailbox + offsetof(struct courier_mailbox, field))
@@ -98,10 +99,10 @@ static void glance_away(void)
 static enum courier_state await_other_state(const struct errand *errand, enum courier_state first,
                                             enum courier_state last, unsigned seconds)
 {
-    const uint64_t deadline = shield_now() + seconds * SECOND;
+    const uint64_t deadline = monotonic_ns() + seconds * SECOND;
     enum courier_state state;
 
-    while ((state = state_of(errand)) >= first && state <= last && shield_now() < deadline &&
+    while ((state = state_of(errand)) >= first && state <= last && monotonic_ns() < deadline &&
            !shield_is_abandoned())
         glance_away();
     return state;
@@ -110,11 +111,11 @@ static enum courier_state await_other_state(const struct errand *errand, enum co
 /* Commands take turns. An earlier one may also have outlived its sledctl. */
 static bool take_turn(struct errand *errand)
 {
-    const uint64_t deadline = shield_now() + SUBJECT_PATIENCE_SECONDS * SECOND;
+    const uint64_t deadline = monotonic_ns() + SUBJECT_PATIENCE_SECONDS * SECOND;
     bool is_free;
 
     while (!(is_free = flock(errand->subject.memory.file, LOCK_EX | LOCK_NB) == 0) &&
-           shield_now() < deadline)
+           monotonic_ns() < deadline)
         glance_away();
     memory_map_refresh(&errand->subject.memory);
     find_courier(errand);
@@ -181,7 +182,7 @@ static bool write_orders(struct errand *errand)
         snprintf(orders->path, sizeof orders->path, "%s", errand->runtime.path);
     for (size_t i = 0; i < COURIER_SPARE_PATHS; i++)
         snprintf(orders->spare_paths[i], sizeof orders->spare_paths[i],
-                 "%s/.%jx." SLED_RUNTIME_SONAME, folders[i], (uintmax_t)shield_now());
+                 "%s/.%jx." SLED_RUNTIME_SONAME, folders[i], (uintmax_t)monotonic_ns());
     return find_functions(errand);
 }
 
@@ -245,9 +246,9 @@ static bool is_only_probing(const void *errand)
 
 static void await_thread_end(pid_t pid)
 {
-    const uint64_t deadline = shield_now() + SECOND;
+    const uint64_t deadline = monotonic_ns() + SECOND;
 
-    while (process_named_thread(pid, SLED_COURIER_THREAD) && shield_now() < deadline)
+    while (process_named_thread(pid, SLED_COURIER_THREAD) && monotonic_ns() < deadline)
         glance_away();
 }
 
@@ -260,7 +261,7 @@ static bool needs_solitude(const struct subject *subject)
     for (size_t i = 0; i < threads.count; i++) {
         char *name = process_status(threads.items[i], "Name");
 
-        own += name && strncmp(name, "\tsled", strlen("\tsled")) != 0;
+        own += name && strncmp(name, "\tsled-", strlen("\tsled-")) != 0;
         free(name);
     }
     free(threads.items);

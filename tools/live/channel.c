@@ -10,12 +10,12 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "live/attach.h"
 #include "live/process.h"
 #include "util/cli.h"
+#include "util/clock.h"
 
 enum {
     HELLO_SECONDS = 5,
@@ -166,21 +166,14 @@ static enum channel_status decode(pid_t pid, const struct sled_control_packet *p
     return CHANNEL_READY;
 }
 
-static time_t seconds_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec;
-}
-
 static enum channel_status await(const struct channel *channel, enum sled_control_command command,
                                  struct reply *reply)
 {
     const bool is_hello = command == SLED_CONTROL_HELLO;
-    const time_t deadline = seconds_now() + (is_hello ? HELLO_SECONDS : COMMAND_SECONDS);
+    const uint64_t deadline =
+        monotonic_ns() + (is_hello ? HELLO_SECONDS : COMMAND_SECONDS) * NS_PER_SECOND;
 
-    for (bool alive = true; seconds_now() <= deadline; alive = !has_left(channel)) {
+    for (bool alive = true; monotonic_ns() <= deadline; alive = !has_left(channel)) {
         if (receive(channel, command, &latest.packet, sizeof latest.packet))
             return decode(channel->pid, &latest.packet, reply);
         if (!alive)

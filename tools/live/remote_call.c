@@ -6,6 +6,7 @@
 #include <sys/ptrace.h>
 
 #include "live/shield.h"
+#include "util/clock.h"
 
 #define PATIENCE_NS 1000000000U
 
@@ -79,7 +80,7 @@ enum call_outcome remote_call(struct borrowed_thread *borrowed, uint64_t functio
     struct tracee *tracee = borrowed->tracee;
     struct cpu_call call = {function, {0}, borrowed->signal_return, borrowed->rest.signal_mask};
     struct cpu_registers registers = tracee->registers;
-    const uint64_t deadline = shield_now() + PATIENCE_NS;
+    const uint64_t deadline = monotonic_ns() + PATIENCE_NS;
 
     memcpy(call.arguments, arguments, sizeof call.arguments);
     if (!tracee->is_steerable ||

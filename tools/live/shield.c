@@ -12,18 +12,9 @@
 #include <unistd.h>
 
 #include "util/cli.h"
-
-#define SECOND 1000000000U
+#include "util/clock.h"
 
 static pid_t tool;
-
-uint64_t shield_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
-}
 
 bool shield_is_abandoned(void)
 {
@@ -38,8 +29,8 @@ void shield_hurry(bool hurries)
 
 void shield_await_child(uint64_t deadline)
 {
-    const uint64_t now = shield_now(), left = deadline > now ? deadline - now : 0;
-    const struct timespec limit = {(time_t)(left / SECOND), (long)(left % SECOND)};
+    const uint64_t now = monotonic_ns(), left = deadline > now ? deadline - now : 0;
+    const struct timespec limit = {(time_t)(left / NS_PER_SECOND), (long)(left % NS_PER_SECOND)};
     sigset_t news;
 
     sigemptyset(&news);

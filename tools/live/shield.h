@@ -21,7 +21,4 @@ void shield_hurry(bool hurries);
 /* In the child: sleeps until a traced thread has news, or until `deadline` unless that is 0. */
 void shield_await_child(uint64_t deadline);
 
-/* CLOCK_MONOTONIC, in nanoseconds. */
-uint64_t shield_now(void);
-
 #endif

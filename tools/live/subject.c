@@ -12,6 +12,7 @@
 #include "live/refusal.h"
 #include "live/seccomp.h"
 #include "live/shield.h"
+#include "util/clock.h"
 
 enum {
     MOST_FRAMES = 2048,
@@ -198,9 +199,9 @@ static enum hazard hazard_of_sleepers(struct search *search, const candidate_lis
 
 static bool was_refused_there(struct search *search, const struct candidate *candidate)
 {
-    if (shield_now() - search->refused_since > SAME_PLACE_NS) {
+    if (monotonic_ns() - search->refused_since > SAME_PLACE_NS) {
         search->refused.count = 0;
-        search->refused_since = shield_now();
+        search->refused_since = monotonic_ns();
     }
     for (size_t i = 0; i < search->refused.count; i++) {
         const struct candidate *earlier = &search->refused.items[i];
@@ -246,7 +247,7 @@ static bool may_trust_rest(const struct search *search, uint64_t sp)
     const struct mapping *stack = memory_map_find(&subject->memory, sp);
     const size_t size = stack ? MIN(stack->high - sp, sizeof words) : 0;
 
-    return shield_now() - search->began_at > WHOLE_STACKS_ONLY_NS &&
+    return monotonic_ns() - search->began_at > WHOLE_STACKS_ONLY_NS &&
            !subject->hazards.is_allocator_unknown && stack &&
            memory_map_read(&subject->memory, sp, words, size) &&
            !memmem(words, size, &subject->signal_return, sizeof subject->signal_return);
@@ -315,11 +316,11 @@ static bool keep_up(struct search *search)
     struct subject *subject = search->subject;
 
     memory_map_refresh(&subject->memory);
-    if (!search->seen[HAZARD_UNWINDING] || shield_now() - search->surveyed_at < RESURVEY_NS)
+    if (!search->seen[HAZARD_UNWINDING] || monotonic_ns() - search->surveyed_at < RESURVEY_NS)
         return subject->memory.mappings.count != 0;
     forget_modules(subject);
     loaded_find(&subject->loaded, &subject->memory);
-    search->surveyed_at = shield_now();
+    search->surveyed_at = monotonic_ns();
     return survey(subject);
 }
 
@@ -362,16 +363,16 @@ bool subject_borrow(struct subject *subject, bool needs_loader, struct borrowed_
 {
     struct search search = {.subject = subject,
                             .borrowed = borrowed,
-                            .began_at = shield_now(),
-                            .surveyed_at = shield_now(),
+                            .began_at = monotonic_ns(),
+                            .surveyed_at = monotonic_ns(),
                             .most_filters = seccomp_most_filters(subject->memory.pid)};
-    const uint64_t deadline = shield_now() + SUBJECT_PATIENCE_SECONDS * UINT64_C(1000000000);
+    const uint64_t deadline = monotonic_ns() + SUBJECT_PATIENCE_SECONDS * UINT64_C(1000000000);
     bool found = false;
 
     borrowed->signal_return = subject->signal_return;
     while (!shield_is_abandoned() && is_same_program(subject) &&
            !(found = try_all(&search, needs_loader)) && !subject->refusal) {
-        if (shield_now() >= deadline) {
+        if (monotonic_ns() >= deadline) {
             refuse_as_busy(&search);
             break;
         }

@@ -15,6 +15,7 @@
 #include "live/process.h"
 #include "live/shield.h"
 #include "live/timed_wait.h"
+#include "util/clock.h"
 
 #define WAKING_NS 1000000000U
 
@@ -102,7 +103,7 @@ enum tracee_event tracee_wait(struct tracee *tracee, uint64_t deadline)
             return TRACEE_GONE;
         if (report.si_pid)
             return classify(tracee, &report);
-        if (deadline && shield_now() >= deadline)
+        if (deadline && monotonic_ns() >= deadline)
             return TRACEE_LATE;
         shield_await_child(deadline);
     }
@@ -123,7 +124,7 @@ void tracee_release(struct tracee *tracee)
 {
     /* It fails only for a thread that has been killed, which must then be reaped. */
     if (ptrace(PTRACE_DETACH, tracee->thread, NULL, (long)tracee->signal) != 0)
-        tracee_wait(tracee, shield_now() + WAKING_NS);
+        tracee_wait(tracee, monotonic_ns() + WAKING_NS);
     shield_hurry(false);
 }
 
@@ -292,7 +293,7 @@ int tracee_stop(struct tracee *tracee, const struct memory_map *memory, pid_t th
     shield_hurry(true);
     tracee_interrupt(tracee);
 
-    const enum tracee_event event = tracee_wait(tracee, shield_now() + WAKING_NS);
+    const enum tracee_event event = tracee_wait(tracee, monotonic_ns() + WAKING_NS);
 
     if (event == TRACEE_GONE || event == TRACEE_LATE)
         return event == TRACEE_GONE ? ESRCH : ETIMEDOUT;

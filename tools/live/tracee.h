@@ -58,7 +58,7 @@ bool tracee_read_rest(const struct tracee *tracee, struct tracee_rest *rest);
 void tracee_resume(struct tracee *tracee, bool to_syscall);
 void tracee_interrupt(const struct tracee *tracee);
 
-/* `deadline` is as shield_now, or 0 for none. */
+/* `deadline` is as monotonic_ns, or 0 for none. */
 enum tracee_event tracee_wait(struct tracee *tracee, uint64_t deadline);
 
 #endif

@@ -4,6 +4,7 @@
 #include "common/abi/portable.h"
 #include "sledtrace/lock_watch.h"
 #include "util/cli.h"
+#include "util/clock.h"
 #include "util/xalloc.h"
 
 #include <errno.h>
@@ -111,7 +112,7 @@ static struct launch_result wait_for(pid_t child, const sigset_t *signals,
         if (received > 0 && received != SIGCHLD && info.si_code <= 0 && info.si_pid != child)
             kill(child, received);
     }
-    return (struct launch_result){child, status, lifetimes_now()};
+    return (struct launch_result){child, status, monotonic_ns()};
 }
 
 /* Returns once the child has become the command, or else ends as the child does. */

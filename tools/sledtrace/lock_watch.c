@@ -2,6 +2,7 @@
 #include "sledtrace/lock_watch.h"
 
 #include "common/abi/trace.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,16 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <time.h>
 #include <unistd.h>
-
-uint64_t lifetimes_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 void lifetimes_add_file(struct lifetimes *lifetimes, int file)
 {
@@ -58,7 +50,7 @@ static void check(struct lifetimes *lifetimes, pid_t killed, uint64_t end_ns)
 {
     for (size_t i = lifetimes->living.count; i--;) {
         struct lifetime *lifetime = &lifetimes->living.items[i];
-        const uint64_t now = lifetimes_now();
+        const uint64_t now = monotonic_ns();
 
         if (lifetimes_is_held(lifetime->file)) {
             lifetime->alive_ns = now;

@@ -18,9 +18,6 @@ struct lifetimes {
     ARRAY(struct lifetime) living;
 };
 
-/* On CLOCK_MONOTONIC. */
-uint64_t lifetimes_now(void);
-
 /* Whether a writer has the lock on this trace. */
 bool lifetimes_is_held(int file);
 

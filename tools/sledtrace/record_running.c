@@ -5,6 +5,7 @@
 #include "sledtrace/record_report.h"
 #include "sledtrace/staging.h"
 #include "util/cli.h"
+#include "util/clock.h"
 #include "util/runtime_options.h"
 #include "util/table.h"
 
@@ -83,7 +84,7 @@ static void await_end(struct visit *visit)
     while ((news = visit_wait(visit, deadline, NULL)) == VISIT_WOKEN)
         continue;
     if (news == VISIT_OVER && !visit_is_due(visit))
-        cli_warn("after %s, %s", table_format_time(time, lifetimes_now() - visit->start_ns),
+        cli_warn("after %s, %s", table_format_time(time, monotonic_ns() - visit->start_ns),
                  visit_why_over(visit));
 }
 

@@ -3,11 +3,11 @@
 
 #include "common/options/options.h"
 #include "read/sled/sled_reader.h"
+#include "util/clock.h"
 
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     /* Searching a crowded folder may take this small a share of the time. */
@@ -93,7 +93,7 @@ void run_traces_start(struct run_traces *run, const char *output)
 
 void run_traces_glance(struct run_traces *run)
 {
-    const uint64_t start = lifetimes_now();
+    const uint64_t start = monotonic_ns();
 
     if (start >= run->next_search_ns) {
         const clock_t before = clock();

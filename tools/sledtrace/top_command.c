@@ -6,6 +6,7 @@
 #include "sledtrace/staging.h"
 #include "sledtrace/top_screen.h"
 #include "sledtrace/visit.h"
+#include "util/clock.h"
 #include "util/runtime_options.h"
 #include "util/shorten.h"
 
@@ -126,7 +127,7 @@ static void measure(struct top *top)
 
     visit_look_around(&top->visit);
 
-    const uint64_t now = lifetimes_now();
+    const uint64_t now = monotonic_ns();
 
     top_figures_free(&top->figures);
     top->figures.interval_ns = now - top->read_ns;
@@ -142,7 +143,7 @@ static void measure(struct top *top)
 /* If reading is slow, the next one waits, so that top itself takes at most half a processor. */
 static uint64_t next_reading(const struct top *top)
 {
-    return top->read_ns + MAX(top->interval_ns, 2 * (lifetimes_now() - top->read_ns));
+    return top->read_ns + MAX(top->interval_ns, 2 * (monotonic_ns() - top->read_ns));
 }
 
 static enum visit_news watch_on_screen(struct top *top)

@@ -7,6 +7,7 @@
 #include "sledtrace/interruption.h"
 #include "sledtrace/staging.h"
 #include "util/cli.h"
+#include "util/clock.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -181,7 +182,7 @@ void visit_look_around(struct visit *visit)
 
     const uint64_t cost_ns = (uint64_t)(clock() - before) * (1000000000 / CLOCKS_PER_SEC);
 
-    visit->next_search_ns = lifetimes_now() + MAX(SEARCH_NS, cost_ns * SEARCH_SHARE);
+    visit->next_search_ns = monotonic_ns() + MAX(SEARCH_NS, cost_ns * SEARCH_SHARE);
 }
 
 /* Until a process is stopped it may fork another that is traced, so this looks again after each
@@ -288,7 +289,7 @@ static enum channel_status take_answer(struct visit *visit, pid_t pid, const str
     if (reply->result != SLED_CONTROL_DONE)
         return CHANNEL_FAILED;
     if (!visit->started++)
-        visit->start_ns = lifetimes_now();
+        visit->start_ns = monotonic_ns();
     if (visit_files_claim(&visit->files, pid, reply->path) == CLAIM_TAKEN)
         return CHANNEL_READY;
     *ARRAY_PUSH(&visit->unfiled) = pid;
@@ -333,7 +334,7 @@ void visit_begin(struct visit *visit)
     allow_many_files();
     interruption_defer();
     visit_files_start(&visit->files, *name ? name : SLED_DEFAULT_OUTPUT);
-    visit->start_ns = lifetimes_now();
+    visit->start_ns = monotonic_ns();
     if (!order_visit_family(&order, start_one, visit))
         visit->has_failed = true;
     note_files(visit);
@@ -360,7 +361,7 @@ uint64_t visit_deadline(const struct visit *visit)
 /* The runtime's timer starts a moment before this tool's. */
 bool visit_is_due(const struct visit *visit)
 {
-    return lifetimes_now() + TIMERS_APART_NS >= visit_deadline(visit);
+    return monotonic_ns() + TIMERS_APART_NS >= visit_deadline(visit);
 }
 
 static bool is_live(const struct visit *visit)
@@ -376,7 +377,7 @@ static bool is_live(const struct visit *visit)
 
 enum visit_news visit_wait(struct visit *visit, uint64_t until_ns, struct pollfd *watched)
 {
-    for (uint64_t now; (now = lifetimes_now()) < until_ns;) {
+    for (uint64_t now; (now = monotonic_ns()) < until_ns;) {
         const bool is_woken = interruption_wait(watched, MIN(until_ns - now, GLANCE_NS));
 
         if (interruption_signal())

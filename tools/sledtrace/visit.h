@@ -45,7 +45,7 @@ enum visit_news {
     VISIT_OVER,      /* nothing is being traced any more */
 };
 
-/* Waits until `until_ns`, as of lifetimes_now, and also for `watched` unless that is NULL. */
+/* Waits until `until_ns`, as of monotonic_ns, and also for `watched` unless that is NULL. */
 enum visit_news visit_wait(struct visit *visit, uint64_t until_ns, struct pollfd *watched);
 
 /* UINT64_MAX with no duration. */

@@ -1,13 +1,14 @@
 /* Draws and wipes the line with carriage returns and spaces alone, which suit any terminal. */
 #include "util/progress.h"
 
+#include "util/clock.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -23,14 +24,6 @@ static struct {
     int width;             /* of what is drawn */
     uint64_t done, total, due_ms;
 } progress;
-
-static uint64_t now_ms(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
 
 static bool output_may_show(void)
 {
@@ -50,7 +43,7 @@ void progress_start(uint64_t total_bytes)
     progress.shares_screen = output_may_show();
     progress.done = 0;
     progress.total = total_bytes;
-    progress.due_ms = now_ms() + FIRST_DELAY_MS;
+    progress.due_ms = monotonic_ns() / 1000000 + FIRST_DELAY_MS;
 }
 
 /* A first line of output must wait in the buffer until the progress line is gone. Returns false
@@ -72,7 +65,7 @@ void progress_add(uint64_t bytes)
     if (!progress.is_on)
         return;
 
-    const uint64_t now = now_ms();
+    const uint64_t now = monotonic_ns() / 1000000;
 
     progress.done = MIN(progress.done + bytes, progress.total);
     if (now < progress.due_ms || tcgetpgrp(STDERR_FILENO) != getpgrp())

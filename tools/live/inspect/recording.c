@@ -6,6 +6,7 @@
 #include "live/cpu_calls.h"
 #include "live/process.h"
 #include "live/shield.h"
+#include "util/clock.h"
 
 enum {
     MOST_NOTES = 4096,
@@ -98,7 +99,7 @@ struct moment moment_now(void)
     uint64_t narrowest = UINT64_MAX;
 
     for (int try = 0; try < CLOCK_TRIES; try++) {
-        const uint64_t before = cpu_counter(), ns = shield_now(), width = cpu_counter() - before;
+        const uint64_t before = cpu_counter(), ns = monotonic_ns(), width = cpu_counter() - before;
 
         if (width < narrowest) {
             narrowest = width;

@@ -1,6 +1,8 @@
 /* Weighs the witnesses of a writer's life: its clock points, `sledtrace record`, and its lock. */
 #include "read/sled/writer_lifetime.h"
 
+#include "util/clock.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
@@ -9,17 +11,9 @@
 /* No time of a timebase is later, so a later one is damage. */
 #define LATEST_NS (UINT64_C(1) << 62)
 
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec now = {0};
-
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 struct moment lifetime_now(void)
 {
-    return (struct moment){read_clock(CLOCK_MONOTONIC), read_clock(CLOCK_REALTIME)};
+    return (struct moment){clock_ns(CLOCK_MONOTONIC), clock_ns(CLOCK_REALTIME)};
 }
 
 static bool is_of_this_boot(const struct trace *trace)

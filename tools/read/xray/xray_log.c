@@ -4,13 +4,12 @@
 #include "read/trace_file.h"
 #include "read/xray/xray_maps.h"
 #include "util/cli.h"
+#include "util/clock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
-
-#define NS_PER_SECOND 1000000000U
 
 /* Past this many, threads are played as the file mixes them, instead of one after another. */
 #define MOST_RUNS (1U << 18)
