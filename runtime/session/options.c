@@ -8,6 +8,25 @@
 
 #define FIELD(key, ...) offsetof(struct options, key),
 
+#define FIELD_OF_boolean bool
+#define FIELD_OF_buffer uint64_t
+#define FIELD_OF_choice unsigned
+#define FIELD_OF_count uint64_t
+#define FIELD_OF_duration uint64_t
+#define FIELD_OF_globs const char *
+#define FIELD_OF_path const char *
+#define FIELD_OF_percentage uint64_t
+#define FIELD_OF_signal int
+#define FIELD_OF_size uint64_t
+#define FIELD_OF_slow const char *
+#define FIELD_OF_time uint64_t
+#define CHECK_FIELD(key, type, ...)                                                         \
+    _Static_assert(                                                                         \
+        __builtin_types_compatible_p(__typeof__((struct options){0}.key), FIELD_OF_##type), \
+        "the field of " #key " is not what its parser writes");
+
+SLED_EACH_OPTION(CHECK_FIELD)
+
 /* In the order of option_table. */
 static const size_t fields[] = {SLED_EACH_OPTION(FIELD)};
 
