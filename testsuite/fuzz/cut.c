@@ -70,6 +70,9 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     fuzz_require(call->start <= call->end && call->total <= call->end - call->start &&
                      call->self <= call->total,
                  "a call's times add up");
+    fuzz_require(off_time_sum(call_off(call)) <= call->total &&
+                     off_time_sum(call_self_off(call)) <= call->self,
+                 "a call is off the processor for no more than its time");
     fuzz_require(call->start >= checker->filter->from && call->end <= checker->filter->to,
                  "a call is within the range");
     checker->open--;

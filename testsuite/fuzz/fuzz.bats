@@ -113,10 +113,18 @@ TRACE
 profile node 1 0 1 1 90 40 -1 0 node 2 1 2 300 50 50 1 9 took 2 9 300 node 3 0xffffffff 2 1 5 5 5 5
 buffer 1 4 0 1  open 1 0 90 in 2 95 out 2 99
 TRACE
+  write_annotated waits <<'TRACE'
+waits drop 4 85
+events 1 1 0 0  open 1 0 0 in 2 10 begin 2 11 stall 20 3 1 off 30 9 4 in 3 31 lock 32 1 64 101 0
+  off 50 15 2 outcome 51 3 5 /a/path
+  out 3 52 out 2 53 extended 60 14 3 1 2 3 end 1 61 in 4 70 extended 71 18 2 1 2
+events 2 1 0 0  in 2 5 switch 7 6 in 3 7 off 40 30 0 wake 45 1 64 1 switch 0 46
+ending 2 100 0
+TRACE
   (cd .. && build support/programs/longjmp.c && trace)
   head -c 1024 ../trace.sled >real
   fuzz trace 4000 4096 report_info report_functions report_tree report_calls export_chrome \
     export_folded pass_to_next_chunk pass_loss report_annotations chrome_annotate call_stack_end_task spans_close \
     profile_replay patchings_find pass_on_exit diff_judge slowest_write export_perfetto \
-    export_speedscope export_xray export_html cut_check_calls
+    export_speedscope export_xray export_html cut_check_calls play_outcome libcall_text
 }

@@ -161,7 +161,7 @@ static void write_slowest(struct traces *traces, enum table_format format, FILE 
 static void write_use(struct traces *traces, enum use use, size_t variant, FILE *output)
 {
     const enum table_format format = (enum table_format)(variant % TABLE_FORMATS);
-    const struct export_options options = {.weight = variant % 2 ? WEIGHT_CALLS : WEIGHT_TIME};
+    const struct export_options options = {.weight = (enum export_weight)(variant % WEIGHTS)};
 
     if (trace_is_profile(traces->all) && use >= USE_CALLS)
         use = USE_REPORT;

@@ -113,6 +113,10 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     node->marks |= call_lasting_marks(call);
     if (call->has_doubt)
         doubt_add(&node->doubt, call->doubt);
+    if (call->has_waits) {
+        off_time_add(&node->off, call->waits.total);
+        off_time_add(&node->self_off, call->waits.self);
+    }
 }
 
 static uint32_t add_path(struct call_sink *sink, const struct call_path *path)
@@ -127,6 +131,8 @@ static uint32_t add_path(struct call_sink *sink, const struct call_path *path)
     node->self += path->self;
     node->marks |= path_marks(path);
     doubt_add(&node->doubt, path->doubt);
+    off_time_add(&node->off, path->off);
+    off_time_add(&node->self_off, path->self_off);
     return index;
 }
 
@@ -183,6 +189,7 @@ static void hand_over_part(struct builder *builder)
         node->first_child = node->marks = 0;
         node->calls = node->total = node->self = 0;
         node->doubt = (struct self_doubt){0};
+        node->off = node->self_off = (struct off_time){0};
     }
     for (size_t i = 0; i < builder->functions->all.count; i++)
         builder->known[i].latest_node = 0;

@@ -16,6 +16,7 @@ struct call_node {
     uint32_t open;  /* how many of its calls have not ended */
     uint64_t calls, total, self;
     struct self_doubt doubt;
+    struct off_time off, self_off; /* parts of `total` and of `self` */
 };
 
 struct call_tree {

@@ -56,6 +56,17 @@ static uint64_t value_of(struct tally_row *row, enum diff_measure measure)
                                                                        : 99);
 }
 
+/* The part of value_of that was not spent running. */
+static struct off_time off_of(const struct tally_row *row, enum diff_measure measure)
+{
+    if (measure <= DIFF_SELF)
+        return measure == DIFF_TOTAL ? row->off : row->self_off;
+    if (measure != DIFF_MEAN || !row->calls)
+        return (struct off_time){0};
+    return (struct off_time){row->off.waiting / row->calls, row->off.preempted / row->calls,
+                             row->off.unknown / row->calls};
+}
+
 /* The marks that make a time of these traces a bound. A call that is open as its process exits
    ends there; and what a fork, a pause or --from and --to leave out is not asked about. */
 static uint32_t bounding_marks(const struct traces *traces, enum diff_measure measure)
@@ -85,10 +96,12 @@ static void measure_row(struct diff_row *row, enum diff_measure measure,
         row->values[side] = value_of(row->sides[side], measure);
         row->marks |= row->sides[side] ? row->sides[side]->marks : 0;
         row->is_comparable &= row->values[side] != TABLE_NO_TIME;
-        if (row->sides[side])
-            row->is_bound |=
-                is_bound(row->sides[side], bounding[side],
-                         measure == DIFF_MEAN ? row->sides[side]->total : row->values[side]);
+        if (!row->sides[side])
+            continue;
+        row->off[side] = off_of(row->sides[side], measure);
+        row->is_bound |=
+            is_bound(row->sides[side], bounding[side],
+                     measure == DIFF_MEAN ? row->sides[side]->total : row->values[side]);
     }
     row->is_bound &= row->sides[DIFF_OLD] && row->sides[DIFF_NEW];
     row->is_comparable &= !row->is_bound && !(row->marks & (MARK_PARTIAL | 1U << CALL_LOST));
@@ -120,6 +133,20 @@ static void warn_of_unlike_sides(const struct diff *diff)
                  old->count, new->count);
 }
 
+static bool can_split(struct diff *diff)
+{
+    const bool old = traces_can_split(&diff->traces[DIFF_OLD]);
+    const bool new = traces_can_split(&diff->traces[DIFF_NEW]);
+
+    if (old != new)
+        cli_warn(
+            "only the %s side was recorded with waits=1, so changes are not split into running "
+            "and waiting, and time in libc's blocking calls is self time only on the other; "
+            "record both alike",
+            old ? "old" : "new");
+    return old && new && diff->measure <= DIFF_MEAN;
+}
+
 void diff_compare(struct diff *diff)
 {
     const uint32_t bounding[DIFF_SIDES] = {bounding_marks(&diff->traces[DIFF_OLD], diff->measure),
@@ -129,6 +156,7 @@ void diff_compare(struct diff *diff)
     add_side(diff, DIFF_OLD);
     add_side(diff, DIFF_NEW);
     warn_of_unlike_sides(diff);
+    diff->has_split = can_split(diff);
     for (size_t i = 0; i < diff->rows.count; i++) {
         struct diff_row *row = &diff->rows.items[i];
 

@@ -28,6 +28,7 @@ struct diff_row {
     const char *name;
     struct tally_row *sides[DIFF_SIDES]; /* NULL where it did not run */
     uint64_t values[DIFF_SIDES];         /* of the measure, or TABLE_NO_TIME */
+    struct off_time off[DIFF_SIDES];     /* parts of those, if the diff has a split */
     uint32_t marks;
     bool is_bound;      /* a value is only an upper or lower bound */
     bool is_comparable; /* both values are known and exact, and neither lacks calls */
@@ -39,6 +40,7 @@ struct diff {
     enum diff_measure measure;
 
     ARRAY(struct diff_row) rows; /* the greatest growth in self time first */
+    bool has_split;              /* both sides have waits, and the measure is no percentile */
     struct tally tallies[DIFF_SIDES];
     struct namesakes names;
 };

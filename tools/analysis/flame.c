@@ -35,8 +35,10 @@ static void drop(struct flame *flame, uint32_t index)
 
     parent->children--;
     parent->has_folded = true;
-    if (!node->link.parent)
+    if (!node->link.parent) {
         parent->total += node->total;
+        off_time_add(&parent->off, node->off);
+    }
     path_tree_remove(&flame->paths, index);
 }
 
@@ -107,6 +109,8 @@ void flame_add(struct flame *flame, uint32_t node, const struct flame_node *figu
     sum->total += figures->total;
     sum->self += figures->self;
     doubt_add(&sum->doubt, figures->doubt);
+    off_time_add(&sum->off, figures->off);
+    off_time_add(&sum->self_off, figures->self_off);
     sum->marks |= figures->marks;
 }
 

@@ -17,6 +17,7 @@ struct flame_node {
     struct path_link link; /* its key is a row */
     uint64_t calls, total, self;
     struct self_doubt doubt;
+    struct off_time off, self_off; /* parts of `total` and of `self` */
     uint32_t marks;
     uint32_t children, open_calls;
     uint16_t level;  /* from 1; 0 for the root and for a node that is not in use */

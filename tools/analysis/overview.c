@@ -5,10 +5,14 @@
 
 #include "replay/annotation.h"
 #include "replay/call_marks.h"
+#include "replay/wait_text.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+
+/* Only calls that are this part of a slow one keep their details, which bounds the memory. */
+#define LEAST_DETAILED_SHARE 200
 
 struct weight {
     uint64_t total, self;
@@ -141,6 +145,8 @@ static void count_call(struct call_sink *sink, struct track *track, const struct
                                        .total = call->total,
                                        .self = call->self,
                                        .doubt = call_doubt(call),
+                                       .off = call_off(call),
+                                       .self_off = call_self_off(call),
                                        .marks = call_lasting_marks(call)};
 
     flame_add(&report->flame, call->tag, &figures);
@@ -161,6 +167,8 @@ static uint32_t count_path(struct call_sink *sink, const struct call_path *path)
                                        .total = path->total,
                                        .self = path->self,
                                        .doubt = path->doubt,
+                                       .off = path->off,
+                                       .self_off = path->self_off,
                                        .marks = path_marks(path)};
     const uint32_t node = flame_enter(&report->flame, path->caller, report->row_of[path->function]);
 
@@ -235,20 +243,34 @@ static void draw_entry(struct call_sink *sink, struct track *track, struct call 
     }
 }
 
+static const char *keep_detail(struct overview *report, const struct call *call)
+{
+    if (!call_libcall(call))
+        return NULL;
+
+    char *text = libcall_text(call_libcall(call));
+    const char *kept = string_pool_add(&report->details, text, strlen(text));
+
+    free(text);
+    return kept;
+}
+
 static void draw_call(struct call_sink *sink, struct track *track, const struct call *call)
 {
-    const struct overview *report = report_of(sink);
+    struct overview *report = report_of(sink);
     struct overview_slow_call *slow = open_slow_call(report, track);
     struct timeline_bar bar = {.start = call->start,
                                .end = call->end,
                                .total = call->total,
                                .calls = 1,
+                               .off = call_off(call),
                                .row = report->row_of[call->function],
                                .marks = call_marks(call)};
 
     if (track->tag != call->tag) {
         /* Else this was a call of no length, just before the one that is wanted. */
         slow->is_drawn = call->end >= slow->call.end;
+        slow->detail = slow->is_drawn ? keep_detail(report, call) : NULL;
         slow = slow->outer;
         track->tag = call->tag;
     }
@@ -260,6 +282,9 @@ static void draw_call(struct call_sink *sink, struct track *track, const struct 
             slow->timeline.is_cut = true;
             return;
         }
+        if (call_libcall(call) && !bar.detail &&
+            call->total > slow->call.total / LEAST_DETAILED_SHARE)
+            bar.detail = keep_detail(report, call);
         bar.level = (uint8_t)level;
         bar.has_folded = level == TIMELINE_LEVELS && call->self < call->total;
         timeline_add(&slow->timeline, &bar);
@@ -296,6 +321,7 @@ void overview_gather(struct overview *report, struct traces *traces)
     *report = (struct overview){.traces = traces,
                                 .row_of = xalloc_zeroed(functions, sizeof *report->row_of)};
     *ARRAY_PUSH(&report->rows) = (struct overview_row){0};
+    report->has_split = traces_can_split(traces);
     flame_init(&report->flame);
     if (functions > OVERVIEW_MOST_FUNCTIONS) {
         choose_functions(report);
@@ -305,7 +331,9 @@ void overview_gather(struct overview *report, struct traces *traces)
             add_row(report, i);
         traces_replay(traces, &counting.sink);
     }
-    flame_trim(&report->flame, OVERVIEW_MOST_PATHS);
+    for (size_t i = 0; i < report->rows.count; i++)
+        tally_close_row(&report->rows.items[i].sums);
+    flame_trim(&report->flame, report->has_split ? OVERVIEW_MOST_SPLIT_PATHS : OVERVIEW_MOST_PATHS);
     choose_timelines(report);
     if (report->timed.count)
         traces_replay_again(traces, &drawing.sink);
@@ -318,6 +346,7 @@ void overview_free(struct overview *report)
         for (size_t j = 0; j < OVERVIEW_SLOW_CALLS; j++)
             free(report->rows.items[i].slowest[j].timeline.bars.items);
     }
+    string_pool_free(&report->details);
     flame_free(&report->flame);
     free(report->rows.items);
     free(report->row_of);

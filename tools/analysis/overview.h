@@ -10,6 +10,7 @@
 enum {
     OVERVIEW_MOST_FUNCTIONS = 2000,
     OVERVIEW_MOST_PATHS = 15000,
+    OVERVIEW_MOST_SPLIT_PATHS = 10000,   /* each has more figures */
     OVERVIEW_MOST_TIMED_FUNCTIONS = 300, /* those whose slowest calls get timelines */
     OVERVIEW_SLOW_CALLS = 5,             /* of each */
 };
@@ -22,6 +23,7 @@ struct overview_slow_call {
     const struct trace *trace;
     const struct trace_thread *thread;
     uint32_t track;
+    const char *detail; /* as in a bar */
     struct timeline timeline;
     struct overview_slow_call *outer; /* while it is drawn: the next that is open on its track */
     bool is_drawn;
@@ -41,6 +43,8 @@ struct overview {
     struct flame flame;
     ARRAY(uint32_t) timed; /* the rows that have timelines, by their slowest calls */
     size_t timed_left_out;
+    bool has_split;
+    struct string_pool details;
 };
 
 /* Replays the traces two or three times. */

@@ -33,29 +33,55 @@ struct adder {
     uint32_t path_count;
 };
 
+/* A call that was cut short took longer than its time, so its rank among the others is known only
+   if it has outlasted all the whole ones. Then it counts, so that a hang shows in the maximum. */
+static void add_duration(struct tally_row *row, uint64_t ns, bool is_cut)
+{
+    if (!is_cut)
+        histogram_add(&row->durations, ns);
+    else if (ns >= row->durations.most)
+        *ARRAY_PUSH(&row->cut_durations) = ns;
+}
+
+void tally_close_row(struct tally_row *row)
+{
+    const uint64_t longest_whole = row->durations.most;
+
+    for (size_t i = 0; i < row->cut_durations.count; i++) {
+        if (row->cut_durations.items[i] >= longest_whole) {
+            histogram_add(&row->durations, row->cut_durations.items[i]);
+            row->unfinished++;
+        }
+    }
+    free(row->cut_durations.items);
+    row->cut_durations.items = NULL;
+    row->cut_durations.count = row->cut_durations.capacity = 0;
+}
+
 /* Kept apart, so that the usual case needs no registers saved. */
 __attribute__((noinline)) static void count_marked_call(struct tally_row *row,
-                                                        const struct call *call)
+                                                        const struct call *call, bool is_nested)
 {
     row->marks |= call_lasting_marks(call) & ~(uint32_t)MARK_CONTINUED;
     row->unwinding += call->ending == CALL_UNWOUND ? call->disputed : 0;
     doubt_add(&row->doubt, call_doubt(call));
     row->calls += call_is_counted(call);
-    if (call_has_duration(call)) {
-        histogram_add(&row->durations, call_duration(call));
-        row->unfinished += call->ending == CALL_UNFINISHED || call->ending == CALL_UNENDED;
-    }
+    if (!is_nested)
+        off_time_add(&row->off, call_off(call));
+    off_time_add(&row->self_off, call_self_off(call));
+    if (call_has_duration(call))
+        add_duration(row, call_duration(call), ending_is_early(call->ending));
 }
 
 inline void tally_add_call(struct tally_row *row, const struct call *call, bool is_nested)
 {
     row->total += is_nested ? 0 : call->total;
     row->self += call->self;
-    if (call->ending == CALL_RETURNED && !call->origin && !call->has_doubt) {
+    if (call->ending == CALL_RETURNED && !call->origin && !call->has_doubt && !call->has_waits) {
         row->calls++;
         histogram_add(&row->durations, call->total);
     } else {
-        count_marked_call(row, call);
+        count_marked_call(row, call, is_nested);
     }
 }
 
@@ -64,6 +90,9 @@ void tally_add_path(struct tally_row *row, const struct call_path *path, bool is
     row->calls += path->calls;
     row->total += is_nested ? 0 : path->total;
     row->self += path->self;
+    if (!is_nested)
+        off_time_add(&row->off, path->off);
+    off_time_add(&row->self_off, path->self_off);
     row->marks |= path_marks(path);
     doubt_add(&row->doubt, path->doubt);
 }
@@ -219,7 +248,7 @@ void tally_add_span(struct tally_row *row, const struct annotation *annotation)
     row->calls++;
     row->total += annotation->end - annotation->start;
     row->marks |= annotation->kind == ANNOTATION_NO_END ? 1U << CALL_UNFINISHED : 0;
-    histogram_add(&row->durations, annotation->end - annotation->start);
+    add_duration(row, annotation->end - annotation->start, annotation->kind == ANNOTATION_NO_END);
 }
 
 static void annotate(struct call_sink *sink, const struct annotation *annotation)
@@ -243,6 +272,7 @@ static void keep_what_ran(struct tally *tally, const struct functions *functions
     for (uint32_t i = 0; i < tally->rows.count; i++) {
         struct tally_row row = tally->rows.items[i];
 
+        tally_close_row(&row);
         if (!row.calls && !row.durations.count && !row.total)
             continue;
         if (is_plain) {

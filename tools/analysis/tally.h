@@ -21,9 +21,11 @@ struct tally_grouping {
 struct tally_row {
     struct histogram durations;
     uint64_t calls, self;
-    uint64_t total;      /* of the calls that are not inside another of this row */
-    uint64_t unfinished; /* how many of the durations are of calls that did not end */
-    uint64_t unwinding;  /* how much of the time of its unwound calls is disputed */
+    uint64_t total;                /* of the calls that are not inside another of this row */
+    struct off_time off, self_off; /* parts of `total` and of `self` */
+    ARRAY(uint64_t) cut_durations; /* of calls whose ends are missing, until tally_close_row */
+    uint64_t unfinished;           /* how many of the durations are those */
+    uint64_t unwinding;            /* how much of the time of its unwound calls is disputed */
     struct self_doubt doubt;
     uint32_t marks; /* tally_build adds those of the doubt */
     uint32_t function;
@@ -50,5 +52,8 @@ void tally_add_call(struct tally_row *row, const struct call *call, bool is_nest
 void tally_add_path(struct tally_row *row, const struct call_path *path, bool is_nested);
 bool tally_takes_span(const struct functions *functions, const struct annotation *annotation);
 void tally_add_span(struct tally_row *row, const struct annotation *annotation);
+
+/* After its last call: settles its durations. */
+void tally_close_row(struct tally_row *row);
 
 #endif

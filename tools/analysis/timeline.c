@@ -40,6 +40,8 @@ static void append(struct timeline *timeline, struct timeline_bar bar)
             run->end = bar.end;
             run->total += bar.total;
             run->calls += bar.calls;
+            off_time_add(&run->off, bar.off);
+            run->detail = NULL;
             run->marks |= bar.marks;
             run->has_folded |= bar.has_folded;
             run->row = run->row == bar.row ? bar.row : TIMELINE_MIXED;

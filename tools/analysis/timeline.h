@@ -2,6 +2,7 @@
 #ifndef SLED_TOOLS_TIMELINE_H
 #define SLED_TOOLS_TIMELINE_H
 
+#include "replay/off_time.h"
 #include "util/xalloc.h"
 
 #include <stdbool.h>
@@ -16,6 +17,8 @@
 struct timeline_bar {
     uint64_t start, end;
     uint64_t total, calls;
+    struct off_time off; /* part of `total` */
+    const char *detail;  /* what a library's call was for, or NULL */
     uint32_t row, marks;
     uint8_t level;   /* from 1 */
     bool has_folded; /* its callees have no bars */

@@ -9,6 +9,11 @@
 enum export_weight {
     WEIGHT_TIME,
     WEIGHT_CALLS,
+    WEIGHT_RUNNING, /* from here on, they need waits */
+    WEIGHT_WAITING,
+    WEIGHT_PREEMPTED,
+    WEIGHT_OFF_CPU,
+    WEIGHTS,
 };
 
 struct export_options {

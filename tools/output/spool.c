@@ -2,6 +2,7 @@
    run before it. So the cost does not depend on how often the tracks take turns. */
 #include "output/spool.h"
 
+#include "output/call_findings.h"
 #include "util/cli.h"
 
 #include <errno.h>
@@ -143,10 +144,23 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
              (struct edge){call->end, call->function, true, call->origin, (uint8_t)call->ending});
 }
 
-void spool_fill(struct spool *spool, struct traces *traces)
+static void go_off(struct call_sink *sink, struct track *track, const struct call *call,
+                   const struct off_stretch *stretch)
 {
-    *spool =
-        (struct spool){.sink = {.enter = enter, .leave = leave}, .functions = &traces->functions};
+    struct spool *spool = (struct spool *)sink;
+    const uint32_t function = (uint32_t)spool->functions->all.count + stretch->state;
+
+    if (!stretch_is_drawn(track, call))
+        return;
+    add_edge(spool, track->tag - 1, (struct edge){stretch->start, function, false, 0, 0});
+    add_edge(spool, track->tag - 1, (struct edge){stretch->end, function, true, 0, 0});
+}
+
+void spool_fill(struct spool *spool, struct traces *traces, bool takes_stretches)
+{
+    *spool = (struct spool){
+        .sink = {.enter = enter, .leave = leave, .go_off = takes_stretches ? go_off : NULL},
+        .functions = &traces->functions};
     spool->bounds = xalloc_zeroed(traces->functions.all.count, sizeof *spool->bounds);
     traces_replay(traces, &spool->sink);
     bounds_state(spool->bounds, &traces->functions);

@@ -11,7 +11,7 @@
 
 struct edge {
     uint64_t time;
-    uint32_t function;
+    uint32_t function; /* past the last one, a stretch's enum off_state */
     uint16_t is_end;
     uint8_t origin; /* enum call_origin */
     uint8_t ending; /* enum call_ending, if it is an end */
@@ -49,7 +49,7 @@ struct edge_sink {
 };
 
 /* Replays the traces, and says which times are only bounds. */
-void spool_fill(struct spool *spool, struct traces *traces);
+void spool_fill(struct spool *spool, struct traces *traces, bool takes_stretches);
 void spool_play(const struct spool *spool, const struct spooled_track *track,
                 struct edge_sink *sink);
 void spool_free(struct spool *spool);

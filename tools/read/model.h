@@ -113,6 +113,12 @@ static inline bool trace_is_profile(const struct trace *trace)
     return trace->header.mode == SLED_TRACE_MODE_PROFILE;
 }
 
+/* Whether it tells running from waiting and from being preempted. */
+static inline bool trace_has_waits(const struct trace *trace)
+{
+    return trace->header.features & SLED_TRACE_FEATURE_WAITS;
+}
+
 /* Whether a call that ends in a jump is timed only up to there. */
 static inline bool trace_stops_at_jumps(const struct trace *trace)
 {

@@ -208,6 +208,12 @@ static inline bool call_has_duration(const struct call *call)
            call->ending != CALL_SUSPENDED;
 }
 
+/* Whether it was still going on where its time ends. */
+static inline bool ending_is_early(enum call_ending ending)
+{
+    return ending >= CALL_UNPATCHED && ending != CALL_MAYBE_OPEN;
+}
+
 /* The calls of one path of a profile, or some of them. */
 struct call_path {
     uint32_t function;

@@ -315,10 +315,11 @@ static void go_off(struct call_sink *sink, struct track *track, const struct cal
         held->split_until = MAX(held->split_until + held->parked, kept.end) - held->parked;
         off_time_add(&held->off, off_time_of(kept.state, kept.end - kept.start));
     }
-    if (!cutter->next->go_off || kept.start == kept.end || !is_in_chosen(cutter, track))
+    if (!cutter->next->go_off || kept.start == kept.end ||
+        stretch->end - stretch->start < cutter->filter->min_time || !is_in_chosen(cutter, track))
         return;
     /* The calls around a stretch are at least as long as it is. */
-    if (held && kept.end - kept.start >= cutter->filter->min_time)
+    if (held)
         show_open_calls(cutter, track, held);
     cutter->next->go_off(cutter->next, track, show_innermost(cutter, track), &kept);
 }

@@ -2,6 +2,7 @@
 #ifndef SLED_TOOLS_OFF_TIME_H
 #define SLED_TOOLS_OFF_TIME_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum off_state {
@@ -38,6 +39,12 @@ static inline struct off_time off_time_less(struct off_time whole, struct off_ti
 static inline uint64_t off_time_sum(struct off_time off)
 {
     return off.waiting + off.preempted + off.unknown;
+}
+
+/* Whether a hundredth or more of `time` is not classified. */
+static inline bool unknown_is_material(uint64_t time, struct off_time off)
+{
+    return off.unknown && off.unknown >= time / 100;
 }
 
 /* The rest of `time`, of which `off` is a part. */

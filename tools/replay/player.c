@@ -2,6 +2,7 @@
 #include "replay/player.h"
 
 #include "read/patchings.h"
+#include "replay/frequent_events.h"
 #include "replay/wait_events.h"
 
 #include <inttypes.h>
@@ -85,6 +86,12 @@ static bool jump(struct player *player, uint32_t id)
     return true;
 }
 
+static void pass_unwatched(const struct player *player, uint64_t until)
+{
+    if (player->is_unwatched && player->seat->stack.top)
+        call_stack_go_off(&player->seat->stack, OFF_UNKNOWN, UINT64_MAX, until);
+}
+
 /* Closes up to `count` innermost calls whose exits went unseen, each at the time of its function's
    unpatching, between `earliest` and `latest`. Returns how many it closed. */
 static uint64_t close_unpatched(struct player *player, uint64_t count, bool only_dropped,
@@ -105,6 +112,7 @@ static uint64_t close_unpatched(struct player *player, uint64_t count, bool only
         const uint64_t unpatched = trace_ns(trace, patching->ticks) - player->origin_ns;
 
         earliest = MAX(earliest, unpatched);
+        pass_unwatched(player, earliest);
         if (earliest > player->now)
             call_stack_go_off(stack, OFF_UNKNOWN, earliest - player->now, earliest);
         call_stack_unwind(stack, 1, CALL_UNPATCHED, earliest);
@@ -129,6 +137,7 @@ static bool unwind(struct player *player, uint32_t count, enum call_ending endin
     const uint64_t closed =
         close_unpatched(player, count, ending == CALL_UNWOUND, stack->parked_at, player->now);
 
+    pass_unwatched(player, player->now);
     call_stack_unwind(stack, count - closed, ending, player->now);
     return true;
 }
@@ -145,6 +154,7 @@ static bool close_calls(struct player *player, uint32_t count)
         return unwind(player, count,
                       trace_keeps_latest(events->trace) ? CALL_SUSPENDED : CALL_UNPATCHED);
     close_unpatched(player, count, true, stack->parked_at, player->now);
+    pass_unwatched(player, player->now);
     call_stack_close_all(stack, CALL_PAUSED, player->now);
     return true;
 }
@@ -333,7 +343,7 @@ static void check_stack(struct player *player)
     player->unsure = false;
 }
 
-/* Plays any event but a SWITCH. Returns false if events are missing or wrong here. */
+/* A SWITCH is left to the caller. Returns false if events are missing or wrong here. */
 static bool play_event(struct player *player, uint64_t event)
 {
     const uint32_t value = sled_event_value(event);
@@ -369,97 +379,21 @@ static bool play_event(struct player *player, uint64_t event)
     }
 }
 
-static inline bool is_exit_of(uint64_t exit, uint64_t entry)
+/* Calls that were open as tracing began may have waited or run until their thread's first event.
+   A stall is no part of that time, and a call that was unpatched ends somewhere in it. */
+static bool play_first_event(struct player *player, uint64_t event)
 {
-    return exit >> 32 == sled_event(SLED_EVENT_EXIT, sled_event_value(entry), 0) >> 32;
-}
+    const unsigned kind = sled_event_kind(event);
 
-/* Plays an event that names the innermost call, if it is a part of a tail call and needs no care.
- */
-__attribute__((noinline)) static bool
-play_tail_event(const struct trace *trace, struct call_stack *stack, unsigned kind, uint64_t now)
-{
-    if (kind == SLED_EVENT_JUMP)
-        call_stack_note_jump(stack, stack->top, now);
-    else if (kind == SLED_EVENT_LAPSE)
-        call_stack_unwind(stack, 1, CALL_LAPSED, now);
-    else if (kind == SLED_EVENT_TAIL && !trace_stops_at_jumps(trace))
-        call_stack_pop(stack, CALL_TAIL, now);
-    else
-        return false;
-    return true;
-}
+    if (kind != SLED_EVENT_CLOSE && kind != SLED_EVENT_UNWIND &&
+        !event_is_extended(event, SLED_EXTENDED_STALL) &&
+        !event_is_extended(event, SLED_EXTENDED_OFF_CPU))
+        pass_unwatched(player, player->now);
 
-/* Plays entries and exits that fit, and whose times rise from `ticks` within `line`. Both count in
-   the low halves that events hold. Returns the first event that it did not play. */
-__attribute__((noinline)) static const uint64_t *play_run(const struct trace *trace,
-                                                          struct call_stack *stack,
-                                                          const uint64_t *next, const uint64_t *end,
-                                                          struct timebase_line line, uint32_t ticks)
-{
-    for (; next < end; next++) {
-        const uint64_t event = *next;
-        const unsigned kind = sled_event_kind(event);
-        const uint32_t id = sled_event_value(event);
+    const bool is_sound = play_event(player, event);
 
-        if ((uint32_t)event < ticks || (uint32_t)event > line.last)
-            break;
-        ticks = (uint32_t)event;
-
-        const uint64_t now = timebase_line_ns(&line, ticks);
-
-        if (kind != SLED_EVENT_ENTRY) {
-            if (!stack->top || stack->top->id != id)
-                break;
-            if (kind == SLED_EVENT_EXIT)
-                call_stack_pop(stack, CALL_RETURNED, now);
-            else if (!play_tail_event(trace, stack, kind, now))
-                break;
-            continue;
-        }
-        if (id >= trace->low_id_count || trace->low_ids[id] == FUNCTION_UNKNOWN)
-            break;
-
-        const uint32_t function = trace->low_ids[id];
-
-        if (next + 1 < end && is_exit_of(next[1], event) && (uint32_t)next[1] >= ticks &&
-            (uint32_t)next[1] <= line.last &&
-            call_stack_pass_leaf(stack, function, now, timebase_line_ns(&line, (uint32_t)next[1])))
-            ticks = (uint32_t) * ++next;
-        else
-            call_stack_push(stack, id, function, 0, now);
-    }
-    return next;
-}
-
-/* Nearly all of a replay is spent here. It stops at the first event that needs any care. */
-static void play_frequent_events(struct player *player)
-{
-    const uint64_t *const first = player->events.next;
-    const uint64_t epoch = keymap_pair(player->epoch, 0);
-    struct call_stack *stack = &player->seat->stack;
-    const size_t count_before = stack->count;
-    const uint64_t jumps_before = stack->jumps;
-    struct timebase_line line = player->line;
-
-    line.first_ns -= player->origin_ns;
-    if (player->ticks >> 32 != player->epoch || player->ticks > line.last ||
-        timebase_line_ns(&line, player->ticks) != player->now)
-        return;
-    /* `first` may wrap, which the subtraction in timebase_line_ns undoes. */
-    line.first -= epoch;
-    line.last -= epoch;
-
-    const uint64_t *next = play_run(player->events.trace, stack, first, player->events.end, line,
-                                    (uint32_t)player->ticks);
-
-    if (next == first)
-        return;
-    player_advance(player, epoch | (uint32_t)next[-1]);
-    player->events.next = next;
-    player->thread->events += (size_t)(next - first);
-    player->thread->calls +=
-        ((size_t)(next - first) - (stack->jumps - jumps_before) + stack->count - count_before) / 2;
+    player->is_unwatched = event_is_extended(event, SLED_EXTENDED_STALL);
+    return is_sound;
 }
 
 enum player_stop player_play(struct player *player)
@@ -468,7 +402,8 @@ enum player_stop player_play(struct player *player)
 
     check_stack(player);
     for (;;) {
-        play_frequent_events(player);
+        if (!player->is_unwatched)
+            frequent_events_play(player);
         if (events->next == events->end || sled_event_kind(*events->next) == SLED_EVENT_NONE) {
             events->next = events->end;
             return PLAYER_USED_UP;
@@ -484,11 +419,14 @@ enum player_stop player_play(struct player *player)
             return PLAYER_IN_TURN;
         events->next++;
         player->thread->events++;
+
+        const bool is_first = player->is_unwatched && event_has_time(event);
+
+        if (!(is_first ? play_first_event(player, event) : play_event(player, event)))
+            return PLAYER_LOST;
         if (sled_event_kind(event) == SLED_EVENT_SWITCH) {
             player->stack = sled_event_value(event);
             return PLAYER_SWITCHED;
         }
-        if (!play_event(player, event))
-            return PLAYER_LOST;
     }
 }

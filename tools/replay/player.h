@@ -29,6 +29,7 @@ struct player {
     bool unsure;       /* missing events may have changed the calls of the seat just taken */
     bool own_unsure;   /* the same for its own stack, when it next runs there */
     bool undescribed;  /* this chunk has called a function that the trace does not describe */
+    bool is_unwatched; /* its waits are timed only from its first event, which is yet to come */
     bool has_turn;     /* it has stopped once for the annotation at hand */
     bool
         awaits_slow_call; /* its ring begins inside the trigger's call, which is yet to be stated */

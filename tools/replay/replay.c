@@ -145,13 +145,20 @@ static uint64_t known_until(const struct replay *replay)
     return MIN(replay->end, trace_ns(trace, trace->trigger.ticks) - replay->annotator.origin_ns);
 }
 
+/* A thread tells of its time off the processor only once that is over; but not so of a lock. */
+static enum off_state state_after_events(const struct call_stack *stack)
+{
+    const struct libcall *libcall = call_libcall(&stack->top->call);
+
+    return libcall && libcall->lock.kind ? OFF_WAITING : OFF_UNKNOWN;
+}
+
 static void close_stack(const struct replay *replay, struct call_stack *stack, uint64_t now)
 {
     const uint64_t end = MAX(MAX(now, stack->parked_at), known_until(replay));
 
-    /* A thread tells of its time off the processor only once that is over. */
     if (stack->count)
-        call_stack_go_off(stack, OFF_UNKNOWN, end - MAX(now, stack->parked_at), end);
+        call_stack_go_off(stack, state_after_events(stack), end - MAX(now, stack->parked_at), end);
     call_stack_resume(stack, end);
     if (replay->trace->has_known_end)
         call_stack_close_jumpers(stack, end);
@@ -201,6 +208,7 @@ static bool fetch_events(struct replay *replay, struct player *player)
             player->awaits_slow_call
                 ? trace_ns(replay->trace, events_start_ticks(&player->events)) - player->origin_ns
                 : player->now;
+    player->is_unwatched |= is_first && head->sequence == 1 && trace_has_waits(replay->trace);
     player->epoch = head->epoch;
     player->stack = head->stack;
     player->at_head = true;

@@ -67,6 +67,36 @@ void traces_refuse_profiles(const struct traces *traces, const char *what)
                      traces->all[i].path, what);
 }
 
+/* The first that has waits, or that has none; or NULL. */
+static const struct trace *find_by_waits(const struct traces *traces, bool has_waits)
+{
+    for (size_t i = 0; i < traces->count; i++)
+        if (trace_has_waits(&traces->all[i]) == has_waits)
+            return &traces->all[i];
+    return NULL;
+}
+
+bool traces_can_split(struct traces *traces)
+{
+    const struct trace *with = find_by_waits(traces, true), *without = find_by_waits(traces, false);
+
+    if (with && without)
+        caution(traces,
+                "%s was recorded with waits=1 and %s without, so times are not split into running, "
+                "waiting and preempted; give only traces that have waits",
+                with->path, without->path);
+    return with && !without;
+}
+
+void traces_require_waits(const struct traces *traces, const char *what)
+{
+    const struct trace *without = find_by_waits(traces, false);
+
+    if (without)
+        cli_fail("%s: does not tell running from waiting; for %s, record with waits=1",
+                 without->path, what);
+}
+
 void traces_cut_down(struct traces *traces, const struct filter *filter)
 {
     traces->filter = *filter;

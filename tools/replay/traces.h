@@ -22,6 +22,13 @@ void traces_open(struct traces *traces, char *const *paths, size_t count);
 /* Ends the tool with a message if one of them is a profile. `what` is what it lacks. */
 void traces_refuse_profiles(const struct traces *traces, const char *what);
 
+/* Whether sums of their times can be split into running, waiting and preempted. If only some of
+   them have waits, it says why not. */
+bool traces_can_split(struct traces *traces);
+
+/* Ends the tool with a message if one of them has no waits. `what` is what needs them. */
+void traces_require_waits(const struct traces *traces, const char *what);
+
 /* Makes a replay keep only what `filter` does. Ends the tool with a message if that cannot be. */
 void traces_cut_down(struct traces *traces, const struct filter *filter);
 

@@ -60,7 +60,10 @@ static const struct format *parse_format(const char *name)
 
 static struct request read_request(int argc, char **argv)
 {
-    static const char *const weights[] = {[WEIGHT_TIME] = "time", [WEIGHT_CALLS] = "calls"};
+    static const char *const weights[WEIGHTS] = {
+        [WEIGHT_TIME] = "time",           [WEIGHT_CALLS] = "calls",
+        [WEIGHT_RUNNING] = "running",     [WEIGHT_WAITING] = "waiting",
+        [WEIGHT_PREEMPTED] = "preempted", [WEIGHT_OFF_CPU] = "off-cpu"};
     struct request request = {0};
     const char *weight = NULL;
 
@@ -132,6 +135,8 @@ static int run(int argc, char **argv)
     refuse_own_input(&traces, request.path);
     if (!request.format->has_weight && request.format->write != export_html)
         traces_refuse_profiles(&traces, "a timeline");
+    if (request.options.weight >= WEIGHT_RUNNING)
+        traces_require_waits(&traces, "that --weight");
     destination_check(request.path);
 
     struct destination output = destination_open(request.path);
@@ -161,12 +166,15 @@ const struct command export_command = {
     "  --format=FORMAT      one of those listed below\n"
     "  -o, --output=FILE    write there instead of to standard output\n"
     "  --weight=time|calls  for folded: self nanoseconds (the default), or numbers of calls\n"
+    "  --weight=running|waiting|preempted|off-cpu\n"
+    "                       with waits=1: that part of self time; off-cpu is the two before it\n"
     "\n"
     "Examples:\n"
     "  sledtrace export --format=html -o app.html app.sled\n"
     "  sledtrace export --format=perfetto -o app.pftrace app.sled\n"
     "  sledtrace export --format=xray -o app.xray app.sled\n"
-    "  sledtrace export --format=folded app.sled | flamegraph.pl >app.svg\n",
+    "  sledtrace export --format=folded app.sled | flamegraph.pl >app.svg\n"
+    "  sledtrace export --format=folded --weight=off-cpu app.sled | flamegraph.pl >waits.svg\n",
     OPTIONS_OF_CUTTING,
     run,
 };

@@ -12,7 +12,9 @@
 #define SLED_TRACE_MAGIC "\x89SLED\r\n\x1a"
 #define SLED_TRACE_VERSION 2
 #define SLED_TRACE_OLDEST_VERSION 1 /* it differs only in when a TAIL event comes */
-#define SLED_TRACE_KNOWN_FEATURES UINT64_C(0)
+/* Time that no OFF_CPU event accounts for was spent running. */
+#define SLED_TRACE_FEATURE_WAITS UINT64_C(0x100)
+#define SLED_TRACE_KNOWN_FEATURES SLED_TRACE_FEATURE_WAITS
 #define SLED_CHUNK_MAGIC 0x4b4843d5U
 #define SLED_CHUNK_MAX_SIZE (32U << 20)
 

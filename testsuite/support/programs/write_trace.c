@@ -205,6 +205,12 @@ static void set_format(unsigned unused)
     header.features = number();
 }
 
+static void set_waits(unsigned unused)
+{
+    (void)unused;
+    header.features |= SLED_TRACE_FEATURE_WAITS;
+}
+
 static void set_alive(unsigned unused)
 {
     (void)unused;
@@ -473,6 +479,7 @@ static const struct {
     {"numbers", add_metadata, 0},            /* TICKS LABEL SCOPE SPAN_KEY TYPE COUNT VALUE… */
     {"text", add_metadata, SLED_VALUE_TEXT}, /* TICKS LABEL SCOPE SPAN_KEY TEXT */
 
+    {"waits", set_waits, 0},
     {"off", add_annotation, SLED_EXTENDED_OFF_CPU},    /* TICKS WAITING PREEMPTED */
     {"outcome", add_outcome, SLED_EXTENDED_OUTCOME},   /* TICKS DESCRIPTOR ERRNO TEXT */
     {"lock", add_annotation, SLED_EXTENDED_LOCK_WAIT}, /* TICKS KIND ADDRESS HOLDER MUTEX */

@@ -2,6 +2,7 @@
    start and duration in floating point, which can unnest calls that end at the same moment. */
 #include "output/export.h"
 
+#include "output/call_findings.h"
 #include "output/chrome/chrome_annotations.h"
 #include "output/signatures.h"
 #include "output/too_large.h"
@@ -75,7 +76,18 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
     json_close_object(&writer->json);
 }
 
-static void write_findings(struct json *json, const struct call *call, uint32_t marks)
+static void add_number(void *json, const char *key, uint64_t number)
+{
+    json_number(json, key, number);
+}
+
+static void add_text(void *json, const char *key, const char *text)
+{
+    json_string(json, key, text);
+}
+
+static void write_findings(struct json *json, const struct track *track, const struct call *call,
+                           uint32_t marks)
 {
     char words[MARKS_TEXT_SIZE], argument[ARGUMENT_TEXT_SIZE];
 
@@ -87,6 +99,7 @@ static void write_findings(struct json *json, const struct call *call, uint32_t 
         json_number(json, "stalled_ns", call->stalled);
     if (call->values.count)
         json_string(json, "argument", argument_text(argument, call));
+    call_findings_write(&(struct findings_writer){json, add_number, add_text}, track, call);
     json_close_object(json);
 }
 
@@ -98,14 +111,37 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     const uint32_t marks = call_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS;
 
     /* These are not known at the begin event, and speedscope warns of an end event that differs. */
-    if (marks || call_parked(call) || call->stalled || call->values.count) {
+    if (marks || call_parked(call) || call->stalled || call->values.count ||
+        call_has_findings(track, call)) {
         chrome_begin_named(writer, place, 'i', call->end, call->function);
-        write_findings(&writer->json, call, marks);
+        write_findings(&writer->json, track, call, marks);
         json_close_object(&writer->json);
     }
     chrome_begin_named(writer, place, 'E', call->end, call->function);
     json_close_object(&writer->json);
     cli_check_output(writer->json.output);
+}
+
+static void write_stretch_edge(struct chrome *chrome, uint32_t tid, char phase, uint64_t ns,
+                               const char *quoted_name)
+{
+    chrome_begin(&chrome->writer, place_edge(chrome, tid, phase, ns), phase, ns, quoted_name);
+    json_string(&chrome->writer.json, "cat", "sled");
+    json_close_object(&chrome->writer.json);
+}
+
+static void go_off(struct call_sink *sink, struct track *track, const struct call *call,
+                   const struct off_stretch *stretch)
+{
+    struct chrome *chrome = (struct chrome *)sink;
+    char name[32];
+
+    if (!stretch_is_drawn(track, call))
+        return;
+    chrome->events++;
+    snprintf(name, sizeof name, "\"%s\"", stretch_name(stretch->state));
+    write_stretch_edge(chrome, track->tag, 'B', stretch->start, name);
+    write_stretch_edge(chrome, track->tag, 'E', stretch->end, name);
 }
 
 static void annotate(struct call_sink *sink, const struct annotation *annotation)
@@ -119,7 +155,7 @@ static void annotate(struct call_sink *sink, const struct annotation *annotation
 void export_chrome(struct traces *traces, const struct export_options *options, FILE *output)
 {
     struct chrome chrome = {
-        .sink = {.enter = enter, .leave = leave, .annotate = annotate},
+        .sink = {.enter = enter, .leave = leave, .annotate = annotate, .go_off = go_off},
         .writer.json.output = output,
         .writer.names = export_names_start(&traces->functions, escape_json),
         .annotations.writer = &chrome.writer,

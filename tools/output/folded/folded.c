@@ -3,6 +3,7 @@
 
 #include "analysis/call_tree.h"
 #include "output/bounds.h"
+#include "output/call_findings.h"
 #include "output/export_names.h"
 #include "output/too_large.h"
 #include "replay/call_marks.h"
@@ -65,20 +66,46 @@ static void set_frame(struct path *path, uint32_t depth, const char *name, const
     path->ends.items[depth] = path->text.count + length;
 }
 
+static uint64_t weight_of(const struct call_node *node, enum export_weight weight)
+{
+    switch (weight) {
+    case WEIGHT_CALLS:
+        return node->calls;
+    case WEIGHT_RUNNING:
+        return running_time(node->self, node->self_off);
+    case WEIGHT_WAITING:
+        return node->self_off.waiting;
+    case WEIGHT_PREEMPTED:
+        return node->self_off.preempted;
+    case WEIGHT_OFF_CPU:
+        return node->self_off.waiting + node->self_off.preempted;
+    default:
+        return node->self;
+    }
+}
+
+/* `last_frame` is one more for the path, or "". */
+static void write_line(struct folded *folded, const char *last_frame, uint64_t weight)
+{
+    if (weight)
+        fprintf(folded->output, "%s%s%s %" PRIu64 "\n", folded->path.text.items,
+                *last_frame ? ";" : "", last_frame, weight);
+    folded->lines += weight != 0;
+}
+
 static void write_part(struct call_tree_reader *reader, const struct call_tree *tree)
 {
     struct folded *folded = (struct folded *)reader;
 
     for (uint32_t i = call_tree_next(tree, 0); i; i = call_tree_next(tree, i)) {
         const struct call_node *node = call_tree_node(tree, i);
-        const uint64_t weight = folded->weight == WEIGHT_CALLS ? node->calls : node->self;
 
         set_frame(&folded->path, node->depth, export_name(&folded->names, node->function),
                   function_suffix(folded->names.functions, node->function));
-        if (weight)
-            fprintf(folded->output, "%s %" PRIu64 "\n", folded->path.text.items, weight);
+        write_line(folded, "", weight_of(node, folded->weight));
+        if (folded->weight == WEIGHT_WAITING || folded->weight == WEIGHT_OFF_CPU)
+            write_line(folded, stretch_name(OFF_UNKNOWN), node->self_off.unknown);
         bounds_add(&folded->bounds[node->function], node->marks, node->self, node->doubt);
-        folded->lines += weight != 0;
         cli_check_output(folded->output);
     }
 }

@@ -17,6 +17,7 @@ enum {
     NAME_BYTES = 1000000, /* for all of the functions */
     LABEL_BYTES = 100,
     PATH_BYTES = 400,
+    DETAIL_BYTES = 200,
     NOTICE_BYTES = 1000,
     MOST_NOTICES = 40,
     MOST_TRACES = 20,
@@ -181,6 +182,18 @@ static void write_place(const struct functions *functions, uint32_t index, struc
                LABEL_BYTES);
 }
 
+static void write_off(const struct overview *report, const char *key, struct off_time off,
+                      struct json *json)
+{
+    if (!report->has_split)
+        return;
+    json_open_array(json, key);
+    json_number(json, NULL, off.waiting);
+    json_number(json, NULL, off.preempted);
+    json_number(json, NULL, off.unknown);
+    json_close_array(json);
+}
+
 static void write_sums(const struct tally_row *row, uint32_t marks, struct json *json)
 {
     json_number(json, "calls", row->calls);
@@ -211,6 +224,8 @@ static void write_rows(struct overview *report, struct json *json)
         write_place(functions, row->function, json);
         write_sums(row, row->marks | doubt_marks(row->doubt, row->self) | row_marks(report, i),
                    json);
+        if (function_nests(&functions->all.items[row->function]))
+            write_off(report, "off", row->off, json);
         write_durations(&row->durations, json);
         json_close_object(json);
     }
@@ -234,6 +249,8 @@ static void write_path(const struct overview *report, size_t index, struct json 
     json_number(json, NULL, node->self);
     json_number(json, NULL, marks & (uint32_t)MARKS_OF_MERGED_CALLS);
     json_number(json, NULL, node->has_folded);
+    write_off(report, NULL, node->off, json);
+    write_off(report, NULL, node->self_off, json);
     json_close_array(json);
 }
 
@@ -272,6 +289,9 @@ static void write_timeline(const struct overview *report, const struct overview_
         json_number(json, NULL, bar->calls);
         json_number(json, NULL, bar->marks | row_marks(report, bar->row));
         json_number(json, NULL, bar->has_folded);
+        write_off(report, NULL, bar->off, json);
+        if (report->has_split && bar->detail)
+            write_text(json, NULL, bar->detail, DETAIL_BYTES);
         json_close_array(json);
     }
     json_close_array(json);
@@ -297,6 +317,9 @@ static void write_slow_call(const struct overview *report, uint32_t row,
     json_number(json, "tid", slow->thread->id.tid);
     write_text(json, "thread", slow->thread->id.name, LABEL_BYTES);
     json_number(json, "stalled", call->stalled);
+    write_off(report, "off", call_off(call), json);
+    if (slow->detail)
+        write_text(json, "detail", slow->detail, DETAIL_BYTES);
     write_timeline(report, slow, json);
     json_close_object(json);
 }

@@ -1,6 +1,7 @@
 /* Perfetto's native trace: which events the calls and annotations become. */
 #include "output/export.h"
 
+#include "output/call_findings.h"
 #include "output/perfetto/perfetto_writer.h"
 #include "output/too_large.h"
 #include "replay/annotation.h"
@@ -24,6 +25,16 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
     perfetto_close(writer);
 }
 
+static void add_number(void *writer, const char *key, uint64_t number)
+{
+    perfetto_add_number(writer, key, number);
+}
+
+static void add_text(void *writer, const char *key, const char *text)
+{
+    perfetto_add_text(writer, key, text);
+}
+
 /* Perfetto adds an end's arguments to its slice. */
 static void leave(struct call_sink *sink, struct track *track, const struct call *call)
 {
@@ -41,6 +52,22 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
         perfetto_add_number(writer, "stalled_ns", call->stalled);
     if (call->values.count)
         perfetto_add_text(writer, "argument", argument_text(argument, call));
+    if (call_has_findings(track, call))
+        call_findings_write(&(struct findings_writer){writer, add_number, add_text}, track, call);
+    perfetto_close(writer);
+}
+
+static void go_off(struct call_sink *sink, struct track *track, const struct call *call,
+                   const struct off_stretch *stretch)
+{
+    struct perfetto_writer *writer = &((struct perfetto *)sink)->writer;
+
+    if (!stretch_is_drawn(track, call))
+        return;
+    perfetto_open_named(writer, track->tag, PERFETTO_BEGIN, stretch->start, "sled",
+                        stretch_name(stretch->state));
+    perfetto_close(writer);
+    perfetto_open(writer, track->tag, PERFETTO_END, stretch->end);
     perfetto_close(writer);
 }
 
@@ -133,7 +160,8 @@ static void annotate(struct call_sink *sink, const struct annotation *annotation
 
 void export_perfetto(struct traces *traces, const struct export_options *options, FILE *output)
 {
-    struct perfetto perfetto = {.sink = {.enter = enter, .leave = leave, .annotate = annotate}};
+    struct perfetto perfetto = {
+        .sink = {.enter = enter, .leave = leave, .annotate = annotate, .go_off = go_off}};
 
     (void)options;
     perfetto_start(&perfetto.writer, &traces->functions, output);

@@ -3,7 +3,9 @@
 #include "output/report/report.h"
 
 #include "output/report/function_label.h"
+#include "output/split.h"
 #include "replay/call_marks.h"
+#include "replay/wait_text.h"
 #include "util/cli.h"
 #include "util/escape.h"
 #include "util/shorten.h"
@@ -21,10 +23,12 @@ struct listing {
     struct functions *functions;
     FILE *output;
     struct table *table;
+    bool has_waits; /* some trace has */
 
     size_t terminal_width;
     struct shortener shortener;
     uint32_t shown_track;
+    bool track_has_waits;
     /* The latest entry waits, since a call that has no callees takes only one line. */
     struct call held;
     bool is_holding;
@@ -39,6 +43,29 @@ static const char *fitted_name(struct listing *listing, const struct call *call,
     if (!listing->terminal_width)
         return name;
     return shorten_label(&listing->shortener, name, MAX(listing->terminal_width, used) - used);
+}
+
+static void write_libcall(FILE *output, const struct libcall *libcall)
+{
+    char *text = libcall_text(libcall);
+
+    fputs(*text ? "  " : "", output);
+    escape_terminal(output, text);
+    free(text);
+}
+
+/* What is known only at a call's end. One with no split ran throughout. */
+static void write_findings(const struct listing *listing, const struct call *call)
+{
+    char time[TABLE_CELL_SIZE], split[SPLIT_TEXT_SIZE];
+
+    if (call_libcall(call))
+        write_libcall(listing->output, call_libcall(call));
+    if (listing->track_has_waits && off_time_sum(call_off(call)))
+        fprintf(listing->output, "  (%s)", split_text(split, call->total, call_off(call)));
+    if (call->stalled)
+        fprintf(listing->output, "  (+%s stalled by the recorder)",
+                table_format_time(time, call->stalled));
 }
 
 static void write_line(struct listing *listing, const struct call *call, bool starts, bool ends)
@@ -58,9 +85,8 @@ static void write_line(struct listing *listing, const struct call *call, bool st
     fprintf(listing->output, LINE_FORMAT, table_format_seconds(seconds, time),
             ends ? table_format_time(total, call->total) : "");
     escape_terminal(listing->output, label);
-    if (ends && call->stalled)
-        fprintf(listing->output, "  (+%s stalled by the recorder)",
-                table_format_time(total, call->stalled));
+    if (ends)
+        write_findings(listing, call);
     fputc('\n', listing->output);
     cli_check_output(listing->output);
     free(label);
@@ -83,12 +109,15 @@ static void show_track(struct listing *listing, const struct track *track)
     if (!listing->shown_track)
         fprintf(output, LINE_FORMAT "function\n", "seconds", "total");
     listing->shown_track = track->number;
+    listing->track_has_waits = trace_has_waits(track->trace);
     fprintf(output, "process %" PRIu32 ", thread %" PRIu32 " (", track->trace->header.pid,
             track->thread->id.tid);
     escape_terminal(output, track->thread->id.name);
     fputc(')', output);
     if (track->fiber)
         fprintf(output, ", fiber %" PRIu32, track->fiber);
+    if (listing->has_waits && !listing->track_has_waits)
+        fputs(", recorded without waits", output);
     fputc('\n', output);
 }
 
@@ -115,13 +144,61 @@ static void leave_text(struct call_sink *sink, struct track *track, const struct
     listing->is_holding = false;
 }
 
-static const struct table_column columns[] = {
-    {"pid", NULL, TABLE_NUMBER},      {"tid", NULL, TABLE_NUMBER},
-    {"fiber", NULL, TABLE_NUMBER},    {"depth", NULL, TABLE_NUMBER},
-    {"function", NULL, TABLE_STRING}, {"start_ns", NULL, TABLE_TIME},
-    {"total_ns", NULL, TABLE_TIME},   {"self_ns", NULL, TABLE_TIME},
-    {"marks", NULL, TABLE_STRING},    {"argument", NULL, TABLE_VALUE},
+/* From SPLIT on, they are only for traces with waits. */
+enum {
+    SPLIT = 10,
+    DESCRIPTOR = SPLIT + SPLIT_PARTS,
+    HOLDER = DESCRIPTOR + 5,
+    COLUMNS
 };
+
+static const struct table_column columns[COLUMNS] = {
+    {"pid", NULL, TABLE_NUMBER},         {"tid", NULL, TABLE_NUMBER},
+    {"fiber", NULL, TABLE_NUMBER},       {"depth", NULL, TABLE_NUMBER},
+    {"function", NULL, TABLE_STRING},    {"start_ns", NULL, TABLE_TIME},
+    {"total_ns", NULL, TABLE_TIME},      {"self_ns", NULL, TABLE_TIME},
+    {"marks", NULL, TABLE_STRING},       {"argument", NULL, TABLE_VALUE},
+    {"running_ns", NULL, TABLE_TIME},    {"waiting_ns", NULL, TABLE_TIME},
+    {"preempted_ns", NULL, TABLE_TIME},  {"unclassified_ns", NULL, TABLE_TIME},
+    {"descriptor", NULL, TABLE_VALUE},   {"target", NULL, TABLE_VALUE},
+    {"error", NULL, TABLE_VALUE},        {"lock_kind", NULL, TABLE_VALUE},
+    {"lock_address", NULL, TABLE_VALUE}, {"holder_tid", NULL, TABLE_ORDINAL},
+};
+
+static struct value text_if_any(const char *text)
+{
+    return (struct value){text && *text ? SLED_VALUE_TEXT : 0, .text = text};
+}
+
+/* Adds the rest of the cells to the first SPLIT, and writes the row. */
+static void write_with_waits(struct table *table, union table_cell cells[COLUMNS],
+                             const struct track *track, const struct call *call)
+{
+    static const struct libcall none = {.descriptor = -1};
+    const struct libcall *libcall = call_libcall(call) ? call_libcall(call) : &none;
+    const uint64_t descriptor = (uint64_t)libcall->descriptor;
+    char error[ERROR_TEXT_SIZE], address[TABLE_CELL_SIZE] = "";
+
+    if (libcall->lock.kind)
+        snprintf(address, sizeof address, "0x%" PRIx64, libcall->lock.address);
+
+    const struct value values[] = {
+        value_if(libcall->descriptor >= 0, &descriptor),
+        text_if_any(libcall->target),
+        text_if_any(error_text(error, libcall->error)),
+        text_if_any(lock_kind_name(libcall->lock.kind)),
+        text_if_any(address),
+    };
+
+    for (enum split_part part = 0; part < SPLIT_PARTS; part++)
+        cells[SPLIT + part].number = trace_has_waits(track->trace)
+                                         ? split_keyed(call->total, call_off(call), part)
+                                         : TABLE_NO_TIME;
+    for (size_t i = 0; i < SLED_COUNT(values); i++)
+        cells[DESCRIPTOR + i].value = &values[i];
+    cells[HOLDER].number = libcall->lock.holder;
+    table_row(table, cells);
+}
 
 static void leave_row(struct call_sink *sink, struct track *track, const struct call *call)
 {
@@ -129,7 +206,7 @@ static void leave_row(struct call_sink *sink, struct track *track, const struct 
     char words[MARKS_TEXT_SIZE], text[ARGUMENT_TEXT_SIZE];
     const struct value argument = {call->values.count ? SLED_VALUE_TEXT : 0,
                                    .text = argument_text(text, call)};
-    const union table_cell cells[] = {
+    union table_cell cells[COLUMNS] = {
         {.number = track->trace->header.pid},
         {.number = track->thread->id.tid},
         {.number = track->fiber},
@@ -142,7 +219,10 @@ static void leave_row(struct call_sink *sink, struct track *track, const struct 
         {.value = &argument},
     };
 
-    table_row(listing->table, cells);
+    if (listing->has_waits)
+        write_with_waits(listing->table, cells, track, call);
+    else
+        table_row(listing->table, cells);
 }
 
 void report_calls(struct traces *traces, enum table_format format, FILE *output)
@@ -153,9 +233,11 @@ void report_calls(struct traces *traces, enum table_format format, FILE *output)
                               .terminal_width = shorten_terminal_width(output)};
 
     traces_refuse_profiles(traces, "single calls");
+    for (size_t i = 0; i < traces->count; i++)
+        listing.has_waits |= trace_has_waits(&traces->all[i]);
     if (format != TABLE_TEXT) {
         listing.sink = (struct call_sink){.leave = leave_row};
-        listing.table = table_start(output, format, columns, SLED_COUNT(columns));
+        listing.table = table_start(output, format, columns, listing.has_waits ? COLUMNS : SPLIT);
     }
     traces_replay(traces, &listing.sink);
     if (listing.table)

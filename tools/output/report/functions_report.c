@@ -4,6 +4,7 @@
 
 #include "analysis/tally.h"
 #include "output/report/function_label.h"
+#include "output/split.h"
 #include "read/function_choice.h"
 #include "read/source_lines.h"
 #include "replay/call_marks.h"
@@ -20,7 +21,8 @@ enum column {
     CALLS,
     TOTAL,
     SELF,
-    LEAST,
+    SHOWN_SPLIT,
+    LEAST = SHOWN_SPLIT + SPLIT_PARTS,
     P50,
     P90,
     P99,
@@ -39,7 +41,8 @@ enum column {
     SOURCE_FILE,
     LINE,
     SHARED_WITH,
-    LAST_MARKS,
+    KEYED_SPLIT,
+    LAST_MARKS = KEYED_SPLIT + SPLIT_PARTS,
     COLUMNS
 };
 
@@ -48,6 +51,10 @@ static const struct table_column all_columns[COLUMNS] = {
     [CALLS] = {"calls", "calls", TABLE_NUMBER},
     [TOTAL] = {"total_ns", "total", TABLE_TIME},
     [SELF] = {"self_ns", "self", TABLE_TIME},
+    [SHOWN_SPLIT + SPLIT_RUNNING] = {NULL, "running", TABLE_TIME},
+    [SHOWN_SPLIT + SPLIT_WAITING] = {NULL, "waiting", TABLE_TIME},
+    [SHOWN_SPLIT + SPLIT_PREEMPTED] = {NULL, "preempted", TABLE_TIME},
+    [SHOWN_SPLIT + SPLIT_UNCLASSIFIED] = {NULL, "unclassified", TABLE_TIME},
     [LEAST] = {"min_ns", "min", TABLE_TIME},
     [P50] = {"p50_ns", "p50", TABLE_TIME},
     [P90] = {"p90_ns", "p90", TABLE_TIME},
@@ -67,6 +74,10 @@ static const struct table_column all_columns[COLUMNS] = {
     [SOURCE_FILE] = {"file", NULL, TABLE_STRING},
     [LINE] = {"line", NULL, TABLE_ORDINAL},
     [SHARED_WITH] = {"shared_with", NULL, TABLE_STRING},
+    [KEYED_SPLIT + SPLIT_RUNNING] = {"running_ns", NULL, TABLE_TIME},
+    [KEYED_SPLIT + SPLIT_WAITING] = {"waiting_ns", NULL, TABLE_TIME},
+    [KEYED_SPLIT + SPLIT_PREEMPTED] = {"preempted_ns", NULL, TABLE_TIME},
+    [KEYED_SPLIT + SPLIT_UNCLASSIFIED] = {"unclassified_ns", NULL, TABLE_TIME},
     [LAST_MARKS] = {"marks", NULL, TABLE_STRING},
 };
 
@@ -75,7 +86,8 @@ struct report {
     struct functions *functions;
     struct source_lines *lines;
     uint64_t call_cost;
-    bool has_durations;
+    bool has_durations, has_split;
+    bool has_unknown; /* a material part of some row's time is unclassified */
     enum column order;
     struct string_pool texts; /* of the cells */
 };
@@ -86,11 +98,23 @@ struct rank {
     struct tally_row *row;
 };
 
+/* Which part of the total a column has, or SPLIT_PARTS if it is another. */
+static enum split_part part_of(enum column column)
+{
+    if (column >= SHOWN_SPLIT && column < LEAST)
+        return (enum split_part)(column - SHOWN_SPLIT);
+    if (column >= KEYED_SPLIT && column < LAST_MARKS)
+        return (enum split_part)(column - KEYED_SPLIT);
+    return SPLIT_PARTS;
+}
+
 static bool has_column(const struct report *report, enum column column)
 {
     const struct report_request *request = report->request;
     const bool by_function = !request->by || request->by & REPORT_BY_FUNCTION;
 
+    if (part_of(column) != SPLIT_PARTS)
+        return report->has_split;
     switch (column) {
     case CALLS ... SELF:
     case MARKS:
@@ -123,6 +147,8 @@ static bool is_shown(const struct report *report, enum column column)
         return has_column(report, column);
     if (column == MODULE || column == MODULE_NAME)
         return request->by & REPORT_BY_MODULE || report->order == MODULE;
+    if (part_of(column) == SPLIT_UNCLASSIFIED)
+        return report->has_unknown || report->order == column;
     if (column == MARKS)
         return !has_column(report, KEY);
     return column != KIND && column != DOMAIN && column != SHARED_WITH;
@@ -142,7 +168,10 @@ static enum column find_order(const struct report *report, const char *name)
             continue;
         if (strcmp(name, about->key) == 0)
             return column;
-        names[count] = about->heading ? about->heading : about->key;
+        if (part_of(column) != SPLIT_PARTS)
+            names[count] = split_heading(part_of(column));
+        else
+            names[count] = about->heading ? about->heading : about->key;
         columns[count++] = column;
     }
     return columns[cli_choice("column", name, names, count)];
@@ -151,7 +180,24 @@ static enum column find_order(const struct report *report, const char *name)
 void report_check_order(const struct report_request *request)
 {
     if (request->sort)
-        find_order(&(struct report){.request = request, .has_durations = true}, request->sort);
+        find_order(&(struct report){.request = request, .has_durations = true, .has_split = true},
+                   request->sort);
+}
+
+static void choose_order(struct report *report, struct traces *traces)
+{
+    const struct report_request *request = report->request;
+
+    report->has_split = true;
+    report->order = request->sort ? find_order(report, request->sort) : TOTAL;
+
+    const enum split_part part = part_of(report->order);
+
+    if (part != SPLIT_PARTS)
+        traces_require_waits(traces, "that --sort");
+    if (part != SPLIT_PARTS && request->format == TABLE_TEXT)
+        report->order = (enum column)(SHOWN_SPLIT + part);
+    report->has_split = traces_can_split(traces);
 }
 
 /* Frees `text`. */
@@ -168,11 +214,21 @@ static struct source_line line_of(const struct report *report, const struct tall
     return source_lines_find(report->lines, row->function);
 }
 
+/* A span has no thread of its own to have run or waited. */
+static bool is_split(const struct report *report, const struct tally_row *row)
+{
+    return !has_column(report, KEY) || function_nests(&report->functions->all.items[row->function]);
+}
+
 static uint64_t number_cell(const struct report *report, struct tally_row *row, enum column column)
 {
     /* A function can have run but have no durations, if no call was seen from end to end. */
     if (column >= LEAST && column <= MOST && (row->calls || row->total) && !row->durations.count)
         return TABLE_NO_TIME;
+    if (part_of(column) != SPLIT_PARTS)
+        return is_split(report, row)
+                   ? split_cell(row->total, row->off, part_of(column), report->request->format)
+                   : TABLE_NO_TIME;
     switch (column) {
     case CALLS:
         return row->calls;
@@ -274,8 +330,9 @@ static int in_order(const void *left, const void *right, void *context)
     const struct rank *a = left, *b = right;
     const enum column order = ((const struct report *)context)->order;
     int result = table_is_string(all_columns[order].type) ? strcmp(a->key.string, b->key.string)
-                 : order <= MOST ? compare(b->key.number + 1, a->key.number + 1)
-                                 : compare(a->key.number, b->key.number);
+                 : order <= MOST || part_of(order) != SPLIT_PARTS
+                     ? compare(b->key.number + 1, a->key.number + 1)
+                     : compare(a->key.number, b->key.number);
 
     if (!result)
         result = compare(a->line, b->line);
@@ -306,11 +363,13 @@ static void write_rows(struct report *report, const struct rank *ranks, size_t c
     union table_cell cells[COLUMNS] = {0};
     uint32_t marks = 0;
 
+    for (size_t i = 0; i < count; i++) {
+        marks |= ranks[i].row->marks;
+        report->has_unknown |= unknown_is_material(ranks[i].row->total, ranks[i].row->off);
+    }
     for (enum column column = 0; column < COLUMNS; column++)
         if (is_shown(report, column))
             columns[column] = all_columns[column];
-    for (size_t i = 0; i < count; i++)
-        marks |= ranks[i].row->marks;
     if (marks && columns[MARKS].key)
         columns[MARKS].heading = "marks";
     /* The CSV of functions has no column for marks, and must not pass a bound off as exact. */
@@ -324,6 +383,7 @@ static void write_rows(struct report *report, const struct rank *ranks, size_t c
     table_spare(table, P90, TABLE_SPARE);
     table_spare(table, P50, TABLE_USEFUL);
     table_spare(table, P99, TABLE_USEFUL);
+    table_spare(table, MOST, report->has_split ? TABLE_USEFUL : TABLE_NEEDED);
     table_spare(table, report->order, TABLE_NEEDED);
     for (size_t i = 0; i < count; i++) {
         for (enum column column = 0; column < COLUMNS; column++)
@@ -393,7 +453,7 @@ size_t report_functions(struct traces *traces, const struct report_request *requ
     for (size_t i = 0; i < traces->count; i++)
         if (trace_is_profile(&traces->all[i]) && has_column(&report, CALLER))
             report.has_durations = false;
-    report.order = request->sort ? find_order(&report, request->sort) : TOTAL;
+    choose_order(&report, traces);
     add_up(&report, traces, &tally);
     report.call_cost = traces_call_cost(traces);
     report.lines = source_lines_open(report.functions);

@@ -1,6 +1,7 @@
 /* speedscope's own JSON: an evented profile for each track, and then the frames that they use. */
 #include "output/export.h"
 
+#include "output/call_findings.h"
 #include "output/digits.h"
 #include "output/signatures.h"
 #include "output/spool.h"
@@ -61,14 +62,24 @@ static void write_profile(struct speedscope *state, struct json *json, const str
     free(name);
 }
 
-static void write_frame(struct json *json, struct functions *functions, uint32_t function,
-                        uint32_t marks)
+/* The caller frees it. */
+static char *frame_name(const struct spool *spool, struct functions *functions, uint32_t function)
 {
+    if (function >= functions->all.count)
+        return xalloc_string(stretch_name((enum off_state)(function - functions->all.count)));
+
     /* Nothing else in a timeline shows that these calls do not end where they are drawn to. */
-    const uint32_t shown = marks & (1U << CALL_LAPSED | 1U << CALL_JUMPED);
+    const uint32_t shown = spool->bounds[function].marks & (1U << CALL_LAPSED | 1U << CALL_JUMPED);
     char words[MARKS_TEXT_SIZE];
-    char *name = xalloc_format(shown ? "%s%s [%s]" : "%s%s%s", function_name(functions, function),
-                               function_suffix(functions, function), marks_text(words, shown));
+
+    return xalloc_format(shown ? "%s%s [%s]" : "%s%s%s", function_name(functions, function),
+                         function_suffix(functions, function), marks_text(words, shown));
+}
+
+static void write_frame(struct json *json, const struct spool *spool, struct functions *functions,
+                        uint32_t function)
+{
+    char *name = frame_name(spool, functions, function);
 
     json_break(json, "\n");
     json_open_object(json, NULL);
@@ -82,13 +93,14 @@ void export_speedscope(struct traces *traces, const struct export_options *optio
     struct speedscope state = {
         .sink.take = write_edge,
         .output = output,
-        .frames = xalloc_zeroed(traces->functions.all.count, sizeof *state.frames),
+        .frames =
+            xalloc_zeroed(traces->functions.all.count + OFF_UNKNOWN + 1, sizeof *state.frames),
     };
     struct json json = {output, .needs_comma = true}; /* it goes on from the signature */
     struct spool spool;
 
     (void)options;
-    spool_fill(&spool, traces);
+    spool_fill(&spool, traces, true);
     warn_if_too_large(spool.calls, "calls", MOST_CALLS, "speedscope");
     if (!spool.calls)
         cli_warn("note: there are no calls or tasks, so speedscope will have nothing to open");
@@ -101,8 +113,7 @@ void export_speedscope(struct traces *traces, const struct export_options *optio
     json_open_object(&json, "shared");
     json_open_array(&json, "frames");
     for (size_t i = 0; i < state.functions.count; i++)
-        write_frame(&json, &traces->functions, state.functions.items[i],
-                    spool.bounds[state.functions.items[i]].marks);
+        write_frame(&json, &spool, &traces->functions, state.functions.items[i]);
     json_close_array(&json);
     json_close_object(&json);
     json_close_object(&json);

@@ -168,7 +168,7 @@ void export_xray(struct traces *traces, const struct export_options *options, FI
     };
     struct spool spool;
 
-    spool_fill(&spool, traces);
+    spool_fill(&spool, traces, false);
     warn_if_too_large(spool.calls, "calls", MOST_CALLS, "llvm-xray");
     fwrite(XRAY_SIGNATURE, sizeof XRAY_SIGNATURE - 1, 1, output);
     write_tracks(&xray, &spool);

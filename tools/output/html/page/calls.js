@@ -45,7 +45,12 @@ function durationText(call) {
     return call.bound === 'unknown' ? 'unknown' : signs[call.bound] + timeText(call.duration);
 }
 
-/** @typedef {{name: string, calls: number, time: number}} Part */
+/** @typedef {{name: string, calls: number, time: number, off: Off}} Part */
+
+/** @param {string} name @returns {Part} */
+function emptyPart(name) {
+    return {name, calls: 0, time: 0, off: [0, 0, 0]};
+}
 
 /**
  * Makes the bars, and adds up the time that each has apart from its children.
@@ -53,52 +58,78 @@ function durationText(call) {
  */
 function readTimeline(call) {
     /** @type {Span[]} */
-    const spans = [...call.bars, [0, call.row, 0, call.length, call.total, 1, call.marks, 0]];
-    /** @type {{level: number, total: number, bar: Bar}[]} */
+    const spans = [
+        ...call.bars,
+        [0, call.row, 0, call.length, call.total, 1, call.marks, 0, call.off, call.detail]
+    ];
+    /** @type {{level: number, total: number, off?: Off, bar: Bar}[]} */
     const orphans = [];
     /** @type {Map<string, Part>} */
     const parts = new Map();
 
-    for (const [level, index, start, length, total, calls, marks, hasFolded] of spans) {
+    for (const [level, index, start, length, total, calls, marks, hasFolded, off, detail] of
+             spans) {
         const row = index < 0 ? undefined : data.rows[index];
         const name = row?.name ?? '[short calls]';
         const label = calls > 1 ? `${name} × ${countText(calls)}` : name;
-        const describe = () => joined(' · ', timeText(total), `from ${timeText(start)}`,
-                                      hasFolded && 'callees are not drawn');
+        const describe = () =>
+            joined(' · ', timeText(total), `from ${timeText(start)}`, splitText(total, off),
+                   detail ?? '', hasFolded && 'callees are not drawn');
         /** @type {Bar} */
         const bar = {row, label, start, length, marks, merged: calls > 1, describe, children: []};
-        const key = `${index} ${hasFolded}`;
-        const part =
-            parts.get(key) ?? {name: hasFolded ? `${name} and callees` : name, calls: 0, time: 0};
+        const key = `${index} ${hasFolded} ${detail}`;
+        const part = parts.get(key) ?? emptyPart(joined(' ', briefName(name),
+                                                        hasFolded && 'and callees', detail ?? ''));
 
         part.calls += calls;
         part.time += total;
+        addOff(part.off, off, 1);
         parts.set(key, part);
         for (let child; (child = orphans.at(-1)) && child.level > level; orphans.pop()) {
             child.bar.parent = bar;
             bar.children.unshift(child.bar);
             part.time -= child.total;
+            addOff(part.off, child.off, -1);
         }
-        orphans.push({level, total, bar});
+        orphans.push({level, total, off, bar});
     }
     return {root: orphans[0].bar, parts: [...parts.values()].sort((a, b) => b.time - a.time)};
 }
 
-/** @param {Part[]} parts @param {number} total */
-function showParts(parts, total) {
+/** @param {Part[]} parts @param {string} name */
+function sumOfParts(parts, name) {
+    const sum = emptyPart(name);
+
+    for (const part of parts) {
+        sum.calls += part.calls;
+        sum.time += part.time;
+        addOff(sum.off, part.off, 1);
+    }
+    return sum;
+}
+
+/** @param {Part} part @param {number} total @param {SplitPart[]} split */
+function partRow({name, calls, time, off}, total, split) {
+    const label = make('td', 'name', name);
+    const figures = [
+        countText(calls), timeText(time), shareText(time, total),
+        ...split.map((part) => timeText(splitOf(time, off)[part]))
+    ];
+
+    label.title = name;
+    return make('tr', '', label, ...figures.map((text) => make('td', '', text)));
+}
+
+/** @param {Part[]} parts @param {SlowCall} call */
+function showParts(parts, call) {
+    const split = splitParts(hasUnclassified(call.total, call.off));
+    const headings = ['Where the time went', 'calls', 'time', 'share', ...split];
     const shown = parts.slice(0, MOST_PARTS), rest = parts.slice(MOST_PARTS);
 
     if (rest.length)
-        shown.push(rest.reduce(
-            (sum, part) =>
-                ({name: sum.name, calls: sum.calls + part.calls, time: sum.time + part.time}),
-            {name: `${rest.length} more`, calls: 0, time: 0}));
-    byId('part-rows')
-        .replaceChildren(
-            ...shown.map(({name, calls, time}) =>
-                             make('tr', '', make('td', 'name', briefName(name)),
-                                  ...[countText(calls), timeText(time), shareText(time, total)].map(
-                                      (text) => make('td', '', text)))));
+        shown.push(sumOfParts(rest, `${rest.length} more`));
+    byId('part-columns').replaceChildren(...headings.map((text) => make('th', '', text)));
+    byId('part-rows').replaceChildren(...shown.map((part) => partRow(part, call.total, split)));
 }
 
 /** @param {SlowCall} call */
@@ -111,7 +142,7 @@ function describeCall(call) {
 
     byId('call-title').textContent = joined(' ', row.name, 'took', time, marksText(call.marks));
     byId('call-facts').textContent = joined(
-        ' · ',
+        ' · ', splitText(call.total, call.off), call.detail ?? '',
         typical === undefined
             ? 'no other call to compare'
             : `the median of ${plural(row.calls, 'call')} is ${timeText(typical)}`,
@@ -136,7 +167,7 @@ function showCall(call, rank) {
     [...byId('ranks').children].forEach((button, i) =>
                                             button.setAttribute('aria-pressed', `${i === rank}`));
     describeCall(call);
-    showParts(parts, call.total);
+    showParts(parts, call);
     timeline = new Chart(byId('timeline'), root, true);
     timeline.search(flame.query);
 }

@@ -1,6 +1,11 @@
 // The figures that html_data.c writes. Times are nanoseconds, and flags are 0 or 1.
 
 /**
+ * The parts of a time that were not spent running. They are given only if every trace has waits.
+ * @typedef {[waiting: number, preempted: number, unclassified: number]} Off
+ */
+
+/**
  * A function. It has `min` to `bins` only if some call was seen from end to end.
  * @typedef {object} Row
  * @property {string} name
@@ -10,6 +15,7 @@
  * @property {number} total
  * @property {number} self
  * @property {number} marks
+ * @property {Off} [off] of its total
  * @property {number} [min]
  * @property {number} [p50]
  * @property {number} [p90]
@@ -20,9 +26,10 @@
 
 /**
  * @typedef {[id: number, parent: number, row: number, calls: number, total: number, self: number,
- *     marks: number, hasFolded: number]} Path The root has the id 0.
+ *     marks: number, hasFolded: number, off?: Off, selfOff?: Off]} Path The root has the id 0.
  * @typedef {[level: number, row: number, start: number, length: number, total: number,
- *     calls: number, marks: number, hasFolded: number]} Span Its row is -1 for several functions.
+ *     calls: number, marks: number, hasFolded: number, off?: Off, detail?: string]} Span
+ *     Its row is -1 for several functions.
  */
 
 /**
@@ -32,6 +39,8 @@
  * @property {number} length from start to end
  * @property {number} total that, less the time that its stack was parked or stalled
  * @property {number} stalled by the recorder
+ * @property {Off} [off] of its total
+ * @property {string} [detail] a library call's descriptor, path, lock or error
  * @property {number} duration that, with its earlier pieces
  * @property {'' | 'at least ' | 'at most ' | 'about ' | 'unknown'} bound what its duration is
  * @property {number} marks

@@ -75,5 +75,6 @@ function startSearch() {
 showHeading();
 showWhatIsMissing();
 startCalls();
+startFlame();
 startTable();
 startSearch();

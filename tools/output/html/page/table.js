@@ -1,7 +1,10 @@
 // The table of functions.
 
-const COLUMNS =
-    /** @type {const} */ (['name', 'calls', 'total', 'self', 'min', 'p50', 'p90', 'p99', 'max']);
+const TIME_COLUMNS = /** @type {const} */ ([
+    'total', 'self', ...splitParts(data.rows.some((row) => hasUnclassified(row.total, row.off))),
+    'min', 'p50', 'p90', 'p99', 'max'
+]);
+const COLUMNS = /** @type {const} */ (['name', 'calls', ...TIME_COLUMNS]);
 const ROWS_AT_A_TIME = 50;
 
 /** @typedef {typeof COLUMNS[number]} Column */
@@ -13,6 +16,11 @@ const tableView = {
     query: '',
     most: ROWS_AT_A_TIME
 };
+
+/** @param {Row} row @param {Exclude<Column, 'name'>} column @returns {number | undefined} */
+function figureOf(row, column) {
+    return {...row, ...row.off && splitOf(row.total, row.off)}[column];
+}
 
 /** Heights are logarithmic, so that one slow call shows beside a million. @param {Row} row */
 function histogramOf({bins = [], min = 0, max = 0}) {
@@ -45,7 +53,7 @@ function tableRow(row) {
                      ? makeButton('name', () => openCallsOf(row), briefName(row.name))
                      : make('span', 'name', briefName(row.name));
     const label = make('div', '', name);
-    const times = [row.total, row.self, row.min, row.p50, row.p90, row.p99, row.max];
+    const times = TIME_COLUMNS.map((column) => figureOf(row, column));
 
     name.title = joined('\n', row.name, row.place);
     if (row.kind !== 'function')
@@ -60,8 +68,8 @@ function tableRow(row) {
 /** @param {Row} a @param {Row} b */
 function compareRows(a, b) {
     const column = tableView.column;
-    const order =
-        column === 'name' ? a.name.localeCompare(b.name) : (a[column] ?? -1) - (b[column] ?? -1);
+    const order = column === 'name' ? a.name.localeCompare(b.name)
+                                    : (figureOf(a, column) ?? -1) - (figureOf(b, column) ?? -1);
 
     return tableView.descending ? -order : order;
 }
