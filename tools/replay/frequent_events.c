@@ -22,12 +22,9 @@ play_tail_event(const struct trace *trace, struct call_stack *stack, unsigned ki
     return true;
 }
 
-/* Plays entries and exits that fit, and whose times rise from `ticks` within `line`. Both count in
-   the low halves that events hold. Returns the first event that it did not play. */
-__attribute__((noinline)) static const uint64_t *play_run(const struct trace *trace,
-                                                          struct call_stack *stack,
-                                                          const uint64_t *next, const uint64_t *end,
-                                                          struct timebase_line line, uint32_t ticks)
+const uint64_t *frequent_events_play(const struct trace *trace, struct call_stack *stack,
+                                     const uint64_t *next, const uint64_t *end,
+                                     struct timebase_line line, uint32_t ticks)
 {
     for (; next < end; next++) {
         const uint64_t event = *next;
@@ -62,33 +59,4 @@ __attribute__((noinline)) static const uint64_t *play_run(const struct trace *tr
             call_stack_push(stack, id, function, 0, now);
     }
     return next;
-}
-
-void frequent_events_play(struct player *player)
-{
-    const uint64_t *const first = player->events.next;
-    const uint64_t epoch = keymap_pair(player->epoch, 0);
-    struct call_stack *stack = &player->seat->stack;
-    const size_t count_before = stack->count;
-    const uint64_t jumps_before = stack->jumps;
-    struct timebase_line line = player->line;
-
-    line.first_ns -= player->origin_ns;
-    if (player->ticks >> 32 != player->epoch || player->ticks > line.last ||
-        timebase_line_ns(&line, player->ticks) != player->now)
-        return;
-    /* `first` may wrap, which the subtraction in timebase_line_ns undoes. */
-    line.first -= epoch;
-    line.last -= epoch;
-
-    const uint64_t *next = play_run(player->events.trace, stack, first, player->events.end, line,
-                                    (uint32_t)player->ticks);
-
-    if (next == first)
-        return;
-    player_advance(player, epoch | (uint32_t)next[-1]);
-    player->events.next = next;
-    player->thread->events += (size_t)(next - first);
-    player->thread->calls +=
-        ((size_t)(next - first) - (stack->jumps - jumps_before) + stack->count - count_before) / 2;
 }

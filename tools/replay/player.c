@@ -379,6 +379,36 @@ static bool play_event(struct player *player, uint64_t event)
     }
 }
 
+/* Nearly all of a replay is spent here. It stops at the first event that needs any care. */
+static void play_frequent_events(struct player *player)
+{
+    const uint64_t *const first = player->events.next;
+    const uint64_t epoch = keymap_pair(player->epoch, 0);
+    struct call_stack *stack = &player->seat->stack;
+    const size_t count_before = stack->count;
+    const uint64_t jumps_before = stack->jumps;
+    struct timebase_line line = player->line;
+
+    line.first_ns -= player->origin_ns;
+    if (player->ticks >> 32 != player->epoch || player->ticks > line.last ||
+        timebase_line_ns(&line, player->ticks) != player->now)
+        return;
+    /* `first` may wrap, which the subtraction in timebase_line_ns undoes. */
+    line.first -= epoch;
+    line.last -= epoch;
+
+    const uint64_t *next = frequent_events_play(player->events.trace, stack, first,
+                                                player->events.end, line, (uint32_t)player->ticks);
+
+    if (next == first)
+        return;
+    player_advance(player, epoch | (uint32_t)next[-1]);
+    player->events.next = next;
+    player->thread->events += (size_t)(next - first);
+    player->thread->calls +=
+        ((size_t)(next - first) - (stack->jumps - jumps_before) + stack->count - count_before) / 2;
+}
+
 /* Calls that were open as tracing began may have waited or run until their thread's first event.
    A stall is no part of that time, and a call that was unpatched ends somewhere in it. */
 static bool play_first_event(struct player *player, uint64_t event)
@@ -403,7 +433,7 @@ enum player_stop player_play(struct player *player)
     check_stack(player);
     for (;;) {
         if (!player->is_unwatched)
-            frequent_events_play(player);
+            play_frequent_events(player);
         if (events->next == events->end || sled_event_kind(*events->next) == SLED_EVENT_NONE) {
             events->next = events->end;
             return PLAYER_USED_UP;

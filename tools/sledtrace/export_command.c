@@ -65,13 +65,15 @@ static struct request read_request(int argc, char **argv)
         [WEIGHT_RUNNING] = "running",     [WEIGHT_WAITING] = "waiting",
         [WEIGHT_PREEMPTED] = "preempted", [WEIGHT_OFF_CPU] = "off-cpu"};
     struct request request = {0};
-    const char *weight = NULL;
+    bool has_weight = false;
 
     for (int option; (option = command_next_option(argc, argv, "ho:", options)) != -1;) {
+        has_weight |= option == OPTION_WEIGHT;
         if (option == OPTION_FORMAT)
             request.format = parse_format(optarg);
         else if (option == OPTION_WEIGHT)
-            weight = optarg;
+            request.options.weight =
+                (enum export_weight)cli_choice("weight", optarg, weights, WEIGHTS);
         else if (option == 'o')
             request.path = optarg;
         else
@@ -80,11 +82,8 @@ static struct request read_request(int argc, char **argv)
     if (!request.format)
         cli_usage_error("choose a format, such as --format=html for a browser or --format=perfetto "
                         "for a timeline; 'sledtrace export --help' lists them");
-    if (weight && !request.format->has_weight)
+    if (has_weight && !request.format->has_weight)
         cli_usage_error("--weight does not apply to --format=%s", request.format->name);
-    if (weight)
-        request.options.weight =
-            (enum export_weight)cli_choice("weight", weight, weights, SLED_COUNT(weights));
     return request;
 }
 

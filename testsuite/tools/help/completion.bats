@@ -40,6 +40,8 @@ sledtrace report --by=thread,f\t => sledtrace report --by=thread,function $
 sledtrace export --format \e* => sledtrace export --format chrome folded html perfetto speedscope xray $
 sledtrace info --allow=u\t => sledtrace info --allow=unended $
 sledtrace diff --measure=m\t => sledtrace diff --measure=mean $
+sledtrace report --sort=wa\t => sledtrace report --sort=waiting $
+sledtrace export --format=folded --weight=o\t => sledtrace export --format=folded --weight=off-cpu $
 sledtrace report --top=\t => sledtrace report --top=$
 sledmap --format=y\t--st\t => sledmap --format=yaml --stats $
 sledctl --n\t1 \e* => sledctl --no-children 1 snapshot stacks start status stop $

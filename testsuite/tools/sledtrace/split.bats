@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Running, waiting and preempted time in the reports, on traces whose times are known by construction.
+# shellcheck disable=SC2154 # bats' `run` sets $stderr
 # No program of the target has a part in these.
 # bats file_tags=native
 
