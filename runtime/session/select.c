@@ -144,7 +144,7 @@ static bool is_chosen(struct selection *selection, const struct module *module, 
     }
     if (idle || slow)
         *function_idle_mark(id) = idle != 0;
-    role |= (idle && !slow) << ROLE_SLOW_SHIFT;
+    role |= idle && !slow ? 1U << ROLE_SLOW_SHIFT : 0;
     if (stuck && !idle)
         set_stuck_item(selection, id, stuck);
     if (role)
