@@ -46,6 +46,7 @@ struct function_page {
     uint8_t roles[FUNCTIONS_PER_PAGE];    /* enum function_role, likewise */
     uint8_t kinds[FUNCTIONS_PER_PAGE];    /* enum function_kind */
     bool idles[FUNCTIONS_PER_PAGE];       /* see function_is_idle */
+    bool keeps[FUNCTIONS_PER_PAGE];       /* `keep` names it */
     uint32_t tallies[FUNCTIONS_PER_PAGE]; /* the budget's */
     const struct sled_record *records[FUNCTIONS_PER_PAGE];
     struct itt_string_handle *handles[FUNCTIONS_PER_PAGE];
@@ -88,6 +89,11 @@ static inline bool *function_idle_mark(uint32_t id)
 static inline bool function_is_idle(uint32_t id)
 {
     return *function_role(id) >> ROLE_SLOW_SHIFT && *function_idle_mark(id);
+}
+
+static inline bool *function_keep_mark(uint32_t id)
+{
+    return &function_pages[id / FUNCTIONS_PER_PAGE]->keeps[id % FUNCTIONS_PER_PAGE];
 }
 
 static inline uint32_t *function_tally(uint32_t id)

@@ -99,9 +99,16 @@ static unsigned class_of(uint32_t count)
     return class < COUNT_CLASSES ? class : COUNT_CLASSES - 1;
 }
 
+/* A library's function is never dropped, since its next call may be the long wait. */
+static bool is_exempt(uint32_t id)
+{
+    return function_kind(id) == FUNCTION_NAMED || (session.options.keep && *function_keep_mark(id));
+}
+
 static bool may_drop(uint32_t id)
 {
-    return !(*function_role(id) & ROLE_PROBED) && *function_tally(id) >= FEWEST_CALLS &&
+    return !(*function_role(id) & ROLE_PROBED) && !is_exempt(id) &&
+           *function_tally(id) >= FEWEST_CALLS &&
            (*function_state(id) & (FUNCTION_ENTRY_WANTED | FUNCTION_UNLOADED)) ==
                FUNCTION_ENTRY_WANTED;
 }
@@ -109,7 +116,7 @@ static bool may_drop(uint32_t id)
 /* Drops the most frequent functions, until about `kept` of the calls are left. */
 static bool shed(const uint32_t *entries, size_t count, size_t kept)
 {
-    size_t calls[COUNT_CLASSES] = {0}, left = count;
+    size_t calls[COUNT_CLASSES] = {0}, left = count, exempt = 0;
     unsigned lowest = COUNT_CLASSES;
     bool dropped = false;
 
@@ -120,11 +127,14 @@ static bool shed(const uint32_t *entries, size_t count, size_t kept)
     for (size_t i = 0; i < count; i++) {
         if (may_drop(entries[i]))
             calls[class_of(*function_tally(entries[i]))]++;
+        exempt += is_exempt(entries[i]);
         /* Calls from before an earlier drop will not come again, and the rest must not pay for
            those that are watched. */
         left -= !(*function_state(entries[i]) & FUNCTION_ENTRY_WANTED) ||
-                *function_role(entries[i]) & ROLE_PROBED;
+                *function_role(entries[i]) & ROLE_PROBED || is_exempt(entries[i]);
     }
+    /* The rest pay for the exempt, but only with half of their calls. */
+    kept -= exempt < kept / 2 ? exempt : kept / 2;
     while (lowest && left > kept)
         left -= calls[--lowest];
     for (size_t i = 0; i < count; i++) {
@@ -159,9 +169,9 @@ static void note_excess(uint64_t cost_ns, uint64_t own_ns)
         __atomic_store_n(&budget.excess_ns, 0, __ATOMIC_RELAXED);
     else if (__atomic_add_fetch(&budget.excess_ns, cost_ns, __ATOMIC_RELAXED) > LONGEST_EXCESS_NS &&
              !__atomic_exchange_n(&budget.excess_reported, true, __ATOMIC_RELAXED))
-        message("the budget cannot be met: it does not drop annotations, nor functions named in "
-                "slow, args or under; "
-                "use those only for what is called less often");
+        message("the budget cannot be met: it does not drop annotations, library calls, nor "
+                "functions named in keep, slow, args or under; use those only for what is called "
+                "less often");
 }
 
 static uint64_t credit_for(uint64_t own_ns)

@@ -55,6 +55,7 @@ bool selection_init(struct selection *selection, const struct options *options)
            list_init(&selection->skip, "skip", options->skip) &&
            list_init(&selection->under, "under", options->under) &&
            list_init(&selection->args, "args", options->args) &&
+           list_init(&selection->keep, "keep", options->keep) &&
            list_init(&selection->idle, "idle", options->idle) &&
            timed_list_init(&selection->slow, "slow", options->slow, selection->slow_ns) &&
            timed_list_init(&selection->stuck, "stuck", options->stuck, selection->stuck_ns);
@@ -126,7 +127,7 @@ static void set_stuck_item(struct selection *selection, uint32_t id, size_t item
 static bool is_chosen(struct selection *selection, const struct module *module, uint32_t id)
 {
     const struct sled_function function = function_decode(id);
-    bool wanted = !selection->only.count, skipped = false;
+    bool wanted = !selection->only.count, skipped = false, kept = false;
     size_t slow = 0, stuck = 0, role = 0, idle = 0;
 
     if (!*function.name)
@@ -139,9 +140,12 @@ static bool is_chosen(struct selection *selection, const struct module *module, 
         role |= list_matches(&selection->under, &subject) ? ROLE_UNDER : 0;
         role |= list_matches(&selection->args, &subject) || slow || stuck ? ROLE_ARGUMENT : 0;
         idle |= list_matches(&selection->idle, &subject);
+        kept |= list_matches(&selection->keep, &subject) != 0;
         wanted |= list_matches(&selection->only, &subject) != 0;
         skipped |= list_matches(&selection->skip, &subject) != 0;
     }
+    if (selection->keep.count)
+        *function_keep_mark(id) = kept;
     if (idle || slow)
         *function_idle_mark(id) = idle != 0;
     role |= idle && !slow ? 1U << ROLE_SLOW_SHIFT : 0;
@@ -156,7 +160,7 @@ size_t selection_apply(struct selection *selection, const struct module *module)
 {
     const bool all = !selection->only.count && !selection->skip.count && !selection->under.count &&
                      !selection->args.count && !selection->slow.count && !selection->stuck.count &&
-                     !selection->idle.count;
+                     !selection->idle.count && !selection->keep.count;
     size_t count = 0;
 
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
@@ -233,7 +237,7 @@ static void report_lists(const struct selection *selection, bool may_yet_match,
 {
     const struct glob_list *const lists[] = {&selection->only, &selection->skip, &selection->under,
                                              &selection->args, &selection->slow, &selection->stuck,
-                                             &selection->idle};
+                                             &selection->idle, &selection->keep};
 
     for (size_t i = 0; i < SLED_COUNT(lists); i++)
         report_list(selection, lists[i], may_yet_match, report);

@@ -24,6 +24,7 @@ struct selection {
     struct glob_list slow;
     struct glob_list stuck;
     struct glob_list idle;
+    struct glob_list keep;
     uint64_t slow_ns[OPTIONS_MAX_SLOW];
     uint64_t stuck_ns[OPTIONS_MAX_SLOW];
     /* By function, in pages as in the function table: which item of `stuck` it matches, from 1. A

@@ -74,6 +74,13 @@ PATHS
   done
 }
 
+@test "a budget drops nothing that keep names, and still drops the rest" {
+  trace mode=profile budget=5% 'keep=other_*,nothing' -- two_phases 2>messages
+  assert_equal "$(reported_calls other_tiny)" 'other_tiny 2500000'
+  (($(call_paths | awk '/;tiny/ { n += $NF } END { print n }') < 500000))
+  assert_contains "$(<messages)" nothing
+}
+
 @test "a budget holds in a profile, and under a collector with its tasks balanced" {
   trace mode=profile budget=5% -- two_phases
   call_paths >trace.paths
