@@ -4,6 +4,8 @@
 #include "output/export.h"
 #include "output/report/diff_report.h"
 #include "output/report/report.h"
+#include "analysis/slowest_explain.h"
+#include "output/report/locks_report.h"
 #include "output/report/slowest_report.h"
 #include "read/open/trace_open.h"
 #include "tool.h"
@@ -152,6 +154,7 @@ static void write_slowest(struct traces *traces, enum table_format format, FILE 
     for (size_t i = FUNCTION_OTHER_PATHS + 1; i < traces->functions.all.count; i++)
         chosen[i] = function_nests(&traces->functions.all.items[i]);
     slowest_find(&slowest, traces, chosen, 2);
+    slowest_explain(&slowest, traces, 2);
     if (slowest.calls.count)
         slowest_write(&slowest, &traces->functions, format, 2, output);
     slowest_free(&slowest);
@@ -167,6 +170,9 @@ static void write_use(struct traces *traces, enum use use, size_t variant, FILE 
         use = USE_REPORT;
     if (use == USE_INFO)
         report_info(traces, format == TABLE_JSON ? TABLE_JSON : TABLE_TEXT, output);
+    else if (use == USE_REPORT && variant % 2 && trace_has_waits(traces->all) &&
+             !trace_is_profile(traces->all))
+        report_locks(traces, &(struct report_request){.format = format}, output);
     else if (use == USE_REPORT)
         report_functions(traces,
                          &(struct report_request){.format = format,

@@ -2,6 +2,7 @@
    end the sums go into each path's histograms, and are kept only if it is among the slowest. */
 #include "analysis/slowest.h"
 
+#include "analysis/slowest_rank.h"
 #include "replay/call_marks.h"
 
 #include <stdlib.h>
@@ -11,10 +12,15 @@
 /* How far two snapshots of one process may disagree on a time. */
 #define SKEW_NS 2000
 
+/* A call's tag is its path, or 0 outside the chosen calls, or one of these inside one. */
+#define TAG_IDLE UINT32_MAX
+#define TAG_UNDER_IDLE (UINT32_MAX - 1)
+
 /* The chosen call that a track has open. The track's tag is its index, plus 1. */
 struct open_call {
     struct call first_piece;
-    uint64_t total, stalled; /* of its pieces so far */
+    uint64_t total, stalled, idle; /* of its pieces so far */
+    struct off_time off, idle_off;
     ARRAY(struct slow_part) parts;
     struct keymap parts_by_path; /* to an index, plus 1 */
 };
@@ -66,8 +72,13 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
     const uint32_t parent = caller ? caller->tag : 0;
 
     call->tag = 0;
-    if (!parent && !finder->chosen[call->function])
+    /* Samples show only pieces of a call. */
+    if (!parent && (!finder->chosen[call->function] || call->origin & CALL_SAMPLED))
         return;
+    if (parent >= TAG_UNDER_IDLE || (parent && finder->functions->all.items[call->function].idle)) {
+        call->tag = parent >= TAG_UNDER_IDLE ? TAG_UNDER_IDLE : TAG_IDLE;
+        return;
+    }
     call->tag = find_path(finder, parent, call->function);
     /* A call that moved to a new parent is still open. */
     if (!track->tag)
@@ -90,6 +101,7 @@ static void add_to_part(struct open_call *open, const struct call *call, uint32_
     part->self += call->self;
     part->marks |= marks;
     doubt_add(&part->doubt, call_doubt(call));
+    off_time_add(&part->off, call_self_off(call));
 }
 
 /* Each snapshot has its own small error in time, so a call is known again by its middle. A call
@@ -141,7 +153,7 @@ static bool is_same_call(const struct slow_call *a, const struct slow_call *b)
 
 static uint64_t weight_of(const struct slow_call *slow)
 {
-    return call_weight(&slow->call);
+    return call_weight(&slow->call) - slow->idle;
 }
 
 /* The place that a call may take: its other copy's, a new one, or the quickest call's. */
@@ -188,13 +200,30 @@ static void keep_if_slow(struct finder *finder, struct slow_call *slow,
 static void add_to_histograms(struct finder *finder, const struct call *call,
                               const struct open_call *open)
 {
-    histogram_add(&slowest_path(finder->slowest, call->tag)->totals, call->total);
+    histogram_add(&slowest_path(finder->slowest, call->tag)->totals, call->total - open->idle);
     slowest_path(finder->slowest, call->tag)->marks |= call_lasting_marks(call);
     for (size_t i = 0; i < open->parts.count; i++) {
         const struct slow_part *part = &open->parts.items[i];
 
         histogram_add(&slowest_path(finder->slowest, part->path)->calls, part->calls);
         histogram_add(&slowest_path(finder->slowest, part->path)->self, part->self);
+    }
+}
+
+static void add_to_split_histograms(struct finder *finder, const struct call *call,
+                                    const struct open_call *open)
+{
+    histogram_add(&slowest_path(finder->slowest, call->tag)->preempted_totals,
+                  open->off.preempted - open->idle_off.preempted);
+    for (size_t i = 0; i < open->parts.count; i++) {
+        const struct slow_part *part = &open->parts.items[i];
+        struct slow_path *path = slowest_path(finder->slowest, part->path);
+
+        if (!path->split_self)
+            path->split_self = xalloc_zeroed(1, sizeof *path->split_self);
+        histogram_add(&path->split_self->running, running_time(part->self, part->off));
+        histogram_add(&path->split_self->waiting, part->off.waiting);
+        histogram_add(&path->split_self->preempted, part->off.preempted);
     }
 }
 
@@ -210,6 +239,12 @@ static void end_call(struct finder *finder, struct track *track, const struct ca
     slow.call.total = open->total;
     slow.call.earlier = 0;
     slow.call.stalled = open->stalled;
+    slow.call.has_waits = false;
+    slow.off = open->off;
+    slow.idle = open->idle;
+    slow.idle_off = open->idle_off;
+    slow.fiber = track->fiber;
+    slow.has_waits = trace_has_waits(track->trace);
     if (!slow.call.values.count)
         slow.call.values = open->first_piece.values;
     slow.marks = (call_lasting_marks(&slow.call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
@@ -218,11 +253,14 @@ static void end_call(struct finder *finder, struct track *track, const struct ca
     if (!trace_is_flight(track->trace) || !was_seen(finder, &slow)) {
         if (slow.is_whole)
             add_to_histograms(finder, &slow.call, open);
+        if (slow.is_whole && slow.has_waits)
+            add_to_split_histograms(finder, &slow.call, open);
         keep_if_slow(finder, &slow, open);
     }
     while (open->parts.count)
         keymap_remove(&open->parts_by_path, open->parts.items[--open->parts.count].path);
-    open->total = open->stalled = 0;
+    open->total = open->stalled = open->idle = 0;
+    open->off = open->idle_off = (struct off_time){0};
     *ARRAY_PUSH(&finder->spare_tags) = track->tag;
     track->tag = 0;
 }
@@ -231,11 +269,16 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
 {
     struct finder *finder = (struct finder *)sink;
 
-    if (!call->tag)
+    if (!call->tag || call->tag == TAG_UNDER_IDLE)
         return;
 
     struct open_call *open = &finder->open.items[track->tag - 1];
 
+    if (call->tag == TAG_IDLE) {
+        open->idle += call->total;
+        off_time_add(&open->idle_off, call_off(call));
+        return;
+    }
     add_to_part(open, call,
                 (call_lasting_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
                     function_marks(finder->functions, call->function));
@@ -243,55 +286,9 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
         return;
     open->total += call->total;
     open->stalled += call->stalled;
+    off_time_add(&open->off, call_off(call));
     if (call->ending != CALL_MOVED)
         end_call(finder, track, call);
-}
-
-/* The calls that did not take the path count as zeros. */
-static uint64_t median_among(struct histogram *histogram, uint64_t calls)
-{
-    if (histogram->count * 2 <= calls)
-        return 0;
-    while (histogram->count < calls)
-        histogram_add(histogram, 0);
-    return histogram_percentile(histogram, 50);
-}
-
-static int biggest_excess_first(const void *left, const void *right)
-{
-    const struct slow_part *a = left, *b = right;
-    const uint64_t first = a->self - a->typical_self, second = b->self - b->typical_self;
-
-    if (first != second)
-        return first > second ? -1 : 1;
-    return (a->path > b->path) - (a->path < b->path);
-}
-
-static void compare_with_typical(struct finder *finder, struct slow_call *slow)
-{
-    struct histogram *totals = &slowest_path(finder->slowest, slow->call.tag)->totals;
-    size_t kept = 0;
-
-    slow->peers = totals->count;
-    slow->median = histogram_percentile(totals, 50);
-    slow->peer_marks =
-        slowest_path(finder->slowest, slow->call.tag)->marks & (uint32_t)MARKS_OF_MERGED_CALLS;
-    slow->is_alone = slow->peers == (slow->is_whole ? 1 : 0);
-    for (size_t i = 0; i < slow->parts.count; i++) {
-        struct slow_part part = slow->parts.items[i];
-
-        part.marks |= doubt_marks(part.doubt, part.self);
-        if (!slow->is_alone) {
-            part.typical_calls =
-                median_among(&slowest_path(finder->slowest, part.path)->calls, slow->peers);
-            part.typical_self =
-                median_among(&slowest_path(finder->slowest, part.path)->self, slow->peers);
-        }
-        if (part.self > part.typical_self)
-            slow->parts.items[kept++] = part;
-    }
-    slow->parts.count = kept;
-    qsort(slow->parts.items, kept, sizeof *slow->parts.items, biggest_excess_first);
 }
 
 static int slowest_first(const void *left, const void *right)
@@ -325,26 +322,45 @@ void slowest_find(struct slowest *slowest, struct traces *traces, const bool *ch
 
     *slowest = (struct slowest){0};
     path_tree_init(&slowest->paths, sizeof(struct slow_path));
+    activities_init(&slowest->activities);
     traces_replay(traces, &finder.sink);
     for (size_t i = 0; i < slowest->calls.count; i++)
-        compare_with_typical(&finder, &slowest->calls.items[i]);
+        slowest_rank_parts(slowest, &slowest->calls.items[i]);
     if (slowest->calls.count)
         qsort(slowest->calls.items, slowest->calls.count, sizeof *slowest->calls.items,
               slowest_first);
     free_finder(&finder);
 }
 
+static void free_call(struct slow_call *slow)
+{
+    for (size_t i = 0; i < slow->parts.count; i++)
+        reasons_free(slow->parts.items[i].reasons);
+    free(slow->parts.items);
+    keymap_free(&slow->sampled_paths);
+}
+
+static void free_path(struct slow_path *path)
+{
+    histogram_free(&path->calls);
+    histogram_free(&path->self);
+    histogram_free(&path->totals);
+    histogram_free(&path->preempted_totals);
+    if (!path->split_self)
+        return;
+    histogram_free(&path->split_self->running);
+    histogram_free(&path->split_self->waiting);
+    histogram_free(&path->split_self->preempted);
+    free(path->split_self);
+}
+
 void slowest_free(struct slowest *slowest)
 {
     for (size_t i = 0; i < slowest->calls.count; i++)
-        free(slowest->calls.items[i].parts.items);
+        free_call(&slowest->calls.items[i]);
     free(slowest->calls.items);
-    for (size_t i = 0; i < slowest->paths.count; i++) {
-        struct slow_path *path = slowest_path(slowest, i);
-
-        histogram_free(&path->calls);
-        histogram_free(&path->self);
-        histogram_free(&path->totals);
-    }
+    for (size_t i = 0; i < slowest->paths.count; i++)
+        free_path(slowest_path(slowest, i));
     path_tree_free(&slowest->paths);
+    activities_free(&slowest->activities);
 }

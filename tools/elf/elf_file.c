@@ -1,4 +1,4 @@
-/* Opens files with libelf, and walks their sections and function symbols. */
+/* Opens files with libelf, and walks their sections and symbols. */
 #include "elf/elf_file.h"
 
 #include <errno.h>
@@ -95,6 +95,7 @@ bool elf_symbol_at(const struct elf_symbol_table *table, size_t index, struct el
         .size = entry.st_size,
         .section = entry.st_shndx < SHN_LORESERVE ? entry.st_shndx : 0,
         .is_function = type == STT_FUNC,
+        .is_variable = type == STT_OBJECT,
         .is_local = GELF_ST_BIND(entry.st_info) == STB_LOCAL,
     };
     if (entry.st_shndx == SHN_XINDEX)

@@ -1,4 +1,4 @@
-/* Opens files with libelf, and walks their sections and function symbols. */
+/* Opens files with libelf, and walks their sections and symbols. */
 #ifndef SLED_TOOLS_ELF_FILE_H
 #define SLED_TOOLS_ELF_FILE_H
 
@@ -28,6 +28,7 @@ struct elf_symbol {
     uint64_t size;
     size_t section; /* 0 if it is in none */
     bool is_function;
+    bool is_variable; /* but not a thread's own */
     bool is_local;
 };
 

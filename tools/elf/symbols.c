@@ -35,14 +35,23 @@ static bool is_named_function(const struct elf_symbol *symbol)
     return symbol->is_function && symbol->section != 0 && symbol->name[0] != '\0';
 }
 
-static struct symbols *read_table(Elf *elf, GElf_Word type, const uint64_t *bases, size_t sections)
+/* A mere label has no size, and would hide the variable that it lies in. */
+static bool is_named_variable(const struct elf_symbol *symbol)
+{
+    return symbol->is_variable && symbol->section != 0 && symbol->size && symbol->name[0] != '\0';
+}
+
+typedef bool symbol_test(const struct elf_symbol *symbol);
+
+static struct symbols *read_table(Elf *elf, GElf_Word type, symbol_test *is_wanted,
+                                  const uint64_t *bases, size_t sections)
 {
     const struct elf_symbol_table table = elf_symbol_table(elf, type);
     struct symbols *symbols = xalloc_zeroed(1, sizeof *symbols);
     struct elf_symbol entry;
 
     for (size_t i = 0; elf_symbol_at(&table, i, &entry); i++) {
-        if (!is_named_function(&entry))
+        if (!is_wanted(&entry))
             continue;
         *ARRAY_PUSH(&symbols->sorted) = (struct symbol){
             .address = entry.value + (entry.section < sections ? bases[entry.section] : 0),
@@ -61,7 +70,7 @@ static struct symbols *read_table(Elf *elf, GElf_Word type, const uint64_t *base
 
 struct symbols *symbols_of_object(Elf *elf, const uint64_t *section_addresses, size_t sections)
 {
-    return read_table(elf, SHT_SYMTAB, section_addresses, sections);
+    return read_table(elf, SHT_SYMTAB, is_named_function, section_addresses, sections);
 }
 
 static bool has_table(Elf *elf, GElf_Word type)
@@ -86,9 +95,9 @@ static bool has_dynamic_symbols(Elf *elf)
 }
 
 /* Ends `elf`, which may be NULL. */
-static struct symbols *take_table(Elf *elf, GElf_Word type)
+static struct symbols *take_table(Elf *elf, GElf_Word type, symbol_test *is_wanted)
 {
-    struct symbols *symbols = elf ? read_table(elf, type, NULL, 0) : NULL;
+    struct symbols *symbols = elf ? read_table(elf, type, is_wanted, NULL, 0) : NULL;
 
     elf_end(elf);
     return symbols;
@@ -96,25 +105,46 @@ static struct symbols *take_table(Elf *elf, GElf_Word type)
 
 struct symbols *symbols_of_module(Elf *elf, const char *path)
 {
-    struct symbols *symbols = read_table(elf, SHT_SYMTAB, NULL, 0);
+    struct symbols *symbols = read_table(elf, SHT_SYMTAB, is_named_function, NULL, 0);
 
     if (!symbols)
-        symbols = take_table(debug_file_of(elf, path, has_symbols), SHT_SYMTAB);
-    return symbols ? symbols : read_table(elf, SHT_DYNSYM, NULL, 0);
+        symbols = take_table(debug_file_of(elf, path, has_symbols), SHT_SYMTAB, is_named_function);
+    return symbols ? symbols : read_table(elf, SHT_DYNSYM, is_named_function, NULL, 0);
 }
 
 struct symbols *symbols_open(const char *path, const unsigned char *build_id, size_t build_id_size,
                              struct debug_places places, const char **problem)
 {
     struct debug_search search = {path, build_id, build_id_size, places, has_symbols};
-    struct symbols *symbols = take_table(debug_file_search(&search, problem), SHT_SYMTAB);
+    struct symbols *symbols =
+        take_table(debug_file_search(&search, problem), SHT_SYMTAB, is_named_function);
 
     search.will_do = has_dynamic_symbols;
     if (!symbols)
-        symbols = take_table(debug_file_search(&search, problem), SHT_DYNSYM);
+        symbols = take_table(debug_file_search(&search, problem), SHT_DYNSYM, is_named_function);
     if (!*problem)
         *problem = "it is stripped, and its debug file was not found";
     return symbols;
+}
+
+static bool is_any_file(Elf *elf)
+{
+    return elf != NULL;
+}
+
+struct symbols *symbols_open_variables(struct debug_search search, const char **problem)
+{
+    search.will_do = has_symbols;
+
+    Elf *elf = debug_file_search(&search, problem);
+    const GElf_Word type = elf ? SHT_SYMTAB : SHT_DYNSYM;
+
+    search.will_do = is_any_file;
+    if (!elf)
+        elf = debug_file_search(&search, problem);
+    if (elf)
+        *problem = NULL;
+    return take_table(elf, type, is_named_variable);
 }
 
 static const struct symbol *symbol_at(const struct symbols *symbols, uint64_t address)
@@ -149,6 +179,13 @@ uint64_t symbols_size_from(const struct symbols *symbols, uint64_t address)
     const struct symbol *symbol = symbol_at(symbols, address);
 
     return symbol ? symbol->size - (address - symbol->address) : 0;
+}
+
+uint64_t symbols_offset_of(const struct symbols *symbols, uint64_t address)
+{
+    const struct symbol *symbol = symbol_at(symbols, address);
+
+    return symbol ? address - symbol->address : 0;
 }
 
 void symbols_close(struct symbols *symbols)

@@ -1,5 +1,5 @@
 /* Function names from an ELF file's symbol table or separate debug file, for maps that have
-   none: XRay's, and those made with names=no. */
+   none: XRay's, and those made with names=no. Also the names of variables. */
 #ifndef SLED_TOOLS_SYMBOLS_H
 #define SLED_TOOLS_SYMBOLS_H
 
@@ -20,6 +20,10 @@ struct symbols *symbols_open(const char *path, const unsigned char *build_id, si
 /* The same for a file that is already open. */
 struct symbols *symbols_of_module(Elf *elf, const char *path);
 
+/* As symbols_open, but the variables; `will_do` is ignored. Returns NULL if there are none, and
+   then `*problem` is NULL if the module was found. */
+struct symbols *symbols_open_variables(struct debug_search search, const char **problem);
+
 /* The symbols of a relocatable object, as if section i were at `section_addresses[i]`. */
 struct symbols *symbols_of_object(Elf *elf, const uint64_t *section_addresses, size_t sections);
 
@@ -30,5 +34,8 @@ void symbols_close(struct symbols *symbols);
 
 /* The bytes from the address to the end of that function, or 0. */
 uint64_t symbols_size_from(const struct symbols *symbols, uint64_t address);
+
+/* The bytes from the start of that function or variable to the address, or 0. */
+uint64_t symbols_offset_of(const struct symbols *symbols, uint64_t address);
 
 #endif

@@ -6,6 +6,7 @@
 #include "read/xray/xray_maps.h"
 #include "util/runtime_options.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -129,6 +130,14 @@ const char *command_list(const char *option, const char *earlier, const char *te
     if (!sled_glob_next(&rest, &first))
         cli_usage_error("option '%s' needs a value", option);
     return text;
+}
+
+const char *command_binary(const char *path)
+{
+    if (access(path, R_OK) != 0)
+        cli_fail("%s: %s; --binary takes a program, library, debug file or folder", path,
+                 strerror(errno));
+    return path;
 }
 
 /* Returns false if it is the command's own. */

@@ -1,13 +1,11 @@
 /* The command line of `sledtrace report`. */
 #include "common/text/glob.h"
+#include "output/report/locks_report.h"
 #include "output/report/report.h"
 #include "sledtrace/command.h"
 #include "util/shorten.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 enum {
     OPTION_BY = OPTION_OWN,
@@ -35,7 +33,7 @@ static const struct option options[] = {
 static unsigned parse_by(const char *list)
 {
     /* In the order of the bits of enum report_by. */
-    static const char *const names[] = {"function", "thread", "module"};
+    static const char *const names[] = {"function", "thread", "module", "lock"};
     unsigned by = 0;
 
     for (struct sled_glob item; sled_glob_next(&list, &item);) {
@@ -45,14 +43,6 @@ static unsigned parse_by(const char *list)
         free(word);
     }
     return by;
-}
-
-static const char *existing(const char *path)
-{
-    if (access(path, R_OK) != 0)
-        cli_fail("%s: %s; --binary takes a program, library, debug file or folder", path,
-                 strerror(errno));
-    return path;
 }
 
 /* `places` must have room for every argument. */
@@ -74,11 +64,18 @@ static struct report_request read_request(int argc, char **argv, struct debug_pl
         else if (option == OPTION_LINES)
             request.lines = true;
         else if (option == OPTION_BINARY)
-            places->items[places->count++] = existing(optarg);
+            places->items[places->count++] = command_binary(optarg);
         else if (option == OPTION_FORMAT)
             request.format = command_table_format(optarg);
         else
             command_help(&report_command);
+    }
+    if (request.by & REPORT_BY_LOCK) {
+        if (request.by != REPORT_BY_LOCK || request.lines || request.callers || request.callees)
+            cli_usage_error("--by=lock goes with no other grouping, nor with --lines, --callers or "
+                            "--callees; --thread and --under choose which waits count");
+        report_locks_check_order(&request);
+        return request;
     }
     if (request.by && !(request.by & REPORT_BY_FUNCTION) &&
         (request.lines || request.callers || request.callees))
@@ -96,7 +93,10 @@ static int run(int argc, char **argv)
 
     command_open_traces(&traces, argc, argv);
     traces.functions.places = places;
-    report_functions(&traces, &request, stdout);
+    if (request.by == REPORT_BY_LOCK)
+        report_locks(&traces, &request, stdout);
+    else
+        report_functions(&traces, &request, stdout);
     traces_close(&traces);
     free(places.items);
     cli_finish_output(stdout);
@@ -116,6 +116,7 @@ const struct command report_command = {
     "  --top=N             only the first N rows\n"
     "  --by=thread|module  a row for each of those instead; with a list, such as\n"
     "                      thread,function, a row for each combination\n"
+    "  --by=lock           the time lost at each lock, and to whom; record with waits=1\n"
     "  --callers=GLOB,...  the calls of these functions, with a row for each caller\n"
     "  --callees=GLOB,...  the calls that these functions make\n"
     "  --lines             each function's file and line, if it was compiled with -g\n"

@@ -1,4 +1,5 @@
 /* The command line of `sledtrace slowest`. */
+#include "analysis/slowest_explain.h"
 #include "common/text/glob.h"
 #include "output/report/slowest_report.h"
 #include "read/function_choice.h"
@@ -6,10 +7,12 @@
 #include "sledtrace/command.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     OPTION_TOP = OPTION_OWN,
     OPTION_PATHS,
+    OPTION_BINARY,
     DEFAULT_TOP = 3,
     MOST_TOP = 10000,
     DEFAULT_PATHS = 5,
@@ -18,41 +21,102 @@ enum {
 struct request {
     enum table_format format;
     size_t top, paths;
-    const char *globs;
+    const char *globs; /* NULL for the functions that set the snapshots off */
+    struct debug_places places;
 };
+
+static _Noreturn void ask_for_function_and_trace(void)
+{
+    cli_usage_error("name a function and a trace, as in 'sledtrace slowest parse app.sled'");
+}
 
 static struct request read_request(int argc, char **argv)
 {
     static const struct option options[] = {
         {"top", required_argument, NULL, OPTION_TOP},
         {"paths", required_argument, NULL, OPTION_PATHS},
+        {"binary", required_argument, NULL, OPTION_BINARY},
         {"format", required_argument, NULL, OPTION_FORMAT},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    struct request request = {TABLE_TEXT, DEFAULT_TOP, DEFAULT_PATHS, NULL};
+    struct request request = {TABLE_TEXT, DEFAULT_TOP, DEFAULT_PATHS, NULL, {0}};
     struct sled_glob first;
     struct sled_trace_header header;
 
+    request.places.items = xalloc_zeroed((size_t)argc, sizeof *request.places.items);
     for (int option; (option = command_next_option(argc, argv, "h", options)) != -1;) {
         if (option == OPTION_TOP)
             request.top = cli_number("--top", optarg, 1, MOST_TOP);
         else if (option == OPTION_PATHS)
             request.paths = cli_number("--paths", optarg, 1, UINT32_MAX);
+        else if (option == OPTION_BINARY)
+            request.places.items[request.places.count++] = command_binary(optarg);
         else if (option == OPTION_FORMAT)
             request.format = command_text_or_json(optarg);
         else
             command_help(&slowest_command);
     }
+    if (optind < argc && trace_peek(argv[optind], &header))
+        return request;
 
     const char *globs = argc - optind < 2 ? "" : argv[optind++];
 
-    if (trace_peek(globs, &header))
-        cli_usage_error("name the function first, as in 'sledtrace slowest parse %s'", globs);
     request.globs = globs;
     if (!sled_glob_next(&globs, &first))
-        cli_usage_error("name a function and a trace, as in 'sledtrace slowest parse app.sled'");
+        ask_for_function_and_trace();
     return request;
+}
+
+static bool *choose_triggers(const struct traces *traces, bool has_one_operand)
+{
+    bool *chosen = xalloc_zeroed(traces->functions.all.count, sizeof *chosen);
+    bool has_any = false;
+
+    for (size_t i = 0; i < traces->count; i++) {
+        const uint32_t function = trace_function(&traces->all[i], traces->all[i].trigger.function);
+
+        if (function != FUNCTION_UNKNOWN)
+            chosen[function] = has_any = true;
+    }
+    if (!has_any && has_one_operand)
+        ask_for_function_and_trace();
+    if (!has_any)
+        cli_usage_error("name the function first, as in 'sledtrace slowest parse %s'",
+                        traces->all->path);
+    return chosen;
+}
+
+/* A ring that was not saved is later than any snapshot of it. */
+static int by_time_of_saving(const void *left, const void *right)
+{
+    const struct trace *a = left, *b = right;
+    const uint64_t first = a->trigger.reason ? a->trigger.ticks : UINT64_MAX;
+    const uint64_t second = b->trigger.reason ? b->trigger.ticks : UINT64_MAX;
+
+    if (first != second)
+        return first < second ? -1 : 1;
+    return strcmp(a->path, b->path);
+}
+
+/* A call is taken from the first trace that has it whole. The earliest such has the most of what
+   other threads did meanwhile, since their rings have had the least time to turn. */
+static void put_earliest_first(struct traces *traces)
+{
+    for (size_t i = 0; i < traces->count; i++)
+        if (!trace_has_waits(&traces->all[i]))
+            return;
+    qsort(traces->all, traces->count, sizeof *traces->all, by_time_of_saving);
+}
+
+static _Noreturn void explain_no_call(const struct traces *traces, const char *globs)
+{
+    char *what = globs ? xalloc_format("'%s'", globs) : xalloc_string("a snapshot's function");
+
+    if (filter_cuts(&traces->filter))
+        cli_fail("no call of %s is left after cutting down; widen the options, or leave one out",
+                 what);
+    cli_fail("no call of %s was recorded; 'sledtrace report' lists the functions that ran", what);
 }
 
 static int run(int argc, char **argv)
@@ -62,22 +126,23 @@ static int run(int argc, char **argv)
     struct slowest slowest;
 
     command_open_traces(&traces, argc, argv);
+    put_earliest_first(&traces);
+    traces.functions.places = request.places;
     traces_refuse_profiles(&traces, "single calls");
     traces.may_overlap = true;
 
-    bool *chosen = function_choice(&traces.functions, request.globs);
+    bool *chosen = request.globs ? function_choice(&traces.functions, request.globs)
+                                 : choose_triggers(&traces, argc - optind == 1);
 
     slowest_find(&slowest, &traces, chosen, request.top);
     free(chosen);
-    if (!slowest.calls.count && filter_cuts(&traces.filter))
-        cli_fail("no call of '%s' is left after cutting down; widen the options, or leave one out",
-                 request.globs);
     if (!slowest.calls.count)
-        cli_fail("no call of '%s' was recorded; 'sledtrace report' lists the functions that ran",
-                 request.globs);
+        explain_no_call(&traces, request.globs);
+    slowest_explain(&slowest, &traces, request.paths);
     slowest_write(&slowest, &traces.functions, request.format, request.paths, stdout);
     slowest_free(&slowest);
     traces_close(&traces);
+    free(request.places.items);
     cli_finish_output(stdout);
     return CLI_SUCCESS;
 }
@@ -86,17 +151,24 @@ const struct command slowest_command = {
     "slowest",
     "the slowest calls of a function, and where each lost its time",
     "Usage: sledtrace slowest [OPTION...] GLOB[,GLOB...] TRACE...\n"
+    "       sledtrace slowest [OPTION...] SNAPSHOT...\n"
     "Lists the slowest calls of the matching functions and tasks. Under each are the call paths\n"
     "where it spent more self time than is typical, which is the median over the function's "
     "calls.\n"
     "A matching call inside another, as in recursion, counts as a part of the outer one.\n"
+    "With no glob, it takes the functions whose slow or stuck calls set the snapshots off.\n"
+    "With waits=1 in the recording, it tells running from waiting and from being preempted, and\n"
+    "shows each wait's file, or its lock and what the thread that held that was doing.\n"
     "\n"
     "  --top=N              how many calls; default 3\n"
     "  --paths=N            how many paths for each; default 5\n"
+    "  --binary=PATH        where a traced program, library or debug file is now, or its folder,\n"
+    "                       for the names of locks; may be repeated\n"
     "  --format=text|json\n"
     "\n"
     "Examples:\n"
     "  sledtrace slowest handle_request server.sled.snap*\n"
+    "  sledtrace slowest server.sled.snap1\n"
     "  sledtrace slowest --top=20 --format=json 'parse_*' app.sled\n",
     OPTIONS_OF_CUTTING,
     run,

@@ -71,6 +71,8 @@ sledtrace report ru\t\t => sledtrace report runs/a\ b.sled.snap1 $
 sledtrace report runs/a\\ \t => sledtrace report runs/a\ b.sled.snap1 $
 sledtrace report ot\t => sledtrace report other $
 sledtrace slowest ap\t ap\t => sledtrace slowest ap app.sled $
+sledtrace slowest ru\t\t => sledtrace slowest runs/a\ b.sled.snap1 $
+sledtrace report --by=l\t => sledtrace report --by=lock $
 sledtrace export -o app.c\t--map=ot\t => sledtrace export -o app.c --map=other $
 sledmap ap\e* => sledmap app app.c app.sled $
 CASES

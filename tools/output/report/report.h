@@ -12,6 +12,7 @@ enum report_by {
     REPORT_BY_FUNCTION = 1,
     REPORT_BY_THREAD = 2,
     REPORT_BY_MODULE = 4,
+    REPORT_BY_LOCK = 8, /* alone, and for locks_report.h */
 };
 
 /* A zeroed one asks for every function, as text, by total time. */

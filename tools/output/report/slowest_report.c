@@ -2,17 +2,19 @@
 #include "output/report/slowest_report.h"
 
 #include "output/report/function_label.h"
+#include "output/report/slowest_path.h"
+#include "output/report/slowest_reasons.h"
 #include "replay/call_marks.h"
+#include "replay/wait_text.h"
 #include "util/cli.h"
 #include "util/escape.h"
 #include "util/json.h"
+#include "util/shorten.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
-
-/* Text shows only the two ends of a longer path. */
-#define END_LENGTH ((size_t)6)
 
 struct writer {
     const struct slowest *slowest;
@@ -20,63 +22,53 @@ struct writer {
     size_t most_parts;
     FILE *output;
     struct json json;
-    ARRAY(const char *) names; /* of one path, the innermost first */
+    struct reasons_writer reasons;
 };
 
-static void list_names(struct writer *writer, uint32_t path)
+static struct shown_path path_of(const struct writer *writer, const struct slow_call *slow,
+                                 const struct slow_part *part)
 {
-    const struct slow_path *paths = slowest_path(writer->slowest, 0);
-
-    writer->names.count = 0;
-    do {
-        *ARRAY_PUSH(&writer->names) = function_name(writer->functions, paths[path].link.key);
-        path = paths[path].link.parent;
-    } while (path);
+    return (struct shown_path){writer->functions, &writer->slowest->paths, &slow->sampled_paths,
+                               part->path};
 }
 
-/* "main > parse > next". The caller frees it. */
-static char *path_text(struct writer *writer, uint32_t path)
+/* What the time that it is ranked by was spent on. */
+static const char *part_spent(char buffer[SPENT_TEXT_SIZE], const struct slow_call *slow,
+                              const struct slow_part *part)
 {
-    list_names(writer, path);
-
-    size_t left = writer->names.count - 1;
-    const size_t last_of_start = left > 2 * END_LENGTH ? left + 1 - END_LENGTH : 0;
-    char *text = xalloc_string(writer->names.items[left]);
-
-    while (left) {
-        char *before = text;
-
-        if (left == last_of_start) {
-            text = xalloc_format("%s > (%zu more)", before, left - END_LENGTH);
-            left = END_LENGTH;
-        } else {
-            text = xalloc_format("%s > %s", before, writer->names.items[--left]);
-        }
-        free(before);
-    }
-    return text;
+    if (slow->is_usual || !(part->excess_running + off_time_sum(part->excess_off)))
+        return spent_text(buffer, running_time(part->self, part->off), part->off);
+    return spent_text(buffer, part->excess_running, part->excess_off);
 }
 
-static void write_text_parts(struct writer *writer, const struct slow_call *slow)
+static void write_table(struct writer *writer, const struct slow_call *slow, FILE *output)
 {
     const bool compares = !slow->is_alone;
     const struct table_column columns[] = {
-        {NULL, compares ? "excess" : NULL, TABLE_TIME},    {NULL, "self", TABLE_TIME},
-        {NULL, compares ? "typical" : NULL, TABLE_TIME},   {NULL, "calls", TABLE_NUMBER},
-        {NULL, compares ? "typical" : NULL, TABLE_NUMBER}, {NULL, "path", TABLE_NAME},
+        {NULL, compares ? "excess" : NULL, TABLE_TIME},
+        {NULL, "self", TABLE_TIME},
+        {NULL, compares ? "typical" : NULL, TABLE_TIME},
+        {NULL, "calls", TABLE_NUMBER},
+        {NULL, compares ? "typical" : NULL, TABLE_NUMBER},
+        {NULL, slow->has_waits ? "spent" : NULL, TABLE_STRING},
+        {NULL, "path", TABLE_NAME},
     };
-    struct table *table = table_start(writer->output, TABLE_TEXT, columns, SLED_COUNT(columns));
+    struct table *table = table_start(output, TABLE_TEXT, columns, SLED_COUNT(columns));
+    char spent[SPENT_TEXT_SIZE];
 
-    for (size_t i = 0; i < MIN(slow->parts.count, writer->most_parts); i++) {
+    table_fit(table, shorten_terminal_width(writer->output));
+    for (size_t i = 0; i < MIN(slow->ranked, writer->most_parts); i++) {
         const struct slow_part *part = &slow->parts.items[i];
-        char *path = path_text(writer, part->path);
+        char *path =
+            shown_path_text(path_of(writer, slow, part), &writer->reasons.has_sampled_sign);
         char *label = label_make("", "", path, "", part->marks);
         const union table_cell cells[] = {
-            {.number = part->self - part->typical_self},
+            {.number = slow_part_excess(part)},
             {.number = part->self},
             {.number = part->typical_self},
             {.number = part->calls},
             {.number = part->typical_calls},
+            {.string = part_spent(spent, slow, part)},
             {.string = label},
         };
 
@@ -85,6 +77,54 @@ static void write_text_parts(struct writer *writer, const struct slow_call *slow
         free(path);
     }
     table_finish(table);
+}
+
+/* Returns the next line. */
+static const char *write_line(FILE *output, const char *line)
+{
+    const char *end = strchrnul(line, '\n');
+
+    fprintf(output, "%.*s\n", (int)(end - line), line);
+    return *end ? end + 1 : end;
+}
+
+/* Each path's reasons go under its row. */
+static void write_text_parts(struct writer *writer, const struct slow_call *slow)
+{
+    struct xalloc_stream stream;
+
+    write_table(writer, slow, xalloc_stream_open(&stream));
+
+    char *table = xalloc_stream_close(&stream);
+    const char *row = write_line(writer->output, table);
+
+    for (size_t i = 0; i < MIN(slow->ranked, writer->most_parts); i++) {
+        row = write_line(writer->output, row);
+        reasons_write_text(&writer->reasons, slow->parts.items[i].reasons,
+                           slow->parts.items[i].self);
+    }
+    free(table);
+    if (slow->ranked > writer->most_parts)
+        fprintf(writer->output, "and %zu more; see --paths\n", slow->ranked - writer->most_parts);
+}
+
+static void write_preemption(FILE *output, const struct slow_call *slow)
+{
+    static const char *const verdicts[] = {
+        [PREEMPTED_PARTLY] = "it was slow partly because it was preempted",
+        [PREEMPTED_MOSTLY] = "it was slow mostly because it was preempted",
+        [PREEMPTED_ONLY] = "it was slow because it was preempted, not because of its own code",
+    };
+    char time[TABLE_CELL_SIZE];
+
+    if (slow->preemption == PREEMPTED_LITTLE)
+        return;
+    fprintf(output, "%s: for %s it was ready to run, but had no processor\n%s\n",
+            verdicts[slow->preemption],
+            table_format_time(time, slow->off.preempted - slow->idle_off.preempted),
+            slow->preemption == PREEMPTED_ONLY
+                ? "look for other load on the machine, or a limit on the process's share of it"
+                : "these paths are ranked without that time");
 }
 
 static void write_length(FILE *output, const struct slow_call *slow)
@@ -130,10 +170,13 @@ static void write_text_heading(struct writer *writer, const struct slow_call *sl
 {
     FILE *output = writer->output;
     char time[TABLE_CELL_SIZE], words[MARKS_TEXT_SIZE], argument[ARGUMENT_TEXT_SIZE];
+    char split[SPLIT_TEXT_SIZE];
 
     fprintf(output, "%zu. ", rank);
     escape_terminal(output, function_name(writer->functions, slow->call.function));
     write_length(output, slow);
+    if (slow->has_waits && slow->call.ending != CALL_UNENDED)
+        fprintf(output, ": %s", split_text(split, slow->call.total, slow->off));
     if (slow->call.values.count)
         fprintf(output, ", with argument %s", argument_text(argument, &slow->call));
     if (slow->marks)
@@ -148,13 +191,20 @@ static void write_text_heading(struct writer *writer, const struct slow_call *sl
     if (slow->call.stalled)
         fprintf(output, "\nthe recorder stalled it for a further %s",
                 table_format_time(time, slow->call.stalled));
+    if (slow->idle)
+        fprintf(output, "\n%s of it was idle, which is left out below",
+                table_format_time(time, slow->idle));
     if (slow->is_alone)
-        fprintf(output, "\nno other whole call to compare it with%s\n",
-                slow->call.ending == CALL_UNENDED ? "" : ", so this is where all its time went");
+        fputs("\nno other whole call to compare it with", output);
     else
-        fprintf(output, "\na typical call takes %s%s (the median of %" PRIu64 ")\n",
+        fprintf(output, "\na typical call takes %s%s (the median of %" PRIu64 ")",
                 marks_bound_text(slow->peer_marks), table_format_time(time, slow->median),
                 slow->peers);
+    if ((slow->is_alone || slow->is_usual) && slow->call.ending != CALL_UNENDED &&
+        slow->preemption != PREEMPTED_ONLY)
+        fprintf(output, "%s, so this is where all its time went",
+                slow->is_usual ? ", which is not much less" : "");
+    fputc('\n', output);
 }
 
 static void write_text(struct writer *writer, const struct slow_call *slow, size_t rank)
@@ -162,13 +212,13 @@ static void write_text(struct writer *writer, const struct slow_call *slow, size
     if (rank > 1)
         fputc('\n', writer->output);
     write_text_heading(writer, slow, rank);
-    if (slow->parts.count)
+    write_preemption(writer->output, slow);
+    if (slow->preemption == PREEMPTED_ONLY)
+        return;
+    if (slow->ranked)
         write_text_parts(writer, slow);
     else if (!slow->is_alone && slow->call.ending != CALL_UNENDED)
         fputs("it spent no more than that on any path\n", writer->output);
-    if (slow->parts.count > writer->most_parts)
-        fprintf(writer->output, "and %zu more; see --paths\n",
-                slow->parts.count - writer->most_parts);
 }
 
 static void write_if_known(struct json *json, const char *key, bool is_known, uint64_t number)
@@ -179,31 +229,53 @@ static void write_if_known(struct json *json, const char *key, bool is_known, ui
         json_null(json, key);
 }
 
-static void write_json_part(struct writer *writer, const struct slow_part *part, bool compares)
+static void write_json_part(struct writer *writer, const struct slow_call *slow,
+                            const struct slow_part *part)
 {
     struct json *json = &writer->json;
-    char words[MARKS_TEXT_SIZE];
+    const bool compares = !slow->is_alone;
+    char words[MARKS_TEXT_SIZE], spent[SPENT_TEXT_SIZE];
 
-    list_names(writer, part->path);
     json_break(json, "\n    ");
     json_open_object(json, NULL);
-    json_open_array(json, "path");
-    for (size_t left = writer->names.count; left--;)
-        json_string(json, NULL, writer->names.items[left]);
-    json_close_array(json);
-    write_if_known(json, "excess_ns", compares, part->self - part->typical_self);
+    shown_path_write_names(path_of(writer, slow, part), json);
+    write_if_known(json, "excess_ns", compares, slow_part_excess(part));
     json_number(json, "self_ns", part->self);
     write_if_known(json, "typical_self_ns", compares, part->typical_self);
     json_number(json, "calls", part->calls);
     write_if_known(json, "typical_calls", compares, part->typical_calls);
     json_string(json, "marks", marks_text(words, part->marks));
+    if (slow->has_waits || slow->sampled_paths.count)
+        shown_path_write_sampled(path_of(writer, slow, part), json);
+    if (slow->has_waits) {
+        json_string(json, "spent", part_spent(spent, slow, part));
+        split_write_json(json, part->self, part->off);
+        reasons_write_json(&writer->reasons, part->reasons);
+    }
     json_close_object(json);
+}
+
+static void write_json_waits(struct json *json, const struct slow_call *slow)
+{
+    static const char *const shares[] = {
+        [PREEMPTED_LITTLE] = "little",
+        [PREEMPTED_PARTLY] = "partly",
+        [PREEMPTED_MOSTLY] = "mostly",
+        [PREEMPTED_ONLY] = "only",
+    };
+
+    if (slow->has_waits || slow->idle)
+        json_number(json, "idle_ns", slow->idle);
+    if (!slow->has_waits)
+        return;
+    split_write_json(json, slow->call.total, slow->off);
+    json_string(json, "preemption", shares[slow->preemption]);
 }
 
 static void write_json(struct writer *writer, const struct slow_call *slow, size_t rank)
 {
     struct json *json = &writer->json;
-    const size_t parts = MIN(slow->parts.count, writer->most_parts);
+    const size_t parts = MIN(slow->ranked, writer->most_parts);
     char words[MARKS_TEXT_SIZE], argument[ARGUMENT_TEXT_SIZE];
 
     if (rank == 1)
@@ -227,10 +299,11 @@ static void write_json(struct writer *writer, const struct slow_call *slow, size
     json_string(json, "marks", marks_text(words, slow->marks));
     json_open_array(json, "paths");
     for (size_t i = 0; i < parts; i++)
-        write_json_part(writer, &slow->parts.items[i], !slow->is_alone);
+        write_json_part(writer, slow, &slow->parts.items[i]);
     json_close_array(json);
-    json_number(json, "more_paths", slow->parts.count - parts);
+    json_number(json, "more_paths", slow->ranked - parts);
     json_string(json, "typical_marks", marks_text(words, slow->is_alone ? 0 : slow->peer_marks));
+    write_json_waits(json, slow);
     json_close_object(json);
     if (rank == writer->slowest->calls.count)
         fputs("\n]\n", writer->output);
@@ -245,16 +318,18 @@ void slowest_write(const struct slowest *slowest, struct functions *functions,
         .most_parts = most_parts,
         .output = output,
         .json = {output, .is_spaced = true},
+        .reasons = {&slowest->activities, functions, output, &writer.json, false},
     };
 
     for (size_t i = 0; i < slowest->calls.count; i++) {
         (format == TABLE_TEXT ? write_text : write_json)(&writer, &slowest->calls.items[i], i + 1);
         cli_check_output(output);
     }
+    if (writer.reasons.has_sampled_sign)
+        fputs("\n" SAMPLED_SIGN " not traced, but seen in samples of the stack\n", output);
 
     const struct slow_call *last = &slowest->calls.items[slowest->calls.count - 1];
 
     if (last->call.ending == CALL_UNENDED && last->peers)
         cli_warn("note: calls of unknown length come first; raise --top to see those that ended");
-    free(writer.names.items);
 }

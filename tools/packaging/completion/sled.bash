@@ -48,6 +48,10 @@ _sled_is_trace() {
   [[ ${1##*/} == *.sled || ${1##*/} == *.sled.* || ${1##*/} == xray-log.* ]]
 }
 
+_sled_is_snapshot() {
+  [[ ${1##*/} == *.snap[0-9]* ]]
+}
+
 # A trace can have any name, so all files are offered where none has the usual one.
 _sled_traces() {
   _sled_files _sled_is_trace
@@ -149,8 +153,10 @@ _sled_sledtrace() {
     _sled_record
   elif [[ $command == top ]]; then
     _sled_option || if ((${#operands[@]})); then _sled_setting; else _sled_pids; fi
-  elif ! _sled_option && [[ $command != slowest || ${#operands[@]} != 0 ]]; then
-    _sled_traces
+  elif [[ $command == slowest && ${#operands[@]} == 0 ]]; then
+    _sled_option || _sled_files _sled_is_snapshot
+  else
+    _sled_option || _sled_traces
   fi
 }
 

@@ -1,0 +1,33 @@
+/* How the report of the slowest calls writes a call path, and what its time was spent on. */
+#ifndef SLED_TOOLS_SLOWEST_PATH_H
+#define SLED_TOOLS_SLOWEST_PATH_H
+
+#include "analysis/path_tree.h"
+#include "read/functions.h"
+#include "replay/off_time.h"
+#include "util/json.h"
+
+#define SPENT_TEXT_SIZE 48
+
+/* What follows the name of a function that was sampled. */
+#define SAMPLED_SIGN "*"
+
+struct shown_path {
+    struct functions *functions;
+    const struct path_tree *tree; /* its keys are functions */
+    const struct keymap *sampled; /* the nodes whose calls were sampled */
+    uint32_t node;
+};
+
+/* "main > parse* > next". The caller frees it. Sets `*has_sign` if a name has SAMPLED_SIGN. */
+char *shown_path_text(struct shown_path path, bool *has_sign);
+
+/* The field "path"; and "sampled", which has a boolean for each function of that. */
+void shown_path_write_names(struct shown_path path, struct json *json);
+void shown_path_write_sampled(struct shown_path path, struct json *json);
+
+/* The states that have a quarter or more of a time, largest first: "waiting", "running+preempted".
+   Returns `buffer`. */
+const char *spent_text(char buffer[SPENT_TEXT_SIZE], uint64_t running, struct off_time off);
+
+#endif

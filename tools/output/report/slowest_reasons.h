@@ -1,0 +1,27 @@
+/* Writes the reasons for one path of a slow call, and for those of the threads that it waited for.
+ */
+#ifndef SLED_TOOLS_SLOWEST_REASONS_H
+#define SLED_TOOLS_SLOWEST_REASONS_H
+
+#include "analysis/activity.h"
+#include "util/json.h"
+
+struct reasons_writer {
+    const struct activities *activities;
+    struct functions *functions;
+    FILE *output;
+    struct json *json;
+    bool has_sampled_sign; /* text has marked a name with it */
+};
+
+/* Indented lines, which leave out what is small beside the path's `time`. `reasons` may be NULL. */
+void reasons_write_text(struct reasons_writer *writer, const struct reasons *reasons,
+                        uint64_t time);
+
+/* The fields "outcomes", "locks" and "other_locks_ns". `reasons` may be NULL. */
+void reasons_write_json(struct reasons_writer *writer, const struct reasons *reasons);
+
+/* The fields "running_ns", "waiting_ns", "preempted_ns" and "unclassified_ns". */
+void split_write_json(struct json *json, uint64_t time, struct off_time off);
+
+#endif
