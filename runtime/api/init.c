@@ -4,6 +4,7 @@
 
 #include "api/adopt.h"
 #include "control/server.h"
+#include "imports/imports.h"
 #include "itt/client/loader_lock.h"
 #include "lifecycle/lifecycle.h"
 #include "os/clock.h"
@@ -56,6 +57,8 @@ static void add_module(const struct sled_module_descriptor *descriptor, bool is_
     if (arrival.image.in_other_namespace)
         system_note_second_libc();
     job_run(arrival_job, &arrival);
+    if (is_announced)
+        imports_notice_sleds((uintptr_t)descriptor);
 }
 
 static void adopt_module(const struct sled_module_descriptor *descriptor)

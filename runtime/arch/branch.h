@@ -36,4 +36,9 @@ struct forwarding branch_fixed_jump(uintptr_t code);
 bool branch_return_is_pending(const struct hit *hit, uintptr_t sp, uintptr_t return_address,
                               bool is_mapped);
 
+/* Likewise for the hit of a library call's wrapper, which has saved no registers but its frame
+   record. */
+bool branch_return_is_pending_at_wrapper(const struct hit *hit, uintptr_t sp,
+                                         uintptr_t return_address, bool is_mapped);
+
 #endif

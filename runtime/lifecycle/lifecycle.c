@@ -3,6 +3,7 @@
 
 #include "callout/itt_backend.h"
 #include "callout/user_backend.h"
+#include "imports/imports.h"
 #include "itt/client/client.h"
 #include "lifecycle/annotation_target.h"
 #include "lifecycle/jit_changes.h"
@@ -64,6 +65,20 @@ static void start_job(void *argument)
     start->error = session_start(start->backend, start->options);
 }
 
+static void warn_of_tsan_job(void)
+{
+    session_warn("library calls are not recorded: under ThreadSanitizer sledctl cannot use the "
+                 "dynamic loader; start the program with these options");
+}
+
+static void start_imports(void)
+{
+    if (server->may_allocate())
+        imports_start();
+    else if (imports_are_wanted())
+        job_run_plain(warn_of_tsan_job);
+}
+
 static int start_backend(const struct backend *backend, const struct options *options)
 {
     struct start start = {backend, options, ENOMEM};
@@ -73,6 +88,8 @@ static int start_backend(const struct backend *backend, const struct options *op
     instructed = true;
     if (!job_run(start_job, &start))
         message("out of memory. Running untraced.");
+    if (!start.error)
+        start_imports();
     if (!start.error && !watchdog_start()) {
         lifecycle_stop();
         return EIO;
@@ -218,6 +235,8 @@ static void stop_job(void)
 
 int lifecycle_stop(void)
 {
+    imports_audit();
+
     const bool stopped = job_run_plain(stop_job);
 
     watchdog_dismiss();
@@ -313,6 +332,7 @@ void lifecycle_process_exits(void)
 {
     const struct backend *backend = session_backend();
 
+    imports_audit();
     /* A forked child that has hit no sled has no trace, and needs none. */
     if (backend && process.generation)
         backend->process_exits();

@@ -1,6 +1,7 @@
 /* Each watchdog serves one session, which it knows by its serial. */
 #include "lifecycle/watchdog.h"
 
+#include "imports/imports.h"
 #include "lifecycle/annotation_target.h"
 #include "lifecycle/own_thread.h"
 #include "os/clock.h"
@@ -47,6 +48,7 @@ static uint64_t earlier(uint64_t one, uint64_t other)
 static void expire(void)
 {
     own_thread_ignore_calls();
+    imports_audit();
     job_run_plain(session_expire);
     annotation_target_update();
 }

@@ -18,6 +18,15 @@ bool loader_find_anywhere(uintptr_t address, struct dl_phdr_info *info);
 /* Passes an address inside each loaded module, of every namespace. Hold the loader's lock. */
 void loader_visit_modules(void (*visit)(uintptr_t inside, void *argument), void *argument);
 
+/* From now on, passes `starts` an address inside each library as it is initialised, once it has
+   been relocated and before its constructors run. One in another namespace goes unnoticed. */
+void loader_watch_modules(void (*starts)(uintptr_t inside));
+
+/* After that: passes the first module of each namespace. This itself calls nothing of the loader's,
+   but its lists must be kept from changing. */
+void loader_visit_namespaces(void (*visit)(const struct link_map *first, void *argument),
+                             void *argument);
+
 /* Lets libraries that are loaded from now on find the runtime, though it was opened RTLD_LOCAL. */
 void loader_show_runtime(void);
 

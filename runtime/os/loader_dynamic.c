@@ -12,6 +12,16 @@
 
 #define LIBC "libc.so.6"
 
+/* glibc 2.35 added the link to the next namespace, as version 2. */
+struct namespace
+{
+    struct r_debug own;
+    const struct namespace *next;
+};
+
+static const struct namespace *first_namespace;
+static void (*watcher)(uintptr_t inside);
+
 /* Call before what may fail. A wrapper of these may call dlsym at its first use, and must not do so
    while glibc is freeing the text of a failure: dlsym would free it again. */
 static void wake_allocator(void)
@@ -79,19 +89,42 @@ bool loader_find_anywhere(uintptr_t address, struct dl_phdr_info *info)
     return system_readable((uintptr_t)(segments + header->e_phnum) - 1);
 }
 
+static const struct namespace *next_namespace(const struct namespace *namespace)
+{
+    return namespace->own.r_version >= 2 ? namespace->next : NULL;
+}
+
 void loader_visit_modules(void (*visit)(uintptr_t inside, void *argument), void *argument)
 {
-    /* glibc 2.35 added the link to the next namespace, as version 2. */
-    const struct namespace
-    {
-        struct r_debug own;
-        const struct namespace *next;
-    }
-    *namespace = dlsym(RTLD_DEFAULT, "_r_debug");
-
-    for (; namespace; namespace = namespace->own.r_version >= 2 ? namespace->next : NULL)
-        for (const struct link_map *map = namespace->own.r_map; map; map = map->l_next)
+    for (const struct namespace *at = dlsym(RTLD_DEFAULT, "_r_debug"); at; at = next_namespace(at))
+        for (const struct link_map *map = at->own.r_map; map; map = map->l_next)
             visit((uintptr_t)map->l_ld, argument);
+}
+
+/* The start-up code that GCC links into every module calls this, if anything defines it. Its
+   version is not the default, so that no program comes to depend on it. */
+__attribute__((visibility("default"))) void module_starts(void);
+__asm__(".symver module_starts, __gmon_start__@SLED_1");
+
+void module_starts(void)
+{
+    void (*const starts)(uintptr_t) = __atomic_load_n(&watcher, __ATOMIC_ACQUIRE);
+
+    if (starts)
+        starts((uintptr_t)__builtin_return_address(0));
+}
+
+void loader_watch_modules(void (*starts)(uintptr_t inside))
+{
+    first_namespace = dlsym(RTLD_DEFAULT, "_r_debug");
+    __atomic_store_n(&watcher, starts, __ATOMIC_RELEASE);
+}
+
+void loader_visit_namespaces(void (*visit)(const struct link_map *first, void *argument),
+                             void *argument)
+{
+    for (const struct namespace *at = first_namespace; at; at = next_namespace(at))
+        visit(at->own.r_map, argument);
 }
 
 void loader_show_runtime(void)

@@ -57,3 +57,14 @@ void loader_visit_modules(void (*visit)(uintptr_t inside, void *argument), void 
 void loader_show_runtime(void)
 {
 }
+
+void loader_watch_modules(void (*starts)(uintptr_t inside))
+{
+    (void)starts;
+}
+
+void loader_visit_namespaces(void (*visit)(const struct link_map *first, void *argument),
+                             void *argument)
+{
+    (void)visit, (void)argument;
+}

@@ -33,6 +33,20 @@ enum function_role {
     ROLE_PROBED = 0xff & ~ROLE_DROPPED, /* its sleds leave the assembly, and are never dropped */
 };
 
+/* A FUNCTION_NAMED one: a library's, whose calls a wrapper records. */
+struct named_function {
+    struct named_function *next;
+    uintptr_t entry; /* its wrapper's address */
+    uint32_t id;
+    uint32_t outer;   /* the id under which another wrapper may be recording the same call, or 0 */
+    uint32_t session; /* the serial of the latest that has considered it */
+    bool has_thunks;  /* and no wrapper of its own */
+    struct sled_record record; /* then its name */
+};
+
+/* Newest first. */
+extern __attribute__((visibility("hidden"))) struct named_function *named_functions;
+
 struct itt_string_handle;
 
 enum {
@@ -64,6 +78,9 @@ uint32_t function_last_id(void);
 
 /* For a function that is in no map. Returns its id, or 0 if ids or memory have run out. */
 uint32_t function_add(enum function_kind kind, const char *name);
+
+/* Likewise for a FUNCTION_NAMED one, unless there is such a one already. */
+uint32_t function_add_once(const char *name, bool has_thunks);
 
 static inline enum function_kind function_kind(uint32_t id)
 {
@@ -116,6 +133,19 @@ static inline const struct sled_record *function_record(uint32_t id)
     return function_pages[id / FUNCTIONS_PER_PAGE]->records[id % FUNCTIONS_PER_PAGE];
 }
 
+static inline struct named_function *named_function(uint32_t id)
+{
+    return (struct named_function *)((uintptr_t)function_record(id) -
+                                     offsetof(struct named_function, record));
+}
+
+/* Such a function never has FUNCTION_ENTRY_WANTED, and so the budget leaves it alone. */
+static inline bool named_function_is_recorded(uint32_t id)
+{
+    return __atomic_load_n(function_state(id), __ATOMIC_ACQUIRE) & FUNCTION_EXITS_WANTED;
+}
+
+/* Of a FUNCTION_MAPPED one. */
 static inline uintptr_t function_address(uint32_t id)
 {
     const struct sled_record *record = function_record(id);

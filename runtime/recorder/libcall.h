@@ -22,13 +22,13 @@ struct libcall {
 };
 
 /* The entry of the function that this is expanded in. */
-#define LIBCALL_ENTRY(function)                                                           \
-    ((struct hit){(uintptr_t)__builtin_dwarf_cfa() - TARGET_CALL_PUSHES,                  \
-                  (uint32_t)SLED_EVENT_ENTRY << SLED_EVENT_VALUE_BITS | (function),       \
-                  TARGET_CALL_PUSHES ? TARGET_CALL_PUSHES                                 \
-                                     : (uint32_t)((uintptr_t)__builtin_dwarf_cfa() -      \
-                                                  (uintptr_t)__builtin_frame_address(0) - \
-                                                  sizeof(uintptr_t)),                     \
+#define LIBCALL_ENTRY(function)                                                                \
+    ((struct hit){(uintptr_t)__builtin_dwarf_cfa() - TARGET_CALL_PUSHES,                       \
+                  (uint32_t)SLED_EVENT_ENTRY << SLED_EVENT_VALUE_BITS | (function),            \
+                  TARGET_CALL_PUSHES                                                           \
+                      ? TARGET_CALL_PUSHES                                                     \
+                      : (uint32_t)((uintptr_t)__builtin_dwarf_cfa() -                          \
+                                   (uintptr_t)__builtin_frame_address(0) - sizeof(uintptr_t)), \
                   (uintptr_t)__builtin_return_address(0)})
 
 /* As libcall_enter, with `call->entry` filled in already. */
@@ -46,12 +46,15 @@ static inline __attribute__((always_inline)) bool libcall_enter(struct libcall *
 
 void libcall_leave(struct libcall *call);
 
+/* In place of that, for a wrapper that has to jump to `target`: the call ends unseen. */
+void libcall_depart(const struct libcall *call, uintptr_t target);
+
 /* Appends an extended event with the call as the innermost open one; or nothing, if `under` or
    `depth` have left the call out. */
 void libcall_note(const struct libcall *call, enum sled_extended_type type, const uint64_t *payload,
                   uint16_t words);
 
-/* Appends an extended event that belongs to no call. */
+/* Appends an extended event that belongs to no call, if the session has `waits`. */
 void libcall_event(enum sled_extended_type type, const uint64_t *payload, uint16_t words);
 
 void libcall_end_jump(const struct hit *entry);

@@ -155,6 +155,15 @@ bool patch_plan_add(struct module *module)
     return true;
 }
 
+bool patch_plan_add_named(uint32_t id, const char *path)
+{
+    const struct module alone = {.path = path, .first_id = id, .function_count = 1};
+
+    selection_apply(&session.selection, &alone);
+    function_clear(id, FUNCTION_WANTED);
+    return !session.options.skip || !select_matches(session.options.skip, &alone, id);
+}
+
 static size_t choose(const struct module *module, const struct change *change)
 {
     size_t matched = 0;

@@ -16,6 +16,10 @@ struct change {
 /* Patches what the options choose. False if the session cannot go on. */
 bool patch_plan_add(struct module *module);
 
+/* Gives a FUNCTION_NAMED one, of the library at `path`, its role. False if `skip` names it; `only`
+   has no say. */
+bool patch_plan_add_named(uint32_t id, const char *path);
+
 /* Returns 0 or an error number; after EIO the session cannot go on. Unpatching takes effect at
    patch_plan_settle. */
 int patch_plan_change(struct module *module, struct change *change);

@@ -12,6 +12,13 @@
 /* The backend of a session that has ended, until it is released. Changed under LOCK_CONTROL. */
 static const struct backend *unreleased;
 
+static const struct session_guest *hosted;
+
+void session_host(const struct session_guest *guest)
+{
+    hosted = guest;
+}
+
 static void release(void)
 {
     const struct backend *backend = __atomic_exchange_n(&unreleased, NULL, __ATOMIC_SEQ_CST);
@@ -41,6 +48,9 @@ static void withdraw(enum session_ending reason)
         return;
     }
     __atomic_add_fetch(&session.serial, 1, __ATOMIC_RELEASE);
+    if (hosted)
+        hosted->put_back();
+    hosted = NULL;
     patch_plan_remove_all();
 }
 
@@ -341,8 +351,11 @@ void session_report_unmatched(void)
 {
     lock(LOCK_CONTROL);
     /* A forked child would only repeat its parent. */
-    if (session.backend && process.generation == session.generation)
+    if (session.backend && session_began_in_this_process()) {
         selection_report_unmatched(&session.selection, patch_plan_warn);
+        if (hosted)
+            hosted->report_unmatched(false, patch_plan_warn);
+    }
     unlock(LOCK_CONTROL);
 }
 
@@ -356,6 +369,8 @@ void session_report_unmatched_so_far(void)
     lock(LOCK_CONTROL);
     if (session.backend)
         selection_report_unmatched_so_far(&session.selection, say);
+    if (session.backend && hosted)
+        hosted->report_unmatched(true, say);
     unlock(LOCK_CONTROL);
 }
 

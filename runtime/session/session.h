@@ -3,6 +3,7 @@
 #ifndef SLED_SESSION_SESSION_H
 #define SLED_SESSION_SESSION_H
 
+#include "os/fork_page.h"
 #include "session/patch_plan.h"
 #include "session/state.h"
 
@@ -13,6 +14,22 @@ enum session_ending {
     SESSION_END_OUT_OF_MEMORY, /* this reports it */
     SESSION_END_EXITING,       /* leaves the code patched, and releases nothing */
 };
+
+/* Code of a later layer that has changed the program on the session's behalf. Both functions run
+   under LOCK_CONTROL. */
+struct session_guest {
+    void (*put_back)(void); /* as the session ends, for any reason */
+    void (*report_unmatched)(bool may_yet_match, void (*report)(const char *line));
+};
+
+/* Under LOCK_CONTROL, for the present session. */
+void session_host(const struct session_guest *guest);
+
+/* False in a forked child. */
+static inline bool session_began_in_this_process(void)
+{
+    return process.generation == session.generation;
+}
 
 /* Returns 0 or an error number; for any but EBUSY it has said why. Once it has begun, the session
    owns the options' storage, which is from memory_map. */

@@ -55,6 +55,7 @@ struct thread {
     int pid;          /* these two only once its end must be looked for */
     int tid;
     uintptr_t stack_number; /* Valgrind's, for the stack of its jobs */
+    uintptr_t stack_bottom; /* of its own stack, for imports/arguments.c; 0 until that has looked */
     bool ignored;
     bool end_is_watched;
     struct thread *next;

@@ -19,6 +19,12 @@ static bool record_is_readable(uint32_t id)
            system_readable((uintptr_t)function_record(id));
 }
 
+/* Where calls of it arrive. */
+static uintptr_t entry_address(uint32_t id)
+{
+    return function_kind(id) == FUNCTION_NAMED ? named_function(id)->entry : function_address(id);
+}
+
 enum call_site {
     CALLS_UNKNOWN,
     CALLS_ENTERED, /* or an untraced function that jumps to it, so the entry is a new call */
@@ -32,7 +38,7 @@ static enum call_site judge_call_site(const struct frame *jumper, const struct h
                                       uintptr_t target)
 {
     const uint32_t first = frame_function(frame_first_of_chain(jumper));
-    const uintptr_t entered = function_address(hit_function(entry));
+    const uintptr_t entered = entry_address(hit_function(entry));
     const uintptr_t start = entry->return_address - BRANCH_LONGEST_CALL;
     const struct module *module = reach_module_at(entry->return_address);
     uintptr_t targets[BRANCH_LONGEST_CALL];
@@ -46,7 +52,7 @@ static enum call_site judge_call_site(const struct frame *jumper, const struct h
 
         if (called == entered)
             return CALLS_ENTERED;
-        if (record_is_readable(first) && called == function_address(first))
+        if (record_is_readable(first) && called == entry_address(first))
             verdict = CALLS_FIRST;
         else if (!called && verdict == CALLS_OTHER)
             verdict = CALLS_UNKNOWN;
@@ -69,7 +75,7 @@ bool callee_of_jump(const struct frame *jumper, const struct hit *entry, bool is
     const uintptr_t target = reach_destination(jumper->target);
     const uint32_t first = frame_function(frame_first_of_chain(jumper));
 
-    if ((is_live || record_is_readable(id)) && target == function_address(id))
+    if ((is_live || record_is_readable(id)) && target == entry_address(id))
         return true;
     if (id == first)
         return false;
@@ -81,7 +87,7 @@ bool callee_of_jump(const struct frame *jumper, const struct hit *entry, bool is
     /* A library that has been closed no longer says where its functions were. */
     if (!is_live && *function_state(id) & FUNCTION_UNLOADED)
         return reach_module_at(target);
-    return reach_by_jumps(target, function_address(id), frame_function(jumper)) >=
+    return reach_by_jumps(target, entry_address(id), frame_function(jumper)) >=
            (site == CALLS_FIRST ? REACH_SELDOM : REACH_POSSIBLY);
 }
 
@@ -95,7 +101,7 @@ bool callee_can_exit(const struct frame *jumper, const struct hit *exit)
     if (id == frame_function(jumper) || !jumper->target ||
         *function_state(id) & FUNCTION_UNLOADED || jumper->target == function_address(id))
         return true;
-    return reach_by_jumps(reach_destination(jumper->target), function_address(id),
+    return reach_by_jumps(reach_destination(jumper->target), entry_address(id),
                           frame_function(jumper)) != REACH_NEVER;
 }
 
@@ -153,8 +159,15 @@ static bool is_called_from_under(const struct frame *last, const struct hit *hit
                                  hit->return_address);
 }
 
+static bool return_is_pending(const struct frame *last, const struct hit *hit, bool is_mapped)
+{
+    if (TARGET_HAS_FRAME_RECORDS && function_kind(hit_function(hit)) == FUNCTION_NAMED)
+        return branch_return_is_pending_at_wrapper(hit, last->sp, last->return_address, is_mapped);
+    return branch_return_is_pending(hit, last->sp, last->return_address, is_mapped);
+}
+
 bool chain_goes_on(const struct frame *last, const struct hit *hit, bool is_mapped)
 {
-    return branch_return_is_pending(hit, last->sp, last->return_address, is_mapped) &&
-           !is_called_from_under(last, hit) && callers_fingerprint(last) == last->callers;
+    return return_is_pending(last, hit, is_mapped) && !is_called_from_under(last, hit) &&
+           callers_fingerprint(last) == last->callers;
 }

@@ -21,10 +21,21 @@ static struct frame *first_of_chain(struct frame *last)
     return last - (last - frame_first_of_chain(last));
 }
 
-void step_jump(struct frame *top, const struct hit *hit, bool narrows)
+static inline void note_callers(struct frame *top)
 {
     top->callers = top->tag & FRAME_IS_CALLEE ? top[-1].callers : callers_fingerprint(top);
+}
+
+void step_jump(struct frame *top, const struct hit *hit, bool narrows)
+{
+    note_callers(top);
     frame_jump(top, branch_jump_target(hit), narrows);
+}
+
+void step_jump_to(struct frame *top, uintptr_t target, bool narrows)
+{
+    note_callers(top);
+    frame_jump(top, target, narrows);
 }
 
 static struct frame *find_function(struct frame *first, const struct frame *last, uint32_t id)

@@ -48,6 +48,9 @@ enum step step_once_placed(struct frame *top, const struct hit *hit);
 /* Takes a STEP_JUMP, at a hit that is still being handled. `narrows` if some calls get no frame. */
 void step_jump(struct frame *top, const struct hit *hit, bool narrows);
 
+/* Likewise for a wrapper, which knows where it goes. */
+void step_jump_to(struct frame *top, uintptr_t target, bool narrows);
+
 /* A hit that only closes what is over. */
 static inline struct hit hit_after_return(const struct hit *hit)
 {

@@ -105,11 +105,9 @@ struct frame_record {
 };
 
 /* The record of the outermost function below `sp`; NULL if the frame pointers lead to none. */
-static const struct frame_record *outermost_record(const struct hit *hit, uintptr_t sp,
-                                                   bool is_mapped)
+static const struct frame_record *outermost_record(const struct hit *hit, uintptr_t at,
+                                                   uintptr_t sp, bool is_mapped)
 {
-    uintptr_t at = hit_frame_pointer(hit);
-
     for (int count = 0; count < MOST_RECORDS && at % sizeof at == 0; count++) {
         const struct frame_record *record = (const struct frame_record *)at;
 
@@ -125,13 +123,30 @@ static const struct frame_record *outermost_record(const struct hit *hit, uintpt
 
 /* Each function saves x30 in a place of its own, and old copies linger. So go by the frame
    pointers, and search only in code that keeps none. */
-bool branch_return_is_pending(const struct hit *hit, uintptr_t sp, uintptr_t return_address,
-                              bool is_mapped)
+static bool is_pending(const struct hit *hit, uintptr_t frame_pointer, uintptr_t sp,
+                       uintptr_t return_address, bool is_mapped)
 {
-    const struct frame_record *record = outermost_record(hit, sp, is_mapped);
+    const struct frame_record *record = outermost_record(hit, frame_pointer, sp, is_mapped);
 
     if (record)
         return target_is_same_address(record->return_address, return_address);
     return context_call_goes_on(&(const struct hit){.sp = sp, .return_address = return_address},
                                 hit);
+}
+
+bool branch_return_is_pending(const struct hit *hit, uintptr_t sp, uintptr_t return_address,
+                              bool is_mapped)
+{
+    return is_pending(hit, hit_frame_pointer(hit), sp, return_address, is_mapped);
+}
+
+/* A landing, which has no frame size, lies at the record. */
+bool branch_return_is_pending_at_wrapper(const struct hit *hit, uintptr_t sp,
+                                         uintptr_t return_address, bool is_mapped)
+{
+    const uintptr_t record =
+        hit->frame_size ? target_return_slot(hit->sp, hit->frame_size) - sizeof record : hit->sp;
+
+    return is_pending(hit, ((const struct frame_record *)record)->next, sp, return_address,
+                      is_mapped);
 }

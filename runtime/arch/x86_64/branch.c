@@ -203,3 +203,9 @@ bool branch_return_is_pending(const struct hit *hit, uintptr_t sp, uintptr_t ret
     (void)hit;
     return (is_mapped || system_readable(sp)) && *(const volatile uintptr_t *)sp == return_address;
 }
+
+bool branch_return_is_pending_at_wrapper(const struct hit *hit, uintptr_t sp,
+                                         uintptr_t return_address, bool is_mapped)
+{
+    return branch_return_is_pending(hit, sp, return_address, is_mapped);
+}

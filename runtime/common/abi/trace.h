@@ -133,7 +133,8 @@ struct sled_trace_module {
 SLED_ASSERT_SIZE(struct sled_trace_module, 56);
 
 /* One for each patched function, written before any event of it. Then its linker name (empty with
-   names=no), a NUL, and zeros up to a multiple of 8. */
+   names=no), a NUL, and zeros up to a multiple of 8. A library's function that a wrapper records
+   has an id in no module, and 0 for the rest. */
 struct sled_trace_function {
     uint32_t id;
     uint32_t code_size;

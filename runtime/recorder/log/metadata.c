@@ -63,33 +63,7 @@ static bool write_stage(enum sled_chunk_kind kind)
     return size == 0 || writer_append(kind, stage.bytes, size);
 }
 
-bool metadata_write_process(const struct options *options, bool forked)
-{
-    for (struct module *module = modules; module; module = module->next) {
-        module->described = false;
-        for (uint32_t id = module->first_id; !forked && id < module_end_id(module); id++)
-            function_clear(id, FUNCTION_DESCRIBED);
-    }
-    stage.size = 0;
-    add_string(origin()->name, string_size(origin()->name));
-    add_string(options->text, string_size(options->text));
-    add(origin()->arguments, origin()->arguments_size);
-    return write_stage(SLED_CHUNK_PROCESS);
-}
-
-static bool write_module(const struct module *module)
-{
-    struct sled_trace_module head = {.load_bias = module->image.bias,
-                                     .first_id = module->first_id,
-                                     .function_count = module->function_count,
-                                     .build_id_size = module->image.build_id_size};
-
-    memcpy(head.build_id, module->image.build_id, sizeof head.build_id);
-    add(&head, sizeof head);
-    add_string(module->path, string_size(module->path));
-    return write_stage(SLED_CHUNK_MODULE);
-}
-
+/* `module` is NULL for a FUNCTION_NAMED one. */
 static bool add_function(const struct module *module, uint32_t id)
 {
     const struct sled_function function = function_decode(id);
@@ -105,10 +79,54 @@ static bool add_function(const struct module *module, uint32_t id)
 
     stage.size += size;
     ((uint64_t *)(stage.bytes + stage.size))[-1] = 0;
-    *entry =
-        (struct sled_trace_function){id, function.code_size, function.address - module->image.bias};
+    *entry = (struct sled_trace_function){id, function.code_size,
+                                          module ? function.address - module->image.bias : 0};
     memcpy(entry + 1, function.name, length);
     return true;
+}
+
+bool metadata_write_named(uint32_t id)
+{
+    *function_state(id) |= FUNCTION_DESCRIBED;
+    return add_function(NULL, id) && write_stage(SLED_CHUNK_FUNCTIONS);
+}
+
+static bool inherit_named(bool forked)
+{
+    for (const struct named_function *named = named_functions; named; named = named->next) {
+        if (!forked)
+            function_clear(named->id, FUNCTION_DESCRIBED);
+        else if (*function_state(named->id) & FUNCTION_DESCRIBED && !add_function(NULL, named->id))
+            return false;
+    }
+    return write_stage(SLED_CHUNK_FUNCTIONS);
+}
+
+bool metadata_write_process(const struct options *options, bool forked)
+{
+    for (struct module *module = modules; module; module = module->next) {
+        module->described = false;
+        for (uint32_t id = module->first_id; !forked && id < module_end_id(module); id++)
+            function_clear(id, FUNCTION_DESCRIBED);
+    }
+    stage.size = 0;
+    add_string(origin()->name, string_size(origin()->name));
+    add_string(options->text, string_size(options->text));
+    add(origin()->arguments, origin()->arguments_size);
+    return write_stage(SLED_CHUNK_PROCESS) && inherit_named(forked);
+}
+
+static bool write_module(const struct module *module)
+{
+    struct sled_trace_module head = {.load_bias = module->image.bias,
+                                     .first_id = module->first_id,
+                                     .function_count = module->function_count,
+                                     .build_id_size = module->image.build_id_size};
+
+    memcpy(head.build_id, module->image.build_id, sizeof head.build_id);
+    add(&head, sizeof head);
+    add_string(module->path, string_size(module->path));
+    return write_stage(SLED_CHUNK_MODULE);
 }
 
 /* `again` repeats those that were described to an earlier trace. */

@@ -13,6 +13,9 @@ bool metadata_write_process(const struct options *options, bool forked);
 /* The module, and those of its wanted functions that the trace does not have yet. */
 bool metadata_write_module(struct module *module);
 
+/* A FUNCTION_NAMED one, which is in no module. */
+bool metadata_write_named(uint32_t id);
+
 /* Its functions that are about to be patched or unpatched, in the middle of the run. */
 bool metadata_write_changes(struct module *module, bool by_budget);
 

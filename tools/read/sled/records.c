@@ -101,16 +101,21 @@ static bool add_function(struct trace_records *records, struct sled_trace_functi
                                        sizeof *trace->modules.items, id_against_module)
                              : NULL;
 
-    if (!module)
+    const bool is_wrapped = !function.address && !function.code_size && *name && function.id &&
+                            function.id <= SLED_EVENT_VALUE_MASK;
+
+    if (!module && !is_wrapped)
         return false;
 
     const uint32_t index =
-        functions_add(records->functions, module->binary, function.address, name);
+        module ? functions_add(records->functions, module->binary, function.address, name)
+               : functions_add_unmapped(records->functions, name);
     const uint32_t earlier = trace_function(trace, function.id);
 
     if (earlier != FUNCTION_UNKNOWN)
         return earlier == index;
-    module->patched++;
+    if (module)
+        module->patched++;
     if (function.id < trace->low_id_count)
         trace->low_ids[function.id] = index;
     else

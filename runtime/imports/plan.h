@@ -1,0 +1,12 @@
+/* Decides which of a module's slots to redirect. */
+#ifndef SLED_IMPORTS_PLAN_H
+#define SLED_IMPORTS_PLAN_H
+
+#include "imports/object.h"
+
+/* Redirects them, and says what will be missing. In a job, under LOCK_CONTROL and the loader's
+ * lock.
+ */
+void plan_redirect(const struct objects *objects, const struct object *object);
+
+#endif
