@@ -37,7 +37,7 @@ bool linkage_has_own_convention(const ElfW(Sym) * symbol)
 uintptr_t linkage_resolve(uintptr_t resolver)
 {
     /* The flag in the first argument says that there is a second. */
-    const uint64_t more[] = {sizeof more, getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
+    const uint64_t more[3] = {sizeof more, getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
 
     return ((uintptr_t(*)(uint64_t, const uint64_t *))resolver)(more[1] | (uint64_t)1 << 62, more);
 }
