@@ -73,6 +73,11 @@ static inline int sys_get_limit(int resource, struct rlimit *limit)
     return (int)SYSTEM(prlimit64, 0, resource, NULL, limit);
 }
 
+static inline int sys_getrusage(int whose, struct rusage *usage)
+{
+    return (int)SYSTEM(getrusage, whose, usage);
+}
+
 static inline int sys_perf_event_open(const void *event, pid_t thread, unsigned long flags)
 {
     return (int)SYSTEM(perf_event_open, event, thread, -1, -1, flags);

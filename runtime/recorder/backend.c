@@ -11,6 +11,7 @@
 #include "recorder/earlier/open_calls.h"
 #include "recorder/earlier/survey.h"
 #include "recorder/log/thread_log.h"
+#include "recorder/off_cpu/off_cpu.h"
 #include "recorder/slow_path.h"
 #include "session/job.h"
 #include "recorder/snapshot/on_request.h"
@@ -169,6 +170,7 @@ static void release(void)
     threads_visit(drop_buffer);
     log_policy.store->reset(NULL);
     survey_forget();
+    off_cpu_end();
     writer_close();
 }
 
@@ -179,7 +181,7 @@ static bool begin_trace(const struct options *options, bool is_forked)
     log_policy = (struct log_policy){options->mode == MODE_FLIGHT    ? &ring_store
                                      : options->mode == MODE_PROFILE ? &profile_store
                                                                      : &file_store,
-                                     open_function, observe};
+                                     open_function, observe, off_cpu_pass_stall};
     log_policy.store->reset(options);
     survey_forget();
     open_calls_reset();
@@ -188,6 +190,7 @@ static bool begin_trace(const struct options *options, bool is_forked)
         return false;
     budget_start();
     writer_state_cost(budget_ticks_of(2));
+    off_cpu_begin(options);
     saver_reset();
     slow_call_reset();
     signal_trigger_arm(options);
@@ -273,6 +276,7 @@ static void begin_child(void)
 /* After process_init, whose fork handler must run first. */
 static void init(void)
 {
+    off_cpu_init();
     pthread_atfork(NULL, NULL, begin_child);
 }
 

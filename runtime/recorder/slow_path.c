@@ -8,6 +8,7 @@
 #include "recorder/first_event.h"
 #include "recorder/log/store.h"
 #include "recorder/log/thread_log.h"
+#include "recorder/off_cpu/off_cpu.h"
 #include "recorder/snapshot/signal_trigger.h"
 #include "session/job.h"
 #include "session/session.h"
@@ -23,8 +24,9 @@ struct request {
     const struct hit *hit;
 };
 
-/* Brings the thread's log and shadow up to date with the fast path, and shuts that. */
-static bool take_over(struct thread *thread, const struct hit *hit, uint64_t time)
+/* Brings the thread's log and shadow up to date with the fast path, and shuts that. May move
+   `*time` on. */
+static bool take_over(struct thread *thread, const struct hit *hit, uint64_t *time)
 {
     const struct log_position cursor = {(uint16_t)hot.cursor, (uint16_t)(hot.cursor >> 16),
                                         (uint32_t)(hot.cursor >> 32) / FRAME_STRIDE};
@@ -33,12 +35,13 @@ static bool take_over(struct thread *thread, const struct hit *hit, uint64_t tim
     const uint64_t since = log->taken_over_at;
 
     hot.cursor = HOT_SHUT;
-    log->taken_over_at = time;
+    log->taken_over_at = *time;
     if (log->trace == writer_serial()) {
         log_catch_up(log, cursor);
         stack->depth = log->position.depth;
-        return (!log_policy.store->stands_alone || log_reserve(log, REPAIR_WORDS, time)) &&
-               calls_record_repatching(thread, since, time) && calls_record_pause(thread, time);
+        return off_cpu_record(thread, time) &&
+               (!log_policy.store->stands_alone || log_reserve(log, REPAIR_WORDS, *time)) &&
+               calls_record_repatching(thread, since, *time) && calls_record_pause(thread, *time);
     }
     /* After a fork the buffer is the parent's, and moving on, so only the cursor can tell. */
     if (log->capacity && cursor.depth <= stack->capacity)
@@ -49,9 +52,10 @@ static bool take_over(struct thread *thread, const struct hit *hit, uint64_t tim
     thread_join_session(thread, session_serial());
     stack = thread->shadow.current;
     log_join(log);
-    return calls_record_switch(log, stack, stack->depth, time) &&
-           (!is_new || first_event_state_calls(thread, hit, time)) &&
-           calls_record_pause(thread, time);
+    off_cpu_join(thread);
+    return calls_record_switch(log, stack, stack->depth, *time) &&
+           (!is_new || first_event_state_calls(thread, hit, *time)) &&
+           calls_record_pause(thread, *time);
 }
 
 static uint32_t hidden_offset(const struct stack *stack)
@@ -61,7 +65,7 @@ static uint32_t hidden_offset(const struct stack *stack)
     return depth <= stack->capacity ? (uint32_t)depth * FRAME_STRIDE : UINT32_MAX;
 }
 
-static void hand_back(const struct thread *thread, uint32_t revision)
+static void hand_back(struct thread *thread, uint32_t revision)
 {
     const struct log *log = thread_log(thread);
     const struct stack *stack = thread->shadow.current;
@@ -77,7 +81,7 @@ static void hand_back(const struct thread *thread, uint32_t revision)
     hot.limit = hot.hidden < UINT32_MAX ? hot.hidden : stack->capacity * FRAME_STRIDE;
     if (log->early_entries)
         hot.limit = 0;
-    hot.key = log->epoch ^ revision;
+    hot.key = log->epoch ^ revision ^ off_cpu_hand_back(thread);
 }
 
 static void retry_dropped(struct log *log)
@@ -97,8 +101,8 @@ static void write_job(void *argument)
     const struct backend *backend = session_enter();
 
     if (backend && backend->capabilities & BACKEND_WRITES_TRACE && !thread->leave_callout) {
-        const uint64_t time = clock_ticks();
-        const bool written = take_over(thread, request->hit, time) &&
+        uint64_t time = clock_ticks();
+        const bool written = take_over(thread, request->hit, &time) &&
                              log_check_name(thread_log(thread), time) &&
                              request->write(thread_log(thread), time, request->argument);
 

@@ -11,6 +11,16 @@
 #define HOT_KEY (HOT_FLOOR + POINTER_SIZE)
 #define HOT_LIMIT (HOT_KEY + 4)
 #define HOT_HIDDEN (HOT_KEY + 8)
+#define HOT_THREAD (HOT_KEY + 16)
+
+/* Spoils the key of a thread that keeps a lookout, so that no other pays for asking. */
+#define HOT_WATCHED 0x40000000
+
+#define LOOKOUT_HEAD 0
+#define LOOKOUT_SEEN POINTER_SIZE
+#define LOOKOUT_DEADLINE (LOOKOUT_SEEN + 4)
+#define LOOKOUT_GAP (LOOKOUT_SEEN + 8)
+#define LOOKOUT_DUE (LOOKOUT_SEEN + 12)
 
 /* At most how far the fast path's stack pointer is below the function's. */
 #define HOT_STACK_USE 64
@@ -30,6 +40,22 @@
 #define HOT_SHUT 1
 
 struct thread;
+
+/* With waits=1: how the fast path notices that its thread may have been off the processor since the
+   last event. It comes first in struct thread. Times are low halves, in the buffer's epoch. */
+struct lookout {
+    const uint32_t *head; /* of the kernel's records of switches; NULL to go by the time */
+    uint32_t seen;
+    uint32_t deadline; /* `gap` after the last event */
+    uint32_t gap;
+    uint32_t due; /* however short the gaps */
+};
+
+_Static_assert(offsetof(struct lookout, seen) == LOOKOUT_SEEN &&
+                   offsetof(struct lookout, deadline) == LOOKOUT_DEADLINE &&
+                   offsetof(struct lookout, gap) == LOOKOUT_GAP &&
+                   offsetof(struct lookout, due) == LOOKOUT_DUE,
+               "assembly knows struct lookout");
 
 struct hot {
     /* From the low end: 16 bits of slot index, 16 of generation, and 32 of the top frame's offset.
@@ -52,7 +78,8 @@ _Static_assert(offsetof(struct hot, events) == HOT_EVENTS &&
                    offsetof(struct hot, floor) == HOT_FLOOR &&
                    offsetof(struct hot, key) == HOT_KEY &&
                    offsetof(struct hot, limit) == HOT_LIMIT &&
-                   offsetof(struct hot, hidden) == HOT_HIDDEN,
+                   offsetof(struct hot, hidden) == HOT_HIDDEN &&
+                   offsetof(struct hot, thread) == HOT_THREAD,
                "assembly knows struct hot");
 _Static_assert(offsetof(struct frame, return_address) == FRAME_RETURN_ADDRESS &&
                    offsetof(struct frame, tag) == FRAME_TAG &&
@@ -62,11 +89,27 @@ _Static_assert(offsetof(struct frame, return_address) == FRAME_RETURN_ADDRESS &&
 
 extern __attribute__((tls_model("initial-exec"), visibility("hidden"))) __thread struct hot hot;
 
-/* Whether the fast path may stamp an event with `time`: it is in the buffer's epoch, and nothing
-   has been revised. */
+static inline bool lookout_is_clear(struct lookout *lookout, uint32_t time)
+{
+    const uint32_t *const head = __atomic_load_n(&lookout->head, __ATOMIC_RELAXED);
+
+    if (head)
+        return __atomic_load_n(head, __ATOMIC_RELAXED) == lookout->seen;
+    if (time > lookout->deadline || time > lookout->due)
+        return false;
+    lookout->deadline = time + lookout->gap;
+    return true;
+}
+
+/* Whether the fast path may stamp an event with `time`: it is in the buffer's epoch, nothing has
+   been revised, and no time off the processor must be recorded first. */
 static inline bool hot_is_current(uint64_t time)
 {
-    return ((uint32_t)(time >> 32) ^ hot.key) == process.revision;
+    const uint32_t key = (uint32_t)(time >> 32) ^ hot.key;
+
+    return LIKELY(key == process.revision) ||
+           ((key ^ HOT_WATCHED) == __atomic_load_n(&process.revision, __ATOMIC_RELAXED) &&
+            lookout_is_clear((struct lookout *)hot.thread, (uint32_t)time));
 }
 
 /* A signal handler must never see half of a cursor, whatever the size of a word. */

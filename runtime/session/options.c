@@ -205,6 +205,10 @@ void options_restrict_to(struct options *options, enum mode mode)
     for (size_t i = 0; i < OPTION_COUNT; i++)
         if (options->given >> i & 1 && option_table[i].needs & ~row->activities)
             message("option '%s' is ignored %s", option_table[i].key, row->circumstance);
+    if (options->waits && mode == MODE_PROFILE)
+        message(
+            "a profile does not tell running from waiting, so waits=1 only adds libc's calls to "
+            "it; use mode=flight or mode=trace for that");
     if (!(row->activities & ACTIVITY_TAKES_SNAPSHOTS))
         options->slow = options->stuck = options->idle = NULL;
     if (!(row->activities & ACTIVITY_KEEPS_CALLS)) {

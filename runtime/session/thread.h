@@ -16,6 +16,7 @@
 enum thread_slot {
     THREAD_SLOT_RECORDER,
     THREAD_SLOT_CALLOUT,
+    THREAD_SLOT_OFF_CPU,
     THREAD_SLOTS,
 };
 
@@ -42,6 +43,7 @@ struct thread_progress {
 };
 
 struct thread {
+    struct lookout lookout;
     struct shadow shadow;
     _Alignas(16) char parts[THREAD_SLOTS][THREAD_PART_SIZE];
     struct meter meter;
@@ -66,6 +68,8 @@ struct thread {
     uint32_t sample_count;           /* functions lately called, for the budget or the advice */
     uint32_t samples[1024];
 };
+
+_Static_assert(offsetof(struct thread, lookout) == 0, "the fast path knows the lookout's place");
 
 static inline void *thread_part(const struct thread *thread, enum thread_slot slot)
 {

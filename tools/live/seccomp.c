@@ -48,6 +48,7 @@ static const struct needed_call needed[] = {
     CALL(getpid),
     CALL(getppid),
     CALL(getrandom),
+    CALL(getrusage),
     CALL(gettid),
     CALL(ioctl),
     CALL(linkat),

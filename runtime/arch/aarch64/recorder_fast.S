@@ -107,8 +107,8 @@
     ldr w2, [x2, :lo12:process]
     eor x5, x5, x3, lsr #32
     cmp w5, w2
-    b.ne 9f
-    bfi x3, x4, #32, #32
+    b.ne 7f
+6:  bfi x3, x4, #32, #32
     mov x2, #FRAME_STRIDE << 32
     ldxr x4, [x1]
     cmp x4, w0, uxtw
@@ -118,6 +118,31 @@
     \step x0, x0, x2
     add x0, x0, #1
     str x0, [x17, #HOT_CURSOR]
+.endm
+
+/* APPEND's other half: as lookout_is_clear, for a thread whose key is spoilt only by HOT_WATCHED. */
+.macro LOOK_OUT
+7:  eor w5, w5, #HOT_WATCHED
+    cmp w5, w2
+    b.ne 9f
+    ldr x2, [x17, #HOT_THREAD]
+    ldr x5, [x2, #LOOKOUT_HEAD]
+    cbz x5, 5f
+    ldr w5, [x5]
+    ldr w2, [x2, #LOOKOUT_SEEN]
+    cmp w5, w2
+    b.eq 6b
+    b 9f
+5:  ldr w5, [x2, #LOOKOUT_DEADLINE]
+    cmp w3, w5
+    b.hi 9f
+    ldr w5, [x2, #LOOKOUT_DUE]
+    cmp w3, w5
+    b.hi 9f
+    ldr w5, [x2, #LOOKOUT_GAP]
+    add w5, w5, w3
+    str w5, [x2, #LOOKOUT_DEADLINE]
+    b 6b
 .endm
 
 .macro ENTRY name, otherwise
@@ -135,6 +160,7 @@
     str x4, [x2, #FRAME_STRIDE + FRAME_TAG]
     APPEND add
     DONE
+    LOOK_OUT
     RETURN_ELSEWHERE \name
     RETURN_ELSEWHERE \name\()_hidden
 8:  FIND_SLOT
@@ -160,6 +186,7 @@
     b.ne 8f
     APPEND sub
     DONE
+    LOOK_OUT
 8:  CHECK_HIDDEN
     CHECK_BELOW_TOP
     FINISH \otherwise

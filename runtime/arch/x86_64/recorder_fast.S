@@ -84,12 +84,37 @@
     call read_monotonic
 .endm
 
-/* Leaves the low half of the time in %rax. */
+/* Leaves the low half of the time in %rax. LOOK_OUT holds the rest, out of line. */
 .macro READ_TIME clock
     READ_\clock
     xor %fs:HOT_KEY(%rcx), %edx
     cmp process(%rip), %edx
+    jne 7f
+6:
+.endm
+
+/* As lookout_is_clear, for a thread whose key is spoilt only by HOT_WATCHED. */
+.macro LOOK_OUT
+7:  xor $HOT_WATCHED, %edx
+    cmp process(%rip), %edx
     jne 9f
+    mov %fs:HOT_THREAD(%rcx), %rdx
+    mov LOOKOUT_HEAD(%rdx), %rcx
+    jrcxz 5f
+    mov (%rcx), %ecx
+    cmp LOOKOUT_SEEN(%rdx), %ecx
+    mov hot@gottpoff(%rip), %rcx
+    je 6b
+    jmp 9f
+5:  cmp LOOKOUT_DEADLINE(%rdx), %eax
+    ja 9f
+    cmp LOOKOUT_DUE(%rdx), %eax
+    ja 9f
+    mov LOOKOUT_GAP(%rdx), %ecx
+    add %eax, %ecx
+    mov %ecx, LOOKOUT_DEADLINE(%rdx)
+    mov hot@gottpoff(%rip), %rcx
+    jmp 6b
 .endm
 
 /* A handler that came after the cursor was read has taken the slot, so times never go backwards. */
@@ -130,6 +155,7 @@ step_out:
     mov %eax, FRAME_STRIDE+FRAME_SIZE(%rdx)
     APPEND \clock, step_in
     DONE ENTRY_PUSHED
+    LOOK_OUT
 8:  CHECK_HIDDEN
     FIND_SLOT
     CHECK_BELOW_TOP ENTRY_SP
@@ -151,6 +177,7 @@ step_out:
     jnz 8f
     APPEND \clock, step_out
     DONE \pushed
+    LOOK_OUT
 8:  CHECK_HIDDEN
     CHECK_BELOW_TOP \sp
     FINISH \pushed, recorder_c_\route

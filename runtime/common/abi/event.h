@@ -68,7 +68,8 @@ enum sled_extended_type {
     /* The thread ends, and so do its open tasks. Events of late destructors may follow. */
     SLED_EXTENDED_THREAD_END = 13,
     /* Ticks waiting, ticks preempted. Between the previous event and this one, the thread was off
-       the processor for so long. */
+       the processor for so long. Then, optionally, ticks that may have been spent in any way; and
+       ticks off the processor in short stretches among earlier events, which pass for running. */
     SLED_EXTENDED_OFF_CPU = 14,
     /* Of the innermost open call, a library's, as it ends: its descriptor or -1, its error number
        if it failed (ETIMEDOUT too) or else 0, and how many bytes follow; then those, a path or a

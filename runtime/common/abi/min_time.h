@@ -62,11 +62,13 @@ static inline bool sled_drop_entry(struct sled_kept *result, uint64_t *kept, uin
 }
 
 /* A JUMP matters only where it bounds an end that was not seen: if nothing follows it, or if a
-   LAPSE does, of a call that stays. */
+   LAPSE does, of a call that stays. One may follow an OFF_CPU. */
 static inline bool sled_jump_matters(const struct sled_kept *result, const uint64_t *kept,
                                      uint64_t next, uint64_t min_ticks)
 {
     return sled_event_kind(next) == SLED_EVENT_NONE ||
+           (sled_event_kind(next) == SLED_EVENT_EXTENDED &&
+            sled_extended_type_of(next) == SLED_EXTENDED_OFF_CPU) ||
            (sled_event_kind(next) == SLED_EVENT_LAPSE &&
             !sled_short_entry_words(result, kept, next, min_ticks));
 }

@@ -14,7 +14,14 @@
 #define SLED_TRACE_OLDEST_VERSION 1 /* it differs only in when a TAIL event comes */
 /* Time that no OFF_CPU event accounts for was spent running. */
 #define SLED_TRACE_FEATURE_WAITS UINT64_C(0x100)
-#define SLED_TRACE_KNOWN_FEATURES SLED_TRACE_FEATURE_WAITS
+/* How that was measured, for at least one thread: by the kernel's records, by the thread's clocks,
+   and with its queueing for a processor after a wait taken for part of that wait. */
+#define SLED_TRACE_FEATURE_SWITCH_RECORDS UINT64_C(0x1000)
+#define SLED_TRACE_FEATURE_OWN_CLOCKS UINT64_C(0x2000)
+#define SLED_TRACE_FEATURE_NO_QUEUEING UINT64_C(0x4000)
+#define SLED_TRACE_KNOWN_FEATURES                                   \
+    (SLED_TRACE_FEATURE_WAITS | SLED_TRACE_FEATURE_SWITCH_RECORDS | \
+     SLED_TRACE_FEATURE_OWN_CLOCKS | SLED_TRACE_FEATURE_NO_QUEUEING)
 #define SLED_CHUNK_MAGIC 0x4b4843d5U
 #define SLED_CHUNK_MAX_SIZE (32U << 20)
 

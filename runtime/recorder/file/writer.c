@@ -125,6 +125,14 @@ void writer_state_cost(uint64_t call_ticks)
     unlock(LOCK_WRITER);
 }
 
+void writer_add_features(uint64_t features)
+{
+    lock(LOCK_WRITER);
+    if (trace_file.header)
+        trace_file.header->features |= features;
+    unlock(LOCK_WRITER);
+}
+
 void writer_count_lost(int64_t events)
 {
     lock(LOCK_WRITER);

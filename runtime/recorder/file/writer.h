@@ -31,6 +31,7 @@ unsigned writer_describe(char *path);
 uint64_t writer_size(void);
 uint64_t writer_min_ticks(void);
 void writer_state_cost(uint64_t call_ticks);
+void writer_add_features(uint64_t features);
 void writer_count_lost(int64_t events);
 void writer_count_stalls(uint64_t count, uint64_t ticks);
 

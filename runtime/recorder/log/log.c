@@ -272,6 +272,7 @@ bool log_reserve(struct log *log, uint32_t words, uint64_t time)
         log->epoch = (uint32_t)(time >> 32);
         put(log, sled_event(SLED_EVENT_EPOCH, 0, log->epoch));
     }
+    log->latest = time;
     return clock_points_keep(time);
 }
 
@@ -309,6 +310,8 @@ bool log_end_stall(struct log *log)
         return true;
     if (!log_reserve(log, 1 + SLED_STALL_WORDS + LOG_ENTRY_WORDS, clock_ticks()))
         return false;
+    if (log_policy.stall_ends)
+        log_policy.stall_ends();
 
     const uint64_t now = clock_ticks();
     const uint64_t payload[] = {now > log->stall_start ? now - log->stall_start : 0, log->stalls};

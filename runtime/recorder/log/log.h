@@ -53,6 +53,7 @@ struct log {
     uint64_t next_naming;
     uint32_t early_entries; /* how many more should ask for the thread's name at once */
     uint64_t taken_over_at; /* when its thread last left the fast path */
+    uint64_t latest;        /* the time of the last event written here */
     uint64_t stall_start;
     uint32_t stalls; /* since then, and not yet recorded */
     uint32_t trace;  /* the writer's serial */
@@ -72,6 +73,8 @@ extern struct log_policy {
     uint32_t (*open_function)(uint32_t depth);
     /* Sees each of the calling thread's buffers as it fills. */
     void (*observe)(const uint64_t *events, size_t count);
+    /* As a stall of the calling thread is about to end. May be NULL. */
+    void (*stall_ends)(void);
 } log_policy;
 
 /* Begins a chunk in fresh mapped space. A kill can land between any two instructions, so the head

@@ -149,7 +149,7 @@ static int begin(void **unused)
     memset(&saved, 0, sizeof saved);
     now = min_ticks = 0;
     store = (struct store){.provide = provide, .save = save, .release = release};
-    log_policy = (struct log_policy){&store, open_function, observe};
+    log_policy = (struct log_policy){&store, open_function, observe, NULL};
     own = (struct log){
         .window = mmap(NULL, WINDOW_SIZE, memory_protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)};
     writer_traces++;

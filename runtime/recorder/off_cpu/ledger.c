@@ -1,0 +1,75 @@
+/* Reads the scheduler's totals from /proc, and keeps no descriptor. */
+#include "recorder/off_cpu/ledger.h"
+
+#include "common/text/quantity.h"
+
+enum {
+    /* At most so much queueing can be taken for that of another wait. */
+    MOST_UNREAD_NS = 400000,
+};
+
+static const char *take_number(const char *at, uint64_t *number)
+{
+    for (*number = 0; sled_is_digit(*at); at++)
+        *number = *number * 10 + (uint64_t)(*at - '0');
+    return at + (*at == ' ');
+}
+
+struct totals totals_read(struct sled_clock_point point)
+{
+    struct totals totals = {.point = point, .ran_ns = clock_read(CLOCK_THREAD_CPUTIME_ID)};
+    char text[80];
+    uint64_t stale_ns = 0, turns = 0;
+
+    if (system_read_file("/proc/thread-self/schedstat", text, sizeof text) > 0)
+        take_number(take_number(take_number(text, &stale_ns), &totals.queued_ns), &turns);
+    /* A kernel that keeps no such totals shows zeros. */
+    totals.has_queued = turns != 0;
+    return totals;
+}
+
+static uint64_t sum_of(const struct off_ticks *off)
+{
+    return off->waiting + off->preempted + off->unclassified + off->unplaced;
+}
+
+bool ledger_is_due(const struct ledger *ledger, const struct off_ticks *off)
+{
+    return clock_ticks_to_ns(ledger->off + sum_of(off)) >= MOST_UNREAD_NS;
+}
+
+void ledger_add(struct ledger *ledger, const struct off_ticks *off)
+{
+    ledger->off += sum_of(off);
+    ledger->preempted += off->preempted;
+}
+
+void ledger_find_lost(const struct ledger *ledger, const struct totals *now, struct off_ticks *off)
+{
+    const struct totals *then = &ledger->opening;
+    const uint64_t off_ns = excess_over(now->point.monotonic_ns - then->point.monotonic_ns,
+                                        excess_over(now->ran_ns, then->ran_ns));
+
+    off->waiting +=
+        excess_over(ticks_between(then->point, now->point, off_ns), ledger->off + sum_of(off));
+}
+
+bool ledger_find_queueing(const struct ledger *ledger, const struct totals *now,
+                          struct off_ticks *off)
+{
+    const struct totals *then = &ledger->opening;
+
+    if (!then->has_queued || !now->has_queued)
+        return false;
+
+    const uint64_t queued =
+        ticks_between(then->point, now->point, excess_over(now->queued_ns, then->queued_ns));
+    const uint64_t unexplained = excess_over(queued, ledger->preempted + off->preempted);
+    /* Earlier waits had their share of it. */
+    const uint64_t waits = ledger->off + sum_of(off) - ledger->preempted - off->preempted;
+    const uint64_t moved = share_of(off->waiting, unexplained, waits);
+
+    off->waiting -= moved;
+    off->preempted += moved;
+    return true;
+}
