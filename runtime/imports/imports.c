@@ -40,15 +40,16 @@ static void report(bool may_yet_match, void (*say)(const char *line))
     listed_report_unmatched(may_yet_match, say);
 }
 
-static bool begin(uint32_t serial)
+static bool begin(const struct scan *scan)
 {
     static const struct session_guest guest = {put_back, report};
 
     gaps_forget();
-    if (!listed_init(session_options()->libcalls, session_options()->idle))
+    if (!listed_init(scan->objects.count ? session_options()->libcalls : NULL,
+                     session_options()->idle))
         return false;
     session_host(&guest);
-    __atomic_store_n(&active, serial, __ATOMIC_RELEASE);
+    __atomic_store_n(&active, scan->serial, __ATOMIC_RELEASE);
     return true;
 }
 
@@ -56,7 +57,7 @@ static void redirect(const struct scan *scan)
 {
     const struct objects *objects = &scan->objects;
 
-    if (!scan->is_listed || (active != scan->serial && !begin(scan->serial))) {
+    if (!scan->is_listed || (active != scan->serial && !begin(scan))) {
         patch_plan_warn("library calls may be missing: out of memory");
         return;
     }

@@ -8,6 +8,10 @@
 
 #include <string.h>
 
+#define PLUMBING                                                                              \
+    "__tls_get_addr*,__tls_get_offset,_dl_*,__libc_start_main,__gmon_start__,__cxa_finalize," \
+    "__gxx_personality_*,__gcc_personality_*"
+
 static const struct {
     const char *globs;
     const char *reason;
@@ -18,14 +22,12 @@ static const struct {
     {"longjmp,_longjmp,siglongjmp,__longjmp_chk,setcontext,swapcontext,clone,__clone,sigreturn,"
      "*jump_fcontext,*ontop_fcontext,__morestack*,__splitstack_*,co_switch",
      "it switches stacks"},
-    {"dlopen,dlmopen,dlsym,dlvsym,dl_iterate_phdr,backtrace,__backtrace,_Unwind_*,unw_*,_U*_"
-     "getcontext,"
-     "mcount,_mcount,__fentry__,__cyg_profile_func_*,_dl_mcount*,__sanitizer_*,__asan_*,__hwasan_*,"
+    {"dlopen,dlmopen,dlsym,dlvsym,dl_iterate_phdr,backtrace,__backtrace,_Unwind_*,unw_*,"
+     "_U*_getcontext,mcount,_mcount,__fentry__,__cyg_profile_func_*,_dl_mcount*,__sanitizer_*,__"
+     "asan_*,__hwasan_*,"
      "__lsan_*,__tsan_*,__ubsan_*",
      "it looks at its caller"},
-    {"__tls_get_addr*,__tls_get_offset,_dl_*,__libc_start_main,__gmon_start__,__cxa_finalize,"
-     "__gxx_personality_*,__gcc_personality_*",
-     "it is part of how programs are loaded and run"},
+    {PLUMBING, "it is part of how programs are loaded and run"},
 };
 
 static struct {
@@ -36,6 +38,19 @@ static struct {
     bool names_modules;
 } list;
 
+static bool names_module(struct sled_glob glob)
+{
+    return strncmp(glob.text, "module:", strlen("module:")) == 0;
+}
+
+static enum listing listing_by(struct sled_glob glob, const char *symbol)
+{
+    if (names_module(glob) || (glob.length == 1 && *glob.text == '*'))
+        return LISTED_IN_BULK;
+    return strncmp(glob.text, symbol, glob.length) == 0 && !symbol[glob.length] ? LISTED_BY_NAME
+                                                                                : LISTED_BY_PATTERN;
+}
+
 bool listed_init(const char *globs, const char *idle)
 {
     struct sled_glob glob;
@@ -44,9 +59,9 @@ bool listed_init(const char *globs, const char *idle)
     list.globs = globs;
     list.idle = idle;
     list.count = 0;
-    list.names_modules = false;
+    list.names_modules = idle && strstr(idle, "module:");
     for (; globs && sled_glob_next(&globs, &glob); list.count++)
-        list.names_modules |= strncmp(glob.text, "module:", strlen("module:")) == 0;
+        list.names_modules |= names_module(glob);
     list.matched = list.count ? memory_allocate(list.count) : NULL;
     if (list.matched || !list.count)
         return true;
@@ -84,10 +99,10 @@ enum listing listed_match(const char *symbol, const char *library, bool is_funct
         if (!sled_glob_matches(glob, &subject))
             continue;
 
-        const bool is_name = strncmp(glob.text, symbol, glob.length) == 0 && !symbol[glob.length];
+        const enum listing by_glob = listing_by(glob, symbol);
 
-        list.matched[i] |= is_name || is_function;
-        listing = is_name || listing == LISTED_BY_NAME ? LISTED_BY_NAME : LISTED_BY_PATTERN;
+        list.matched[i] |= by_glob == LISTED_BY_NAME || is_function;
+        listing = by_glob > listing ? by_glob : listing;
     }
     return listing;
 }
@@ -100,6 +115,11 @@ const char *listed_objection(const char *symbol)
         if (any_matches(objections[i].globs, &subject))
             return objections[i].reason;
     return NULL;
+}
+
+bool listed_is_plumbing(const char *symbol)
+{
+    return any_matches(PLUMBING, &(const struct sled_glob_subject){symbol, NULL, NULL});
 }
 
 void listed_report_unmatched(bool may_yet_match, void (*report)(const char *line))

@@ -5,8 +5,10 @@
 
 #include <stdbool.h>
 
+/* The later, the more surely it was meant. */
 enum listing {
     UNLISTED,
+    LISTED_IN_BULK, /* by `*`, or with its whole library */
     LISTED_BY_PATTERN,
     LISTED_BY_NAME,
 };
@@ -24,6 +26,9 @@ enum listing listed_match(const char *symbol, const char *library, bool is_funct
 
 /* Why no wrapper may stand between this function and its caller; or NULL. */
 const char *listed_objection(const char *symbol);
+
+/* Whether it is one of those that no source calls, so that nobody would miss it. */
+bool listed_is_plumbing(const char *symbol);
 
 void listed_report_unmatched(bool may_yet_match, void (*report)(const char *line));
 

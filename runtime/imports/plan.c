@@ -103,7 +103,8 @@ static bool is_listed(const struct plan *plan, const struct import *import)
     const enum listing listing = listed_match(
         import->name, listed_names_modules() ? library_of(plan, import) : NULL, is_code);
 
-    if (listing == UNLISTED || (!is_code && listing != LISTED_BY_NAME))
+    if (listing == UNLISTED || (!is_code && listing != LISTED_BY_NAME) ||
+        (listing == LISTED_IN_BULK && listed_is_plumbing(import->name)))
         return false;
 
     const char *objection = !is_code ? "it is no function"
@@ -133,6 +134,11 @@ static bool needs_no_wrapper(const struct plan *plan, const struct import *impor
     return library && (library->is_own || symbols_is_stand_in(library, import->name, target));
 }
 
+static bool is_skipped(const struct wish *wish)
+{
+    return !wish->row && wish->function && !named_function_is_recorded(wish->function);
+}
+
 static void plan_slot(struct plan *plan, const struct import *import, struct wish wish)
 {
     const uintptr_t value = value_in(import), hooked = importers_target_behind_hook(import->slot);
@@ -148,7 +154,7 @@ static void plan_slot(struct plan *plan, const struct import *import, struct wis
         return;
     }
     wrappers_admit(&wish, target, library_of(plan, import));
-    if (hooked)
+    if (hooked || is_skipped(&wish))
         return;
 
     const struct redirection change = {import->slot, value,

@@ -4,9 +4,8 @@
 
 #include "imports/object.h"
 
-/* Redirects them, and says what will be missing. In a job, under LOCK_CONTROL and the loader's
- * lock.
- */
+/* Redirects them, and says what will be missing. Call in a job, under the loader's lock and
+   LOCK_CONTROL. */
 void plan_redirect(const struct objects *objects, const struct object *object);
 
 #endif
