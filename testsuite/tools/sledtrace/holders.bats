@@ -191,7 +191,8 @@ TEXT
 }
 
 @test "of several signals, the one that reached the waiter is chosen, or doubt is stated" {
-  local waiter="events 1 1 0 0  in 2 100 $(waits 100 900 0xc0) out 2 900"
+  local waiter
+  waiter="events 1 1 0 0  in 2 100 $(waits 100 900 0xc0) out 2 900"
   local second='events 3 1 0 0  in 4 0 wake 890 3 0xc0 1 out 4 990'
   write_waits <<<"$waiter $second events 2 1 0 0  in 3 0 wake 880 3 0xc0 $ALL out 3 990"
   assert_reasons <<'TEXT'
@@ -294,7 +295,8 @@ TEXT
 }
 
 @test "snapshots name the function, and a call is explained once, from the earliest that has it" {
-  local waiter="events 1 1 0 0  in 3 0 out 3 90 in 2 100 $(locks 100 500 0x40 101) out 2 500"
+  local waiter
+  waiter="events 1 1 0 0  in 3 0 out 3 90 in 2 100 $(locks 100 500 0x40 101) out 2 500"
   write_waits snap2 <<<"flight $waiter events 2 1 0 0 in 4 0 wake 500 1 0x40 1 trigger 1 1 2 100 500"
   write_waits snap10 <<<"flight $waiter events 2 9 0 1 open 4 0 800 trigger 2 0 0 0 900"
   run -0 --separate-stderr sledtrace slowest snap10 snap2
