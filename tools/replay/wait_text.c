@@ -70,8 +70,8 @@ const char *lock_text(char buffer[LOCK_TEXT_SIZE], const struct lock_use *lock)
                                 lock->address);
 
     if (lock->holder)
-        snprintf(buffer + length, LOCK_TEXT_SIZE - (size_t)length, ", held by thread %" PRIu32,
-                 lock->holder);
+        snprintf(buffer + length, LOCK_TEXT_SIZE - (size_t)length,
+                 ", first held by thread %" PRIu32, lock->holder);
     return buffer;
 }
 

@@ -21,7 +21,8 @@ const char *error_text(char buffer[ERROR_TEXT_SIZE], int error);
 /* "mutex", "rwlock", and so on; "" for none. */
 const char *lock_kind_name(enum sled_lock_kind kind);
 
-/* "mutex 0x4040, held by thread 7", or "" for no lock. Returns `buffer`. */
+/* "mutex 0x4040, first held by thread 7", or "" for no lock. That thread held it as the wait began,
+   and others may have since. Returns `buffer`. */
 const char *lock_text(char buffer[LOCK_TEXT_SIZE], const struct lock_use *lock);
 
 /* "fd 3, \"/etc/motd\", EIO", with whichever parts it has; "" for NULL. It holds the user's text,

@@ -23,7 +23,7 @@ load export
   done
   need jq
   assert_equal "$(jq -r '.traceEvents[].args | .target // .lock // empty' chrome)" \
-    $'/a "b"\033</script>\nmutex 0x4040, held by thread 101'
+    $'/a "b"\033</script>\nmutex 0x4040, first held by thread 101'
 }
 
 @test "speedscope has the waits as frames, and --min-time keeps only the long ones" {
@@ -55,7 +55,7 @@ main 1 900 ns 200 ns 330 ns 450 ns 120 ns 900 ns 900 ns 900 ns 900 ns 900 ns
 Where the time went calls time share running waiting preempted
 fdatasync fd 7, "/a "b"\x1b</script>", EIO 1 400 ns 57.1% 30 ns 350 ns 20 ns
 f 1 200 ns 28.6% 100 ns 0 ns 100 ns
-pthread_mutex_lock mutex 0x4040, held by thread 101 1 100 ns 14.3% 0 ns 100 ns 0 ns
+pthread_mutex_lock mutex 0x4040, first held by thread 101 1 100 ns 14.3% 0 ns 100 ns 0 ns
 all 120
 main 120
 f 120

@@ -112,7 +112,7 @@ process 100, thread 100 (app)
      0.000000000             main {
      0.000000100               f {
      0.000000150     400 ns      fdatasync  fd 7, "/a "b"\x1b</script>", EIO  (30 ns running, 350 ns waiting, 20 ns preempted)
-     0.000000700     100 ns      pthread_mutex_lock  mutex 0x4040, held by thread 101  (0 ns running, 100 ns waiting, 0 ns preempted)
+     0.000000700     100 ns      pthread_mutex_lock  mutex 0x4040, first held by thread 101  (0 ns running, 100 ns waiting, 0 ns preempted)
      0.000000800     700 ns    } f  (130 ns running, 450 ns waiting, 120 ns preempted)
      0.000000900     900 ns  } main  (330 ns running, 450 ns waiting, 120 ns preempted)
 TEXT
