@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    BLOCK_SIZE = 64 << 10,
+    LARGEST_BLOCK = 64 << 10,
     FIRST_DEPTH = 64,
 };
 
@@ -19,6 +19,7 @@ enum {
 struct block {
     struct block *next;
     void *memory;
+    size_t size;
 };
 
 /* Under LOCK_STORE. */
@@ -26,7 +27,7 @@ static struct {
     struct call_tree *all;
     struct call_tree *free;
     struct block *blocks;
-    uint64_t bytes;
+    uint64_t bytes; /* that are in use, so that many threads with few paths count for little */
     uint64_t limit;
     uint32_t nodes;
 } trees;
@@ -35,7 +36,7 @@ void call_trees_reset(uint64_t limit)
 {
     for (struct block *next; trees.blocks; trees.blocks = next) {
         next = trees.blocks->next;
-        memory_unmap(trees.blocks->memory, BLOCK_SIZE);
+        memory_unmap(trees.blocks->memory, trees.blocks->size);
         memory_free(trees.blocks, sizeof *trees.blocks);
     }
     for (struct call_tree *next; trees.all; trees.all = next) {
@@ -54,15 +55,21 @@ static void *or_fail(void *memory)
     return memory;
 }
 
-static unsigned char *add_block(bool in_file)
+/* Most threads have few paths, so a tree's blocks begin at a page. `size` is the last one's. */
+static size_t next_block_size(size_t size)
+{
+    return !size ? page_size : size < LARGEST_BLOCK ? 2 * size : size;
+}
+
+static unsigned char *add_block(size_t size, bool in_file)
 {
     struct block *block = or_fail(memory_allocate(sizeof *block));
     uint64_t offset = 0;
 
     if (!block)
         return NULL;
-    block->memory =
-        in_file ? pool_add_region(BLOCK_SIZE, &offset) : or_fail(memory_map(BLOCK_SIZE));
+    block->size = size;
+    block->memory = in_file ? pool_add_region(size, &offset) : or_fail(memory_map(size));
     if (!block->memory) {
         memory_free(block, sizeof *block);
         return NULL;
@@ -70,7 +77,6 @@ static unsigned char *add_block(bool in_file)
     lock(LOCK_STORE);
     block->next = trees.blocks;
     __atomic_store_n(&trees.blocks, block, __ATOMIC_RELEASE);
-    trees.bytes += BLOCK_SIZE;
     unlock(LOCK_STORE);
     return block->memory;
 }
@@ -78,12 +84,15 @@ static unsigned char *add_block(bool in_file)
 static void *new_record(struct call_tree *tree, size_t size)
 {
     if (tree->space_left < size) {
-        if (!(tree->space = add_block(true)))
+        tree->block_size = next_block_size(tree->block_size);
+        if (!(tree->space = add_block(tree->block_size, true)))
             return NULL;
-        chunk_begin((struct sled_chunk *)tree->space, SLED_CHUNK_PROFILE, BLOCK_SIZE);
+        chunk_begin((struct sled_chunk *)tree->space, SLED_CHUNK_PROFILE,
+                    (uint32_t)tree->block_size);
         tree->space += sizeof(struct sled_chunk);
-        tree->space_left = BLOCK_SIZE - sizeof(struct sled_chunk);
+        tree->space_left = tree->block_size - sizeof(struct sled_chunk);
     }
+    __atomic_add_fetch(&trees.bytes, size, __ATOMIC_RELAXED);
     tree->space_left -= size;
     tree->space += size;
     return tree->space - size;
@@ -92,10 +101,12 @@ static void *new_record(struct call_tree *tree, size_t size)
 static void *new_private(struct call_tree *tree, size_t size)
 {
     if (tree->private_space_left < size) {
-        if (!(tree->private_space = add_block(false)))
+        tree->private_block_size = next_block_size(tree->private_block_size);
+        if (!(tree->private_space = add_block(tree->private_block_size, false)))
             return NULL;
-        tree->private_space_left = BLOCK_SIZE;
+        tree->private_space_left = tree->private_block_size;
     }
+    __atomic_add_fetch(&trees.bytes, size, __ATOMIC_RELAXED);
     tree->private_space_left -= size;
     return tree->private_space + tree->private_space_left;
 }

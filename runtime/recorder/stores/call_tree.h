@@ -47,8 +47,10 @@ struct call_tree {
     struct sled_profile_node top_record; /* takes the time outside any call */
     unsigned char *space;                /* in its latest chunk */
     size_t space_left;
+    size_t block_size;
     unsigned char *private_space;
     size_t private_space_left;
+    size_t private_block_size;
 
     struct open_call *calls; /* calls[0] is the top */
     uint32_t depth;
