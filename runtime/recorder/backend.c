@@ -77,6 +77,8 @@ static bool write_thread_end(struct log *log, uint64_t time, const void *unused)
 {
     struct repair repair;
 
+    /* A flight recording will forget its name, which is what voids a sighting of it. */
+    survey_withdraw_if_recording(hot.thread);
     shadow_clear(&hot.thread->shadow, &repair);
     return calls_record_repair(hot.thread, &repair, time) &&
            log_extended(log, SLED_EXTENDED_THREAD_END, NULL, 0, time) &&
@@ -142,6 +144,7 @@ static void stopping(void)
 {
     if (!session_enter())
         return;
+    saver_hurry();
     survey_refresh(true);
     session_leave();
 }

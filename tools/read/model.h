@@ -83,6 +83,7 @@ struct trace {
     ARRAY(struct trace_chunk) profile_chunks;
     ARRAY(struct sled_trace_patching) patchings; /* by id, then time */
     struct sled_trace_trigger trigger;           /* its reason is 0 if there is none */
+    uint64_t snapshot_ticks; /* with a trigger: every thread was copied after this */
     struct timebase timebase;
 
     /* From function ids to indexes in struct functions. */

@@ -142,7 +142,7 @@ static uint64_t known_until(const struct replay *replay)
 
     if (!trace->trigger.reason)
         return replay->end;
-    return MIN(replay->end, trace_ns(trace, trace->trigger.ticks) - replay->annotator.origin_ns);
+    return MIN(replay->end, trace_ns(trace, trace->snapshot_ticks) - replay->annotator.origin_ns);
 }
 
 /* A thread tells of its time off the processor only once that is over; but not so of a lock. */
@@ -260,7 +260,7 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
     struct trace *trace = replay->trace;
     const uint64_t start = trace->header.start_ticks;
     uint64_t last =
-        MAX(start, trace->trigger.reason ? trace->trigger.ticks : trace->header.end_ticks);
+        MAX(start, trace->trigger.reason ? trace->snapshot_ticks : trace->header.end_ticks);
 
     replay->players = xalloc_zeroed(trace->threads.count, sizeof *replay->players);
     replay->waiting = xalloc_zeroed(trace->threads.count, sizeof(struct player *));

@@ -152,10 +152,10 @@ static void move_aside(const char *path)
 
     while (error == EEXIST)
         error = move_to_age(path, ++age, "");
-    for (unsigned number = 1; !error; number++) {
+    for (unsigned number = 1, last = 0; !error && number <= last + SLED_SNAPSHOT_STEP; number++) {
         char *suffix = xalloc_format(".snap%u", number);
 
-        error = move_to_age(path, age, suffix);
+        last = move_to_age(path, age, suffix) == 0 ? number : last;
         free(suffix);
     }
 }

@@ -9,6 +9,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void visit_files_start(struct visit_files *files, const char *name)
@@ -220,11 +221,32 @@ static void search_folder(struct visit_files *files, size_t folder)
     closedir(listing);
 }
 
+/* The process replaces a snapshot when its incident goes on, or for retain=. */
+static void follow_replacement(const struct visit_files *files, struct visit_file *file)
+{
+    struct stat status;
+
+    if (!file->is_snapshot || fstat(file->descriptor, &status) != 0 || status.st_nlink)
+        return;
+
+    struct visit_file successor = open_file(files, file->folder, file->name);
+
+    successor.is_snapshot = true;
+    if (header_fits(files, &successor)) {
+        visit_file_let_go(file);
+        file->descriptor = successor.descriptor;
+    } else {
+        visit_file_let_go(&successor);
+    }
+}
+
 /* Twice, since a snapshot may be listed before the trace that vouches for it. */
 void visit_files_search(struct visit_files *files)
 {
     const size_t known = files->all.count;
 
+    for (size_t i = 0; i < known; i++)
+        follow_replacement(files, &files->all.items[i]);
     for (size_t i = 0; i < files->folders.count; i++)
         search_folder(files, i);
     for (size_t i = 0; files->all.count > known && i < files->folders.count; i++)

@@ -12,6 +12,8 @@
 #define SLED_TRACE_MAGIC "\x89SLED\r\n\x1a"
 #define SLED_TRACE_VERSION 2
 #define SLED_TRACE_OLDEST_VERSION 1 /* it differs only in when a TAIL event comes */
+/* A snapshot in which a thread's sequences may have gaps. Every run between them is sound. */
+#define SLED_TRACE_FEATURE_GAPS UINT64_C(0x200)
 /* Time that no OFF_CPU event accounts for was spent running. */
 #define SLED_TRACE_FEATURE_WAITS UINT64_C(0x100)
 /* How that was measured, for at least one thread: by the kernel's records, by the thread's clocks,
@@ -21,9 +23,11 @@
 #define SLED_TRACE_FEATURE_NO_QUEUEING UINT64_C(0x4000)
 #define SLED_TRACE_KNOWN_FEATURES                                   \
     (SLED_TRACE_FEATURE_WAITS | SLED_TRACE_FEATURE_SWITCH_RECORDS | \
-     SLED_TRACE_FEATURE_OWN_CLOCKS | SLED_TRACE_FEATURE_NO_QUEUEING)
+     SLED_TRACE_FEATURE_OWN_CLOCKS | SLED_TRACE_FEATURE_NO_QUEUEING | SLED_TRACE_FEATURE_GAPS)
 #define SLED_CHUNK_MAGIC 0x4b4843d5U
 #define SLED_CHUNK_MAX_SIZE (32U << 20)
+/* Snapshots may have been removed, so look this far past PATH.snapN for the next. */
+#define SLED_SNAPSHOT_STEP 64U
 
 enum sled_trace_clock {
     SLED_CLOCK_COUNTER = 1,   /* the processor's counter; CLOCK chunks give its rate */
@@ -190,7 +194,8 @@ enum sled_trigger_mark {
     SLED_TRIGGER_BEGUN_EARLIER = 1 << 1,
 };
 
-/* Why a snapshot was saved. The rest after `reason` is 0 unless it was a slow or a stuck call. */
+/* Why a snapshot was saved. The rest after `reason` is 0 unless it was a slow or a stuck call.
+   A word may follow: the ticks up to which every thread's events are there, if later than these. */
 struct sled_trace_trigger {
     uint64_t ticks;
     uint64_t begin_ticks; /* of the call */

@@ -144,7 +144,7 @@ static struct silent *first_silent(void)
     return __atomic_load_n(&silents, __ATOMIC_ACQUIRE);
 }
 
-static void withdraw_if_recording(struct thread *thread)
+void survey_withdraw_if_recording(struct thread *thread)
 {
     const struct log *log = thread_log(thread);
 
@@ -159,7 +159,7 @@ static void look_at_all(void)
     for (int attempt = 1;; attempt++) {
         bool is_done = true;
 
-        threads_visit(withdraw_if_recording);
+        threads_visit(survey_withdraw_if_recording);
         for (struct silent *silent = first_silent(); silent; silent = silent->next)
             is_done &= look_at(silent, attempt == ATTEMPTS);
         if (is_done || attempt == ATTEMPTS)
@@ -220,7 +220,7 @@ void survey_begin(void)
 
 void survey_refresh(bool retries)
 {
-    threads_visit(withdraw_if_recording);
+    threads_visit(survey_withdraw_if_recording);
     for (struct silent *silent = first_silent(); silent; silent = silent->next)
         if (!is_over(silent) && !task_exists(silent->tid))
             withdraw(silent);

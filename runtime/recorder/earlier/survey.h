@@ -14,6 +14,10 @@ void survey_begin(void);
    seen whole, for which the functions must still be patched. */
 void survey_refresh(bool retries);
 
+/* Withdraws the thread if it has had an event. */
+struct thread;
+void survey_withdraw_if_recording(struct thread *thread);
+
 /* For each thread that has traced calls open and has still had no event. */
 typedef void survey_visitor(const struct sled_silent_thread *thread, const uint32_t *functions,
                             void *argument);

@@ -71,6 +71,18 @@ bool file_fail(long error)
                 error);
 }
 
+void file_fail_at_max_size(void)
+{
+    fail(SLED_ENDING_MAX_SIZE, 0);
+}
+
+uint64_t file_room(void)
+{
+    const uint64_t left = trace_file.max_size - trace_file.size;
+
+    return left > trace_file.reserve ? left - trace_file.reserve : 0;
+}
+
 static bool disk_has_space(int file, size_t size)
 {
     if (trace_file.size + size < trace_file.next_disk_check)

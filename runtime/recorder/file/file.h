@@ -13,6 +13,7 @@ extern __attribute__((visibility("hidden"))) struct trace_file {
     bool writable;
     uint64_t size;
     uint64_t max_size; /* less what snapshots have taken */
+    uint64_t reserve;  /* of that, for what is neither a ring nor a snapshot */
     uint64_t next_disk_check;
 } trace_file;
 
@@ -21,6 +22,11 @@ bool file_append(const void *head, size_t head_size, const void *body, size_t bo
 bool file_append_zeros(size_t size);
 bool file_pad_to_page(void);
 bool file_fail(long error);
+
+void file_fail_at_max_size(void);
+
+/* What is left of max_size, less the reserve. */
+uint64_t file_room(void);
 
 /* Over `window`, or if that is NULL, anywhere. Returns NULL if the trace has ended. */
 void *file_map(void *window, size_t size, uint64_t offset);

@@ -74,7 +74,7 @@ static bool add_pattern(struct text *path, const char *pattern)
     return has_pid;
 }
 
-static int rename_unless_taken(const char *from, const char *to)
+int output_rename_unless_taken(const char *from, const char *to)
 {
     int result = sys_rename(from, to, RENAME_NOREPLACE);
 
@@ -99,7 +99,7 @@ static int move_to_age(const char *path, unsigned age, unsigned snapshot)
         text_format(&from, ".snap%u", snapshot);
         text_format(&to, ".snap%u", snapshot);
     }
-    return to.overflowed ? -ENAMETOOLONG : rename_unless_taken(from_bytes, to_bytes);
+    return to.overflowed ? -ENAMETOOLONG : output_rename_unless_taken(from_bytes, to_bytes);
 }
 
 int output_move_aside(const char *path)
@@ -110,8 +110,9 @@ int output_move_aside(const char *path)
     while (result == -EEXIST)
         result = move_to_age(path, ++age, 0);
     /* Its snapshots go with it, so that they are not taken for the next run's. */
-    for (unsigned snapshot = 1; result == 0 && move_to_age(path, age, snapshot) == 0;)
-        snapshot++;
+    for (unsigned number = 1, last = 0; result == 0 && number <= last + SLED_SNAPSHOT_STEP;
+         number++)
+        last = move_to_age(path, age, number) == 0 ? number : last;
     return result;
 }
 
@@ -206,16 +207,16 @@ static int create_in_temporary_folder(struct output *output, bool forked, int ca
     return file;
 }
 
-/* Takes the first free name from the path and .snap`number` on. */
-static int create_numbered(struct output *output, unsigned number)
+/* Takes the first free name from the path and .snap`*number` on. */
+static int create_numbered(struct output *output, unsigned *number)
 {
     const size_t length = strlen(output->path);
     int file = -EEXIST;
 
-    for (; file == -EEXIST; number++) {
+    for (; file == -EEXIST; *number += file == -EEXIST) {
         struct text text = {output->path, sizeof output->path, length, false};
 
-        text_format(&text, ".snap%u", number);
+        text_format(&text, ".snap%u", *number);
         file = text.overflowed ? -ENAMETOOLONG
                                : sys_open(place_reach(output->path), OPEN_FLAGS | O_CREAT | O_EXCL,
                                           S_IRUSR | S_IWUSR);
@@ -288,7 +289,7 @@ bool output_create(struct output *output, const char *pattern, bool forked, stru
     return adopt(output, file, error);
 }
 
-bool output_create_snapshot(struct output *output, const char *path, unsigned number,
+bool output_create_snapshot(struct output *output, const char *path, unsigned *number,
                             struct text *error)
 {
     if (path) {
@@ -299,6 +300,27 @@ bool output_create_snapshot(struct output *output, const char *path, unsigned nu
     const int file = create_numbered(output, number);
 
     return adopt(output, place_is_shut(file) ? create_in_refuge(output, file) : file, error);
+}
+
+int output_create_successor(struct output *output, const char *path)
+{
+    const char *const name = path_name(path);
+    int file = -EEXIST;
+
+    for (unsigned attempt = 1; file == -EEXIST && attempt <= ATTEMPTS; attempt++) {
+        struct text text = text_in(output->path, sizeof output->path);
+
+        text_format(&text, "%.*s.sled-%d-%u.new", (int)(name - path), path, sys_getpid(), attempt);
+        file = text.overflowed ? -ENAMETOOLONG
+                               : sys_open(place_reach(output->path), OPEN_FLAGS | O_CREAT | O_EXCL,
+                                          S_IRUSR | S_IWUSR);
+    }
+    if (file < 0)
+        return file;
+    sys_fchmod(file, S_IRUSR | S_IWUSR);
+    file_identify(file, &output->identity);
+    output->descriptor = file;
+    return 0;
 }
 
 int output_descriptor(struct output *output)

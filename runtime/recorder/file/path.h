@@ -20,9 +20,12 @@ struct output {
 bool output_create(struct output *output, const char *pattern, bool forked, struct text *error);
 
 /* `output` starts as a copy of the trace's. With no `path`, it takes the first free name from
-   PATH.snap`number` on. */
-bool output_create_snapshot(struct output *output, const char *path, unsigned number,
+   PATH.snap`*number` on, and tells which. */
+bool output_create_snapshot(struct output *output, const char *path, unsigned *number,
                             struct text *error);
+
+/* A hidden file in the folder of `path`, to be renamed to that. Returns 0 or minus the error. */
+int output_create_successor(struct output *output, const char *path);
 
 /* Programs close descriptors that they do not own, and reuse the numbers. Returns one that is
    still the trace, reopened if need be, or minus the error. */
@@ -30,6 +33,9 @@ int output_descriptor(struct output *output);
 
 void output_close(struct output *output);
 void output_remove(const struct output *output);
+
+/* Returns 0 or minus the error. */
+int output_rename_unless_taken(const char *from, const char *to);
 
 /* To the first free name of PATH.old1, PATH.old2, and so on. Returns 0 or minus the error. */
 int output_move_aside(const char *path);

@@ -14,6 +14,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+enum {
+    RESERVED_SHARE = 16,
+};
+
 uint32_t writer_traces;
 
 static char boot[16]; /* kept, since a forked child may have no /proc */
@@ -65,6 +69,7 @@ bool writer_open(const struct options *options, enum sled_trace_mode mode, bool 
     writer_traces++;
     trace_file.size = trace_file.next_disk_check = 0;
     trace_file.max_size = options->max_size;
+    trace_file.reserve = options->max_size / RESERVED_SHARE;
     pool_reset();
     beside_reset();
     trace_file.writable = output_create(&trace_file.output, options->output, forked, &error);
@@ -110,6 +115,16 @@ bool writer_append(enum sled_chunk_kind kind, const void *body, size_t size)
 uint64_t writer_size(void)
 {
     return __atomic_load_n(&trace_file.size, __ATOMIC_ACQUIRE);
+}
+
+uint64_t writer_room(void)
+{
+    lock(LOCK_WRITER);
+
+    const uint64_t room = file_room();
+
+    unlock(LOCK_WRITER);
+    return room;
 }
 
 uint64_t writer_min_ticks(void)
@@ -183,4 +198,13 @@ void writer_out_of_memory(void)
     if (trace_file.writable)
         file_fail(-ENOMEM);
     unlock(LOCK_WRITER);
+}
+
+bool writer_reach_max_size(void)
+{
+    lock(LOCK_WRITER);
+    if (trace_file.writable)
+        file_fail_at_max_size();
+    unlock(LOCK_WRITER);
+    return false;
 }

@@ -29,6 +29,10 @@ bool writer_append(enum sled_chunk_kind kind, const void *body, size_t size);
 unsigned writer_describe(char *path);
 
 uint64_t writer_size(void);
+
+/* What rings and snapshots may still take. Some of max_size is left for all else. */
+uint64_t writer_room(void);
+
 uint64_t writer_min_ticks(void);
 void writer_state_cost(uint64_t call_ticks);
 void writer_add_features(uint64_t features);
@@ -38,5 +42,8 @@ void writer_count_stalls(uint64_t count, uint64_t ticks);
 /* SLED_ENDING_STOPPED closes the trace. After SLED_ENDING_EXIT, later events are still saved. */
 void writer_end(enum sled_trace_ending ending, bool announce);
 void writer_out_of_memory(void);
+
+/* Ends the trace. Always false. */
+bool writer_reach_max_size(void);
 
 #endif

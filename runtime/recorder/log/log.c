@@ -47,8 +47,9 @@ void log_join(struct log *log)
     log->position.depth = log->stack = 0;
     log->sequence = log->stalls = 0;
     log->muted = false;
+    log->history = NULL;
     log->early_entries = EARLY_ENTRIES;
-    log->trace = writer_serial();
+    __atomic_store_n(&log->trace, writer_serial(), __ATOMIC_RELEASE);
     lock(LOCK_THREADS);
     threads = trace == log->trace ? threads + 1 : 1;
     trace = log->trace;
@@ -105,7 +106,10 @@ bool log_name(struct log *log, const char *name)
     if (log->sequence && memcmp(&thread, &log->thread, sizeof thread) == 0)
         return true;
     log->thread = thread;
-    return writer_append(SLED_CHUNK_THREAD, &thread, sizeof thread);
+    if (!log_policy.store->name)
+        return writer_append(SLED_CHUNK_THREAD, &thread, sizeof thread);
+    log_policy.store->name(log);
+    return true;
 }
 
 static bool name_after_caller(struct log *log, uint64_t time, bool at_once)

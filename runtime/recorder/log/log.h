@@ -23,8 +23,8 @@
 #define LOG_SMALL_WINDOW_SIZE (64 << 10)
 
 struct call_tree;
+struct history;
 struct log;
-struct ring;
 struct store;
 
 struct buffer {
@@ -59,7 +59,7 @@ struct log {
     uint32_t trace;  /* the writer's serial */
     bool muted;      /* its buffer is private memory, and is thrown away when full */
     union {
-        struct ring *ring;
+        struct history *history;
         struct call_tree *tree;
     };
     struct sled_trace_thread thread;
@@ -90,6 +90,18 @@ static inline void chunk_begin(struct sled_chunk *chunk, enum sled_chunk_kind ki
     __atomic_store_n((word *)chunk, parts.words[0], __ATOMIC_RELEASE);
     __atomic_store_n((word *)chunk + 1, parts.words[1], __ATOMIC_RELEASE);
     __atomic_thread_fence(__ATOMIC_RELEASE);
+}
+
+/* In one word, which has the head's check too. */
+static inline void chunk_change_kind(struct sled_chunk *chunk, enum sled_chunk_kind kind)
+{
+    typedef uint64_t __attribute__((may_alias)) word;
+    const union {
+        struct sled_chunk head;
+        uint64_t words[2];
+    } parts = {sled_chunk_head(kind, chunk->size, 0)};
+
+    __atomic_store_n((word *)chunk, parts.words[0], __ATOMIC_RELEASE);
 }
 
 /* Around rewriting a chunk that others may be reading. */

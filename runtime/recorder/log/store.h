@@ -29,6 +29,8 @@ struct store {
     bool (*save)(struct log *log, const struct batch *batch);
     /* The log has been saved, and has let go of the buffer at `offset`. */
     void (*release)(struct log *log, uint64_t offset);
+    /* The log's thread has a new name. If this is NULL, a THREAD chunk is appended. */
+    void (*name)(const struct log *log);
 };
 
 #endif

@@ -2,9 +2,11 @@
 #include "recorder/snapshot/on_request.h"
 
 #include "os/clock.h"
+#include "os/lock.h"
 #include "recorder/earlier/survey.h"
 #include "recorder/log/thread_names.h"
 #include "recorder/snapshot/saver.h"
+#include "recorder/stores/history.h"
 #include "session/job.h"
 #include "session/session.h"
 
@@ -16,6 +18,29 @@ struct urgent_request {
     int error;
 };
 
+static int save_now(const char *path, char *saved_path)
+{
+    struct snapshot_request request = {.path = path};
+    struct hold hold;
+
+    lock(LOCK_STORE);
+
+    const uint64_t now = clock_ticks();
+
+    hold_begin(&hold, now, now);
+    request.hold = hold;
+    unlock(LOCK_STORE);
+    request.cause.trigger = (struct sled_trace_trigger){now, .reason = SLED_TRIGGER_REQUEST};
+
+    const int error = snapshot_save(&request, saved_path);
+
+    lock(LOCK_STORE);
+    hold_end(&hold);
+    histories_review_holds();
+    unlock(LOCK_STORE);
+    return error;
+}
+
 static void urgent_job(void *argument)
 {
     struct urgent_request *urgent = argument;
@@ -25,10 +50,7 @@ static void urgent_job(void *argument)
         return;
     thread_names_refresh();
     survey_refresh(true);
-    urgent->error = snapshot_save(
-        &(const struct snapshot_request){.trigger = {clock_ticks(), .reason = SLED_TRIGGER_REQUEST},
-                                         .path = urgent->path},
-        urgent->saved_path);
+    urgent->error = save_now(urgent->path, urgent->saved_path);
     session_leave();
 }
 

@@ -1,110 +1,152 @@
-/* Limits the snapshots, and starts the saver's thread. */
+/* Admits calls to incidents, and starts the saver's thread. */
 #include "recorder/snapshot/saver.h"
 
 #include "arch/context.h"
-#include "os/memory.h"
-#include "os/message.h"
 #include "os/fork_page.h"
 #include "os/lock.h"
+#include "os/memory.h"
+#include "os/message.h"
+#include "os/wait.h"
+#include "recorder/snapshot/incident.h"
 #include "recorder/snapshot/saver_thread.h"
+#include "recorder/stores/history.h"
 #include "session/session.h"
 
-#include <inttypes.h>
 #include <linux/futex.h>
 
 enum {
     SAVER_STACK_SIZE = 128 << 10,
+    /* An idle loop can make every call that ends unseen look slow, so those may begin only this
+       share of max_snapshots. */
+    DOUBTFUL_SHARE = 4,
+};
+
+enum verdict {
+    ADMITTED,
+    NOT_RETAINED,
+    TOO_DOUBTFUL,
+    TOO_MANY,
 };
 
 /* Under LOCK_STORE. */
 static struct {
-    uint64_t admitted;
-    bool refused;
-    bool overflowed;
-    unsigned char *stack;
+    uint64_t doubtful;
+    bool has_said[TOO_MANY + 1];
 } saver;
+
+static unsigned char *stack;
 
 void saver_reset(void)
 {
-    saver.admitted = saver_queue.accepted = saver_queue.taken = 0;
-    saver.refused = saver.overflowed = saver_queue.running = false;
+    saver = (typeof(saver)){0};
+    saver_state = (struct saver_state){0};
+    incidents_reset();
+    retention_reset();
 }
 
-void saver_finish(void)
+void saver_hurry(void)
+{
+    lock(LOCK_STORE);
+    __atomic_store_n(&saver_state.hurries, 1, __ATOMIC_RELAXED);
+
+    const bool is_running = saver_state.running;
+
+    unlock(LOCK_STORE);
+    if (is_running)
+        wait_wake_all(&saver_state.hurries);
+}
+
+static void await_saver(void)
 {
     for (uint32_t tid; (tid = __atomic_load_n(&process.saver, __ATOMIC_ACQUIRE));)
         sys_futex(&process.saver, FUTEX_WAIT, tid, NULL);
 }
 
-static void start_saver(void)
+void saver_finish(void)
 {
-    if (!session_enter())
-        return;
-    /* The last one may not quite have left the stack. */
-    saver_finish();
-    if (!saver.stack)
-        saver.stack = memory_map(SAVER_STACK_SIZE);
-    /* With no thread to be had, a stall is better than no snapshot. */
-    if (!saver.stack ||
-        context_spawn(saver_thread_run, saver.stack + SAVER_STACK_SIZE, &process.saver) < 0)
-        saver_thread_run(NULL);
+    saver_hurry();
+    /* Another thread may be about to start it. */
+    for (await_saver(); __atomic_load_n(&saver_state.running, __ATOMIC_ACQUIRE); await_saver())
+        sys_sched_yield();
 }
 
-/* Says why not, the first time. */
-static bool admit(void)
+static void start_saver(void)
 {
-    lock(LOCK_STORE);
+    /* The caller is inside the session, so this is sound even if that has just been withdrawn. */
+    __atomic_add_fetch(&process.session_users, 1, __ATOMIC_SEQ_CST);
+    /* The last one may not quite have left the stack. */
+    await_saver();
+    if (!stack)
+        stack = memory_map(SAVER_STACK_SIZE);
+    /* With no thread to be had, a stall is better than no snapshot. */
+    if (!stack || context_spawn(saver_thread_run, stack + SAVER_STACK_SIZE, &process.saver) < 0)
+        saver_thread_stand_in();
+}
 
-    const bool full = saver.admitted >= session_options()->max_snapshots;
-    const bool overflows = !full && saver.admitted - saver_queue.taken >= SAVER_QUEUE_SIZE;
-    const bool is_news = full ? !saver.refused : overflows && !saver.overflowed;
+/* Once the trace is ending, no file is replaced for a new call; or it might never end. */
+static enum verdict admit(const struct cause *cause, const struct log *log, bool is_doubtful)
+{
+    const uint64_t doubtful_limit =
+        (session_options()->max_snapshots + DOUBTFUL_SHARE - 1) / DOUBTFUL_SHARE;
+    const struct standing standing = incident_standing_of(cause);
+    struct incident *incident = incident_find(cause, !saver_state.hurries);
 
-    saver.refused |= full;
-    saver.overflowed |= overflows;
-    saver.admitted += !full && !overflows;
-    unlock(LOCK_STORE);
-    if (is_news && full)
-        message("max_snapshots=%" PRIu64
-                " is reached, so slow=%s and signal= save no more; recording goes on",
-                session_options()->max_snapshots, session_options()->stuck ? ", stuck=" : "");
-    else if (is_news)
+    if (!incident && saver_state.hurries && incident_find(cause, true))
+        return ADMITTED;
+    if (!incident && (!retention_admits(&standing) || (saver_state.hurries && retention_is_full())))
+        return NOT_RETAINED;
+    if (!incident && is_doubtful && saver.doubtful++ >= doubtful_limit)
+        return TOO_DOUBTFUL;
+    return incident_add(incident, cause,
+                        log ? history_shortfall(log, cause->trigger.begin_ticks) : 0)
+               ? ADMITTED
+               : TOO_MANY;
+}
+
+static void explain(enum verdict verdict, const struct cause *cause)
+{
+    const char *const key = cause->trigger.reason == SLED_TRIGGER_STUCK ? "stuck" : "slow";
+
+    if (verdict == TOO_DOUBTFUL)
+        message("%s= saves no more snapshots of calls that may only look %s, because they end "
+                "in a jump to code without sleds; -fno-optimize-sibling-calls shows their ends",
+                key, key);
+    else if (verdict == TOO_MANY)
         message("snapshots are skipped while %u are waiting to be saved; raise the time in slow=",
-                (unsigned)SAVER_QUEUE_SIZE);
-    return !full && !overflows;
+                (unsigned)INCIDENTS_MOST);
 }
 
 bool saver_has_room(void)
 {
     lock(LOCK_STORE);
 
-    const bool has_room = saver.admitted - saver_queue.taken < SAVER_QUEUE_SIZE;
+    const bool has_room = incidents_have_room();
 
     unlock(LOCK_STORE);
     return has_room;
 }
 
-bool saver_request(struct snapshot_request *request, const struct log *log)
+enum saver_answer saver_request(const struct cause *cause, const struct log *log, bool is_doubtful)
 {
     /* A child of vfork would take the saver with it as it execs. */
-    if (sys_getpid() != process.pid || !admit())
-        return !__atomic_load_n(&saver.refused, __ATOMIC_RELAXED);
-    if (log && !(request->hold = ring_hold(log, request->trigger.begin_ticks))) {
-        lock(LOCK_STORE);
-        saver.admitted--;
-        unlock(LOCK_STORE);
-        message("no snapshot was saved: out of memory");
-        return true;
-    }
+    if (sys_getpid() != process.pid)
+        return SAVER_GOES_ON;
     lock(LOCK_STORE);
 
-    const bool starts = !saver_queue.running;
+    const enum verdict verdict = admit(cause, log, is_doubtful);
+    const bool is_news = !saver.has_said[verdict];
+    const bool starts = !saver_state.running && incidents_are_waiting();
 
-    saver_queue.running = true;
-    saver_queue.requests[saver_queue.accepted++ % SAVER_QUEUE_SIZE] = *request;
+    saver.has_said[verdict] = true;
+    saver_state.running |= starts;
     unlock(LOCK_STORE);
     if (starts)
         start_saver();
-    return true;
+    if (is_news)
+        explain(verdict, cause);
+    if (verdict == NOT_RETAINED && retention_refuse())
+        return SAVER_IS_EXHAUSTED;
+    return verdict == TOO_DOUBTFUL ? SAVER_REFUSES_DOUBTFUL : SAVER_GOES_ON;
 }
 
 bool saver_enter_flight(void)

@@ -29,10 +29,8 @@ static struct {
 
 static void enqueue_for_signal(void)
 {
-    saver_request(
-        &(struct snapshot_request){.trigger = {clock_ticks(), .reason = SLED_TRIGGER_SIGNAL},
-                                   .announce = !session_options()->quiet},
-        NULL);
+    saver_request(&(const struct cause){.trigger = {clock_ticks(), .reason = SLED_TRIGGER_SIGNAL}},
+                  NULL, false);
 }
 
 static void signal_job(void)

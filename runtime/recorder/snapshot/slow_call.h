@@ -44,10 +44,6 @@ void slow_call_reset(void);
 /* When that was, in ticks. */
 uint64_t slow_call_trace_start(void);
 
-/* For a call that the option `key` catches only if it lasted until the next event. Says why not,
-   the first time. */
-bool slow_call_admit_doubtful(const char *key);
-
 /* In the recorder's slow path, at the end of any call. */
 void slow_call_ended(const struct log *log, const struct frame *frame, uint64_t time);
 

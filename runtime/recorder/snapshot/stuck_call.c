@@ -23,6 +23,7 @@ enum {
     RETRY_NS = 1000000,
     FIRST_REPORTS = 16,
     NAMED_CALLERS = 8,
+    ABSENCES = 16, /* a busy thread may escape a few searches */
 };
 
 /* What tells one call from another. */
@@ -31,6 +32,7 @@ struct call {
     uintptr_t place; /* its stack pointer; or its thread's id, if it began before the trace */
     bool is_earlier; /* if so, `begin` is only since when it is known to have been open */
     uint32_t function;
+    uint32_t absences; /* once it is reported: how many searches have not found it */
 };
 
 /* One stack, as far as it is open. */
@@ -47,6 +49,7 @@ struct suspect {
     uint32_t depth;
     uint32_t marks; /* enum sled_trigger_mark */
     bool is_suspended;
+    uint64_t idle_ticks;
     struct log log; /* zeros if it has no thread */
     /* From the innermost open call outwards, if the rings do not show them. */
     uint32_t path[NAMED_CALLERS];
@@ -89,10 +92,13 @@ static void look_again_in(uint64_t ns)
 
 static bool is_reported(struct call call)
 {
-    for (const struct call *at = watch.reported; at < watch.reported + watch.count; at++)
+    for (struct call *at = watch.reported; at < watch.reported + watch.count; at++) {
         if (at->function == call.function && at->place == call.place &&
-            at->is_earlier == call.is_earlier && (call.is_earlier || at->begin == call.begin))
+            at->is_earlier == call.is_earlier && (call.is_earlier || at->begin == call.begin)) {
+            at->absences = 0;
             return true;
+        }
+    }
     return false;
 }
 
@@ -119,8 +125,7 @@ static bool is_newly_stuck(struct call call, uint64_t start)
     if (age < limit)
         look_again_in(limit - age);
     /* Without its exits, the call's end would not be seen. */
-    return age >= limit && *function_state(call.function) & FUNCTION_EXITS_PATCHED &&
-           !is_reported(call);
+    return age >= limit && *function_state(call.function) & FUNCTION_EXITS_PATCHED;
 }
 
 /* Of a recursion only the outermost call counts, since its snapshot holds the others. */
@@ -154,6 +159,8 @@ static bool has_evidently_ended(const struct place *place, struct frame frame)
 static void accuse(const struct place *place, uint32_t depth, struct call call, uint32_t marks)
 {
     scan.suspect = (struct suspect){call, depth, marks, place->is_suspended, .log = {0}};
+    if (idle_shifted_start(&place->frames[depth]) > call.begin)
+        scan.suspect.idle_ticks = idle_shifted_start(&place->frames[depth]) - call.begin;
     if (place->log)
         scan.suspect.log = *place->log;
     for (uint32_t i = 0; place->is_suspended && i < NAMED_CALLERS && i < place->depth; i++)
@@ -177,9 +184,10 @@ static void search_stack(const struct place *place)
 
         const struct call call = {frame.stamp < watch.start ? watch.start : frame.stamp,
                                   earlier ? place->log->thread.tid : frame.sp, earlier,
-                                  frame_function(&frame)};
+                                  frame_function(&frame), 0};
 
-        if (!is_outermost(place, open) || idle_is_open_within(open, &place->frames[place->depth]))
+        if (!is_outermost(place, open) || is_reported(call) ||
+            idle_is_open_within(open, &place->frames[place->depth]))
             continue;
 
         const uint64_t start = idle_shifted_start(open);
@@ -249,7 +257,7 @@ static void search_silent(const struct sled_silent_thread *thread, const uint32_
 {
     (void)unused;
     for (uint32_t i = first_past_idle(functions, thread->count); i < thread->count; i++) {
-        const struct call call = {thread->ticks, thread->tid, true, functions[i]};
+        const struct call call = {thread->ticks, thread->tid, true, functions[i], 0};
 
         if (!session_watches(call.function) || is_reported(call))
             continue;
@@ -303,25 +311,41 @@ static void report(const struct suspect *suspect)
 {
     const bool holds_ring =
         !suspect->is_suspended && suspect->log.offset && !suspect->call.is_earlier;
-    struct snapshot_request request = {
+    const struct cause cause = {
         .trigger = {scan.now, suspect->call.begin, SLED_TRIGGER_STUCK,
                     suspect->call.is_earlier ? suspect->log.thread.tid : suspect->log.thread.thread,
                     suspect->call.function, suspect->marks},
+        .idle_ticks = suspect->idle_ticks,
         .subject = name_of(suspect->call.function),
         .tid = suspect->log.thread.tid,
         .remark = suspect->is_suspended ? describe_suspension(suspect) : NULL,
-        .announce = !session_options()->quiet,
     };
 
-    if (suspect->marks & SLED_TRIGGER_LAPSED && !slow_call_admit_doubtful("stuck")) {
-        watch.refuses_doubtful = true;
-    } else if (remember(suspect->call)) {
-        survey_refresh(false);
-        watch.is_exhausted = !saver_request(&request, holds_ring ? &suspect->log : NULL);
-    } else {
+    if (!remember(suspect->call)) {
         message("stuck= saves no more snapshots: out of memory");
         watch.is_exhausted = true;
+        return;
     }
+    survey_refresh(false);
+
+    const enum saver_answer answer = saver_request(&cause, holds_ring ? &suspect->log : NULL,
+                                                   suspect->marks & SLED_TRIGGER_LAPSED);
+
+    /* It may yet be found stuck for certain. */
+    watch.count -= answer == SAVER_REFUSES_DOUBTFUL;
+    watch.refuses_doubtful |= answer == SAVER_REFUSES_DOUBTFUL;
+    watch.is_exhausted = answer == SAVER_IS_EXHAUSTED;
+}
+
+/* With retain=, reports never end. A silent thread is not seen at every search. */
+static void forget_ended_calls(void)
+{
+    uint32_t count = 0;
+
+    for (struct call *at = watch.reported; at < watch.reported + watch.count; at++)
+        if (at->is_earlier || ++at->absences < ABSENCES)
+            watch.reported[count++] = *at;
+    watch.count = count;
 }
 
 /* Finds one at a time, since it can be reported only with no lock held. */
@@ -335,6 +359,8 @@ static bool find_suspect(void)
     search_fibers();
     if (session_options()->starts_late)
         search_silent_threads();
+    if (!scan.suspect.call.function)
+        forget_ended_calls();
     return scan.suspect.call.function;
 }
 

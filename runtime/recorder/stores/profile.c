@@ -310,4 +310,4 @@ static void release(struct log *log, uint64_t offset)
 }
 
 const struct store profile_store = {
-    SLED_TRACE_MODE_PROFILE, true, false, reset, provide, save, release};
+    SLED_TRACE_MODE_PROFILE, true, false, reset, provide, save, release, NULL};

@@ -101,24 +101,20 @@ TRACED static void *worker(void *last)
     return NULL;
 }
 
-UNTRACED static void run_workers(long last)
+UNTRACED static void threads(void)
 {
     pthread_t workers[3];
 
     for (int i = 0; i < 3; i++)
-        pthread_create(&workers[i], NULL, worker, (void *)last);
+        pthread_create(&workers[i], NULL, worker, (void *)1);
     for (int i = 0; i < 3; i++)
         pthread_join(workers[i], NULL);
 }
 
-UNTRACED static void threads(void)
-{
-    run_workers(3);
-}
-
 UNTRACED static void too_many(void)
 {
-    run_workers(2);
+    twice();
+    handle(2, blocks);
 }
 
 static jmp_buf way_out;

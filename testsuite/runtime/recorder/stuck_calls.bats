@@ -36,12 +36,14 @@ paths() {
   assert_equal "$(arguments handle trace.sled.snap2 | tail -2)" $'1\n2'
 }
 
-@test "a recursion is one stuck call, and three threads are three" {
+@test "a recursion is one stuck call, and three threads that are stuck together are one incident" {
   watch stuck=handle@50ms recursion
   assert_files trace.sled trace.sled.snap1
   run -0 --separate-stderr watch stuck=handle@50ms threads
-  assert_files trace.sled trace.sled.snap{1,2,3}
-  assert_equal "$(for each in trace.sled.snap?; do field stuck_tid "$each"; done | sort)" "$(sort <<<"$output")"
+  assert_files trace.sled trace.sled.snap1
+  grep -x "$(field stuck_tid trace.sled.snap1)" <<<"$output"
+  assert_contains "$stderr" 'the first of 3 stuck calls that overlap; the snapshot is in trace.sled.snap1'
+  assert_contains "$(call_paths trace.sled.snap1)" 'worker;handle;blocks 3'
 }
 
 @test "the call and its callers are in the snapshot when the ring has wrapped" {
@@ -82,10 +84,12 @@ paths() {
   assert_contains "$output" 'max_snapshots=2 is reached, so slow=, stuck= and signal= save no more'
 }
 
-@test "slow= on the same call saves another at its end" {
-  watch 'stuck=handle@50ms slow=handle@20ms' once
-  assert_files trace.sled trace.sled.snap{1,2}
-  assert_equal "$(info trigger trace.sled.snap1), $(info trigger trace.sled.snap2)" 'stuck call, slow call'
+@test "slow= on the same call saves that snapshot again at its end" {
+  run -0 watch 'stuck=handle@50ms slow=handle@20ms' once
+  [[ $output =~ 'handle has been open for '.*'snap1'.*'handle took '.*'snap1' ]]
+  assert_files trace.sled trace.sled.snap1
+  assert_equal "$(info trigger trace.sled.snap1)" 'slow call'
+  (($(field slow_time_ns trace.sled.snap1) >= 249000000))
 }
 
 @test "no narrowing hides the watched function, and the budget keeps it" {

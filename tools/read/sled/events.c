@@ -54,6 +54,16 @@ static bool load_any_copy(struct events *events)
     return loaded;
 }
 
+static void note_gap(struct events *events)
+{
+    if (!events->has_noted_gap)
+        notice(&events->trace->notices, TRACE_WHOLE,
+               "thread %" PRIu32 " went round its ring during the incident, so some of it is "
+               "missing; raise buffer=",
+               events->thread->id.tid);
+    events->has_noted_gap = true;
+}
+
 static enum events_step next_chunk(struct events *events)
 {
     struct trace *trace = events->trace;
@@ -72,7 +82,10 @@ static enum events_step next_chunk(struct events *events)
             return EVENTS_CHUNK;
         if (trace->running)
             return EVENTS_END_EARLY;
-        if (events->head.sequence - expected > unsound)
+        if (events->head.sequence - expected > unsound &&
+            trace->header.features & SLED_TRACE_FEATURE_GAPS)
+            note_gap(events);
+        else if (events->head.sequence - expected > unsound)
             notice(&trace->notices, TRACE_DAMAGED,
                    "thread %" PRIu32 " lacks events before those at byte %" PRIu64,
                    events->thread->id.tid, events->chunk->offset);

@@ -19,6 +19,7 @@ struct events {
     uint64_t *kept; /* what events_set_aside moved out of the buffer */
     bool is_aside;  /* `next` points into `kept` */
     bool is_stopped;
+    bool has_noted_gap;
     size_t resume_at; /* the first word of the chunk that was not kept, or 0 */
 };
 

@@ -225,13 +225,17 @@ static bool add_idle(struct trace_records *records, const char *body, size_t siz
 static bool add_trigger(struct trace_records *records, const char *body, size_t size)
 {
     struct sled_trace_trigger trigger;
+    uint64_t until = 0;
 
     if (size < sizeof trigger)
         return false;
     memcpy(&trigger, body, sizeof trigger);
     if (trigger.begin_ticks > trigger.ticks)
         return false;
+    if (size >= sizeof trigger + sizeof until)
+        memcpy(&until, body + sizeof trigger, sizeof until);
     records->trace->trigger = trigger;
+    records->trace->snapshot_ticks = MAX(trigger.ticks, until);
     return true;
 }
 

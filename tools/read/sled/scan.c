@@ -25,6 +25,7 @@ struct chunk_start {
 struct scan {
     struct trace *trace;
     ARRAY(struct found_record) records;
+    ARRAY(struct found_record) thread_tables;
 };
 
 /* Whether the process can have died while it wrote the bytes before `end`. */
@@ -129,6 +130,8 @@ static void find_chunks(struct scan *scan)
         else if (start.head.kind == SLED_CHUNK_PROFILE)
             *ARRAY_PUSH(&trace->profile_chunks) = (struct trace_chunk){
                 .offset = offset, .size = start.head.size, .kind = start.head.kind};
+        else if (start.head.kind == SLED_CHUNK_THREAD_TABLE)
+            *ARRAY_PUSH(&scan->thread_tables) = (struct found_record){offset, start.head};
         else if (trace_records_round(start.head.kind) != ROUND_NEVER)
             *ARRAY_PUSH(&scan->records) = (struct found_record){offset, start.head};
         offset += start.head.size;
@@ -155,6 +158,42 @@ static void read_record(struct trace_records *records, const struct found_record
         notice(&trace->notices, TRACE_DAMAGED, "the chunk at byte %" PRIu64 " %s", found->offset,
                fault);
     free(body);
+}
+
+static void read_thread_table(struct trace_records *records, const struct found_record *found)
+{
+    struct trace *trace = records->trace;
+    const size_t count = (found->head.size - sizeof found->head) / sizeof(struct sled_trace_thread);
+    struct sled_trace_thread *table = xalloc_zeroed(count + 1, sizeof *table);
+    const size_t size =
+        trace_read(trace, found->offset + sizeof found->head, table, count * sizeof *table);
+    bool is_sound = true;
+
+    for (size_t i = 0; i < size / sizeof *table; i++)
+        if (table[i].thread)
+            is_sound &= trace_records_add(records, SLED_CHUNK_THREAD, (const char *)&table[i],
+                                          sizeof *table);
+    if (!is_sound)
+        notice(&trace->notices, TRACE_DAMAGED, "the chunk at byte %" PRIu64 " is malformed",
+               found->offset);
+    free(table);
+}
+
+/* A flight recording forgets an ended thread by its name, and overwrites its slots only later. */
+static void drop_forgotten_threads(const struct trace_records *records)
+{
+    struct trace *trace = records->trace;
+    size_t count = 0;
+
+    for (size_t i = 0; i < trace->chunks.count; i++) {
+        const struct trace_chunk chunk = trace->chunks.items[i];
+
+        if (keymap_get(&records->threads, chunk.thread))
+            trace->chunks.items[count++] = chunk;
+        else
+            free(chunk.copy);
+    }
+    trace->chunks.count = count;
 }
 
 static int in_replay_order(const void *left, const void *right)
@@ -215,7 +254,8 @@ static void give_threads_their_chunks(struct trace_records *records)
             thread->chunks = &trace->chunks.items[i];
     }
     for (size_t i = 0; i < trace->threads.count; i++)
-        if (trace_keeps_latest(trace) && trace->threads.items[i].chunk_count)
+        if (trace_keeps_latest(trace) && !(trace->header.features & SLED_TRACE_FEATURE_GAPS) &&
+            trace->threads.items[i].chunk_count)
             keep_last_run(trace, &trace->threads.items[i]);
     if (trace->threads.count)
         qsort(trace->threads.items, trace->threads.count, sizeof *trace->threads.items, by_number);
@@ -227,6 +267,10 @@ void trace_scan(struct trace *trace, struct functions *functions)
     struct trace_records records = {.trace = trace, .functions = functions};
 
     find_chunks(&scan);
+    for (size_t i = 0; i < scan.thread_tables.count; i++)
+        read_thread_table(&records, &scan.thread_tables.items[i]);
+    if (scan.thread_tables.count)
+        drop_forgotten_threads(&records);
     for (enum records_round round = ROUND_MODULES; round != ROUND_NEVER; round++) {
         for (size_t i = 0; i < scan.records.count; i++)
             if (trace_records_round(scan.records.items[i].head.kind) == round)
@@ -236,4 +280,5 @@ void trace_scan(struct trace *trace, struct functions *functions)
     give_threads_their_chunks(&records);
     keymap_free(&records.threads);
     free(scan.records.items);
+    free(scan.thread_tables.items);
 }
