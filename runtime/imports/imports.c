@@ -17,6 +17,13 @@ struct scan {
     struct objects objects;
     bool is_listed;
     uint32_t serial;
+    uint64_t loads; /* how many modules the loader has ever added */
+};
+
+struct audit {
+    uint64_t loads;
+    bool has_reported;
+    const struct link_map *first;
 };
 
 struct arrival {
@@ -26,6 +33,9 @@ struct arrival {
 
 /* The serial of the session whose imports are redirected, or 0. Changed under LOCK_CONTROL. */
 static uint32_t active;
+
+/* The loader's count of added modules, if none has gone unnoticed. Likewise. */
+static uint64_t expected_loads;
 
 static void put_back(void)
 {
@@ -53,11 +63,19 @@ static bool begin(const struct scan *scan)
     return true;
 }
 
+static void report_unnoticed(const char *path)
+{
+    gaps_say("%s: its library calls may be missing: it was loaded unnoticed, as by dlmopen; start "
+             "tracing once it is loaded",
+             path);
+}
+
 static void redirect(const struct scan *scan)
 {
     const struct objects *objects = &scan->objects;
+    const bool is_first = active != scan->serial;
 
-    if (!scan->is_listed || (active != scan->serial && !begin(scan))) {
+    if (!scan->is_listed || (is_first && !begin(scan))) {
         patch_plan_warn("library calls may be missing: out of memory");
         return;
     }
@@ -66,9 +84,18 @@ static void redirect(const struct scan *scan)
     if (session_options()->waits)
         wrappers_prepare(objects);
     arguments_forget();
-    for (uint32_t i = 0; i < objects->count; i++)
-        if (!importers_know((uintptr_t)objects->items[i].dynamic))
-            plan_redirect(objects, &objects->items[i]);
+    for (uint32_t i = 0; i < objects->count; i++) {
+        const struct object *object = &objects->items[i];
+
+        if (importers_know((uintptr_t)object->dynamic))
+            continue;
+        if (!is_first && object->first)
+            report_unnoticed(object->path);
+        expected_loads++;
+        plan_redirect(objects, object);
+    }
+    if (is_first)
+        expected_loads = scan->loads;
     importers_revisit();
 }
 
@@ -82,10 +109,18 @@ static void redirect_job(void *argument)
     unlock(LOCK_CONTROL);
 }
 
+static int take_loads(struct dl_phdr_info *info, size_t size, void *loads)
+{
+    (void)size;
+    *(uint64_t *)loads = info->dlpi_adds;
+    return 1;
+}
+
 static void scan_modules(void *serial)
 {
     struct scan scan = {.serial = *(const uint32_t *)serial};
 
+    dl_iterate_phdr(take_loads, &scan.loads);
     scan.is_listed = objects_list(&scan.objects);
     job_run(redirect_job, &scan);
     objects_free(&scan.objects);
@@ -153,26 +188,43 @@ void imports_start(void)
 
 static void audit_job(void *argument)
 {
+    struct audit *audit = argument;
+
     lock(LOCK_CONTROL);
-    for (const struct link_map *map = argument; map && active; map = map->l_next)
-        if (map->l_ld && !importers_have_seen(map->l_ld))
-            gaps_say("%s: its library calls are not recorded: it was loaded unnoticed, as by "
-                     "dlmopen; start tracing once it is loaded",
-                     map->l_name);
+    for (const struct link_map *map = audit->first; map && active; map = map->l_next) {
+        if (map->l_ld && !importers_have_seen(map->l_ld)) {
+            report_unnoticed(map->l_name);
+            audit->has_reported = true;
+        }
+    }
     unlock(LOCK_CONTROL);
 }
 
-static void audit_namespace(const struct link_map *first, void *unused)
+static void audit_namespace(const struct link_map *first, void *audit)
 {
-    (void)unused;
-    job_run(audit_job, (void *)first);
+    ((struct audit *)audit)->first = first;
+    job_run(audit_job, audit);
+}
+
+static void audit_departed_job(void *argument)
+{
+    const struct audit *audit = argument;
+
+    lock(LOCK_CONTROL);
+    if (active && !audit->has_reported && audit->loads > expected_loads)
+        gaps_say(
+            "library calls may be missing: a library came and went unnoticed, or failed to load");
+    unlock(LOCK_CONTROL);
 }
 
 /* The loader changes no list while this runs. */
 static int audit_all(struct dl_phdr_info *info, size_t size, void *unused)
 {
-    (void)info, (void)size;
-    loader_visit_namespaces(audit_namespace, unused);
+    struct audit audit = {.loads = info->dlpi_adds};
+
+    (void)size, (void)unused;
+    loader_visit_namespaces(audit_namespace, &audit);
+    job_run(audit_departed_job, &audit);
     return 1;
 }
 

@@ -59,7 +59,9 @@ bool listed_init(const char *globs, const char *idle)
     list.globs = globs;
     list.idle = idle;
     list.count = 0;
-    list.names_modules = idle && strstr(idle, "module:");
+    list.names_modules = false;
+    while (idle && sled_glob_next(&idle, &glob))
+        list.names_modules |= names_module(glob);
     for (; globs && sled_glob_next(&globs, &glob); list.count++)
         list.names_modules |= names_module(glob);
     list.matched = list.count ? memory_allocate(list.count) : NULL;

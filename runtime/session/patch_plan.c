@@ -155,11 +155,24 @@ bool patch_plan_add(struct module *module)
     return true;
 }
 
+static void warn_of_argument(const struct module *alone, uint32_t id)
+{
+    static uint32_t warned_session;
+
+    if (warned_session == session_serial() || !session.options.args ||
+        !select_matches(session.options.args, alone, id))
+        return;
+    warned_session = session_serial();
+    message("args= records nothing for library calls such as %s: their types are not known",
+            function_decode(id).name);
+}
+
 bool patch_plan_add_named(uint32_t id, const char *path)
 {
     const struct module alone = {.path = path, .first_id = id, .function_count = 1};
 
     selection_apply(&session.selection, &alone);
+    warn_of_argument(&alone, id);
     function_clear(id, FUNCTION_WANTED);
     return !session.options.skip || !select_matches(session.options.skip, &alone, id);
 }

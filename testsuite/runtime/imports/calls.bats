@@ -31,6 +31,14 @@ setup_file() {
   assert_scenario plain 'libcalls=module:libplain*' skip=lib_call,lib_nested,twice <<<$'lib_add 3\ncallback 1\ncallback;lib_add 1'
 }
 
+@test "under=, depth= and slow= apply to library calls, and args= says that it does not" {
+  trace 'libcalls=lib_*' under=lib_call depth=2 -- plain
+  assert_call_paths <<<$'lib_call 1\nlib_call;callback 1'
+  run trace mode=flight libcalls=lib_nap slow=lib_nap@1ms args=lib_nap -- tail_call
+  assert_contains "$output" 'args= records nothing for library calls such as lib_nap'
+  assert_contains "$(call_paths trace.sled.snap1)" 'forward;lib_nap 1'
+}
+
 @test "each way of linking gives the same calls" {
   local ways=('-Wl,-z,relro,-z,now' '-fno-pie -no-pie')
   [ "$ARCH" != x86_64 ] || ways+=('-fno-plt' '-fuse-ld=lld' '-fuse-ld=mold' '-fcf-protection -Wl,-z,ibtplt')
@@ -132,6 +140,14 @@ sled: libcalls=nothing matched no imported function; nm -Du lists what a file im
   assert_scenario opens libcalls=getppid,getuid <<<$'use_library 3\nuse_library;getppid 4\nuse_library;getuid 2'
 }
 
+@test "a library that was linked without start-up files is reported as missed" {
+  cp "$BATS_FILE_TMPDIR/one.so" .
+  compile other.so runtime/imports/late.c -shared -fPIC -nostartfiles
+  run --separate-stderr trace libcalls=getppid -- opens
+  assert_equal "$status $output" '0 done'
+  assert_contains "$stderr" 'a library came and went unnoticed'
+}
+
 @test "a function that has sleds is recorded once" {
   cp "$BATS_FILE_TMPDIR/versions" .
   compile traced.so runtime/imports/library.c -shared -fPIC -Wl,--version-script=versions -fplugin="$PLUGIN"
@@ -142,7 +158,7 @@ sled: libcalls=nothing matched no imported function; nm -Du lists what a file im
 @test "a library in another namespace is reported as missed" {
   cp "$BATS_FILE_TMPDIR/one.so" .
   run --separate-stderr trace libcalls=getppid -- opens_elsewhere
-  assert_contains "$stderr" 'one.so: its library calls are not recorded: it was loaded unnoticed'
+  assert_contains "$stderr" 'one.so: its library calls may be missing: it was loaded unnoticed'
 }
 
 @test "stop puts back every byte and protection, under full RELRO" {
