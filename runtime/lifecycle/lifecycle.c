@@ -1,6 +1,7 @@
 /* Turns a request or SLED_OPTIONS into a session with the right backend. */
 #include "lifecycle/lifecycle.h"
 
+#include "blocking/blocking.h"
 #include "callout/itt_backend.h"
 #include "callout/user_backend.h"
 #include "imports/imports.h"
@@ -73,10 +74,12 @@ static void warn_of_tsan_job(void)
 
 static void start_imports(void)
 {
-    if (server->may_allocate())
+    if (server->may_allocate()) {
+        blocking_start();
         imports_start();
-    else if (imports_are_wanted())
+    } else if (imports_are_wanted()) {
         job_run_plain(warn_of_tsan_job);
+    }
 }
 
 static int start_backend(const struct backend *backend, const struct options *options)

@@ -325,6 +325,21 @@ static inline int sys_setsockopt(int file, int level, int option, const void *va
     return (int)SYSTEM(setsockopt, file, level, option, value, size);
 }
 
+static inline int sys_getsockopt(int file, int level, int option, void *value, socklen_t *size)
+{
+    return (int)SYSTEM(getsockopt, file, level, option, value, size);
+}
+
+static inline int sys_getsockname(int file, void *address, socklen_t *size)
+{
+    return (int)SYSTEM(getsockname, file, address, size);
+}
+
+static inline int sys_getpeername(int file, void *address, socklen_t *size)
+{
+    return (int)SYSTEM(getpeername, file, address, size);
+}
+
 static inline ssize_t sys_sendto(int file, const void *bytes, size_t size, int flags,
                                  const void *address, socklen_t address_size)
 {

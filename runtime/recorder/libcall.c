@@ -111,8 +111,10 @@ bool libcall_begin(struct libcall *call)
         return false;
     call->session = serial;
     call->is_borrowed = named_function(id)->outer && borrow(call, named_function(id)->outer);
-    if (call->is_borrowed)
+    if (call->is_borrowed) {
+        call->began = clock_ticks();
         return true;
+    }
 
     struct hit entry = call->entry;
 

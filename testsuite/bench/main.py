@@ -16,6 +16,7 @@ import production
 import startup
 import tools
 import unpatched
+import waits
 from harness import CC, BenchError, Figure, run
 
 GROUPS: dict[str, Callable[[], Iterator[Figure]]] = {
@@ -25,6 +26,7 @@ GROUPS: dict[str, Callable[[], Iterator[Figure]]] = {
     "startup": startup.figures,
     "annotations": annotations.figures,
     "production": production.figures,
+    "waits": waits.figures,
     "attach": attach.figures,
     "tools": tools.figures,
     "aarch64": aarch64.figures,
