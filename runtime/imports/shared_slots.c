@@ -111,11 +111,10 @@ void shared_slots_plan(struct shared_slots *slots, struct importer *importer, st
     search_code(&search, note_use);
     for (const struct shared_slot *slot = slots->items; slot < slots->items + slots->count;
          slot++) {
-        if (slot->is_read)
-            gaps_add(gaps, GAP_POINTER, slot->change.wish.symbol);
-        else if (slot->is_called)
+        /* With no use found, the code reaches it in some other way, as with -mcmodel=large. */
+        if (slot->is_called && !slot->is_read)
             importer_plan(importer, &slot->change, gaps);
-        else /* the code finds it in a way that is not known, as with -mcmodel=large */
+        else
             gaps_add(gaps, GAP_POINTER, slot->change.wish.symbol);
         has_both |= slot->is_read && slot->is_called;
     }

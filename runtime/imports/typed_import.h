@@ -24,6 +24,6 @@ struct typed_import {
 
 /* Adds to the wrappers of `waits`, before a session starts. The rows must last. Those with one name
    share an id. */
-void imports_offer(const struct typed_import *rows, size_t count);
+void imports_offer(const struct typed_import *offered, size_t count);
 
 #endif

@@ -102,8 +102,8 @@ C
   assert_scenario tail_call libcalls=lib_nap <<<$'forward 1\nforward;lib_nap 1'
   [[ $(sledtrace tree trace.sled) != *'['* ]] || fail 'a time is only a bound'
   # The sleep that follows it belongs to the caller.
-  sledtrace report --format=csv trace.sled >report
-  assert_equal "$(awk -F, '$1 == "lib_nap" || $1 == "tail_call" { print ($4 >= 20e6) }' report)" $'1\n1'
+  sledtrace report --format=csv trace.sled >rows
+  assert_equal "$(awk -F, '$1 == "lib_nap" || $1 == "tail_call" { print ($4 >= 20e6) }' rows)" $'1\n1'
 }
 
 @test "longjmp leaves a library call, and is itself refused by name" {
