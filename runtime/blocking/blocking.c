@@ -4,6 +4,7 @@
 #include "blocking/calls.h"
 #include "blocking/descriptors.h"
 #include "blocking/locks.h"
+#include "blocking/numbered_calls.h"
 #include "blocking/outcome.h"
 #include "blocking/streams.h"
 #include "blocking/wakers.h"
@@ -11,8 +12,9 @@
 
 static void prepare(void)
 {
-    static const struct wrapper_table *const tables[] = {
-        &call_wrappers, &descriptor_wrappers, &stream_wrappers, &lock_wrappers, &waker_wrappers};
+    static const struct wrapper_table *const tables[] = {&call_wrappers,   &descriptor_wrappers,
+                                                         &stream_wrappers, &lock_wrappers,
+                                                         &waker_wrappers,  &numbered_call_wrappers};
 
     locks_prepare();
     wakers_prepare();

@@ -1,4 +1,4 @@
-/* The wrappers of condition variables, semaphores, barriers and futexes. */
+/* The wrappers of condition variables, semaphores and barriers. */
 #ifndef SLED_BLOCKING_WAKERS_H
 #define SLED_BLOCKING_WAKERS_H
 
