@@ -204,7 +204,7 @@ static int reused(int descriptor)
     return descriptor;
 }
 
-WRAPPER_BODY void conclude(const struct libcall *call, enum failure failure, enum subject subject,
+WRAPPER_BODY void conclude(struct libcall *call, enum failure failure, enum subject subject,
                            const long *arguments, long result, uint32_t closed)
 {
     const int error = error_of(failure, result), descriptor = (int)arguments[0];

@@ -99,12 +99,46 @@ WRAPPER_BODY long release(const struct wrapped *wrapped, enum lock_type type, lo
     return result;
 }
 
+static struct acquirer acquirer_pthread_mutex_lock;
+static struct wrapped real_pthread_mutex_unlock;
+
+static __attribute__((noinline)) long lock_any_mutex(long mutex)
+{
+    return acquire(&acquirer_pthread_mutex_lock, MUTEX, true, mutex, 0, 0);
+}
+
+static __attribute__((noinline)) long unlock_any_mutex(long mutex)
+{
+    return release(&real_pthread_mutex_unlock, MUTEX, mutex);
+}
+
+/* These two are by far the most used, so they deal with a free, ordinary mutex themselves. */
+static JUMPS_ON long wrap_pthread_mutex_lock(long a)
+{
+    const struct acquirer *acquirer = &acquirer_pthread_mutex_lock;
+    const pthread_mutex_t *mutex = (const void *)a;
+
+    if (UNLIKELY(libcall_may_follow_jump() || mutex_word_is_tid(mutex)))
+        return lock_any_mutex(a);
+    if (has_no_rivals(mutex) && !mutex_is_taken(mutex))
+        return acquirer->wrapped.real(a);
+    if (LIKELY(acquirer_may_try(acquirer) && !(int)acquirer->attempt(a)))
+        return 0;
+    return lock_any_mutex(a);
+}
+
+static JUMPS_ON long wrap_pthread_mutex_unlock(long a)
+{
+    if (UNLIKELY(libcall_may_follow_jump() || mutex_may_have_waiters((const void *)a)))
+        return unlock_any_mutex(a);
+    return real_pthread_mutex_unlock.real(a);
+}
+
 #define TIMED deadline_is_valid(CLOCK_REALTIME, (const void *)b)
 #define CLOCKED deadline_is_valid((clockid_t)b, (const void *)c)
 
 /* The symbol, the type, the function that tries the lock, and whether it may be tried. */
 #define EACH_ACQUIRER(ROW)                                                                   \
-    ROW(pthread_mutex_lock, MUTEX, pthread_mutex_trylock, true)                              \
     ROW(pthread_mutex_timedlock, MUTEX, pthread_mutex_trylock, true)                         \
     ROW(pthread_mutex_clocklock, MUTEX, pthread_mutex_trylock, clock_is_valid((clockid_t)b)) \
     ROW(mtx_lock, C11_MUTEX, mtx_trylock, true)                                              \
@@ -116,9 +150,8 @@ WRAPPER_BODY long release(const struct wrapped *wrapped, enum lock_type type, lo
     ROW(pthread_rwlock_timedwrlock, TO_WRITE, pthread_rwlock_trywrlock, TIMED)               \
     ROW(pthread_rwlock_clockwrlock, TO_WRITE, pthread_rwlock_trywrlock, CLOCKED)
 
-#define EACH_RELEASER(ROW)           \
-    ROW(pthread_mutex_unlock, MUTEX) \
-    ROW(mtx_unlock, C11_MUTEX)       \
+#define EACH_RELEASER(ROW)     \
+    ROW(mtx_unlock, C11_MUTEX) \
     ROW(pthread_rwlock_unlock, TO_READ)
 
 #define DEFINE_ACQUIRER(symbol, type, attempt, may_try)             \
@@ -142,8 +175,8 @@ WRAPPER_BODY long release(const struct wrapped *wrapped, enum lock_type type, lo
 EACH_ACQUIRER(DEFINE_ACQUIRER)
 EACH_RELEASER(DEFINE_RELEASER)
 
-static const struct typed_import rows[] = {EACH_ACQUIRER(LIST_ACQUIRER)
-                                               EACH_RELEASER(LIST_RELEASER)};
+static const struct typed_import rows[] = {ACQUIRER_ROW(pthread_mutex_lock) WRAPPER_ROW(
+    pthread_mutex_unlock, NULL, true) EACH_ACQUIRER(LIST_ACQUIRER) EACH_RELEASER(LIST_RELEASER)};
 
 const struct wrapper_table lock_wrappers = {rows, SLED_COUNT(rows)};
 
@@ -153,5 +186,6 @@ void locks_prepare(void)
     const bool may_try_rwlocks = original_of("pthread_rwlock_clockrdlock");
 
     original_timedlock = original_of("pthread_mutex_timedlock");
+    PREPARE(pthread_mutex_lock, MUTEX, pthread_mutex_trylock, true)
     EACH_ACQUIRER(PREPARE)
 }

@@ -64,7 +64,7 @@ static bool closes_descriptors(long number)
 }
 
 /* It only jumps on, since a call such as clone may return twice, or on another stack. */
-static __attribute__((optimize("O2"))) long wrap_syscall(ANY_PARAMETERS)
+static JUMPS_ON long wrap_syscall(ANY_PARAMETERS)
 {
     if (a == SYS_futex)
         return wrap_futex(ANY_ARGUMENTS);

@@ -117,15 +117,14 @@ static __attribute__((noinline)) void note_named(const struct libcall *call, int
     note(call, &outcome);
 }
 
-void outcome_of_descriptor(const struct libcall *call, int descriptor, int error, uint32_t closed)
+void outcome_of_descriptor(struct libcall *call, int descriptor, int error, uint32_t closed)
 {
-    const uint64_t now = clock_ticks();
+    const uint64_t ticks = libcall_duration(call);
 
-    if (now - call->began < too_short_ticks)
+    if (ticks < too_short_ticks)
         return;
     if (keeps_names && descriptor >= 0 &&
-        (now - call->began >= slow_ticks || (error && error != EAGAIN) ||
-         draw(&for_quick_calls, now)))
+        (ticks >= slow_ticks || (error && error != EAGAIN) || draw(&for_quick_calls, call->ended)))
         note_named(call, descriptor, error, closed);
     else
         outcome_of_error(call, descriptor, error);

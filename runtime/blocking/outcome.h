@@ -21,7 +21,7 @@ void outcomes_start(void);
 void outcome_of_error(const struct libcall *call, int descriptor, int error);
 
 /* Names the descriptor if that is worth its cost. `closed` is its closings_of before the call. */
-void outcome_of_descriptor(const struct libcall *call, int descriptor, int error, uint32_t closed);
+void outcome_of_descriptor(struct libcall *call, int descriptor, int error, uint32_t closed);
 
 void outcome_of_path(const struct libcall *call, int descriptor, int error, const char *path);
 void outcome_of_address(const struct libcall *call, int descriptor, int error, const void *address,

@@ -8,6 +8,9 @@
 /* For the body of a wrapper: libcall_enter and libcall_pass must see the wrapper's own frame. */
 #define WRAPPER_BODY static inline __attribute__((always_inline))
 
+/* For a wrapper that ends by jumping to another function, however the runtime is compiled. */
+#define JUMPS_ON __attribute__((optimize("O2")))
+
 /* Every wrapped function takes integers and pointers and returns one, and Linux passes those alike
    whatever their types, to variadic functions too. So one type serves for all, if it hands on
    whole words untouched. Only the low half of an int means anything. */

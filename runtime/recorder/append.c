@@ -117,6 +117,41 @@ static bool append_hit(struct hit *hit)
     }
 }
 
+/* NULL if the cursor is stale or shut, or the top frame is part of a chain. */
+static struct frame *plain_top(uint64_t cursor)
+{
+    char *const frames = (char *)__atomic_load_n(&hot.frames, __ATOMIC_ACQUIRE);
+
+    if (__atomic_load_n(&hot.events[(uint16_t)cursor], __ATOMIC_ACQUIRE) != (uint32_t)cursor)
+        return NULL;
+
+    struct frame *const top = (struct frame *)(frames + (cursor >> 32));
+
+    return frame_has_jumped(top) || top->tag & FRAME_IS_CALLEE ? NULL : top;
+}
+
+__attribute__((flatten)) bool recorder_enter_plainly(const struct hit *hit, uint64_t *time)
+{
+    const uint64_t cursor = __atomic_load_n(&hot.cursor, __ATOMIC_ACQUIRE);
+    const uint32_t limit = __atomic_load_n(&hot.limit, __ATOMIC_ACQUIRE);
+    struct frame *const top = plain_top(cursor);
+
+    if (!top || cursor >> 32 >= limit ||
+        !frame_expects_entry(top, hit->sp, hot.floor + HOT_STACK_USE) ||
+        !enter(cursor, top, hit, limit))
+        return false;
+    *time = top[1].stamp;
+    return true;
+}
+
+__attribute__((flatten)) bool recorder_exit_plainly(const struct hit *hit, uint64_t cursor,
+                                                    uint64_t time)
+{
+    const struct frame *top = cursor == hot.cursor ? plain_top(cursor) : NULL;
+
+    return top && frame_expects_exit(top, hit->sp, hit->tag) && leave(cursor, top, time);
+}
+
 void recorder_on_sled(struct hit *hit)
 {
     if (append_hit(hit))

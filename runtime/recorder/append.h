@@ -7,4 +7,10 @@
 /* What the trampolines call, with the general registers saved and signals unblocked. */
 void recorder_on_sled(struct hit *hit);
 
+/* For a wrapper, which needs the times itself, and should read the clock no more than a sled does.
+   Both do nothing and return false unless the hit is of the plainest kind; then use the above. The
+   second takes a time that was read after `cursor`. */
+bool recorder_enter_plainly(const struct hit *hit, uint64_t *time);
+bool recorder_exit_plainly(const struct hit *hit, uint64_t cursor, uint64_t time);
+
 #endif

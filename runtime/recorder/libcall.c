@@ -106,6 +106,7 @@ bool libcall_begin(struct libcall *call)
     const uint32_t serial = session_serial(), id = hit_function(&call->entry);
 
     call->session = 0;
+    call->ended = 0;
     call->is_borrowed = false;
     if (!may_record() || !id || !named_function_is_recorded(id))
         return false;
@@ -116,10 +117,12 @@ bool libcall_begin(struct libcall *call)
         return true;
     }
 
-    struct hit entry = call->entry;
+    if (!recorder_enter_plainly(&call->entry, &call->began)) {
+        struct hit entry = call->entry;
 
-    recorder_on_sled(&entry);
-    call->began = clock_ticks();
+        recorder_on_sled(&entry);
+        call->began = clock_ticks();
+    }
     after_entry(call);
     return true;
 }
@@ -148,8 +151,9 @@ void libcall_leave(struct libcall *call)
 
     struct hit exit = hit_like(&call->entry, SLED_EVENT_EXIT, hit_function(&call->entry));
 
-    before_exit(call, clock_ticks() - call->began);
-    recorder_on_sled(&exit);
+    before_exit(call, libcall_duration(call));
+    if (!recorder_exit_plainly(&exit, call->cursor_at_end, call->ended))
+        recorder_on_sled(&exit);
 }
 
 /* A callback or a signal handler may have left frames above the call's, or changed fibers. */

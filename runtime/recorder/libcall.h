@@ -12,11 +12,14 @@
 #ifndef SLED_RECORDER_LIBCALL_H
 #define SLED_RECORDER_LIBCALL_H
 
+#include "os/clock.h"
 #include "session/fastpath.h"
 
 struct libcall {
     struct hit entry;
-    uint64_t began;   /* in ticks */
+    uint64_t began; /* in ticks */
+    uint64_t ended; /* likewise, or 0 until libcall_duration */
+    uint64_t cursor_at_end;
     uint32_t session; /* the serial of the one that records it, or 0 */
     bool is_borrowed; /* an outer wrapper of the same call writes its ENTRY and EXIT */
 };
@@ -44,6 +47,17 @@ static inline __attribute__((always_inline)) bool libcall_enter(struct libcall *
     return libcall_begin(call);
 }
 
+/* In ticks, once the real function has returned. Only the first use reads the clock, and the EXIT
+   has that time unless another event comes first. */
+static inline uint64_t libcall_duration(struct libcall *call)
+{
+    if (!call->ended) {
+        call->cursor_at_end = __atomic_load_n(&hot.cursor, __ATOMIC_ACQUIRE);
+        call->ended = clock_ticks();
+    }
+    return call->ended - call->began;
+}
+
 void libcall_leave(struct libcall *call);
 
 /* In place of that, for a wrapper that has to jump to `target`: the call ends unseen. */
@@ -59,16 +73,22 @@ void libcall_event(enum sled_extended_type type, const uint64_t *payload, uint16
 
 void libcall_end_jump(const struct hit *entry);
 
-/* In place of libcall_enter and libcall_leave, as a wrapper returns from a call that it does not
-   record. A traced function that came here by a tail call gets its exact end. */
-static inline __attribute__((always_inline)) void libcall_pass(uint32_t function)
+/* False if no traced function can have come here by a tail call. libcall_pass is then not needed.
+ */
+static inline __attribute__((always_inline)) bool libcall_may_follow_jump(void)
 {
     const uint64_t cursor = __atomic_load_n(&hot.cursor, __ATOMIC_ACQUIRE);
     const char *const frames = (const char *)__atomic_load_n(&hot.frames, __ATOMIC_ACQUIRE);
 
-    if (UNLIKELY(cursor >> 32 &&
-                 (hot.events[(uint16_t)cursor] != (uint32_t)cursor ||
-                  frame_has_jumped((const struct frame *)(frames + (cursor >> 32))))))
+    return cursor >> 32 && (hot.events[(uint16_t)cursor] != (uint32_t)cursor ||
+                            frame_has_jumped((const struct frame *)(frames + (cursor >> 32))));
+}
+
+/* In place of libcall_enter and libcall_leave, as a wrapper returns from a call that it does not
+   record. A traced function that came here by a tail call gets its exact end. */
+static inline __attribute__((always_inline)) void libcall_pass(uint32_t function)
+{
+    if (UNLIKELY(libcall_may_follow_jump()))
         libcall_end_jump(&LIBCALL_ENTRY(function));
 }
 
