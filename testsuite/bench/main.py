@@ -12,6 +12,7 @@ import annotations
 import attach
 import calls
 import compile_time
+import off_cpu
 import production
 import startup
 import tools
@@ -27,6 +28,7 @@ GROUPS: dict[str, Callable[[], Iterator[Figure]]] = {
     "annotations": annotations.figures,
     "production": production.figures,
     "waits": waits.figures,
+    "off_cpu": off_cpu.figures,
     "attach": attach.figures,
     "tools": tools.figures,
     "aarch64": aarch64.figures,

@@ -275,6 +275,8 @@ static bool play_extended(struct player *player, uint64_t event)
         return words >= 3 ? inherit(player, payload) : damaged(player, "hold too short an event");
     if (type == SLED_EXTENDED_STALL)
         return words >= 2 ? stall(player, payload) : damaged(player, "hold too short an event");
+    if (type == SLED_EXTENDED_OFF_CPU && words > 3)
+        player->unplaced_ns += trace_duration_ns(events->trace, payload[3]);
     if (is_wait_event(type))
         return wait_events_play(&player->seat->stack, event, payload, player->now) ||
                damaged(player, "hold a malformed event of waiting");

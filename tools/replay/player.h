@@ -23,14 +23,15 @@ struct player {
     struct timebase_line line;
 
     struct seat own;
-    struct seat *seat; /* NULL if it has none yet, or another thread took its fiber */
-    uint32_t stack;    /* the number of the stack that its events are on */
-    bool at_head;      /* the stack is still to be compared with the chunk's head */
-    bool unsure;       /* missing events may have changed the calls of the seat just taken */
-    bool own_unsure;   /* the same for its own stack, when it next runs there */
-    bool undescribed;  /* this chunk has called a function that the trace does not describe */
-    bool is_unwatched; /* its waits are timed only from its first event, which is yet to come */
-    bool has_turn;     /* it has stopped once for the annotation at hand */
+    struct seat *seat;    /* NULL if it has none yet, or another thread took its fiber */
+    uint32_t stack;       /* the number of the stack that its events are on */
+    bool at_head;         /* the stack is still to be compared with the chunk's head */
+    uint64_t unplaced_ns; /* off the processor, but in no known call */
+    bool unsure;          /* missing events may have changed the calls of the seat just taken */
+    bool own_unsure;      /* the same for its own stack, when it next runs there */
+    bool undescribed;     /* this chunk has called a function that the trace does not describe */
+    bool is_unwatched;    /* its waits are timed only from its first event, which is yet to come */
+    bool has_turn;        /* it has stopped once for the annotation at hand */
     bool
         awaits_slow_call; /* its ring begins inside the trigger's call, which is yet to be stated */
     uint32_t latest_marker;

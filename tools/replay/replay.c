@@ -7,6 +7,7 @@
 #include "replay/plain_replay.h"
 #include "replay/player.h"
 #include "replay/profile_replay.h"
+#include "util/table.h"
 #include "util/xalloc.h"
 
 #include <inttypes.h>
@@ -291,6 +292,26 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
     replay->end = MAX(timebase_ns(&trace->timebase, last), trace->alive_ns) - origin_ns;
 }
 
+/* Says where the way that time was split makes a figure wrong by more than a little. */
+static void doubt_split(const struct replay *replay)
+{
+    struct trace *trace = replay->trace;
+    uint64_t unplaced = 0;
+    char time[TABLE_CELL_SIZE];
+
+    for (size_t i = 0; i < trace->threads.count; i++)
+        unplaced += replay->players[i].unplaced_ns;
+    if (unplaced && unplaced >= (trace->end_ns - trace->start_ns) / 100)
+        notice(&trace->notices, TRACE_WHOLE,
+               "%s of what is shown as running was spent off the processor, in stretches too short "
+               "for the threads' own clocks to place; allow perf_event_open for exact times",
+               table_format_time(time, unplaced));
+    if (trace->header.features & SLED_TRACE_FEATURE_NO_QUEUEING)
+        notice(&trace->notices, TRACE_WHOLE,
+               "/proc/thread-self/schedstat could not be read, so waiting includes the time that "
+               "a woken thread queued for a processor");
+}
+
 void replay_trace(struct trace *trace, struct call_stack_context *context, uint64_t origin_ns)
 {
     struct replay replay = {
@@ -328,6 +349,7 @@ void replay_trace(struct trace *trace, struct call_stack_context *context, uint6
         notice(&trace->notices, TRACE_WHOLE,
                "Sled 0.1.0 timed a function that ends in a tail call only up to its jump, and its "
                "profiles do not say which those are; record it again for whole times");
+    doubt_split(&replay);
     if (context->has_cut)
         notice(&trace->notices, TRACE_WHOLE,
                "too many tasks outlive their callers to follow them all, so some are cut short; "

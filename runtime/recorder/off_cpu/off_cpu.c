@@ -1,11 +1,14 @@
 /* Chooses each thread's method, and makes one event of what that and the ledger say. */
 #include "recorder/off_cpu/off_cpu.h"
 
+#include "os/signals.h"
 #include "recorder/file/writer.h"
 #include "recorder/log/thread_log.h"
 #include "recorder/off_cpu/ledger.h"
 #include "recorder/off_cpu/own_clocks.h"
 #include "recorder/off_cpu/switch_ring.h"
+
+#include <pthread.h>
 
 enum {
     /* A reading that takes longer was itself preempted, and is made again. */
@@ -44,11 +47,23 @@ static void free_watch(struct thread *thread)
     switch_ring_close(&watch_of(thread)->earlier_ring);
 }
 
+/* A signal handler may have forked while the fast path was about to look at the ring. */
+static void begin_child(void)
+{
+    if (hot.thread && watch_of(hot.thread)->ring.page) {
+        const signal_mask mask = signals_block();
+
+        switch_ring_retire_parents(&watch_of(hot.thread)->ring);
+        signals_restore(mask);
+    }
+}
+
 void off_cpu_init(void)
 {
     static const struct thread_part part = {THREAD_SLOT_OFF_CPU, .free = free_watch};
 
     threads_add_part(&part);
+    pthread_atfork(NULL, NULL, begin_child);
 }
 
 void off_cpu_begin(const struct options *options)

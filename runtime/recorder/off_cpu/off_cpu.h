@@ -6,7 +6,7 @@
 #include "session/options.h"
 #include "session/thread.h"
 
-/* Once, before any thread has state. */
+/* Once, after process_init and before any thread has state. */
 void off_cpu_init(void);
 
 /* Under LOCK_CONTROL: once a trace is open, and once no thread is inside its session. */

@@ -74,6 +74,18 @@ void switch_ring_retire(struct switch_ring *ring)
     __atomic_sub_fetch(&open_rings, 1, __ATOMIC_RELAXED);
 }
 
+void switch_ring_retire_parents(struct switch_ring *ring)
+{
+    uintptr_t address = (uintptr_t)ring->page;
+
+    if (!ring->page || is_mapped(ring) ||
+        sys_mmap(&address, 2 * page_size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) < 0)
+        return;
+    ring->is_retired = address == (uintptr_t)ring->page;
+    if (!ring->is_retired)
+        sys_munmap(address, 2 * page_size);
+}
+
 void switch_ring_close(struct switch_ring *ring)
 {
     if (is_mapped(ring)) {

@@ -24,6 +24,9 @@ bool switch_ring_open(struct switch_ring *ring);
    Any thread may do it. */
 void switch_ring_retire(struct switch_ring *ring);
 
+/* The same in a forked child, to which the kernel gives no ring. */
+void switch_ring_retire_parents(struct switch_ring *ring);
+
 void switch_ring_close(struct switch_ring *ring);
 
 static inline bool switch_ring_has_news(const struct switch_ring *ring)

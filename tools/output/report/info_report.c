@@ -171,6 +171,22 @@ static void write_stalls(const struct page *page, const struct trace *trace)
     write_time(page, "stalled_ns", ns);
 }
 
+static void write_split_method(const struct page *page, const struct trace *trace)
+{
+    static const char *const methods[][2] = {
+        {"switch records", "the kernel's switch records (exact)"},
+        {"own clocks",
+         "the threads' own clocks (long waits to 0.4 ms; one under 64 us may be missed)"},
+        {"both", "the kernel's switch records (exact), but for some threads their own clocks (long "
+                 "waits to 0.4 ms; one under 64 us may be missed)"},
+    };
+    const unsigned used = (trace->header.features & SLED_TRACE_FEATURE_SWITCH_RECORDS ? 1U : 0) |
+                          (trace->header.features & SLED_TRACE_FEATURE_OWN_CLOCKS ? 2U : 0);
+
+    if (used)
+        write_string(page, "split_by", methods[used - 1][page->format != TABLE_JSON]);
+}
+
 static void write_process(const struct page *page, const struct trace *trace)
 {
     uint64_t events = 0, calls = trace->profiled_calls;
@@ -191,6 +207,7 @@ static void write_process(const struct page *page, const struct trace *trace)
         write_time(page, "min_time_ns", trace_duration_ns(trace, trace->header.min_ticks));
     write_string(page, "clock",
                  trace->header.clock == SLED_CLOCK_MONOTONIC ? "monotonic" : "counter");
+    write_split_method(page, trace);
     if (trace->has_date)
         write_date(page, "started", trace->header.start_realtime_ns);
     write_time(page, "duration_ns", trace->end_ns - trace->start_ns);
