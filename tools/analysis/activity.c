@@ -9,6 +9,8 @@
 /* A path is left if it has one part in so many of the thread's recorded time. Work that is spread
    over many small functions thus shows under the caller that they have in common. */
 #define LEAST_FRACTION 6
+/* And one in so many of all its time, of which little may have been recorded. */
+#define LEAST_FRACTION_OF_ALL 50
 
 void activities_init(struct activities *activities)
 {
@@ -142,7 +144,10 @@ void activity_condense(struct activity *activity, const struct activities *activ
         recorded += activity->parts.items[i].time;
     activity->outside =
         activity->time - MIN(activity->time, recorded + activity->unseen + activity->stalled);
-    give_small_parts_away(activity, activities, MAX(recorded / LEAST_FRACTION, 1));
+
+    const uint64_t least = MAX(recorded / LEAST_FRACTION, activity->time / LEAST_FRACTION_OF_ALL);
+
+    give_small_parts_away(activity, activities, MAX(least, 1));
     sort_parts(activity, longest_first);
     while (activity->parts.count && !activity->parts.items[activity->parts.count - 1].time)
         activity->parts.count--;

@@ -48,6 +48,13 @@ static void set_holder(struct share *share, uint32_t tid, const struct trace_thr
     share->is_unsure = is_unsure;
 }
 
+static void set_thread(struct share *share, enum share_kind kind, const struct trace_thread *thread)
+{
+    share->kind = kind;
+    share->tid = thread ? thread->id.tid : 0;
+    share->thread = thread;
+}
+
 /* Whether the holder's events would show it if it released the lock to a sleeping waiter. */
 static bool is_watched(const struct share *share)
 {
@@ -81,6 +88,8 @@ static void follow_new_holder(const struct judge *judge, struct share *share,
         share->is_unsure = true;
     else if (is_seen)
         share->kind = SHARE_NO_HOLDER;
+    else if (share->kind == SHARE_RESUMING)
+        set_thread(share, SHARE_PASSING, fact->thread);
     end_share(judge, share, fact->time);
     set_holder(share, tid, is_seen ? thread_of(judge, tid) : fact->thread, false);
 }
@@ -100,6 +109,47 @@ static void doubt_last_holder(const struct judge *judge, struct share *share)
                                 .period = share->period};
 }
 
+/* The holder's next fact, if that is its release and no writer is seen before it. */
+static const struct lock_fact *find_own_release(const struct share *share, struct lock_facts facts)
+{
+    for (const struct lock_fact *fact = facts.first; fact != facts.end; fact++)
+        if (fact->thread == share->thread || fact->kind == LOCK_SEEN)
+            return fact->kind == LOCK_RELEASED ? fact : NULL;
+    return NULL;
+}
+
+/* Readers hold a rwlock together, so one's release says nothing of when another took it. Brief
+   readers must not take the blame from a long one. Returns the last fact that it has dealt with, or
+   NULL if the first is to be followed as a mutex's is. */
+static const struct lock_fact *follow_readers(const struct judge *judge, struct share *share,
+                                              struct lock_facts facts)
+{
+    /* The holder that a wait records is a writer. */
+    const bool may_be_reader =
+        share->kind == SHARE_HELD && share->period.start != judge->wait->period.start;
+    const struct lock_fact *last = may_be_reader ? find_own_release(share, facts) : NULL;
+
+    if (last) {
+        /* The others read beside it, or else it let go unseen and took the lock again. */
+        share->is_unsure |= last != facts.first;
+        end_share(judge, share, last->time);
+        return last;
+    }
+    if (facts.first->kind != LOCK_RELEASED || facts.first->thread == share->thread)
+        return NULL;
+    for (last = facts.first; last + 1 != facts.end && last[1].kind == LOCK_RELEASED;)
+        last++;
+    if (last == facts.first)
+        return NULL;
+    set_thread(share, SHARE_SHARED, last->thread);
+    for (const struct lock_fact *fact = facts.first; fact != last; fact++)
+        if (fact->thread == last->thread)
+            set_thread(share, SHARE_SHARED, NULL);
+    share->is_unsure = true;
+    end_share(judge, share, last->time);
+    return last;
+}
+
 /* From the start of `share` to the end of the wait. */
 static void follow_holders(const struct judge *judge, struct share share)
 {
@@ -110,7 +160,15 @@ static void follow_holders(const struct judge *judge, struct share share)
     for (const struct lock_fact *fact = facts.first; fact != facts.end; fact++) {
         if (fact->thread == wait->thread)
             continue;
-        if (fact->kind == LOCK_RELEASED)
+
+        const struct lock_fact *last =
+            share.lock_kind == SLED_LOCK_RWLOCK
+                ? follow_readers(judge, &share, (struct lock_facts){fact, facts.end})
+                : NULL;
+
+        if (last)
+            fact = last;
+        else if (fact->kind == LOCK_RELEASED)
             follow_release(judge, &share, fact);
         else
             follow_new_holder(judge, &share, fact);
@@ -168,10 +226,9 @@ static void follow_waker(struct judge *judge, struct share share)
     const bool may_be_woken = wait->result == LOCK_WAIT_GRANTED || wait->result == LOCK_WAIT_OPEN;
     const struct lock_fact *sign = may_be_woken ? find_sign(judge, &share.is_unsure) : NULL;
 
-    share.kind = sign ? SHARE_WOKEN : with_no_sign[wait->result];
+    share.kind = with_no_sign[wait->result];
     if (sign) {
-        share.tid = sign->thread->id.tid;
-        share.thread = sign->thread;
+        set_thread(&share, SHARE_WOKEN, sign->thread);
         end_share(judge, &share, sign->time);
     }
     if (!sign || !wait->lock.mutex) {

@@ -6,7 +6,11 @@
 #include "replay/traces.h"
 
 enum share_kind {
-    SHARE_HELD,      /* a thread held the lock */
+    SHARE_HELD, /* a thread held the lock */
+    /* A rwlock was released several times, by threads that were not seen to take it. The thread, if
+       any, is the last of them, and had not released it before. */
+    SHARE_SHARED,
+    SHARE_PASSING,   /* from a release until the thread, another waiter, took the lock */
     SHARE_WOKEN,     /* up to when a thread woke the waiter */
     SHARE_RESUMING,  /* from the last release or waking until the waiter went on */
     SHARE_NO_HOLDER, /* the trace does not say who held the lock */
@@ -23,13 +27,19 @@ struct share {
     uint64_t address;
     struct period period;
 
-    /* These are for SHARE_HELD and SHARE_WOKEN. */
+    /* These are for the kinds up to SHARE_WOKEN. */
     uint32_t tid;
     const struct trace_thread *thread; /* NULL if the trace does not have it */
     /* The thread may have held the lock for only a part of the period; or several threads gave
        signs, and this one's is only the likeliest to have reached the waiter. */
     bool is_unsure;
 };
+
+/* Whether what its thread did meanwhile may explain it. */
+static inline bool share_blames_thread(const struct share *share)
+{
+    return share->tid && share->kind != SHARE_PASSING;
+}
 
 typedef void share_taker(void *context, const struct lock_wait *wait, const struct share *share);
 

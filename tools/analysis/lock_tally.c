@@ -105,7 +105,7 @@ static void take_share(void *context, const struct lock_wait *wait, const struct
     const uint64_t time = period_length(share->period);
 
     tallier->followed[wait->tag] += time;
-    if (share->tid && share->address == wait->lock.address)
+    if (share_blames_thread(share) && share->address == wait->lock.address)
         credit(tallier, (struct account){wait->tag, share->tid, ROLE_HOLDER, share->thread, time});
 }
 

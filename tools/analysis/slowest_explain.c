@@ -165,7 +165,7 @@ static void add_share(void *context, void *activity, struct period overlap)
     struct cause *cause =
         reasons_add_share(reasons, round->wait, round->share, period_length(overlap));
 
-    if (!round->share->thread)
+    if (!round->share->thread || !share_blames_thread(round->share))
         return;
     if (round->periods++ < MOST_PERIODS)
         *ARRAY_PUSH(&cause->periods) = overlap;
@@ -192,7 +192,7 @@ static bool is_among_waiters(const struct activity *activity, const struct trace
 static void follow(const struct explainer *explainer, struct cause *cause,
                    const struct subject *waiter, struct round *next)
 {
-    if (!cause->first.thread || cause->time < waiter->least || cause->end)
+    if (!cause->periods.count || cause->time < waiter->least || cause->end)
         return;
     /* A thread that is itself waiting can only seem to hold up another. */
     if (is_among_waiters(waiter->activity, cause->first.thread)) {

@@ -166,6 +166,39 @@ TEXT
   assert_reasons <<<'rwlock 0x40, whose holder is not in the trace, for 800 ns'
 }
 
+@test "a waiter that is slow to take a released lock is named, but not as its holder" {
+  write_waits <<TRACE
+events 1 1 0 0  in 2 100 $(locks 100 900 0x40 101) out 2 900
+events 2 1 0 0  in 3 0 wake 200 1 0x40 1 out 3 990
+events 3 1 0 0  $(locks 50 890 0x40 101) wake 900 1 0x40 1
+TRACE
+  assert_reasons <<'TEXT'
+lock 0x40, released, but the next waiter, thread 102 (janitor), did not go on for 690 ns
+lock 0x40, held by thread 101 (worker) for 100 ns, which meanwhile spent
+  100 ns running in g
+TEXT
+  run -0 --separate-stderr sledtrace report --by=lock --format=csv trace.sled
+  assert_equal "$(cut -d, -f12 <<<"${lines[1]}")" worker
+}
+
+@test "brief readers do not take the blame from a long one" {
+  local brief='events 2 1 0 0  in 3 0 wake 300 2 0x40 1 wake 600 2 0x40 1 wake 880 2 0x40 1 out 3 990'
+  local writer
+  writer="events 1 1 0 0  in 2 100 $(locks 100 900 0x40 0 2) out 2 900"
+  write_waits <<<"$writer $brief events 3 1 0 0  in 4 0 wake 900 2 0x40 1 out 4 990"
+  assert_reasons <<'TEXT'
+rwlock 0x40, in shared use for at most 800 ns; the last to release it was thread 102 (janitor), which meanwhile spent
+  800 ns running in h
+TEXT
+  write_waits <<<"$writer $brief events 3 1 0 0  $(locks 50 110 0x40 0 2) in 4 110 wake 900 2 0x40 1 out 4 990"
+  assert_reasons <<'TEXT'
+rwlock 0x40, held by thread 102 (janitor) for at most 790 ns, which meanwhile spent
+  790 ns running in h
+TEXT
+  write_waits <<<"$writer $brief"
+  assert_reasons <<<'rwlock 0x40, in shared use for at most 780 ns'
+}
+
 @test "a holder is not blamed for a waiter that was preempted and never slept" {
   write_waits <<'TRACE'
 events 1 1 0 0  in 2 0 in 5 500 lock 500 1 0x40 101 0 off 900 0 395 out 5 900 out 2 900
@@ -238,6 +271,18 @@ TRACE
   assert_reasons <<'TEXT'
 lock 0x40, held by thread 101 (worker) for 800 ns, which meanwhile spent
   800 ns running in main > g and its callees
+TEXT
+}
+
+@test "a holder's crumbs of recorded time are not listed" {
+  write_waits <<TRACE
+flight
+events 1 1 0 0  in 2 100 $(locks 100 900 0x40 101) out 2 900
+events 2 7 0 1  open 3 0 895 wake 900 1 0x40 1 out 3 910
+TRACE
+  assert_reasons <<'TEXT'
+lock 0x40, held by thread 101 (worker) for 800 ns, which meanwhile spent
+  795 ns unknown, before its events in this trace begin; if its ring was full, raise buffer=
 TEXT
 }
 

@@ -145,15 +145,26 @@ static void write_story(FILE *output, const struct cause *cause)
         write_thread(output, &cause->first);
         fprintf(output, " for %s%s", cause_is_unsure(cause) ? "at most " : "", time);
         return;
+    case SHARE_SHARED:
+        fprintf(output, "in shared use for at most %s", time);
+        if (!cause->first.tid)
+            return;
+        fputs("; the last to release it was ", output);
+        write_thread(output, &cause->first);
+        return;
+    case SHARE_PASSING:
+        fputs("released, but the next waiter, ", output);
+        write_thread(output, &cause->first);
+        fprintf(output, ", did not go on for %s", time);
+        return;
     case SHARE_WOKEN:
         fputs(cause_is_unsure(cause) ? "probably woken by " : "woken by ", output);
         write_thread(output, &cause->first);
         fprintf(output, " after %s", time);
         return;
     case SHARE_RESUMING:
-        fprintf(output, "%s for %s before this thread went on",
-                lock_kind_is_held(cause->first.lock_kind) ? "with no holder in the trace"
-                                                          : "already signalled",
+        fprintf(output, "%s, but this thread did not go on for %s",
+                lock_kind_is_held(cause->first.lock_kind) ? "not known to be held" : "signalled",
                 time);
         return;
     case SHARE_NO_HOLDER:

@@ -86,6 +86,8 @@ static void write_cause(struct reasons_writer *writer, const struct cause *cause
 {
     static const char *const states[] = {
         [SHARE_HELD] = "held",
+        [SHARE_SHARED] = "shared",
+        [SHARE_PASSING] = "passing",
         [SHARE_WOKEN] = "woken",
         [SHARE_RESUMING] = "resuming",
         [SHARE_NO_HOLDER] = "holder unknown",
