@@ -24,15 +24,15 @@ void idle_credit(const struct frame *frame, uint64_t time)
     shift(frame, time - start);
 }
 
-bool idle_is_open_within(const struct frame *frame, const struct frame *top)
+const struct frame *idle_find_within(const struct frame *frame, const struct frame *top)
 {
     for (frame++; frame <= top; frame++) {
         const uint32_t id = frame_function(frame);
 
         /* Another thread's frame may be half written. */
         if (id <= function_last_id() && function_is_idle(id))
-            return true;
+            return frame;
     }
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
-    return false;
+    return NULL;
 }

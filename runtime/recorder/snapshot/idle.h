@@ -16,8 +16,8 @@ static inline uint64_t idle_shifted_start(const struct frame *frame)
 /* The idle call of `frame` has lasted until `time`. Safe in any sled, and may be repeated. */
 void idle_credit(const struct frame *frame, uint64_t time);
 
-/* Whether a call between `frame` and the innermost, `top`, is idle. Any thread may ask; the answer
-   holds if it takes idle_shifted_start afterwards. */
-bool idle_is_open_within(const struct frame *frame, const struct frame *top);
+/* The outermost idle call between `frame` and the innermost, `top`; or NULL. Any thread may ask;
+   the answer holds if it takes idle_shifted_start afterwards. */
+const struct frame *idle_find_within(const struct frame *frame, const struct frame *top);
 
 #endif

@@ -40,7 +40,7 @@ static void search_stack(struct overrun *overrun, const struct frame *frames, ui
         const uint64_t stuck = session_watches(id) ? session_stuck_ns(id) : UINT64_MAX;
 
         if ((slow == UINT64_MAX && stuck == UINT64_MAX) || frame_is_over(&frame) ||
-            idle_is_open_within(open, frames + depth))
+            idle_find_within(open, frames + depth))
             continue;
 
         const uint64_t start = idle_shifted_start(open);

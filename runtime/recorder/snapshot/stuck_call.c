@@ -21,6 +21,7 @@
 enum {
     ATTEMPTS = 16,
     RETRY_NS = 1000000,
+    IDLE_LOOKS = 16, /* the most that an idle call causes, in the time that `stuck` allows */
     FIRST_REPORTS = 16,
     NAMED_CALLERS = 8,
     ABSENCES = 16, /* a busy thread may escape a few searches */
@@ -128,6 +129,16 @@ static bool is_newly_stuck(struct call call, uint64_t start)
     return age >= limit && *function_state(call.function) & FUNCTION_EXITS_PATCHED;
 }
 
+/* The idle call may end at once, and the watched one then has only the rest of its time left. */
+static void await_end_of_idle(struct call call, uint64_t start, uint64_t idle_since)
+{
+    const uint64_t limit = session_stuck_ns(call.function);
+    const uint64_t used = idle_since > start ? clock_ticks_to_ns(idle_since - start) : 0;
+    const uint64_t shortest = limit / IDLE_LOOKS + RETRY_NS;
+
+    look_again_in(used + shortest < limit ? limit - used : shortest);
+}
+
 /* Of a recursion only the outermost call counts, since its snapshot holds the others. */
 static bool is_outermost(const struct place *place, const struct frame *frame)
 {
@@ -186,13 +197,16 @@ static void search_stack(const struct place *place)
                                   earlier ? place->log->thread.tid : frame.sp, earlier,
                                   frame_function(&frame), 0};
 
-        if (!is_outermost(place, open) || is_reported(call) ||
-            idle_is_open_within(open, &place->frames[place->depth]))
+        if (!is_outermost(place, open) || is_reported(call))
             continue;
 
-        const uint64_t start = idle_shifted_start(open);
+        const struct frame *idle = idle_find_within(open, &place->frames[place->depth]);
+        const uint64_t shifted = idle_shifted_start(open);
+        const uint64_t start = shifted > call.begin ? shifted : call.begin;
 
-        if (!is_newly_stuck(call, start > call.begin ? start : call.begin))
+        if (idle)
+            await_end_of_idle(call, start, idle->stamp);
+        if (idle || !is_newly_stuck(call, start))
             continue;
 
         const bool doubtful = may_have_ended(place, open);

@@ -21,6 +21,19 @@ assert_second_turn() {
   done
 }
 
+@test "a library's function can be idle, with or without waits=1" {
+  for options in {slow,stuck}=turn@200ms\ waits={0,1}; do
+    fly "$options" idle=epoll_wait -- epoll_loop
+    assert_second_turn
+    assert_contains "$(call_paths trace.sled)" 'turn;await_twice;await_events;epoll_wait 6'
+  done
+}
+
+@test "a call that was nearly stuck as it went idle is caught soon after" {
+  fly stuck=turn@400ms idle=await_events -- resumes
+  assert_files trace.sled trace.sled.snap1
+}
+
 @test "neither narrowing nor the budget loses an idle function" {
   for option in budget=1% only=work depth=1; do
     fly slow=turn@200ms idle=await_events $option -- hot_loop

@@ -2,12 +2,20 @@
 #include "scenario.h"
 
 #include <poll.h>
+#include <sys/epoll.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+static int poller = -1;
+
 TRACED static void await_events(int milliseconds)
 {
-    poll(NULL, 0, milliseconds);
+    static struct epoll_event event;
+
+    if (poller < 0)
+        poll(NULL, 0, milliseconds);
+    else
+        epoll_wait(poller, &event, 1, milliseconds);
     NOT_A_TAIL_CALL();
 }
 
@@ -40,6 +48,21 @@ SCENARIO void loop(void)
     turn(1, 500, 0);
     turn(2, 160, 240);
     turn(3, 0, 0);
+    NOT_A_TAIL_CALL();
+}
+
+/* At stuck=400ms it has 40 ms left as it goes idle, and is stuck for 320 ms afterwards. A watchdog
+   that looked only every 400 ms meanwhile would next do so once it is over. */
+SCENARIO void resumes(void)
+{
+    turn(2, 60, 720);
+    NOT_A_TAIL_CALL();
+}
+
+SCENARIO void epoll_loop(void)
+{
+    poller = epoll_create1(0);
+    loop();
     NOT_A_TAIL_CALL();
 }
 
