@@ -109,13 +109,15 @@ void parts_reset(const struct options *options)
 
 void part_move(struct part *part, enum part_state state)
 {
+    struct part_pool *const pool = part->pool;
+
     if (queue_leave(&part->link))
-        part->pool->counts[part->state]--;
+        pool->counts[part->state]--;
     part->state = state;
     if (state == PART_IN_USE)
         return;
-    queue_add(&part->pool->queues[state], &part->link);
-    part->pool->counts[state]++;
+    queue_add(&pool->queues[state], &part->link);
+    pool->counts[state]++;
 }
 
 static bool add_extent(struct part_pool *pool, size_t count)

@@ -18,10 +18,10 @@ calls() {
   peak=$(COUNT=1200 CALLS=$(sized 5000 100000) BUSY=400000 SNAPSHOT=1 fly -- crowd | head -1)
   ((peak < 256 * 1024 && $(stat -c %s trace.sled) < 256 << 20))
   for file in trace.sled{,.snap1}; do
-    sledtrace info --check $file >/dev/null
-    assert_equal "$(calls last_call $file)" 1200
+    sledtrace info --check "$file" >/dev/null
+    assert_equal "$(calls last_call "$file")" 1200
     # A call takes 16 bytes, and the parts' heads a little.
-    (($(calls busy_call $file) * 16 > 4000 * 1024))
+    (($(calls busy_call "$file") * 16 > 4000 * 1024))
   done
 }
 

@@ -178,7 +178,11 @@ SCENARIO void series(void)
         if (strcmp(word, "swap") == 0) {
             await_snapshot();
             nap(100);
-            assert(system("rm trace.sled.snap1 && echo precious >trace.sled.snap1") == 0);
+            assert(unlink("trace.sled.snap1") == 0);
+
+            FILE *const file = fopen("trace.sled.snap1", "w");
+
+            assert(file && fputs("precious", file) >= 0 && fclose(file) == 0);
         } else if (strcmp(word, "fill") == 0) {
             fill();
         } else {
