@@ -24,17 +24,6 @@ struct departure {
     uintptr_t target;
 };
 
-/* These two run on the program's stack, with signals as the program has them. */
-static void after_entry(struct libcall *call)
-{
-    (void)call;
-}
-
-static void before_exit(struct libcall *call, uint64_t ticks)
-{
-    (void)call, (void)ticks;
-}
-
 static bool may_record(void)
 {
     return session_can(BACKEND_WRITES_TRACE) && !hot.busy;
@@ -123,7 +112,6 @@ bool libcall_begin(struct libcall *call)
         recorder_on_sled(&entry);
         call->began = clock_ticks();
     }
-    after_entry(call);
     return true;
 }
 
@@ -151,7 +139,6 @@ void libcall_leave(struct libcall *call)
 
     struct hit exit = hit_like(&call->entry, SLED_EVENT_EXIT, hit_function(&call->entry));
 
-    before_exit(call, libcall_duration(call));
     if (!recorder_exit_plainly(&exit, call->cursor_at_end, call->ended))
         recorder_on_sled(&exit);
 }
