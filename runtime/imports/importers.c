@@ -13,6 +13,7 @@ enum {
 };
 
 static struct importer *importers;
+static struct importer *retired; /* of ended sessions, with only their closing slots redirected */
 
 static struct hook {
     struct hook *next;
@@ -199,6 +200,8 @@ void importers_close(uintptr_t address)
 {
     for (struct importer *importer = importers; importer; importer = importer->next)
         importer->is_closed |= holds(importer, address);
+    for (struct importer *importer = retired; importer; importer = importer->next)
+        importer->is_closed |= holds(importer, address);
 }
 
 static void remember_hook(const struct redirection *change)
@@ -213,15 +216,23 @@ static void remember_hook(const struct redirection *change)
     }
 }
 
-/* In reverse, so that the slot which tells of unloading goes last. */
-static void put_back(const struct importer *importer)
+static bool tells_of_closing(const struct redirection *change)
+{
+    const struct binding *binding = change->is_code ? NULL : bindings_at(change->replacement);
+
+    return binding && binding->kind == BINDING_CLOSING;
+}
+
+static void put_back(const struct importer *importer, bool closing_slots)
 {
     struct pen pen = {.image = &importer->image};
     bool is_stuck = false;
 
     for (uint32_t i = importer->count; i--;) {
         const struct redirection *change = &importer->changes[i];
-        const enum word_change result = change->replacement ? undo(&pen, change) : WORD_CHANGED;
+        const enum word_change result =
+            change->replacement && tells_of_closing(change) == closing_slots ? undo(&pen, change)
+                                                                             : WORD_CHANGED;
 
         is_stuck |= result == WORD_UNWRITABLE;
         if (result == WORD_DIFFERS && !change->is_code)
@@ -237,9 +248,31 @@ static void put_back(const struct importer *importer)
 void importers_put_back(void)
 {
     while (importers) {
-        if (is_alive(importers))
-            put_back(importers);
-        forget(&importers);
+        struct importer *importer = importers;
+
+        if (is_alive(importer))
+            put_back(importer, false);
+        if (!is_alive(importer) || !importer->closing_slot) {
+            forget(&importers);
+            continue;
+        }
+        importers = importer->next;
+        importer->next = retired;
+        __atomic_store_n(&retired, importer, __ATOMIC_RELEASE);
+    }
+}
+
+bool importers_await_release(void)
+{
+    return __atomic_load_n(&retired, __ATOMIC_ACQUIRE);
+}
+
+void importers_release(void)
+{
+    while (retired) {
+        if (is_alive(retired))
+            put_back(retired, true);
+        forget(&retired);
     }
 }
 

@@ -50,8 +50,15 @@ void importers_revisit(void);
 /* The module that holds `address` is about to be unloaded. This needs no job. */
 void importers_close(uintptr_t address);
 
-/* Puts everything back, and forgets the modules. */
+/* Puts everything back and forgets the modules, but for the slots that tell of unloading. Once such
+   a slot is back, nothing keeps its library mapped while its page is being closed. */
 void importers_put_back(void);
+
+/* Whether any of those are left. This needs no lock. */
+bool importers_await_release(void);
+
+/* Puts those back too. The caller keeps the loader from unmapping anything. */
+void importers_release(void);
 
 /* If another tool has hooked the slot while it led to a wrapper, and the hook is there still: the
    wrapper's own target. The hook goes on calling that wrapper. Otherwise 0. */

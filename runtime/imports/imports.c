@@ -54,6 +54,7 @@ static bool begin(const struct scan *scan)
 {
     static const struct session_guest guest = {put_back, report};
 
+    importers_release();
     gaps_forget();
     if (!listed_init(scan->objects.count ? session_options()->libcalls : NULL,
                      session_options()->idle))
@@ -233,4 +234,35 @@ void imports_audit(void)
 {
     if (__atomic_load_n(&active, __ATOMIC_ACQUIRE) && session_began_in_this_process())
         dl_iterate_phdr(audit_all, NULL);
+}
+
+static void release_job(void)
+{
+    lock(LOCK_CONTROL);
+    importers_release();
+    unlock(LOCK_CONTROL);
+}
+
+/* The loader unmaps no library while this runs. */
+static int release_all(struct dl_phdr_info *info, size_t size, void *unused)
+{
+    (void)info, (void)size, (void)unused;
+    job_run_plain(release_job);
+    return 1;
+}
+
+static void release_in_child(void *unused)
+{
+    (void)unused;
+    job_run_plain(release_job);
+}
+
+void imports_release(void)
+{
+    if (!importers_await_release())
+        return;
+    if (session_began_in_this_process())
+        dl_iterate_phdr(release_all, NULL);
+    else
+        loader_lock_run(release_in_child, NULL);
 }

@@ -17,4 +17,7 @@ void imports_notice_sleds(uintptr_t inside);
 /* Before the session ends: says which libraries have been loaded unnoticed. */
 void imports_audit(void);
 
+/* After it has ended: puts back the last slot of each library that can be unloaded. */
+void imports_release(void);
+
 #endif

@@ -242,6 +242,7 @@ int lifecycle_stop(void)
 
     const bool stopped = job_run_plain(stop_job);
 
+    imports_release();
     watchdog_dismiss();
     saver_finish();
     thread_leave_callout();

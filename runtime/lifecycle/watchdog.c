@@ -50,6 +50,7 @@ static void expire(void)
     own_thread_ignore_calls();
     imports_audit();
     job_run_plain(session_expire);
+    imports_release();
     annotation_target_update();
 }
 

@@ -106,6 +106,11 @@ C
   assert_equal "$(awk -F, '$1 == "lib_nap" || $1 == "tail_call" { print ($4 >= 20e6) }' rows)" $'1\n1'
 }
 
+@test "a call that waits= records too is recorded once" {
+  trace waits=1 libcalls=lib_nap,usleep -- blocks
+  assert_calls_below blocks <<<$'lib_nap 1\nlib_nap;usleep 1'
+}
+
 @test "longjmp leaves a library call, and is itself refused by name" {
   assert_scenario jump 'libcalls=lib_*' <<<$'lib_add 1\nlib_call 1\nlib_call;escape 1'
   run --separate-stderr trace 'libcalls=*jmp*' -- jump
@@ -163,6 +168,7 @@ sled: libcalls=nothing matched no imported function; nm -Du lists what a file im
 
 @test "stop puts back every byte and protection, under full RELRO" {
   build_user calls.c -lsled -Wl,-z,relro,-z,now
+  cp "$BATS_FILE_TMPDIR/other.so" .
   ./app restores
   assert_equal "$(reported_calls 'lib_add|twice')" $'lib_add 1\ntwice 1'
 }

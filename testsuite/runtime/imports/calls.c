@@ -70,6 +70,11 @@ SCENARIO void address(void)
     assert(twice(2) == 4);
 }
 
+SCENARIO void blocks(void)
+{
+    assert(lib_nap() == 0);
+}
+
 SCENARIO void variable(void)
 {
     lib_variable++;
@@ -134,7 +139,8 @@ SCENARIO void opens_elsewhere(void)
 static UNTRACED int add_to_digest(struct dl_phdr_info *info, size_t size, void *digest)
 {
     (void)size;
-    if (*info->dlpi_name && !strstr(info->dlpi_name, "libplain"))
+    if (*info->dlpi_name && !strstr(info->dlpi_name, "libplain") &&
+        !strstr(info->dlpi_name, "other.so"))
         return 0;
     for (const ElfW(Phdr) *at = info->dlpi_phdr; at < info->dlpi_phdr + info->dlpi_phnum; at++) {
         const unsigned char *bytes = (const unsigned char *)(info->dlpi_addr + at->p_vaddr);
@@ -173,6 +179,8 @@ static UNTRACED unsigned long count_writable_bytes(void)
 
 SCENARIO void restores(void)
 {
+    assert(dlopen("./other.so", RTLD_NOW));
+
     const unsigned long digest = digest_modules(), writable = count_writable_bytes();
 
     assert(sled_start("output=none.sled only=no_such_function") == 0);
@@ -182,7 +190,8 @@ SCENARIO void restores(void)
 
     assert(sled_stop() == 0 && digest_modules() == digest);
     for (int i = 0; i < 2; i++) {
-        assert(sled_start("output=trace.sled only=no_such_function libcalls=lib_*,twice") == 0);
+        assert(sled_start("output=trace.sled only=no_such_function libcalls=lib_*,twice,getuid") ==
+               0);
         assert(digest_modules() != unwrapped && count_writable_bytes() == writable);
         assert(lib_add(1, twice(1)) == 3 && sled_stop() == 0);
         assert(digest_modules() == digest && count_writable_bytes() == writable);
