@@ -15,9 +15,8 @@ visit 300'
 setup_file() {
   [ -e $DUKTAPE/duktape.c ] || return 0
   cd "$BATS_FILE_TMPDIR" || return
-  compile plain real/duktape_host.c -I$DUKTAPE $DUKTAPE/duktape.c -lm &
+  compile plain real/duktape_host.c -O0 -I$DUKTAPE $DUKTAPE/duktape.c -lm
   build real/duktape_host.c -I$DUKTAPE $DUKTAPE/duktape.c -lm
-  wait $!
   strip app
 }
 

@@ -72,21 +72,21 @@ sweep() {
 }
 
 @test "the recorder survives any one failure, and its trace is whole or says that it is not" {
-  sweep trace 0 "$(sized 3 1)"
+  sweep trace 0 "$(sized 5 1)"
 }
 
 @test "the recorder survives everything failing from any point" {
-  sweep trace 1000000 "$(sized 7 1)"
+  sweep trace 1000000 "$(sized 13 1)"
 }
 
 @test "so do a flight recording and a profile" {
   for mode in flight profile; do
-    sweep $mode 0 "$(sized 11 1)"
-    sweep $mode 1000000 "$(sized 23 1)"
+    sweep $mode 0 "$(sized 17 1)"
+    sweep $mode 1000000 "$(sized 31 1)"
   done
 }
 
 @test "a collector gets every call or the user gets a message, whatever fails" {
-  sweep collect 0 "$(sized 3 1)"
-  sweep collect 1000000 "$(sized 7 1)"
+  sweep collect 0 "$(sized 5 1)"
+  sweep collect 1000000 "$(sized 13 1)"
 }

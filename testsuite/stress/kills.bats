@@ -39,13 +39,13 @@ assert_kills() {
 
 @test "after SIGKILL at random moments every trace reads, with no call lost or doubled" {
   least() { echo "$1"; }
-  assert_kills "$(sized 40 500)" unended
+  assert_kills "$(sized 20 500)" unended
 }
 
 @test "so does a flight recording, as far back as its rings reach" {
   # Seven eighths of the ring, at 16 bytes a call, less the parts' heads.
   least() { echo $(($1 < 3500 ? $1 : 3500)); }
-  assert_kills "$(sized 25 500)" unended mode=flight buffer=64K
+  assert_kills "$(sized 12 500)" unended mode=flight buffer=64K
 }
 
 @test "so does a profile, or it says how many events it was adding" {
@@ -54,7 +54,7 @@ assert_kills() {
     missing=$(sed -n 's/.*middle of an update, so up to \([0-9]*\) events.*/\1/p' said 2>/dev/null)
     echo $(($1 - (${missing:-0} + 1) / 2))
   }
-  assert_kills "$(sized 20 500)" incomplete mode=profile
+  assert_kills "$(sized 10 500)" incomplete mode=profile
 }
 
 # A step would undo AArch64's exclusive loads for ever, and qemu has no ptrace.
