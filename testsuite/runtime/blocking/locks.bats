@@ -120,3 +120,26 @@ LINES
   assert_equal "$(SLED_OPTIONS="$options waits=1" LD_PRELOAD=./interposer.so ./app plain)" "$unwrapped"
   assert_equal "$(lock_events)" $'other awaits mutex mutex, held by main\nmain wakes 1 on mutex mutex'
 }
+
+@test "a tail call into a wrapper has an exact end, whether or not that is recorded" {
+  trace waits=1 -- jumps
+  assert_equal "$(sledtrace tree --calls trace.sled | grep -oE '[a-z]+_by_jump +\[[a-z, ]*\]' | tr -s ' ')" \
+    $'lock_by_jump [tail call]\nunlock_by_jump [tail call]\nsleep_by_jump [tail call]'
+  assert_contains "$(call_paths)" "sleep_by_jump;usleep 1"
+}
+
+# bats test_tags=native
+@test "an allocator may wait for a lock of its own" {
+  compile allocator.so runtime/blocking/allocator.c -shared -fPIC
+  assert_equal "$(SLED_OPTIONS="mode=trace output=trace.sled waits=1 quiet=1" LD_PRELOAD=./allocator.so ./app crowded)" "done"
+  sledtrace info --check trace.sled >/dev/null
+}
+
+# bats test_tags=native
+@test "ThreadSanitizer still sees each lock, and so finds no race" {
+  build runtime/blocking/locks.c -rdynamic -pthread -fsanitize=thread
+  setarch -R ./app uncontended || skip "ThreadSanitizer does not run here"
+  run env SLED_OPTIONS="mode=trace output=trace.sled waits=1 quiet=1" setarch -R ./app crowded
+  assert_equal "$status $output" "0 done"
+  assert_contains "$(call_paths)" "crowded;pthread_join 4"
+}

@@ -216,3 +216,23 @@ SCENARIO void crowded(void)
         pthread_join(threads[i], NULL);
     assert(total == 80000);
 }
+
+TRACED static int lock_by_jump(void)
+{
+    return pthread_mutex_lock(&mutex);
+}
+
+TRACED static int unlock_by_jump(void)
+{
+    return pthread_mutex_unlock(&mutex);
+}
+
+TRACED static int sleep_by_jump(void)
+{
+    return usleep(1);
+}
+
+SCENARIO void jumps(void)
+{
+    assert(!lock_by_jump() && !unlock_by_jump() && !sleep_by_jump());
+}

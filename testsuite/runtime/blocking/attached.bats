@@ -1,0 +1,25 @@
+# waits=1 in a process that was started with no options.
+# bats file_tags=x86_64
+
+load ../../support/shell/served
+
+setup_file() {
+  cd "$BATS_FILE_TMPDIR" && build runtime/blocking/server.c -pthread -Wl,-z,relro,-z,now
+}
+
+@test "threads that sleep in wrappers outlast one session, and are recorded by the next" {
+  local session
+  serve ''
+  for session in first second; do
+    sledctl "$PID" start output=$session.sled waits=1
+    work
+    work
+    sledctl "$PID" stop
+    sledtrace info --check $session.sled >/dev/null
+    call_paths $session.sled >paths
+    grep -x 'worker;nap;usleep 2' paths
+    grep -E '^main;handle;pthread_cond_wait [0-9]+$' paths
+  done
+  work
+  finish
+}
