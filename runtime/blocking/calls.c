@@ -250,7 +250,7 @@ WRAPPER_BODY long record(const struct wrapped *wrapped, enum failure failure, en
 
 #define DEFINE(symbol, name, failure, subject)                          \
     static struct wrapped real_##symbol;                                \
-    static long wrap_##symbol(ANY_PARAMETERS)                           \
+    WRAPPER long wrap_##symbol(ANY_PARAMETERS)                          \
     {                                                                   \
         return record(&real_##symbol, failure, subject, ANY_ARGUMENTS); \
     }

@@ -96,11 +96,11 @@ WRAPPER_BODY long control(const struct wrapped *wrapped, long a, long b, long c)
     ROW(fcntl, fcntl, control, true)               \
     ROW(fcntl64, fcntl, control, true)
 
-#define DEFINE(symbol, name, body, is_selective)      \
-    static struct wrapped real_##symbol;              \
-    static long wrap_##symbol(long a, long b, long c) \
-    {                                                 \
-        return body(&real_##symbol, a, b, c);         \
+#define DEFINE(symbol, name, body, is_selective)       \
+    static struct wrapped real_##symbol;               \
+    WRAPPER long wrap_##symbol(long a, long b, long c) \
+    {                                                  \
+        return body(&real_##symbol, a, b, c);          \
     }
 #define LIST(symbol, name, body, is_selective) WRAPPER_ROW(symbol, #name, is_selective)
 

@@ -102,18 +102,18 @@ WRAPPER_BODY long release(const struct wrapped *wrapped, enum lock_type type, lo
 static struct acquirer acquirer_pthread_mutex_lock;
 static struct wrapped real_pthread_mutex_unlock;
 
-static __attribute__((noinline)) long lock_any_mutex(long mutex)
+WRAPPER __attribute__((noinline)) long lock_any_mutex(long mutex)
 {
     return acquire(&acquirer_pthread_mutex_lock, MUTEX, true, mutex, 0, 0);
 }
 
-static __attribute__((noinline)) long unlock_any_mutex(long mutex)
+WRAPPER __attribute__((noinline)) long unlock_any_mutex(long mutex)
 {
     return release(&real_pthread_mutex_unlock, MUTEX, mutex);
 }
 
 /* These two are by far the most used, so they deal with a free, ordinary mutex themselves. */
-static JUMPS_ON long wrap_pthread_mutex_lock(long a)
+WRAPPER JUMPS_ON long wrap_pthread_mutex_lock(long a)
 {
     const struct acquirer *acquirer = &acquirer_pthread_mutex_lock;
     const pthread_mutex_t *mutex = (const void *)a;
@@ -127,7 +127,7 @@ static JUMPS_ON long wrap_pthread_mutex_lock(long a)
     return lock_any_mutex(a);
 }
 
-static JUMPS_ON long wrap_pthread_mutex_unlock(long a)
+WRAPPER JUMPS_ON long wrap_pthread_mutex_unlock(long a)
 {
     if (UNLIKELY(libcall_may_follow_jump() || mutex_may_have_waiters((const void *)a)))
         return unlock_any_mutex(a);
@@ -156,13 +156,13 @@ static JUMPS_ON long wrap_pthread_mutex_unlock(long a)
 
 #define DEFINE_ACQUIRER(symbol, type, attempt, may_try)             \
     static struct acquirer acquirer_##symbol;                       \
-    static long wrap_##symbol(long a, long b, long c)               \
+    WRAPPER long wrap_##symbol(long a, long b, long c)              \
     {                                                               \
         return acquire(&acquirer_##symbol, type, may_try, a, b, c); \
     }
 #define DEFINE_RELEASER(symbol, type)            \
     static struct wrapped real_##symbol;         \
-    static long wrap_##symbol(long a)            \
+    WRAPPER long wrap_##symbol(long a)           \
     {                                            \
         return release(&real_##symbol, type, a); \
     }

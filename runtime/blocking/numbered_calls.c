@@ -24,7 +24,7 @@ WRAPPER_BODY long use_futex(const struct wrapped *wrapped, ANY_PARAMETERS)
 
 static struct wrapped real_syscall;
 
-static __attribute__((noinline)) long wrap_futex(ANY_PARAMETERS)
+WRAPPER __attribute__((noinline)) long wrap_futex(ANY_PARAMETERS)
 {
     return use_futex(&real_syscall, ANY_ARGUMENTS);
 }
@@ -40,7 +40,7 @@ static void count_closing(long number, long first, long second)
     closings_count((int)(number == SYS_close ? first : second));
 }
 
-static __attribute__((noinline)) long wrap_closing_call(ANY_PARAMETERS)
+WRAPPER __attribute__((noinline)) long wrap_closing_call(ANY_PARAMETERS)
 {
     count_closing(a, b, c);
 
@@ -64,7 +64,7 @@ static bool closes_descriptors(long number)
 }
 
 /* It only jumps on, since a call such as clone may return twice, or on another stack. */
-static JUMPS_ON long wrap_syscall(ANY_PARAMETERS)
+WRAPPER JUMPS_ON long wrap_syscall(ANY_PARAMETERS)
 {
     if (a == SYS_futex)
         return wrap_futex(ANY_ARGUMENTS);

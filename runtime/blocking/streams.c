@@ -141,7 +141,7 @@ WRAPPER_BODY long transfer(const struct wrapped *wrapped, struct request request
 
 #define DEFINE(symbol, name, ...)                                                      \
     static struct wrapped real_##symbol;                                               \
-    static long wrap_##symbol(long a, long b, long c, long d, long e)                  \
+    WRAPPER long wrap_##symbol(long a, long b, long c, long d, long e)                 \
     {                                                                                  \
         return transfer(&real_##symbol, (struct request){__VA_ARGS__}, a, b, c, d, e); \
     }

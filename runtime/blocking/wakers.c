@@ -88,13 +88,13 @@ WRAPPER_BODY long await_semaphore(const struct acquirer *acquirer, bool may_try,
 
 #define DEFINE(symbol, body, detail, is_selective)                \
     static struct wrapped real_##symbol;                          \
-    static long wrap_##symbol(long a, long b, long c, long d)     \
+    WRAPPER long wrap_##symbol(long a, long b, long c, long d)    \
     {                                                             \
         return body(&real_##symbol, detail, a, b, c, d, 0, 0, 0); \
     }
 #define DEFINE_SEMAPHORE_WAIT(symbol, may_try, may_be_cancelled)                        \
     static struct acquirer acquirer_##symbol;                                           \
-    static long wrap_##symbol(long a, long b, long c)                                   \
+    WRAPPER long wrap_##symbol(long a, long b, long c)                                  \
     {                                                                                   \
         return await_semaphore(&acquirer_##symbol, may_try, may_be_cancelled, a, b, c); \
     }

@@ -2,8 +2,12 @@
 #ifndef SLED_BLOCKING_WRAPPER_H
 #define SLED_BLOCKING_WRAPPER_H
 
+#include "common/abi/wrapper_code.h"
 #include "imports/imports.h"
 #include "recorder/libcall.h"
+
+/* For every function that calls the real one: see common/abi/wrapper_code.h. */
+#define WRAPPER static __attribute__((section(SLED_WRAPPER_SECTION)))
 
 /* For the body of a wrapper: libcall_enter and libcall_pass must see the wrapper's own frame. */
 #define WRAPPER_BODY static inline __attribute__((always_inline))

@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 
 #include "common/abi/portable.h"
+#include "common/abi/wrapper_code.h"
 
 enum {
     /* clone and start_thread; or __libc_start_main and what calls main. */
@@ -89,6 +90,18 @@ static bool is_allocator_unknown(const struct hazards *hazards)
     return hazards->allocator != hazards->libc;
 }
 
+static void add_wrappers(struct hazards *hazards, const struct loaded_module *module)
+{
+    const uint64_t address =
+        loaded_is_runtime(module) ? exports_variable(module, SLED_WRAPPER_CODE_NAME) : 0;
+    struct code_range ranges[SLED_WRAPPER_RANGES];
+
+    if (!address || !memory_map_read(hazards->loaded->memory, address, ranges, sizeof ranges))
+        return;
+    for (size_t i = 0; i < SLED_WRAPPER_RANGES; i++)
+        *ARRAY_PUSH(&hazards->wrappers) = ranges[i];
+}
+
 void hazards_find(struct hazards *hazards, const struct loaded *loaded)
 {
     const struct loaded_module *libc = loaded_module_named(loaded, "libc.so.6");
@@ -102,8 +115,10 @@ void hazards_find(struct hazards *hazards, const struct loaded *loaded)
                                 .loader = loader,
                                 .allocator = libc,
                                 .loader_state = exports_variable(loader, "_r_debug")};
-    for (size_t i = 0; i < loaded->modules.count; i++)
+    for (size_t i = 0; i < loaded->modules.count; i++) {
         add_allocator(hazards, &loaded->modules.items[i]);
+        add_wrappers(hazards, &loaded->modules.items[i]);
+    }
     hazards->is_allocator_unknown = is_allocator_unknown(hazards);
     if (libc)
         exports_add(libc, harmless, &hazards->harmless);
@@ -113,6 +128,7 @@ void hazards_free(struct hazards *hazards)
 {
     free(hazards->allocating.items);
     free(hazards->harmless.items);
+    free(hazards->wrappers.items);
 }
 
 static const struct loaded_module *module_of(const struct hazards *hazards,
@@ -125,6 +141,13 @@ static bool is_libc(const struct hazards *hazards, const struct loaded_module *m
 {
     return module && (module == hazards->libc || strcmp(module->path, "[vdso]") == 0 ||
                       strstr(module->path, "/libpthread"));
+}
+
+/* A wrapper that is in a call. If that is of the runtime's own code, the next frame shows it. */
+static bool is_wrapper(const struct hazards *hazards, const struct machine_stack *stack,
+                       size_t index)
+{
+    return index && ranges_hold(&hazards->wrappers, frame_address(&stack->frames.items[index]));
 }
 
 /* A fork that is to start over has not slept, and holds all of the allocator's locks. */
@@ -151,13 +174,13 @@ static enum hazard hazard_of_frames(const struct hazards *hazards,
     for (size_t i = 0; i < stack->frames.count; i++) {
         const struct stack_frame *frame = &stack->frames.items[i];
         const struct loaded_module *module = module_of(hazards, stack, i);
-        const enum hazard hazard = minds_loader && module == hazards->loader ? HAZARD_LOADER
-                                   : ranges_hold(&hazards->allocating, frame_address(frame))
-                                       ? HAZARD_ALLOCATOR
-                                   : i && frame->is_interrupted ? HAZARD_SIGNAL_HANDLER
-                                   : !module                    ? HAZARD_UNWINDING
-                                   : loaded_is_runtime(module)  ? HAZARD_RUNTIME
-                                                                : HAZARD_NONE;
+        const enum hazard hazard =
+            minds_loader && module == hazards->loader                     ? HAZARD_LOADER
+            : ranges_hold(&hazards->allocating, frame_address(frame))     ? HAZARD_ALLOCATOR
+            : i && frame->is_interrupted                                  ? HAZARD_SIGNAL_HANDLER
+            : !module                                                     ? HAZARD_UNWINDING
+            : loaded_is_runtime(module) && !is_wrapper(hazards, stack, i) ? HAZARD_RUNTIME
+                                                                          : HAZARD_NONE;
 
         worst = hazard > worst ? hazard : worst;
     }
@@ -204,7 +227,12 @@ enum hazard hazard_of_borrowing(const struct hazards *hazards, const struct mach
     if (!end)
         return HAZARD_LIBC;
 
-    const struct loaded_module *innermost = top < end ? module_of(hazards, stack, top) : NULL;
+    size_t caller = top;
+
+    while (caller < end && is_wrapper(hazards, stack, caller))
+        caller++;
+
+    const struct loaded_module *innermost = caller < end ? module_of(hazards, stack, caller) : NULL;
 
     /* An allocator's library has threads and destructors of its own. A sanitizer's is on the way to
        every sleep. */

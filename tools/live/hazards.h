@@ -29,6 +29,7 @@ struct hazards {
     const struct loaded_module *allocator; /* the module whose malloc the process uses */
     code_ranges allocating;
     code_ranges harmless;      /* functions of libc that hold no lock */
+    code_ranges wrappers;      /* the runtime's, of imported functions */
     bool is_allocator_unknown; /* it is none of those that are known to be safe for threads */
     uint64_t loader_state;     /* the address of its struct r_debug */
 };

@@ -72,3 +72,6 @@ FUNCTION linkage_wrapper
     LEAVE_FRAME
     ret
 END linkage_wrapper
+    .globl linkage_wrapper_end
+    .hidden linkage_wrapper_end
+linkage_wrapper_end:

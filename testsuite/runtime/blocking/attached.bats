@@ -23,3 +23,12 @@ setup_file() {
   work
   finish
 }
+
+@test "a thread that sleeps in a wrapper of libcalls is no obstacle to stop either" {
+  serve ''
+  sledctl "$PID" start output=t.sled libcalls=read,pthread_cond_wait
+  work
+  sledctl "$PID" stop
+  assert_contains "$(call_paths t.sled)" "main;handle;pthread_cond_wait "
+  finish
+}
