@@ -24,6 +24,7 @@ enum registers {
     REGISTERS_NARROW, /* and the baseline's vector registers */
     REGISTERS_ALL,
     REGISTERS_PROBED, /* as ALL, for a function whose every call needs a closer look */
+    REGISTERS_TRAP,   /* as ALL, for one that the budget has dropped: see session/traps.h */
     REGISTER_SETS,
 };
 

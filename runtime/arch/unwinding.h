@@ -26,6 +26,15 @@ static inline void register_set(struct register_file *registers, unsigned number
 void unwinding_with_own_registers(void (*use)(struct register_file *registers, void *argument),
                                   void *argument);
 
+/* The registers that a perf sample needs for unwinding, as its `sample_regs_user`. */
+extern const uint64_t unwinding_perf_registers;
+
+/* Reads those from a sample, and returns how many words they take. */
+size_t unwinding_take_perf_registers(const uint64_t *words, struct register_file *registers);
+
+/* A return address, without any signature. */
+uintptr_t unwinding_plain_address(uintptr_t address);
+
 /* A function that finds its frame by its frame pointer, and is stopped in a call. */
 struct framed_function {
     uintptr_t start;

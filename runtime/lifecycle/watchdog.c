@@ -7,6 +7,7 @@
 #include "os/clock.h"
 #include "os/message.h"
 #include "os/wait.h"
+#include "recorder/samples/sampler.h"
 #include "recorder/snapshot/stuck_call.h"
 #include "session/job.h"
 #include "session/session.h"
@@ -17,6 +18,7 @@ enum {
     LAST_THREAD_CHECK_NS = 100000000,
     /* A session that fails ends where nobody can ring. */
     LONGEST_SLEEP_NS = 1000000000,
+    FIRST_CALL_CHECK_NS = 10000000, /* in a forked child */
     SHORTEST_SLEEP_NS = 1000000,
     /* For the libraries that a program opens as it starts. */
     UNMATCHED_WARNING_NS = 1000000000,
@@ -71,10 +73,27 @@ static uint64_t check_for_stuck_calls(uint64_t now)
            earlier(wait_ns < SHORTEST_SLEEP_NS ? SHORTEST_SLEEP_NS : wait_ns, UINT64_MAX - now);
 }
 
-static void watch(void)
+static void sample_job(void *wait_ns)
+{
+    *(uint64_t *)wait_ns = sampler_run(&bell);
+}
+
+/* Returns when to do so again. */
+static uint64_t take_samples(void)
+{
+    uint64_t wait_ns = FIRST_CALL_CHECK_NS;
+
+    if (__atomic_load_n(&process.generation, __ATOMIC_ACQUIRE))
+        job_run(sample_job, &wait_ns);
+    return clock_monotonic() + wait_ns;
+}
+
+static void serve(void)
 {
     const uint32_t serial = __atomic_load_n(&watched_serial, __ATOMIC_ACQUIRE);
     uint64_t next_check = session_options()->stuck ? 0 : UINT64_MAX;
+    uint64_t next_sampling = sampler_is_needed(session_options()) ? 0 : UINT64_MAX;
+    uint32_t heard = 0;
     /* sledctl gives this warning itself, and a forked child would only repeat its parent. */
     uint64_t warning = session_options()->stuck && warns_of_unmatched
                            ? clock_monotonic() + UNMATCHED_WARNING_NS
@@ -98,14 +117,29 @@ static void watch(void)
         }
         if (now >= next_check)
             next_check = check_for_stuck_calls(now);
+        if (now >= next_sampling || (rings != heard && next_sampling != UINT64_MAX))
+            next_sampling = take_samples();
+        heard = rings;
         wait_while(&bell, rings,
-                   earlier(earlier(now + nap, next_check), earlier(warning, session_deadline())));
+                   earlier(earlier(now + nap, earlier(next_check, next_sampling)),
+                           earlier(warning, session_deadline())));
     }
+}
+
+static void watch(void)
+{
+    serve();
+    sampler_end();
+}
+
+static bool is_vital(void)
+{
+    return session_options()->duration || session_options()->stuck;
 }
 
 static bool is_needed(void)
 {
-    return session_backend() && (session_options()->duration || session_options()->stuck);
+    return session_backend() && (is_vital() || sampler_is_needed(session_options()));
 }
 
 static int start_thread(void)
@@ -124,7 +158,8 @@ static void start_in_child(void)
 
     watched_pid = 0;
     warns_of_unmatched = false;
-    if (is_needed() && session_options()->children != CHILDREN_NONE && start_thread() != 0)
+    if (is_needed() && session_options()->children != CHILDREN_NONE && start_thread() != 0 &&
+        is_vital())
         message("a forked child cannot start a thread, so it will not heed duration= or stuck=");
     errno = error_number;
 }
@@ -143,14 +178,18 @@ bool watchdog_start(void)
 
     const int error = follows_forks ? start_thread() : ENOMEM;
 
-    if (error)
+    if (error && !is_vital())
+        message("no thread can be started (%s), so slow calls will not show the functions that the "
+                "budget has dropped; raise the limit on processes",
+                system_error(-error));
+    else if (error)
         message(
             "duration= and stuck= need a thread, and none can be started (%s); raise the limit on "
             "processes. Running untraced.",
             system_error(-error));
     else
         own_thread_await(&watchdog);
-    return !error;
+    return !error || !is_vital();
 }
 
 static bool is_obsolete(void)

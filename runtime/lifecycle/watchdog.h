@@ -1,6 +1,6 @@
 /* The thread that acts when the program may be doing nothing: it ends a session at its `duration`,
-   and looks for the calls that `stuck` names. It lives only as long as a session that needs it.
-   Call as ordinary code, with no lock held. */
+   looks for the calls that `stuck` names, and under a budget samples those that run long. It lives
+   only as long as a session that needs it. Call as ordinary code, with no lock held. */
 #ifndef SLED_LIFECYCLE_WATCHDOG_H
 #define SLED_LIFECYCLE_WATCHDOG_H
 

@@ -70,7 +70,7 @@ bool task_exists(pid_t tid)
            read_about(sys_gettid(), "comm", line, sizeof line) < 0;
 }
 
-static uint64_t run_time(pid_t tid)
+uint64_t task_run_time(pid_t tid)
 {
     return clock_read((clockid_t)(~(unsigned)tid << 3 | THREAD_RUN_CLOCK));
 }
@@ -106,7 +106,7 @@ enum task_state task_locate(pid_t tid, struct task_position *position)
 {
     char line[256];
 
-    *position = (struct task_position){.run_ns = run_time(tid)};
+    *position = (struct task_position){.run_ns = task_run_time(tid)};
     if (read_about(tid, "syscall", line, sizeof line) <= 0)
         return task_exists(tid) ? locate_from_outside(tid, position) : TASK_GONE;
     if (line[0] == 'r')
@@ -123,5 +123,5 @@ enum task_state task_locate(pid_t tid, struct task_position *position)
 
 bool task_has_moved(pid_t tid, const struct task_position *position)
 {
-    return run_time(tid) != position->run_ns;
+    return task_run_time(tid) != position->run_ns;
 }

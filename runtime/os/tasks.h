@@ -25,6 +25,9 @@ bool tasks_visit(void (*visit)(pid_t tid, void *argument), void *argument);
 void task_name(pid_t tid, char name[TASK_NAME_SIZE]);
 bool task_exists(pid_t tid);
 
+/* For how many nanoseconds it has run. */
+uint64_t task_run_time(pid_t tid);
+
 struct sled_sights;
 
 /* For where the process may not read its own /proc. */

@@ -9,13 +9,26 @@ void view_open_in_place(struct view *view)
 {
     view->is_in_place = true;
     view->file = -1;
+    view->copy = NULL;
     memset(view->addresses, 0, sizeof view->addresses);
+}
+
+void view_open_by_kernel(struct view *view)
+{
+    view_open_in_place(view);
+    view->is_in_place = false;
+}
+
+void view_show_copy(struct view *view, uintptr_t address, const void *copy, size_t size)
+{
+    view->copy_address = address;
+    view->copy_size = size;
+    view->copy = copy;
 }
 
 bool view_open_copying(struct view *view)
 {
-    view_open_in_place(view);
-    view->is_in_place = false;
+    view_open_by_kernel(view);
     view->file = sys_open("/proc/thread-self/mem", O_RDONLY | O_CLOEXEC, 0);
     if (view->file >= 0)
         view->file = system_raise_descriptor(view->file);
@@ -53,6 +66,11 @@ static const uint8_t *page_at(struct view *view, uintptr_t page)
 
 bool view_read(struct view *view, uintptr_t address, void *bytes, size_t size)
 {
+    if (view->copy && size <= view->copy_size &&
+        address - view->copy_address <= view->copy_size - size) {
+        memcpy(bytes, view->copy + (address - view->copy_address), size);
+        return true;
+    }
     for (size_t done = 0, part; done < size; done += part) {
         const size_t offset = (address + done) % VIEW_PAGE;
         const uint8_t *page = page_at(view, address + done - offset);

@@ -24,6 +24,8 @@ static inline uintptr_t stub_address(const struct trampolines *area, size_t inde
 static inline trampoline *const *stub_slots(const struct trampolines *area, uint32_t id,
                                             uint8_t record_flags)
 {
+    if (*function_role(id) & ROLE_DROPPED)
+        return area->routes[REGISTERS_TRAP];
     if (*function_role(id) & ROLE_PROBED)
         return area->routes[REGISTERS_PROBED];
     if (record_flags & (SLED_RECORD_WIDE | SLED_RECORD_X87))

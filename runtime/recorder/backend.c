@@ -12,6 +12,8 @@
 #include "recorder/earlier/survey.h"
 #include "recorder/log/thread_log.h"
 #include "recorder/off_cpu/off_cpu.h"
+#include "recorder/samples/own_sample.h"
+#include "recorder/samples/wait_sample.h"
 #include "recorder/slow_path.h"
 #include "session/job.h"
 #include "recorder/snapshot/on_request.h"
@@ -23,6 +25,7 @@
 #include "recorder/stores/file.h"
 #include "recorder/stores/profile.h"
 #include "recorder/stores/ring.h"
+#include "recorder/stores/sample_store.h"
 #include "recorder/file/writer.h"
 
 #include <pthread.h>
@@ -101,6 +104,7 @@ static void thread_ends(void)
 static void finish(enum sled_trace_ending ending)
 {
     signal_trigger_report_conflict(session_options());
+    sample_store_save();
     writer_end(ending, !session_options()->quiet &&
                            strcmp(session_options()->output, origin()->recorded_output) != 0);
     if (!session_options()->quiet)
@@ -196,6 +200,8 @@ static bool begin_trace(const struct options *options, bool is_forked)
     off_cpu_begin(options);
     saver_reset();
     slow_call_reset();
+    own_samples_reset();
+    wait_samples_reset();
     signal_trigger_arm(options);
     return true;
 }

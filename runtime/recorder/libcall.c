@@ -6,6 +6,7 @@
 #include "recorder/append.h"
 #include "recorder/append_words.h"
 #include "recorder/calls.h"
+#include "recorder/samples/wait_sample.h"
 #include "recorder/slow_path.h"
 #include "session/narrowing.h"
 #include "shadow/callee.h"
@@ -139,6 +140,7 @@ void libcall_leave(struct libcall *call)
 
     struct hit exit = hit_like(&call->entry, SLED_EVENT_EXIT, hit_function(&call->entry));
 
+    wait_sample_before_exit(libcall_duration(call));
     if (!recorder_exit_plainly(&exit, call->cursor_at_end, call->ended))
         recorder_on_sled(&exit);
 }
@@ -186,8 +188,11 @@ void libcall_note(const struct libcall *call, enum sled_extended_type type, cons
 
 void libcall_event(enum sled_extended_type type, const uint64_t *payload, uint16_t words)
 {
-    if (may_record() && session_options()->waits)
-        append_note(&(const struct note){NULL, type, payload, words});
+    if (!may_record() || !session_options()->waits)
+        return;
+    if (type == SLED_EXTENDED_WAKE)
+        wait_sample_before_wake();
+    append_note(&(const struct note){NULL, type, payload, words});
 }
 
 static bool write_departure(struct log *log, uint64_t time, const void *argument)

@@ -9,6 +9,7 @@
 #include "recorder/log/store.h"
 #include "recorder/log/thread_log.h"
 #include "recorder/off_cpu/off_cpu.h"
+#include "recorder/samples/tripwire.h"
 #include "recorder/snapshot/signal_trigger.h"
 #include "session/job.h"
 #include "session/session.h"
@@ -104,6 +105,7 @@ static void write_job(void *argument)
         uint64_t time = clock_ticks();
         const bool written = take_over(thread, request->hit, &time) &&
                              log_check_name(thread_log(thread), time) &&
+                             tripwire_check(thread_log(thread), request->hit, time) &&
                              request->write(thread_log(thread), time, request->argument);
 
         if (written) {

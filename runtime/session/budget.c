@@ -7,6 +7,7 @@
 #include "os/lock.h"
 #include "session/session.h"
 #include "program/function_name.h"
+#include "session/traps.h"
 #include "session/view.h"
 
 enum {
@@ -78,6 +79,7 @@ void budget_start(void)
         least = parts < least ? parts : least;
     }
     reading_parts = least;
+    traps_lift();
     for (uint32_t id = 1; budget.has_tallied && id <= function_last_id(); id++)
         *function_tally(id) = 0;
     budget.has_tallied = false;
@@ -107,8 +109,7 @@ static bool is_exempt(uint32_t id)
 
 static bool may_drop(uint32_t id)
 {
-    return !(*function_role(id) & ROLE_PROBED) && !is_exempt(id) &&
-           *function_tally(id) >= FEWEST_CALLS &&
+    return !*function_role(id) && !is_exempt(id) && *function_tally(id) >= FEWEST_CALLS &&
            (*function_state(id) & (FUNCTION_ENTRY_WANTED | FUNCTION_UNLOADED)) ==
                FUNCTION_ENTRY_WANTED;
 }
@@ -131,7 +132,7 @@ static bool shed(const uint32_t *entries, size_t count, size_t kept)
         /* Calls from before an earlier drop will not come again, and the rest must not pay for
            those that are watched. */
         left -= !(*function_state(entries[i]) & FUNCTION_ENTRY_WANTED) ||
-                *function_role(entries[i]) & ROLE_PROBED || is_exempt(entries[i]);
+                *function_role(entries[i]) || is_exempt(entries[i]);
     }
     /* The rest pay for the exempt, but only with half of their calls. */
     kept -= exempt < kept / 2 ? exempt : kept / 2;
@@ -154,6 +155,7 @@ static void enforce(const uint32_t *entries, size_t count, uint64_t cost_ns, uin
     lock(LOCK_CONTROL);
     if (session.backend &&
         shed(entries, count, aim > count / LEAST_KEPT_SHARE ? aim : count / LEAST_KEPT_SHARE)) {
+        traps_note_gap();
         session_apply_changes();
         if (budget.retry_ticks == UINT64_MAX)
             budget.retry_ticks = clock_ticks() + clock_ns_to_ticks(budget.retry_wait_ns);
@@ -218,6 +220,7 @@ bool budget_retry(uint64_t ticks)
         return false;
     lock(LOCK_CONTROL);
     if (session.backend && ticks >= budget.retry_ticks) {
+        traps_lift();
         for (uint32_t id = 1; id <= function_last_id(); id++) {
             if (*function_role(id) & ROLE_DROPPED && !(*function_state(id) & FUNCTION_UNLOADED)) {
                 *function_role(id) &= (uint8_t)~ROLE_DROPPED;

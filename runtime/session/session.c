@@ -5,6 +5,7 @@
 #include "os/memory.h"
 #include "os/message.h"
 #include "os/lock.h"
+#include "session/traps.h"
 #include "session/view.h"
 
 #include <errno.h>
@@ -248,6 +249,7 @@ void session_end(enum session_ending reason)
 void session_change(struct change *change)
 {
     lock(LOCK_CONTROL);
+    traps_lift();
     change->error = session.backend ? 0 : ENOTCONN;
     for (struct module *module = modules; module && session.backend; module = module->next) {
         const int error = patch_plan_change(module, change);

@@ -42,6 +42,18 @@ struct thread_progress {
     uint32_t depth;
 };
 
+/* For recorder/samples/. Times are in ticks. */
+struct thread_sampling {
+    uint64_t woke_at, wake_sampled_at;
+    /* The tripwire's. */
+    uint32_t laying, hits;
+    uint32_t arming, burst_left;
+    uint64_t due, covered_until, burst_end;
+    /* The watchdog's, as of its latest look. */
+    uint32_t number, tid;
+    uint64_t active_at, overdue_age_ns;
+};
+
 struct thread {
     struct lookout lookout;
     struct shadow shadow;
@@ -65,7 +77,8 @@ struct thread {
     uint64_t
         job_edges; /* odd during a job, so that another thread can tell what it may have missed */
     struct thread_progress progress; /* the watchdog's */
-    uint32_t sample_count;           /* functions lately called, for the budget or the advice */
+    struct thread_sampling sampling;
+    uint32_t sample_count; /* functions lately called, for the budget or the advice */
     uint32_t samples[1024];
 };
 

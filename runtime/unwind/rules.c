@@ -27,7 +27,8 @@ enum instruction {
     CFA_VAL_OFFSET,
     CFA_VAL_OFFSET_SF,
     CFA_VAL_EXPRESSION,
-    CFA_GNU_ARGS_SIZE = 0x2e,
+    CFA_NEGATE_SIGNING = 0x2d, /* of return addresses, which are made plain in any case */
+    CFA_GNU_ARGS_SIZE,
     /* These have an operand in their low bits. */
     CFA_ADVANCE_LOC = 0x40,
     CFA_OFFSET = 0x80,
@@ -137,6 +138,7 @@ static bool run_extended(struct machine *machine, struct dwarf_cursor *code, uns
 
     switch (operation) {
     case CFA_NOP:
+    case CFA_NEGATE_SIGNING:
         return true;
     case CFA_ADVANCE_LOC1:
     case CFA_ADVANCE_LOC2:
@@ -210,7 +212,7 @@ static bool read_augmentation(struct machine *machine, const char *letters,
             cursor_unsigned(&data, 1);
         else if (*letters == 'S')
             machine->rules->is_signal_frame = true;
-        else
+        else if (*letters != 'B') /* which key signs the return address */
             return false;
     }
     return !data.failed;

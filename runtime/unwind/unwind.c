@@ -22,10 +22,8 @@ struct walk {
     struct register_file registers;
     unsigned descents;
     bool is_interrupted; /* the program counter is not a return address */
-    struct {
-        uintptr_t at;
-        struct rules rules;
-    } kept[KEPT_RULES];
+    struct kept_rules *kept;
+    size_t kept_count;
 };
 
 bool backtrace_add(struct backtrace *backtrace, struct unwound_frame frame)
@@ -51,7 +49,7 @@ void backtrace_free(struct backtrace *backtrace)
 
 static const struct rules *rules_at(struct walk *walk, uintptr_t at)
 {
-    const size_t slot = at % KEPT_RULES;
+    const size_t slot = at % walk->kept_count;
 
     if (walk->kept[slot].at != at)
         walk->kept[slot].at = rules_find(walk->view, at, &walk->kept[slot].rules) ? at : 0;
@@ -102,7 +100,8 @@ static bool follow_rule(const struct walk *walk, struct rule rule, unsigned numb
     case RULE_AT_OFFSET:
     case RULE_IS_OFFSET:
         *value += operand;
-        return rule.kind == RULE_IS_OFFSET || view_word(walk->view, *value, value);
+        return rule.kind == RULE_IS_OFFSET ||
+               (view_has_word_in_copy(walk->view, *value) && view_word(walk->view, *value, value));
     case RULE_AT_EXPRESSION:
     case RULE_IS_EXPRESSION:
         return expression_evaluate(walk->view, operand, &walk->registers, value) &&
@@ -115,11 +114,15 @@ static bool follow_rule(const struct walk *walk, struct rule rule, unsigned numb
 static bool step(struct walk *walk, const struct rules *rules)
 {
     struct register_file caller = {0};
+    const uintptr_t sp = walk->registers.values[TARGET_DWARF_SP];
+    /* Where a call puts its return address in a register, a function may leave it there. */
+    const bool is_leaf = rules->row.registers[rules->return_register].kind == RULE_SAME;
     uintptr_t frame = 0;
 
     if (!find_frame(walk, &rules->row, &frame) ||
-        (frame <= walk->registers.values[TARGET_DWARF_SP] && ++walk->descents > MOST_DESCENTS) ||
-        rules->row.registers[rules->return_register].kind == RULE_SAME)
+        (frame < sp + !is_leaf && ++walk->descents > MOST_DESCENTS) ||
+        (is_leaf && unwinding_plain_address(walk->registers.values[rules->return_register]) ==
+                        walk->registers.pc))
         return false;
     for (unsigned number = 0; number < TARGET_DWARF_REGISTERS; number++) {
         uintptr_t value = frame;
@@ -128,7 +131,7 @@ static bool step(struct walk *walk, const struct rules *rules)
             register_set(&caller, number, value);
     }
     register_set(&caller, TARGET_DWARF_SP, frame);
-    caller.pc = caller.values[rules->return_register];
+    caller.pc = unwinding_plain_address(caller.values[rules->return_register]);
     walk->registers = caller;
     walk->is_interrupted = rules->is_signal_frame;
     return register_is_known(&caller, rules->return_register);
@@ -140,15 +143,15 @@ static bool starts_fiber(const struct walk *walk)
 {
     const uintptr_t pc = walk->registers.pc;
 
-    return !walk->is_interrupted && walk->kept[(pc - 1) % KEPT_RULES].at != pc - 1 &&
+    return !walk->is_interrupted && walk->kept[(pc - 1) % walk->kept_count].at != pc - 1 &&
            context_caller(pc) == CALLER_NEW_STACK;
 }
 
-static void walk_up(struct walk *walk, struct backtrace *backtrace)
+static void walk_up(struct walk *walk, struct backtrace *backtrace, uint32_t most)
 {
-    uint32_t certain = MOST_FRAMES;
+    uint32_t certain = most;
 
-    while (backtrace->count < MOST_FRAMES && !starts_fiber(walk)) {
+    while (backtrace->count < most && !starts_fiber(walk)) {
         const uintptr_t at = walk->registers.pc - !walk->is_interrupted;
         const struct rules *rules = rules_at(walk, at);
 
@@ -173,13 +176,20 @@ static void walk_up(struct walk *walk, struct backtrace *backtrace)
         backtrace->count = certain;
 }
 
+static void unwind_all(struct backtrace *backtrace, struct view *view,
+                       const struct register_file *registers)
+{
+    struct kept_rules kept[KEPT_RULES] = {0};
+
+    walk_up(&(struct walk){view, *registers, 0, true, kept, KEPT_RULES}, backtrace, MOST_FRAMES);
+}
+
 static void unwind_from_here(struct register_file *registers, void *backtrace)
 {
     struct view view;
-    struct walk walk = {.view = &view, .registers = *registers, .is_interrupted = true};
 
     view_open_in_place(&view);
-    walk_up(&walk, backtrace);
+    unwind_all(backtrace, &view, registers);
 }
 
 void unwind_self(struct backtrace *backtrace)
@@ -189,8 +199,16 @@ void unwind_self(struct backtrace *backtrace)
 
 void unwind_stopped(struct backtrace *backtrace, struct view *view, uintptr_t sp, uintptr_t pc)
 {
-    struct walk walk = {.view = view, .registers.pc = pc, .is_interrupted = true};
+    struct register_file registers = {.pc = pc};
 
-    register_set(&walk.registers, TARGET_DWARF_SP, sp);
-    walk_up(&walk, backtrace);
+    register_set(&registers, TARGET_DWARF_SP, sp);
+    unwind_all(backtrace, view, &registers);
+}
+
+void unwind_within(struct backtrace *backtrace, struct view *view,
+                   const struct register_file *registers, struct kept_rules *kept,
+                   size_t kept_count)
+{
+    walk_up(&(struct walk){view, *registers, 0, true, kept, kept_count}, backtrace,
+            backtrace->capacity);
 }

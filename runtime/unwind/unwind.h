@@ -3,7 +3,7 @@
 #ifndef SLED_UNWIND_UNWIND_H
 #define SLED_UNWIND_UNWIND_H
 
-#include "os/view.h"
+#include "unwind/rules.h"
 
 struct unwound_frame {
     uintptr_t at; /* inside the instruction that it is running */
@@ -26,6 +26,18 @@ void unwind_self(struct backtrace *backtrace);
 
 /* For a thread that stands still at `pc`. The caller must check that it has not moved meanwhile. */
 void unwind_stopped(struct backtrace *backtrace, struct view *view, uintptr_t sp, uintptr_t pc);
+
+/* What was found for an address. Begins as zeros. */
+struct kept_rules {
+    uintptr_t at;
+    struct rules rules;
+};
+
+/* From any registers, into frames that the caller has provided, and no further. `kept` can serve
+   again for as long as no library is closed. */
+void unwind_within(struct backtrace *backtrace, struct view *view,
+                   const struct register_file *registers, struct kept_rules *kept,
+                   size_t kept_count);
 
 /* False if there is no memory. */
 bool backtrace_add(struct backtrace *backtrace, struct unwound_frame frame);

@@ -148,6 +148,8 @@ static void write_diff(struct traces *traces, char *path, size_t variant, FILE *
 
 static void write_slowest(struct traces *traces, enum table_format format, FILE *output)
 {
+    traces_weave_samples(traces);
+
     bool *chosen = xalloc_zeroed(traces->functions.all.count, sizeof *chosen);
     struct slowest slowest;
 

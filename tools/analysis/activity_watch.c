@@ -218,7 +218,7 @@ static void add_call(void *context, void *item, struct period overlap)
     part->calls += !(call->origin & (CALL_CONTINUED | CALL_SAMPLED));
     part->whole_self += call->self;
     doubt_add(&part->doubt, call_doubt(call));
-    part->marks |= function_marks(watcher->functions, call->function);
+    part->marks |= call_function_marks(watcher->functions, call);
     if (!(call->origin & CALL_SAMPLED))
         return;
     part->marks |= MARK_SAMPLED;

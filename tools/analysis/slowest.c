@@ -281,7 +281,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     }
     add_to_part(open, call,
                 (call_lasting_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
-                    function_marks(finder->functions, call->function));
+                    call_function_marks(finder->functions, call));
     if (slowest_path(finder->slowest, call->tag)->link.parent)
         return;
     open->total += call->total;

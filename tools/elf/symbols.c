@@ -174,6 +174,17 @@ const char *symbols_name_at(const struct symbols *symbols, uint64_t address)
     return symbol ? symbol->name : NULL;
 }
 
+const char *symbols_public_name_at(const struct symbols *symbols, uint64_t address)
+{
+    const struct symbol *best = symbol_at(symbols, address);
+
+    for (const struct symbol *at = best;
+         at && at > symbols->sorted.items && at[-1].address == best->address; at--)
+        if (!at[-1].is_local && strspn(at[-1].name, "_") < strspn(best->name, "_"))
+            best = at - 1;
+    return best ? best->name : NULL;
+}
+
 uint64_t symbols_size_from(const struct symbols *symbols, uint64_t address)
 {
     const struct symbol *symbol = symbol_at(symbols, address);

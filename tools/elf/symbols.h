@@ -32,6 +32,9 @@ struct symbols *symbols_of_object(Elf *elf, const uint64_t *section_addresses, s
 const char *symbols_name_at(const struct symbols *symbols, uint64_t address);
 void symbols_close(struct symbols *symbols);
 
+/* As symbols_name_at, but the alias that a program would call: `read` rather than `__read`. */
+const char *symbols_public_name_at(const struct symbols *symbols, uint64_t address);
+
 /* The bytes from the address to the end of that function, or 0. */
 uint64_t symbols_size_from(const struct symbols *symbols, uint64_t address);
 

@@ -38,6 +38,7 @@ struct function {
     const char *linker_name; /* empty if the trace has none */
     const char *name;        /* read it with function_name */
     uint64_t address;
+    uint32_t code_size; /* 0 if it is not known */
     uint32_t binary;
     uint32_t domain; /* for an annotation, the function that has its domain's name */
     enum function_kind kind;

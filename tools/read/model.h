@@ -3,6 +3,7 @@
 #ifndef SLED_TOOLS_MODEL_H
 #define SLED_TOOLS_MODEL_H
 
+#include "common/abi/sample.h"
 #include "read/functions.h"
 #include "read/jit_methods.h"
 #include "read/notices.h"
@@ -32,6 +33,12 @@ struct trace_module {
     struct sled_trace_module id;
     uint32_t binary;
     uint32_t patched;
+};
+
+/* A binary that samples may lie in. */
+struct trace_object {
+    struct sled_trace_object id;
+    uint32_t binary;
 };
 
 /* The three after COUNT_TASKS are that plus their enum sled_span_kind. */
@@ -85,6 +92,8 @@ struct trace {
     struct sled_trace_trigger trigger;           /* its reason is 0 if there is none */
     uint64_t snapshot_ticks; /* with a trigger: every thread was copied after this */
     struct timebase timebase;
+    ARRAY(struct trace_object) objects;
+    ARRAY(uint64_t) samples; /* the bodies of its SAMPLES chunks */
 
     /* From function ids to indexes in struct functions. */
     uint32_t *low_ids;
@@ -136,6 +145,16 @@ static inline bool trace_keeps_latest(const struct trace *trace)
 static inline uint32_t trace_function(const struct trace *trace, uint32_t id)
 {
     return id < trace->low_id_count ? trace->low_ids[id] : keymap_get(&trace->high_ids, id);
+}
+
+/* How many of so many words the sample takes that begins there; 0 if it is malformed. */
+static inline size_t sample_words(const uint64_t *words, size_t count)
+{
+    const size_t frames = count >= SLED_SAMPLE_HEAD_WORDS ? (uint16_t)(words[0] >> 16) : 0;
+
+    return frames && frames <= SLED_SAMPLE_MOST_FRAMES && SLED_SAMPLE_HEAD_WORDS + frames <= count
+               ? SLED_SAMPLE_HEAD_WORDS + frames
+               : 0;
 }
 
 /* Returns NULL for an id that the trace does not describe. */

@@ -103,3 +103,51 @@ const struct sled_trace_patching *patchings_find(const struct trace *trace, uint
             return &all[i];
     return NULL;
 }
+
+static int by_start(const void *left, const void *right)
+{
+    const struct drop_span *a = left, *b = right;
+
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+void patchings_list_drops(const struct trace *trace, drop_spans *spans)
+{
+    const struct sled_trace_patching *all = trace->patchings.items;
+    size_t merged = 0;
+
+    spans->count = 0;
+    for (size_t i = 0; i < trace->patchings.count; i++) {
+        const bool ends = i + 1 < trace->patchings.count && all[i + 1].id == all[i].id;
+
+        if (all[i].by_budget && !all[i].patched)
+            *ARRAY_PUSH(spans) =
+                (struct drop_span){trace_ns(trace, all[i].ticks),
+                                   ends ? trace_ns(trace, all[i + 1].ticks) : UINT64_MAX};
+    }
+    if (!spans->count)
+        return;
+    qsort(spans->items, spans->count, sizeof *spans->items, by_start);
+    for (size_t i = 1; i < spans->count; i++) {
+        if (spans->items[i].start > spans->items[merged].end)
+            spans->items[++merged] = spans->items[i];
+        else if (spans->items[i].end > spans->items[merged].end)
+            spans->items[merged].end = spans->items[i].end;
+    }
+    spans->count = merged + 1;
+}
+
+bool drop_spans_meet(const drop_spans *spans, uint64_t start, uint64_t end)
+{
+    size_t first = 0;
+
+    for (size_t high = spans->count; first < high;) {
+        const size_t middle = first + (high - first) / 2;
+
+        if (spans->items[middle].end < start)
+            first = middle + 1;
+        else
+            high = middle;
+    }
+    return first < spans->count && spans->items[first].start <= end;
+}

@@ -31,6 +31,7 @@ const char *marks_text(char buffer[MARKS_TEXT_SIZE], uint32_t marks)
         {MARK_SELF_AT_MOST, "self at most"},
         {MARK_SHARED, "shared"},
         {MARK_SAMPLED, "sampled"},
+        {MARK_UNSAMPLED, "path may be incomplete"},
     };
     char *end = buffer;
 

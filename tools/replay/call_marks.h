@@ -13,7 +13,8 @@ enum {
     MARK_SELF_AT_MOST = MARK_SELF_AT_LEAST << 1,
     MARK_SHARED = MARK_SELF_AT_MOST << 1,
     MARK_SAMPLED = MARK_SHARED << 1,
-    MARK_LAST = MARK_SAMPLED,
+    MARK_UNSAMPLED = MARK_SAMPLED << 1,
+    MARK_LAST = MARK_UNSAMPLED,
 
     /* Tail calls and moves are worth a mention only one by one. */
     MARKS_OF_MERGED_CALLS = ~(1 << CALL_TAIL | 1 << CALL_MOVED),
@@ -38,7 +39,8 @@ static inline bool doubt_is_material(uint64_t doubt, uint64_t time)
 static inline uint32_t doubt_marks(struct self_doubt doubt, uint64_t self)
 {
     return (doubt_is_material(doubt.missing, self) ? MARK_SELF_AT_LEAST : 0) |
-           (doubt_is_material(doubt.surplus, self) ? MARK_SELF_AT_MOST : 0);
+           (doubt_is_material(doubt.surplus, self) ? MARK_SELF_AT_MOST : 0) |
+           (doubt.unsampled > self / 4 ? MARK_UNSAMPLED : 0);
 }
 
 static inline uint32_t ending_marks(enum call_ending ending)
@@ -94,6 +96,14 @@ static inline uint32_t function_marks(const struct functions *functions, uint32_
 {
     return (functions->all.items[function].partial ? MARK_PARTIAL : 0) |
            (functions->all.items[function].shared ? MARK_SHARED : 0);
+}
+
+/* Those that a call has from its function. Samples make up for the calls that are missing. */
+static inline uint32_t call_function_marks(const struct functions *functions,
+                                           const struct call *call)
+{
+    return function_marks(functions, call->function) &
+           ~(call->origin & CALL_SAMPLED ? (uint32_t)MARK_PARTIAL : 0);
 }
 
 /* "unwound, unfinished", or "" for no marks. Returns `buffer`. */

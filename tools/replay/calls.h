@@ -50,6 +50,7 @@ enum call_origin {
 /* How far a self time may be off, because the ends of callees were not seen. */
 struct self_doubt {
     uint64_t missing, surplus;
+    uint64_t unsampled; /* how much may have passed in, or under, a function that was dropped */
 };
 
 #define CALL_MOST_VALUES 4
@@ -168,6 +169,7 @@ static inline void doubt_add(struct self_doubt *sum, struct self_doubt more)
 {
     sum->missing += more.missing;
     sum->surplus += more.surplus;
+    sum->unsampled += more.unsampled;
 }
 
 /* Tells a call of the unseen end of one of its callees. */

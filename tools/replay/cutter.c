@@ -186,6 +186,8 @@ static void settle_doubt(struct call *shown, const struct call *call)
 
     shown->doubt.missing = MIN(kept.missing, all.missing);
     shown->doubt.surplus = MIN(kept.surplus, all.surplus);
+    shown->doubt.unsampled = MIN(all.unsampled, shown->self);
+    shown->has_doubt |= shown->doubt.unsampled != 0;
 }
 
 static uint64_t disputed_in_range(const struct filter *filter, const struct call *call)

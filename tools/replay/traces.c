@@ -7,6 +7,7 @@
 #include "read/trace_file.h"
 #include "replay/cutter.h"
 #include "replay/replay.h"
+#include "replay/weaver.h"
 #include "util/cli.h"
 #include "util/progress.h"
 #include "util/table.h"
@@ -192,8 +193,11 @@ static void warn_of_overlap(struct traces *traces)
 static bool replay_all(struct traces *traces, struct call_sink *sink)
 {
     const bool cuts = filter_cuts(&traces->filter);
+    struct call_sink *cut = cuts ? cutter_start(&traces->filter, &traces->functions, sink) : sink;
     struct call_stack_context context = {
-        .sink = cuts ? cutter_start(&traces->filter, &traces->functions, sink) : sink,
+        .sink = traces->samples
+                    ? weaver_start(traces->samples, &traces->functions, traces->origin_ns, cut)
+                    : cut,
         .filter = &traces->filter,
         .openers = xalloc_zeroed(traces->functions.all.count, sizeof *context.openers),
     };
@@ -206,7 +210,9 @@ static bool replay_all(struct traces *traces, struct call_sink *sink)
     keymap_free(&context.innermost_tasks);
     free(context.lifted.items);
     free(context.openers);
-    return !cuts || cutter_finish(context.sink);
+    if (traces->samples)
+        weaver_finish(context.sink);
+    return !cuts || cutter_finish(cut);
 }
 
 void traces_replay(struct traces *traces, struct call_sink *sink)
@@ -256,8 +262,53 @@ void traces_replay_again(struct traces *traces, struct call_sink *sink)
     free(stated);
 }
 
+static void plan_samples(struct traces *traces, struct trace *trace, struct sample_names *names)
+{
+    struct traces alone = {trace, 1, traces->functions, FILTER_KEEPING_ALL,
+                           .origin_ns = traces->origin_ns};
+    struct sightings sightings;
+
+    sightings_init(&sightings, trace, traces->origin_ns);
+    traces_replay_again(&alone, &sightings.sink);
+    forget_counts(trace);
+    sample_plan_add(traces->samples, &sightings, names, &traces->functions);
+    sightings_free(&sightings);
+}
+
+static bool has_drops(const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->patchings.count; i++)
+        if (trace->patchings.items[i].by_budget)
+            return true;
+    return false;
+}
+
+void traces_weave_samples(struct traces *traces)
+{
+    const size_t count = traces->functions.all.count;
+    struct sample_names *names = sample_names_open(&traces->functions);
+
+    for (struct trace *trace = traces->all; trace < traces->all + traces->count; trace++) {
+        if (trace_is_profile(trace) || !(trace->objects.count || has_drops(trace)))
+            continue;
+        if (!traces->samples)
+            traces->samples = xalloc_zeroed(1, sizeof *traces->samples);
+        if (trace->objects.count)
+            plan_samples(traces, trace, names);
+    }
+    sample_names_close(names);
+    if (traces->filter.is_root) {
+        traces->filter.is_root =
+            xalloc_resize(traces->filter.is_root, traces->functions.all.count, sizeof(bool));
+        memset(traces->filter.is_root + count, 0, traces->functions.all.count - count);
+    }
+}
+
 void traces_close(struct traces *traces)
 {
+    if (traces->samples)
+        sample_plan_free(traces->samples);
+    free(traces->samples);
     for (size_t i = 0; i < traces->count; i++)
         trace_close(&traces->all[i]);
     for (size_t i = 0; i < traces->cautions.count; i++)

@@ -13,6 +13,7 @@ struct traces {
     uint64_t origin_ns;            /* CLOCK_MONOTONIC when the earliest began */
     enum trace_state least_stated; /* raise it to keep lesser notices off standard error */
     bool may_overlap;              /* set it if the sink counts once what several snapshots hold */
+    struct sample_plan *samples;   /* NULL unless they are woven in */
     ARRAY(char *) cautions;        /* what a replay said against taking these traces as one */
 };
 
@@ -31,6 +32,10 @@ void traces_require_waits(const struct traces *traces, const char *what);
 
 /* Makes a replay keep only what `filter` does. Ends the tool with a message if that cannot be. */
 void traces_cut_down(struct traces *traces, const struct filter *filter);
+
+/* Makes every replay show what samples tell of the functions that the budget dropped, as weaver.h
+   says. It adds functions, so call it before anything is sized by their count. */
+void traces_weave_samples(struct traces *traces);
 
 /* Hands every call to `sink`, trace by trace, and states on standard error whatever is missing
    from them. Call it once. */

@@ -130,6 +130,7 @@ static int run(int argc, char **argv)
     traces.functions.places = request.places;
     traces_refuse_profiles(&traces, "single calls");
     traces.may_overlap = true;
+    traces_weave_samples(&traces);
 
     bool *chosen = request.globs ? function_choice(&traces.functions, request.globs)
                                  : choose_triggers(&traces, argc - optind == 1);

@@ -11,6 +11,7 @@ TRAMPOLINES itt_trampolines
     SEPARATE itt_narrow, callout_narrow
     SHARED callout_wide
     SHARED callout_wide
+    SHARED callout_wide
 
 ROUTE callout_general, CALL_CALLOUT, callout_on_fields
 ROUTE callout_narrow, CALL_NARROW, callout_on_fields
@@ -19,5 +20,6 @@ ROUTE callout_wide, CALL_WIDE, callout_on_sled
 TRAMPOLINES callout_trampolines
     SHARED callout_general
     SHARED callout_narrow
+    SHARED callout_wide
     SHARED callout_wide
     SHARED callout_wide

@@ -217,3 +217,4 @@ TRAMPOLINES recorder_counter_trampolines
     SEPARATE recorder_counter, recorder_c
     SEPARATE recorder_counter_wide, recorder_c_wide
     SHARED recorder_c_wide
+    SHARED recorder_trap

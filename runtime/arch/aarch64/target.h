@@ -9,7 +9,7 @@
 
 #define TARGET_SLED_SIZE SLED_AARCH64_SIZE
 #define TARGET_STUB_SIZE 24
-#define TARGET_STUB_HEAD 160 /* bytes of the target's own, before the first stub */
+#define TARGET_STUB_HEAD 200 /* bytes of the target's own, before the first stub */
 #define TARGET_STUB_REACH (((uintptr_t)128 << 20) - (1 << 16))
 #define TARGET_PATCH_STEPS 3
 #define TARGET_HAS_FRAME_RECORDS true /* in nearly all code, to show which calls are running */

@@ -173,7 +173,7 @@
 .endm
 
 /* Defines a struct trampolines from a set of routes for each enum registers. */
-.macro TRAMPOLINES name, general, narrow, all, probed
+.macro TRAMPOLINES name, general, narrow, all, probed, trap
     .section .data.rel.ro, "aw"
     .p2align 3
     .globl \name
@@ -183,6 +183,7 @@
     ADDRESSES \narrow
     ADDRESSES \all
     ADDRESSES \probed
+    ADDRESSES \trap
 .endm
 
     .section .note.GNU-stack, "", @progbits

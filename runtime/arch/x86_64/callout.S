@@ -11,9 +11,9 @@
 
 HOT_ROUTES itt_general, CALL_CALLOUT
 HOT_ROUTES itt_narrow, CALL_NARROW
-TRAMPOLINES itt_trampolines, itt_general, itt_narrow, callout_wide, callout_wide
+TRAMPOLINES itt_trampolines, itt_general, itt_narrow, callout_wide, callout_wide, callout_wide
 
 ROUTES callout_general, CALL_CALLOUT, callout_on_fields
 ROUTES callout_narrow, CALL_NARROW, callout_on_fields
 ROUTES callout_wide, CALL_WIDE, callout_on_sled
-TRAMPOLINES callout_trampolines, callout_general, callout_narrow, callout_wide, callout_wide
+TRAMPOLINES callout_trampolines, callout_general, callout_narrow, callout_wide, callout_wide, callout_wide

@@ -3,4 +3,5 @@
 #include "assembly.inc"
 
 ROUTES recorder_c, CALL_GENERAL, recorder_on_sled
-TRAMPOLINES recorder_trampolines, recorder_c, recorder_c, recorder_c, recorder_c
+ROUTES recorder_trap, CALL_GENERAL, trap_on_sled
+TRAMPOLINES recorder_trampolines, recorder_c, recorder_c, recorder_c, recorder_c, recorder_trap

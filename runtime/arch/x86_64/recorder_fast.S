@@ -199,7 +199,7 @@ step_out:
     EXIT \clock, exit, EXIT_PUSHED, EXIT_SP
     LANDING \clock
     .set recorder_\clock\()_tail, recorder_c_exit
-    TRAMPOLINES recorder_\clock\()_trampolines, recorder_\clock, recorder_\clock, recorder_\clock, recorder_c
+    TRAMPOLINES recorder_\clock\()_trampolines, recorder_\clock, recorder_\clock, recorder_\clock, recorder_c, recorder_trap
 .endr
 
 /* As rdtsc, but CLOCK_MONOTONIC. */

@@ -1,6 +1,7 @@
 /* Takes x86-64's registers for unwinding, and recovers %rbp. */
 #include "arch/unwinding.h"
 
+#include <asm/perf_regs.h>
 #include <string.h>
 
 enum {
@@ -24,6 +25,23 @@ void unwinding_with_own_registers(void (*use)(struct register_file *registers, v
                      : "=a"(registers.pc), "=m"(registers.values[TARGET_DWARF_SP]),
                        "=m"(registers.values[TARGET_DWARF_FP]), "=m"(registers.values[DWARF_RBX]));
     use(&registers, argument);
+}
+
+const uint64_t unwinding_perf_registers =
+    1 << PERF_REG_X86_BX | 1 << PERF_REG_X86_BP | 1 << PERF_REG_X86_SP | 1 << PERF_REG_X86_IP;
+
+size_t unwinding_take_perf_registers(const uint64_t *words, struct register_file *registers)
+{
+    *registers = (struct register_file){.pc = words[3]};
+    register_set(registers, DWARF_RBX, words[0]);
+    register_set(registers, TARGET_DWARF_FP, words[1]);
+    register_set(registers, TARGET_DWARF_SP, words[2]);
+    return 4;
+}
+
+uintptr_t unwinding_plain_address(uintptr_t address)
+{
+    return address;
 }
 
 static intptr_t operand_at(const uint8_t *code)

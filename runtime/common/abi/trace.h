@@ -113,6 +113,8 @@ enum sled_chunk_kind {
     /* A run of struct sled_trace_thread, in a flight recording. They are changed in place, so it
        has no body_check; one whose `thread` is 0 is unused. */
     SLED_CHUNK_THREAD_TABLE,
+    SLED_CHUNK_OBJECT,  /* struct sled_trace_object, of common/abi/sample.h */
+    SLED_CHUNK_SAMPLES, /* a run of struct sled_sample, likewise, that other threads took */
 };
 
 struct sled_chunk {

@@ -7,6 +7,7 @@
 #include "os/message.h"
 #include "recorder/file/writer.h"
 #include "recorder/snapshot/ring_copy.h"
+#include "recorder/stores/sample_store.h"
 #include "session/state.h"
 
 #include <errno.h>
@@ -29,7 +30,18 @@ static bool is_record(const struct sled_chunk *chunk)
            chunk->kind != SLED_CHUNK_THREAD_TABLE && chunk->kind != SLED_CHUNK_PADDING;
 }
 
-/* After the events, so as to have every name that those use. */
+static void copy_samples(struct sheet *sheet)
+{
+    void *body = session_options()->budget ? memory_map(SAMPLE_STORE_SIZE) : NULL;
+    const size_t size = body ? sample_store_copy(body) : 0;
+
+    if (size)
+        sheet_add_chunk(sheet, SLED_CHUNK_SAMPLES, body, size);
+    if (body)
+        memory_unmap(body, SAMPLE_STORE_SIZE);
+}
+
+/* After the events and the samples, so as to have every name that those use. */
 static void copy_records(struct sheet *sheet, const struct source *source)
 {
     const uint64_t whole_size = writer_size();
@@ -167,6 +179,7 @@ static int save(struct sheet *sheet, const struct source *source,
     sheet_add(sheet, &header, sizeof header);
     if (ring_copy_all(sheet, &request->hold, &request->cause.trigger))
         header.features |= SLED_TRACE_FEATURE_GAPS;
+    copy_samples(sheet);
     copy_records(sheet, source);
     describe_omissions(request, &note);
 

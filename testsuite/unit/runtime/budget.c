@@ -12,6 +12,7 @@
 #include "program/function_name.h"
 #include "session/budget.h"
 #include "session/session.h"
+#include "session/traps.h"
 #include "session/view.h"
 
 #include <cmocka.h>
@@ -86,6 +87,14 @@ struct name *function_name(uint32_t id)
 void view_note_patching(uint32_t id)
 {
     assert_in_range(id, 1, FUNCTIONS);
+}
+
+void traps_lift(void)
+{
+}
+
+void traps_note_gap(void)
+{
 }
 
 void session_apply_changes(void)

@@ -16,6 +16,7 @@
 #include "os/message.h"
 #include "patch/patch.h"
 #include "session/session.h"
+#include "session/traps.h"
 #include "session/view.h"
 #include "os/clock.h"
 
@@ -56,6 +57,10 @@ void lock(enum lock which)
 void unlock(enum lock which)
 {
     __atomic_store_n(&process.locks[which], 0, __ATOMIC_RELEASE);
+}
+
+void traps_lift(void)
+{
 }
 
 void view_note_patching(uint32_t id UNUSED)

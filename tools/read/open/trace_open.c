@@ -60,6 +60,8 @@ void trace_close(struct trace *trace)
     free(trace->chunks.items);
     free(trace->profile_chunks.items);
     free(trace->patchings.items);
+    free(trace->objects.items);
+    free(trace->samples.items);
     free(trace->timebase.points.items);
     free(trace->low_ids);
     keymap_free(&trace->high_ids);

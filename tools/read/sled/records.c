@@ -112,6 +112,7 @@ static bool add_function(struct trace_records *records, struct sled_trace_functi
                : functions_add_unmapped(records->functions, name);
     const uint32_t earlier = trace_function(trace, function.id);
 
+    records->functions->all.items[index].code_size = function.code_size;
     if (earlier != FUNCTION_UNKNOWN)
         return earlier == index;
     if (module)
@@ -279,6 +280,36 @@ static bool add_silent_thread(struct trace_records *records, const char *body, s
     return silent_threads_add(&records->silent, body, size);
 }
 
+static bool add_object(struct trace_records *records, const char *body, size_t size)
+{
+    struct trace_object object = {0};
+    struct sled_trace_module identity = {0};
+
+    if (size < sizeof object.id || !is_string(body + sizeof object.id, size - sizeof object.id))
+        return false;
+    memcpy(&object.id, body, sizeof object.id);
+    if (object.id.build_id_size > sizeof identity.build_id)
+        return false;
+    identity.build_id_size = object.id.build_id_size;
+    memcpy(identity.build_id, object.id.build_id, sizeof identity.build_id);
+    object.binary = functions_add_binary(records->functions, &identity, body + sizeof object.id);
+    *ARRAY_PUSH(&records->trace->objects) = object;
+    return true;
+}
+
+static bool add_samples(struct trace_records *records, const char *body, size_t size)
+{
+    const uint64_t *words = (const uint64_t *)body;
+
+    for (size_t left = size / sizeof *words, count; left; left -= count) {
+        if (!(count = sample_words(words, left)))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            *ARRAY_PUSH(&records->trace->samples) = *words++;
+    }
+    return true;
+}
+
 static const struct decoder {
     enum records_round round;
     bool (*add)(struct trace_records *records, const char *body, size_t size);
@@ -295,6 +326,8 @@ static const struct decoder {
     [SLED_CHUNK_TRIGGER] = {ROUND_REST, add_trigger},
     [SLED_CHUNK_OTHER_NAMES] = {ROUND_REST, add_other_names},
     [SLED_CHUNK_SILENT_THREAD] = {ROUND_REST, add_silent_thread},
+    [SLED_CHUNK_OBJECT] = {ROUND_REST, add_object},
+    [SLED_CHUNK_SAMPLES] = {ROUND_REST, add_samples},
     [SLED_CHUNK_IDLE] = {ROUND_REST, add_idle},
 };
 

@@ -1,0 +1,79 @@
+/* The samples at waits are paid for out of the time waited, of which they may take half the
+   budget's share. */
+#include "recorder/samples/wait_sample.h"
+
+#include "os/clock.h"
+#include "recorder/samples/own_sample.h"
+#include "recorder/slow_path.h"
+#include "session/state.h"
+#include "session/thread.h"
+
+enum {
+    MILLION = 1000000,
+    USUAL_COST_NS = 5000,
+    /* The first samples read the mappings and the tables. */
+    MOST_CREDIT_NS = 5000000,
+    /* A waker has not waited, so its samples are rarer: in multiples of the shortest wait. */
+    QUIET_WAKER = 5,
+    BUSY_WAKER = 25,
+};
+
+static int64_t credit_ns;
+static uint64_t shortest_wait; /* that earns a sample, in ticks; UINT64_MAX if none are taken */
+
+void wait_samples_reset(void)
+{
+    const struct options *options = session_options();
+
+    credit_ns = MOST_CREDIT_NS;
+    shortest_wait = options->budget && options->mode != MODE_PROFILE
+                        ? clock_ns_to_ticks(2ULL * USUAL_COST_NS * MILLION / options->budget)
+                        : UINT64_MAX;
+}
+
+static bool write_paid(struct log *log, uint64_t time, const void *kind)
+{
+    const struct sled_sample head = {*(const uint8_t *)kind, .ticks = time, time, time};
+    const bool written = own_sample_write(log, head, NULL);
+    const uint64_t cost_ns = clock_ticks_to_ns(clock_ticks() - time);
+
+    /* Much more than that was spent preempted. */
+    __atomic_sub_fetch(&credit_ns,
+                       (int64_t)(cost_ns < MOST_CREDIT_NS / 8 ? cost_ns : MOST_CREDIT_NS / 8),
+                       __ATOMIC_RELAXED);
+    return written;
+}
+
+static bool earn(uint64_t ticks)
+{
+    const uint64_t earned = clock_ticks_to_ns(ticks) / 2 * session_options()->budget / MILLION;
+    const int64_t credit = __atomic_add_fetch(&credit_ns, (int64_t)earned, __ATOMIC_RELAXED);
+
+    if (credit > MOST_CREDIT_NS)
+        __atomic_store_n(&credit_ns, MOST_CREDIT_NS, __ATOMIC_RELAXED);
+    return credit > 0;
+}
+
+void wait_sample_before_exit(uint64_t ticks)
+{
+    if (ticks >= shortest_wait && earn(ticks))
+        slow_path_write(write_paid, &(uint8_t){SLED_SAMPLE_CALL});
+}
+
+/* One that has held a lock for long has not released it for as long. */
+void wait_sample_before_wake(void)
+{
+    if (shortest_wait == UINT64_MAX || !hot.thread)
+        return;
+
+    struct thread_sampling *sampling = &hot.thread->sampling;
+    const uint64_t now = clock_ticks();
+    const bool is_due = now - sampling->woke_at >= QUIET_WAKER * shortest_wait ||
+                        now - sampling->wake_sampled_at >= BUSY_WAKER * shortest_wait;
+
+    sampling->woke_at = now;
+    if (!is_due || !earn(shortest_wait))
+        return;
+    sampling->wake_sampled_at = now;
+    slow_path_write(write_paid, &(uint8_t){SLED_SAMPLE_WAKE});
+}
