@@ -24,6 +24,7 @@ SCRIPT_ROUNDS = 9
 LEAST_SECONDS = 1.1  # of processor time, for a plain run of a whole program
 SHORT_RUN, LONG_RUN = 1_000_000, 100_000_000  # calls; the short run fills the ring too
 IDLE_SECONDS = 2
+CROWD, CROWD_CALLS = 1200, 100_000  # threads, and the calls of each; they fill the shared space
 
 EXAMPLES = TESTSUITE.parent / "docs/examples"
 OUTPUT = "output=production.sled quiet=1"
@@ -128,6 +129,23 @@ def growth_figure(mode: str, options: str) -> Figure:
                   (long_memory + long_file) / (short_memory + short_file), 1.1, "{:.2f}×",
                   f"memory {short_memory >> 10} to {long_memory >> 10} KiB; "
                   f"file {short_file >> 10} to {long_file >> 10} KiB")
+
+
+def crowd_figure() -> Figure:
+    run([CC, "-O2", "-pthread", "-rdynamic", "-D_GNU_SOURCE", *WITH_SLED,
+         f"-I{TESTSUITE}/support/include", f"-I{TESTSUITE.parent}/runtime/include",
+         TESTSUITE / "runtime/recorder/crowds.c", f"-L{BUILD}/lib", "-lsled", "-o", "crowds"])
+
+    def peak_mb(options: str) -> float:
+        return int(run(["./crowds", "crowd"], SLED_OPTIONS=options, COUNT=str(CROWD),
+                       CALLS=str(CROWD_CALLS)).split()[0]) * 1024 / 1e6
+
+    remove("production.sled*")
+    traced = peak_mb(f"mode=flight {OUTPUT}")
+    require(recorded_calls().get("last_call") == CROWD, "some threads' last calls are missing")
+    return Figure(f"Peak memory in flight mode, with {CROWD:,} busy threads", traced, 256,
+                  "{:.0f} MB", f"untraced {peak_mb(''):.0f} MB; "
+                  f"file {Path('production.sled').stat().st_size / 1e6:.0f} MB")
 
 
 def children_seconds() -> float:
@@ -272,3 +290,4 @@ def figures() -> Iterator[Figure]:
     yield from idle_figures()
     yield growth_figure("flight", FLIGHT)
     yield growth_figure("profile", PROFILE)
+    yield crowd_figure()
