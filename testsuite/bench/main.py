@@ -14,6 +14,7 @@ import calls
 import compile_time
 import off_cpu
 import production
+import redis_server
 import startup
 import tools
 import unpatched
@@ -29,6 +30,7 @@ GROUPS: dict[str, Callable[[], Iterator[Figure]]] = {
     "production": production.figures,
     "waits": waits.figures,
     "off_cpu": off_cpu.figures,
+    "redis": redis_server.figures,
     "attach": attach.figures,
     "tools": tools.figures,
     "aarch64": aarch64.figures,

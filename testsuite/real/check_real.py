@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import attach_nginx
 import attach_redis
+import causes
 import only_sleds
 import projects
 import torture
@@ -21,6 +22,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], Results]] = {
     "googletest": lambda options: projects.check(projects.GOOGLETEST, options.jobs),
     "redis": lambda options: attach_redis.check(options.jobs),
     "nginx": lambda options: attach_nginx.check(options.jobs),
+    "causes": lambda options: causes.check(options.jobs),
     "torture": lambda options: torture.check(options.jobs, options.one_in),
 }
 if TARGET:
@@ -28,7 +30,7 @@ if TARGET:
     del PARTS["zlib"], PARTS["binutils"], PARTS["googletest"]
 if ARCH != "x86_64":
     # Only x86-64 can attach.
-    del PARTS["redis"], PARTS["nginx"]
+    del PARTS["redis"], PARTS["nginx"], PARTS["causes"]
 
 
 def main() -> int:

@@ -1,5 +1,7 @@
-"""Redis and nginx, built by their own build systems with only the plugin's flag added."""
+"""Redis, nginx and LevelDB, built by their own build systems with only the plugin's flag added."""
 
+import os
+import sys
 from pathlib import Path
 
 import debian_source
@@ -31,3 +33,17 @@ def nginx(jobs: int) -> Path:
         run(["nice", "./configure", f"--with-cc-opt={WITH_SLED}", *without], folder)
     run(["nice", "make", f"-j{jobs}"], folder)
     return folder / "objs/nginx"
+
+
+def leveldb(jobs: int) -> Path:
+    workshop.packaged("include/gmock/gmock.h", "libgmock-dev")
+    folder = workshop.folder_for("leveldb", workshop.digest([PLUGIN]))
+    run(["cmake", debian_source.fetched("leveldb"), "-DCMAKE_BUILD_TYPE=RelWithDebInfo",
+         "-DLEVELDB_BUILD_TESTS=OFF", f"-DCMAKE_CXX_FLAGS={WITH_SLED}"], folder)
+    run(["nice", "make", f"-j{jobs}", "db_bench"], folder)
+    return folder / "db_bench"
+
+
+if __name__ == "__main__":
+    # For the benchmarks.
+    print({"redis": redis}[sys.argv[1]](os.cpu_count() or 1))

@@ -1,0 +1,75 @@
+"""Redis under redis-benchmark: the server's processor time for the same requests."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from os import sched_getaffinity
+from pathlib import Path
+
+from harness import ENVIRONMENT, SLEDTRACE, TESTSUITE, Figure, Rounds, remove, require, run
+
+ROUNDS = 61
+REQUESTS = 10_000  # each of SET and GET, in a round
+RECIPE = "slow=call@1s budget=5% quiet=1"
+
+
+def built() -> Path:
+    """As `make check-real` builds it, and kept with that."""
+    return Path(run([sys.executable, "-B", TESTSUITE / "real/server_builds.py", "redis"]).strip())
+
+
+def on_core(index: int) -> list[str]:
+    return ["taskset", "-c", str(sorted(sched_getaffinity(0))[index])]
+
+
+@contextmanager
+def serving(name: str, program: Path, options: str) -> Iterator[int]:
+    command = [*on_core(0), str(program), "--port", "0", "--unixsocket", f"{name}.socket", "--save", ""]
+    settings = {"SLED_OPTIONS": f"{options} output=redis-{name}.sled"} if options else {}
+    with subprocess.Popen(command, env=ENVIRONMENT | settings, stdout=subprocess.DEVNULL) as server:
+        try:
+            while not Path(f"{name}.socket").exists():
+                require(server.poll() is None, "Redis did not start")
+                time.sleep(0.01)
+            yield server.pid
+        finally:
+            server.terminate()
+
+
+def processor_ns(pid: int) -> int:
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads)
+
+
+def request_ns(name: str, pid: int, pipeline: int) -> float:
+    before = processor_ns(pid)
+    run([*on_core(-1), "redis-benchmark", "-s", f"{name}.socket", "-q", "-t", "set,get",
+         "-n", str(REQUESTS * pipeline), "-P", str(pipeline)])
+    return (processor_ns(pid) - before) / (2 * REQUESTS * pipeline)
+
+
+def compare(servers: Mapping[str, tuple[Path, str]], pipeline: int = 1) -> Rounds:
+    """All the servers stay up, and take short turns."""
+    remove("redis-*.sled*")
+    with ExitStack() as stack:
+        pids = {name: stack.enter_context(serving(name, *server)) for name, server in servers.items()}
+        return Rounds(ROUNDS, {name: partial(request_ns, name, pid, pipeline)
+                               for name, pid in pids.items()})
+
+
+def waits_figure(program: Path) -> Figure:
+    rounds = compare({"without": (program, RECIPE), "waits": (program, f"{RECIPE} waits=1"),
+                      "again": (program, RECIPE)})
+    report = run([SLEDTRACE, "report", "--format=csv", "redis-waits.sled"])
+    require("\nepoll_wait," in report, "Redis's trace holds no epoll_wait")
+    return Figure("Redis under redis-benchmark: added by `waits=1`",
+                  rounds.ratio("waits", "without") - 1, 0.03, "{:+.1%}",
+                  f"{rounds.median('without') / 1000:.1f} us a request without; a second server "
+                  f"without {rounds.ratio('again', 'without') - 1:+.1%}")
+
+
+def figures() -> Iterator[Figure]:
+    yield waits_figure(built())
