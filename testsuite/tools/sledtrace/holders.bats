@@ -274,6 +274,19 @@ lock 0x40, held by thread 101 (worker) for 800 ns, which meanwhile spent
 TEXT
 }
 
+@test "on a terminal, a holder's long path is shortened and keeps its count of calls" {
+  need script
+  local name=a_function_whose_name_is_so_long_that_no_narrow_terminal_has_room_for_its_path
+  write_waits <<TRACE
+function 9 144 $name
+events 1 1 0 0  in 2 100 $(locks 100 900 0x40 101) out 2 900
+events 2 1 0 0  in 9 0 $(naps 100 500) $(naps 500 900) wake 900 1 0x40 1 out 9 900
+TRACE
+  run -0 script -qec 'stty cols 80; sledtrace slowest f trace.sled' /dev/null </dev/null
+  assert_contains "$output" "> nap (2 calls)"
+  [[ $output != *$name* ]]
+}
+
 @test "a holder's crumbs of recorded time are not listed" {
   write_waits <<TRACE
 flight
@@ -310,6 +323,17 @@ a typical call takes 50 ns (the median of 3)
 it was slow because it was preempted, not because of its own code: for 800 ns it was ready to run, but had no processor
 look for other load on the machine, or a limit on the process's share of it
 TEXT
+}
+
+@test "a call that queued for a processor after a wait still shows that wait" {
+  write_waits <<<'events 1 1 0 0  in 2 0 in 7 10 off 900 20 860 outcome 900 5 0 /var/log
+    out 7 900 out 2 900'
+  run -0 --separate-stderr sledtrace slowest f trace.sled
+  assert_contains "${lines[3]}" "it was slow because it was preempted"
+  assert_equal "$(sed 1,5d <<<"$output")" "most of that was on a path where it also waited, and so gave its processor up
+  self  calls  spent      path
+890 ns      1  preempted  f > sync
+    on /var/log (descriptor 5)"
 }
 
 @test "preemption does not put a path above the one that did the work" {

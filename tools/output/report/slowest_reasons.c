@@ -11,6 +11,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #define FIRST_INDENT 4
@@ -48,16 +49,18 @@ static void write_outcome(FILE *output, const struct outcome *outcome, uint64_t 
     fputc('\n', output);
 }
 
-/* On a terminal, it is fitted into the rest of a line of which `used` characters are written. */
-static void write_label(FILE *output, const char *label, size_t used)
+/* On a terminal, the path is fitted into a line of which `used` characters are written. The suffix
+   stays apart, since the shortener would take "(2 calls)" for parameters. */
+static void write_path(FILE *output, const char *path, const char *suffix, size_t used)
 {
     const size_t width = shorten_terminal_width(output);
     struct shortener shortener = {0};
 
+    used += strlen(suffix);
     if (width)
-        label = shorten_label(&shortener, label, MAX(width - MIN(width, used), LEAST_PATH_WIDTH));
-    escape_terminal(output, label);
-    fputc('\n', output);
+        path = shorten_label(&shortener, path, MAX(width - MIN(width, used), LEAST_PATH_WIDTH));
+    escape_terminal(output, path);
+    fprintf(output, "%s\n", suffix);
     shortener_free(&shortener);
 }
 
@@ -73,14 +76,14 @@ static void write_activity_part(struct reasons_writer *writer, const struct acti
     if (part->calls > 1)
         snprintf(calls, sizeof calls, " (%" PRIu64 " calls)", part->calls);
 
-    char *label = label_make("", "", path, has_callees ? " and its callees" : calls, part->marks);
+    char *suffix = label_make("", "", "", has_callees ? " and its callees" : calls, part->marks);
     const int used =
         fprintf(writer->output, "%*s%s %s in ", indent, "", table_format_time(time, part->time),
                 spent_text(spent, running_time(part->time, part->off), part->off));
 
-    write_label(writer->output, label, (size_t)used);
+    write_path(writer->output, path, suffix, (size_t)used);
     write_reasons(writer, part->reasons, part->time, indent + INDENT_STEP);
-    free(label);
+    free(suffix);
     free(path);
 }
 

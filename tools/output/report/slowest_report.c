@@ -41,7 +41,8 @@ static const char *part_spent(char buffer[SPENT_TEXT_SIZE], const struct slow_ca
     return spent_text(buffer, part->excess_running, part->excess_off);
 }
 
-static void write_table(struct writer *writer, const struct slow_call *slow, FILE *output)
+static void write_table(struct writer *writer, const struct slow_call *slow, size_t count,
+                        FILE *output)
 {
     const bool compares = !slow->is_alone;
     const struct table_column columns[] = {
@@ -57,7 +58,7 @@ static void write_table(struct writer *writer, const struct slow_call *slow, FIL
     char spent[SPENT_TEXT_SIZE];
 
     table_fit(table, shorten_terminal_width(writer->output));
-    for (size_t i = 0; i < MIN(slow->ranked, writer->most_parts); i++) {
+    for (size_t i = 0; i < count; i++) {
         const struct slow_part *part = &slow->parts.items[i];
         char *path =
             shown_path_text(path_of(writer, slow, part), &writer->reasons.has_sampled_sign);
@@ -89,23 +90,23 @@ static const char *write_line(FILE *output, const char *line)
 }
 
 /* Each path's reasons go under its row. */
-static void write_text_parts(struct writer *writer, const struct slow_call *slow)
+static void write_text_parts(struct writer *writer, const struct slow_call *slow, size_t count)
 {
     struct xalloc_stream stream;
 
-    write_table(writer, slow, xalloc_stream_open(&stream));
+    write_table(writer, slow, count, xalloc_stream_open(&stream));
 
     char *table = xalloc_stream_close(&stream);
     const char *row = write_line(writer->output, table);
 
-    for (size_t i = 0; i < MIN(slow->ranked, writer->most_parts); i++) {
+    for (size_t i = 0; i < count; i++) {
         row = write_line(writer->output, row);
         reasons_write_text(&writer->reasons, slow->parts.items[i].reasons,
                            slow->parts.items[i].self);
     }
     free(table);
-    if (slow->ranked > writer->most_parts)
-        fprintf(writer->output, "and %zu more; see --paths\n", slow->ranked - writer->most_parts);
+    if (slow->ranked > count && slow->preemption != PREEMPTED_ONLY)
+        fprintf(writer->output, "and %zu more; see --paths\n", slow->ranked - count);
 }
 
 static void write_preemption(FILE *output, const struct slow_call *slow)
@@ -125,6 +126,19 @@ static void write_preemption(FILE *output, const struct slow_call *slow)
             slow->preemption == PREEMPTED_ONLY
                 ? "look for other load on the machine, or a limit on the process's share of it"
                 : "these paths are ranked without that time");
+}
+
+/* A thread may be preempted anywhere. But one that waits gives its processor up, and must queue for
+   it again, so there the path is a part of the cause. */
+static void write_place_of_queueing(struct writer *writer, const struct slow_call *slow)
+{
+    const struct slow_part *part = &slow->parts.items[0];
+
+    if (!slow->ranked || !part->off.waiting || part->off.preempted <= slow->off.preempted / 2)
+        return;
+    fputs("most of that was on a path where it also waited, and so gave its processor up\n",
+          writer->output);
+    write_text_parts(writer, slow, 1);
 }
 
 static void write_length(FILE *output, const struct slow_call *slow)
@@ -214,9 +228,9 @@ static void write_text(struct writer *writer, const struct slow_call *slow, size
     write_text_heading(writer, slow, rank);
     write_preemption(writer->output, slow);
     if (slow->preemption == PREEMPTED_ONLY)
-        return;
-    if (slow->ranked)
-        write_text_parts(writer, slow);
+        write_place_of_queueing(writer, slow);
+    else if (slow->ranked)
+        write_text_parts(writer, slow, MIN(slow->ranked, writer->most_parts));
     else if (!slow->is_alone && slow->call.ending != CALL_UNENDED)
         fputs("it spent no more than that on any path\n", writer->output);
 }
