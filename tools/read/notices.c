@@ -6,6 +6,8 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 void notice(struct notices *notices, enum trace_state state, const char *format, ...)
 {
@@ -17,6 +19,7 @@ void notice(struct notices *notices, enum trace_state state, const char *format,
     va_start(arguments, format);
     notices->texts[state][index] = xalloc_format_list(format, arguments);
     va_end(arguments);
+    notices->traces[state][index] = 1;
 }
 
 enum trace_state notices_state(const struct notices *notices)
@@ -35,14 +38,42 @@ const char *trace_state_name(enum trace_state state)
     return names[state];
 }
 
+static size_t count_kept(const struct notices *notices, enum trace_state state)
+{
+    return MIN(notices->counts[state], NOTICES_KEPT);
+}
+
+/* Damage is always told of each file by name. */
+void notices_share(struct notices *first, struct notices *later)
+{
+    for (enum trace_state state = TRACE_WHOLE; state < TRACE_DAMAGED; state++) {
+        for (size_t i = first->printed[state]; i < count_kept(first, state); i++) {
+            for (size_t j = later->printed[state]; j < count_kept(later, state); j++) {
+                if (!first->traces[state][i] ||
+                    strcmp(first->texts[state][i], later->texts[state][j]) != 0)
+                    continue;
+                first->traces[state][i] += later->traces[state][j];
+                later->traces[state][j] = 0;
+            }
+        }
+    }
+}
+
 void notices_print(struct notices *notices, const char *path, enum trace_state least)
 {
     for (enum trace_state state = least; state < TRACE_STATE_COUNT; state++) {
         const char *heading = state == TRACE_WHOLE ? "note" : trace_state_name(state);
         size_t i = notices->printed[state];
 
-        for (; i < notices->counts[state] && i < NOTICES_KEPT; i++)
-            cli_warn("%s: %s: %s", path, heading, notices->texts[state][i]);
+        for (; i < count_kept(notices, state); i++) {
+            const size_t traces = notices->traces[state][i];
+            const char *text = notices->texts[state][i];
+
+            if (traces > 1)
+                cli_warn("%s and %zu more: %s: %s", path, traces - 1, heading, text);
+            else if (traces)
+                cli_warn("%s: %s: %s", path, heading, text);
+        }
         if (i < notices->counts[state])
             cli_warn("%s: %s: and %zu more such", path, heading, notices->counts[state] - i);
         notices->printed[state] = notices->counts[state];

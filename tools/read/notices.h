@@ -20,12 +20,17 @@ struct notices {
     char *texts[TRACE_STATE_COUNT][NOTICES_KEPT];
     size_t counts[TRACE_STATE_COUNT];
     size_t printed[TRACE_STATE_COUNT];
+    /* For how many traces each is to be printed: 1, or as notices_share leaves it. */
+    size_t traces[TRACE_STATE_COUNT][NOTICES_KEPT];
 };
 
 __attribute__((format(printf, 3, 4))) void notice(struct notices *notices, enum trace_state state,
                                                   const char *format, ...);
 enum trace_state notices_state(const struct notices *notices);
 const char *trace_state_name(enum trace_state state);
+
+/* What both have yet to print is printed only by `first`, which says for how many more it holds. */
+void notices_share(struct notices *first, struct notices *later);
 
 /* Prints on standard error those of state `least` or worse that it has not printed before. */
 void notices_print(struct notices *notices, const char *path, enum trace_state least);

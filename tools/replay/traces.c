@@ -164,10 +164,23 @@ static uint64_t total_size(const struct traces *traces)
     return size;
 }
 
+static bool are_windows_of_one_recording(const struct trace *a, const struct trace *b)
+{
+    return trace_is_flight(a) && trace_is_flight(b) && a->header.pid == b->header.pid &&
+           a->header.start_ticks == b->header.start_ticks;
+}
+
+/* Sixteen snapshots would otherwise bury the answer under the same few lines. */
 static void state_notices(struct traces *traces)
 {
-    for (size_t i = 0; i < traces->count; i++)
-        notices_print(&traces->all[i].notices, traces->all[i].path, traces->least_stated);
+    struct trace *const end = traces->all + traces->count;
+
+    for (struct trace *trace = traces->all; trace < end; trace++) {
+        for (struct trace *later = trace + 1; later < end; later++)
+            if (are_windows_of_one_recording(trace, later))
+                notices_share(&trace->notices, &later->notices);
+        notices_print(&trace->notices, trace->path, traces->least_stated);
+    }
 }
 
 /* Snapshots of one recording can hold the same calls. */
@@ -177,8 +190,7 @@ static void warn_of_overlap(struct traces *traces)
         const struct trace *later = &traces->all[i];
 
         for (size_t j = 0; j < i && trace_is_flight(later); j++) {
-            if (traces->all[j].header.pid == later->header.pid &&
-                traces->all[j].header.start_ticks == later->header.start_ticks) {
+            if (are_windows_of_one_recording(&traces->all[j], later)) {
                 caution(traces,
                         "%s and %s are windows of one recording, so a call that both hold counts "
                         "twice; give one at a time",

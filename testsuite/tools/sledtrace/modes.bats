@@ -12,6 +12,17 @@ info() {
   sledtrace info --format=json trace.sled 2>/dev/null | jq -c ".[0] | $1"
 }
 
+@test "what several snapshots of one recording have in common is said once" {
+  local name
+  for name in a b c; do
+    write $name <<<'flight events 1 1 0 0  in 2 10 out 2 20  ending 7 100 0'
+  done
+  write d <<<'flight events 1 1 0 0  in 2 10 out 2 20  ending 4 100 0'
+  run -0 --separate-stderr sledtrace slowest f a b c d
+  assert_equal "$stderr" "sledtrace: a and 3 more: $LATEST
+sledtrace: d: incomplete: tracing stopped early because the disk was nearly full"
+}
+
 @test "a ring is read from its last gap, in any order, and a buffer beats a slot of its number" {
   write <<'TRACE'
 flight
