@@ -4,6 +4,7 @@
 #include "common/text/text.h"
 #include "os/system.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <netinet/in.h>
 #include <string.h>
@@ -93,7 +94,7 @@ static bool add_address(struct text *text, const union address *address, size_t 
     return true;
 }
 
-/* By its peer, or if that has no name, by its own address. */
+/* By its peer, or if that has no name, by its own address. False if it is no socket. */
 static bool name_socket(char name[NAME_SIZE], int socket)
 {
     struct text text = text_in(name, NAME_SIZE);
@@ -102,9 +103,12 @@ static bool name_socket(char name[NAME_SIZE], int socket)
 
     memset(&own, 0, sizeof own);
     memset(&peer, 0, sizeof peer);
-    if (!sys_getpeername(socket, &peer, &peer_size) && add_address(&text, &peer, peer_size))
+
+    const int error = sys_getpeername(socket, &peer, &peer_size);
+
+    if (!error && add_address(&text, &peer, peer_size))
         return true;
-    if (sys_getsockname(socket, &own, &own_size))
+    if (error == -ENOTSOCK || error == -EBADF || sys_getsockname(socket, &own, &own_size))
         return false;
     /* This still answers once a connection has been reset, but only for the exact size. */
     peer_size = own_size < sizeof peer ? own_size : sizeof peer;
@@ -118,19 +122,18 @@ static bool name_socket(char name[NAME_SIZE], int socket)
 
 void name_descriptor(char name[NAME_SIZE], int descriptor)
 {
-    static const char socket[] = "socket:";
     char link[48], target[PATH_MAX];
     struct text text = text_in(link, sizeof link);
 
+    /* First, since /proc takes several times as long. */
+    if (name_socket(name, descriptor))
+        return;
     /* A thread may have descriptors of its own, and may outlive the main one. */
     text_format(&text, "/proc/thread-self/fd/%d", descriptor);
 
     const ssize_t length = sys_readlink(link, target, sizeof target);
-    const bool is_socket =
-        length >= (ssize_t)sizeof socket && !memcmp(target, socket, sizeof socket - 1);
 
-    if (!is_socket || !name_socket(name, descriptor))
-        keep_end(name, target, length > 0 ? (size_t)length : 0);
+    keep_end(name, target, length > 0 ? (size_t)length : 0);
 }
 
 void name_text(char name[NAME_SIZE], const char *text, bool is_trusted)

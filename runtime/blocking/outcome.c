@@ -14,7 +14,7 @@
 enum {
     SLOW_NS = 200 * 1000,
     /* An allowance gains one name in this time, and can save up so many. */
-    REFILL_NS = 4 * 1000 * 1000,
+    REFILL_NS = 10 * 1000 * 1000,
     SAVED_NAMES = 1000,
 
     HEAD_WORDS = offsetof(struct outcome, name) / sizeof(uint64_t),

@@ -138,8 +138,9 @@ LINES
 # bats test_tags=native
 @test "ThreadSanitizer still sees each lock, and so finds no race" {
   build runtime/blocking/locks.c -rdynamic -pthread -fsanitize=thread
-  setarch -R ./app crowded || skip "ThreadSanitizer does not run here"
+  setarch -R ./app jumps || skip "ThreadSanitizer does not run here"
   run env SLED_OPTIONS="mode=trace output=trace.sled waits=1 quiet=1" setarch -R ./app crowded
-  assert_equal "$status $output" "0 done"
+  assert_equal "$status ${lines[-1]}" "0 done"
+  [[ $output != *ThreadSanitizer* ]] || fail "$output"
   assert_contains "$(call_paths)" "crowded;pthread_join 4"
 }
