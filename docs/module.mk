@@ -11,7 +11,7 @@ all: manual
 manual: $(MAN_PAGES) $(COMPLETIONS) ## build only the man pages and bash's completions
 
 # The pages of docs/ that make up each man page, and its line for apropos.
-pages_of_sled.7 := reference/options reference/libcalls guides/production guides/compiling reference/plugin
+pages_of_sled.7 := reference/options reference/libcalls reference/waits guides/production guides/compiling reference/plugin
 pages_of_sledctl.1 := reference/sledctl
 pages_of_sledmap.1 := reference/sledmap
 pages_of_sledtrace.1 := reference/sledtrace guides/diff reference/exports guides/html

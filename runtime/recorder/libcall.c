@@ -30,6 +30,12 @@ static bool may_record(void)
     return session_can(BACKEND_WRITES_TRACE) && !hot.busy;
 }
 
+/* Such as the runtime's own threads, whose allocator may take locks. They stay out of the trace. */
+static bool is_ignored(void)
+{
+    return hot.thread && hot.thread->ignored;
+}
+
 /* A child that only execs should leave no trace, so the end of its parent's call begins none. */
 static bool is_recorded(const struct libcall *call)
 {
@@ -110,6 +116,10 @@ bool libcall_begin(struct libcall *call)
     if (!recorder_enter_plainly(&call->entry, &call->began)) {
         struct hit entry = call->entry;
 
+        if (is_ignored()) {
+            call->session = 0;
+            return false;
+        }
         recorder_on_sled(&entry);
         call->began = clock_ticks();
     }
@@ -188,7 +198,7 @@ void libcall_note(const struct libcall *call, enum sled_extended_type type, cons
 
 void libcall_event(enum sled_extended_type type, const uint64_t *payload, uint16_t words)
 {
-    if (!may_record() || !session_options()->waits)
+    if (!may_record() || !session_options()->waits || is_ignored())
         return;
     if (type == SLED_EXTENDED_WAKE)
         wait_sample_before_wake();
