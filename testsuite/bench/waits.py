@@ -8,6 +8,7 @@ from harness import BENCH, CC, SLEDTRACE, WITH_SLED, Figure, Rounds, remove, req
 
 ROUNDS = 15
 PAIRS = 3_000_000
+CASES: dict[str, list[str]] = {"two threads": ["threaded"], "one thread": []}
 
 
 def pair_ns(waits: int, *arguments: str) -> float:
@@ -22,7 +23,7 @@ def pair_ns(waits: int, *arguments: str) -> float:
 
 def figures() -> Iterator[Figure]:
     run([CC, "-O2", "-pthread", *WITH_SLED, BENCH / "waits.c", "-o", "locks"])
-    for threads, arguments in (("two threads", ["threaded"]), ("one thread", [])):
+    for threads, arguments in CASES.items():
         rounds = Rounds(ROUNDS, {
             "without": partial(pair_ns, 0, *arguments),
             "with": partial(pair_ns, 1, *arguments),

@@ -58,7 +58,7 @@ SCENARIO void bad_pointers(void)
     assert(open(bad, O_RDONLY) == -1 && errno == EFAULT);
     assert(unlink(bad - 9) == -1 && errno == EFAULT);
     assert(connect(-1, (void *)(bad - 2), 16) == -1);
-    strcpy(pages + 1000, "/end");
+    memcpy(pages + 1000, "/end", sizeof "/end");
     assert(rmdir(pages) == -1 && errno == ENAMETOOLONG);
 }
 
@@ -122,6 +122,7 @@ TRACED static void converse(struct sockaddr *address, socklen_t size)
 {
     const int server = socket(address->sa_family, SOCK_STREAM, 0);
     const int client = socket(address->sa_family, SOCK_STREAM, 0);
+    struct sockaddr_in server_address;
     struct sockaddr_in6 own = {0};
     socklen_t own_size = sizeof own;
     char byte;
@@ -129,7 +130,8 @@ TRACED static void converse(struct sockaddr *address, socklen_t size)
     assert(!bind(server, address, size) && !listen(server, 1));
     assert(!getsockname(server, address, &size) && !connect(client, address, size));
     assert(!getsockname(client, (void *)&own, &own_size));
-    printf("%d %d\n", ntohs(((struct sockaddr_in *)address)->sin_port), ntohs(own.sin6_port));
+    memcpy(&server_address, address, sizeof server_address);
+    printf("%d %d\n", ntohs(server_address.sin_port), ntohs(own.sin6_port));
 
     const int accepted = accept(server, NULL, NULL);
 
@@ -219,7 +221,7 @@ SCENARIO void processes(void)
     assert(waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 2);
     assert(!posix_spawn(&child, "/bin/sh", NULL, NULL, command, NULL));
     assert(wait(&status) == child && WEXITSTATUS(status) == 3);
-    assert(WEXITSTATUS(system("exit 4")) == 4);
+    assert(WEXITSTATUS(system("exit 4")) == 4); /* NOLINT(cert-env33-c): it is the subject */
 }
 
 SCENARIO void raw_child(void)
@@ -237,6 +239,7 @@ static volatile sig_atomic_t ticks;
 static void on_tick(int number)
 {
     (void)number;
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it is a plain system call */
     ticks += pwrite(ends[0], "x", 1, 0) == 1;
 }
 
