@@ -8,15 +8,16 @@ blocks() {
   sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$ROOT/docs/tutorial.md"
 }
 
-# Times, ids and counts vary from run to run.
+# Times, ids and counts vary from run to run. So does what is sampled rather than traced.
 shape() {
-  sed -E '/ more; see --paths$/d; s/[0-9.]+ [num]?s\b/TIME/g; s/[0-9]+/N/g; s/ +/ /g; s/^ //'
+  sed -E '/ more; see --paths$|^\* not traced|^$|^the recorder stalled/d; s/ > usleep.*|  \[.*|\*//g
+    s/[0-9.]+ [num]?s\b/TIME/g; s/[0-9]+/N/g; s/ +/ /g; s/^ //'
 }
 
 # A loaded machine can hold up an innocent request first, so wait for one of the planted stalls.
 wait_for_planted_stall() {
   until sledtrace slowest --top=1 --format=json handle_request server.sled.snap* 2>/dev/null |
-    jq -se '.[0][0].paths[0].path[-1] == "reload_weights"' >/dev/null; do
+    jq -se '.[0][0].paths[0].path | index("reload_weights")' >/dev/null; do
     sleep 0.1
   done
 }
@@ -39,7 +40,7 @@ can_attach() {
   timeout 120 bash -e tutorial.sh 3>&-
 
   assert_equal "$(shape <named)" "$(blocks text | shape)"
-  assert_contains "$(cat named)" "  handle_request > score_text > reload_weights"
+  assert_contains "$(tr -d '*' <named)" "  handle_request > score_text > reload_weights"
   [[ $(head -1 named) =~ argument\ ([0-9]+)$ ]]
   assert_equal "$((BASH_REMATCH[1] % 20000))" 0
 }
