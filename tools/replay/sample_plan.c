@@ -157,6 +157,11 @@ static uint64_t find_run_end(struct sighting *first, const struct sighting *end)
     return to;
 }
 
+static size_t byte_of(const struct sample_plan *plan, uint64_t start)
+{
+    return start / 8 % sizeof plan->starts;
+}
+
 void sample_plan_add(struct sample_plan *plan, struct sightings *sightings,
                      struct sample_names *names, const struct functions *functions)
 {
@@ -166,6 +171,9 @@ void sample_plan_add(struct sample_plan *plan, struct sightings *sightings,
     if (!sightings->all.count)
         return;
     for (size_t i = 0; i < sightings->calls.count; i++) {
+        const uint64_t start = sightings->calls.items[i].start;
+
+        plan->starts[byte_of(plan, start)] |= (uint8_t)(1U << start % 8);
         *ARRAY_PUSH(&plan->calls) = (struct planned_call){.over_at = UINT64_MAX};
         keymap_put(&plan->calls_by_key, sightings->calls.items[i].key, (uint32_t)plan->calls.count);
     }
@@ -194,8 +202,10 @@ void sample_plan_free(struct sample_plan *plan)
 const struct planned_call *sample_plan_find(const struct sample_plan *plan,
                                             const struct track *track, const struct call *call)
 {
-    const uint32_t found =
-        plan->calls.count ? keymap_get(&plan->calls_by_key, sighting_key(track, call)) : 0;
+    if (!(plan->starts[byte_of(plan, call->start)] & 1U << call->start % 8))
+        return NULL;
+
+    const uint32_t found = keymap_get(&plan->calls_by_key, sighting_key(track, call));
 
     return found ? &plan->calls.items[found - 1] : NULL;
 }

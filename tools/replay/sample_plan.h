@@ -32,6 +32,8 @@ struct sample_plan {
     ARRAY(uint32_t) functions;
     ARRAY(struct planned_call) calls;
     struct keymap calls_by_key; /* from a sighting_key to an index, plus 1 */
+    /* A bit for each of their starts, which spares most other calls the search. */
+    uint8_t starts[1 << 17];
 };
 
 void sample_plan_add(struct sample_plan *plan, struct sightings *sightings,

@@ -21,8 +21,14 @@ uint64_t sighting_key(const struct track *track, const struct call *call)
     const uint64_t parts[] = {track->trace->inode, track->trace->device, call->start,
                               keymap_pair(track->thread->id.thread, track->fiber),
                               keymap_pair(call->depth, call->function)};
+    uint64_t key = 0;
 
-    return keymap_digest(0, parts, sizeof parts);
+    /* Every call of every replay needs one, and keymap_digest goes byte by byte. */
+    for (size_t i = 0; i < SLED_COUNT(parts); i++) {
+        key = (key ^ parts[i]) * UINT64_C(0x9e3779b97f4a7c15);
+        key ^= key >> 32;
+    }
+    return key;
 }
 
 /* Returns false if the words hold no sample. */

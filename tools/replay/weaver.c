@@ -153,7 +153,8 @@ static void play_segment(const struct weaver *weaver, struct loom *loom,
     shape(weaver, loom, segment->piece ? segment->piece->path : (struct sampled_path){0});
     if (segment->piece)
         woven_top(&loom->stack)->explained += segment->to - segment->from;
-    for (enum off_state state = OFF_WAITING; state <= OFF_UNKNOWN; at += lengths[state++])
+    for (enum off_state state = OFF_WAITING; state <= OFF_UNKNOWN && at < segment->to;
+         at += lengths[state++])
         woven_go_off(&loom->stack, (struct off_stretch){state, at, at + lengths[state]});
     loom->now = segment->to;
 }
@@ -163,6 +164,11 @@ static void fill_gap(struct weaver *weaver, struct loom *loom, uint64_t to, bool
 {
     size_t kept = 0;
 
+    if (!loom->pending.count && !woven_traced(&loom->stack)->plan &&
+        woven_top(&loom->stack)->traced == loom->stack.calls.count) {
+        loom->now = MAX(loom->now, to);
+        return;
+    }
     list_segments(weaver, woven_traced(&loom->stack), loom->now, to);
 
     const bool is_plain = weaver->segments.count <= 1 && is_last;

@@ -4,6 +4,11 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+enum {
+    /* So many outer calls are quicker to look through than to keep in `open_functions`. */
+    SCANNED_CALLS = 24,
+};
+
 static uint64_t less(uint64_t whole, uint64_t part)
 {
     return whole > part ? whole - part : 0;
@@ -29,8 +34,17 @@ struct woven_call *woven_traced(const struct woven_stack *stack)
     return stack->calls.count ? &stack->calls.items[woven_top(stack)->traced - 1] : NULL;
 }
 
+static bool is_open(const struct woven_stack *stack, uint32_t function)
+{
+    for (size_t i = 0; i < MIN(stack->calls.count, SCANNED_CALLS); i++)
+        if (stack->calls.items[i].call.function == function)
+            return true;
+    return stack->calls.count > SCANNED_CALLS && keymap_get(&stack->open_functions, function);
+}
+
 struct woven_call *woven_enter(struct woven_stack *stack, const struct call *call)
 {
+    const bool is_recursive = is_open(stack, call->function);
     struct woven_call *open = ARRAY_PUSH(&stack->calls);
     const size_t count = stack->calls.count;
 
@@ -38,7 +52,7 @@ struct woven_call *woven_enter(struct woven_stack *stack, const struct call *cal
         .call = {.function = call->function,
                  .depth = (uint32_t)count - 1,
                  .origin = call->origin,
-                 .recursive = keymap_get(&stack->open_functions, call->function) != 0,
+                 .recursive = is_recursive,
                  .start = call->start,
                  .stalled = stack->stalled,
                  .earlier = call->origin & CALL_CONTINUED ? call->earlier : 0},
@@ -47,7 +61,7 @@ struct woven_call *woven_enter(struct woven_stack *stack, const struct call *cal
         .traced = call->origin & CALL_SAMPLED ? open[-1].traced : count,
         .is_unsure = count > 1 && open[-1].is_unsure,
     };
-    if (!open->call.recursive)
+    if (!is_recursive && count > SCANNED_CALLS)
         keymap_put(&stack->open_functions, call->function, 1);
     if (stack->sink->enter)
         stack->sink->enter(stack->sink, stack->track, &open->call,
@@ -106,7 +120,7 @@ void woven_leave(struct woven_stack *stack, const struct call *traced, uint64_t 
         call->doubt.unsampled = open->is_unsure ? call->self : less(call->self, open->explained);
         call->has_doubt |= call->doubt.unsampled != 0;
     }
-    if (!call->recursive)
+    if (!call->recursive && stack->calls.count > SCANNED_CALLS)
         keymap_remove(&stack->open_functions, call->function);
     if (--stack->calls.count) {
         open[-1].callees += call->total;
