@@ -54,6 +54,7 @@ static bool is_worth_keeping(void)
     return traps_are_whole() && !__atomic_load_n(&wire.is_costly, __ATOMIC_RELAXED);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is rung later */
 void tripwire_lay(uint64_t since, uint64_t reach, uint32_t *bell)
 {
     __atomic_store_n(&wire.arming, 0, __ATOMIC_RELAXED);

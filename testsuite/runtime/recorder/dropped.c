@@ -18,9 +18,11 @@
 #define INLINED static inline __attribute__((always_inline))
 /* Keeps the call before it from being a tail call. */
 #define STAY() __asm__ volatile("")
-#define SPIN(turns)                             \
-    for (long turn = 0; turn < (turns); turn++) \
-    sink = sink + 1
+#define SPIN(turns)                                 \
+    do {                                            \
+        for (long turn = 0; turn < (turns); turn++) \
+            sink = sink + 1;                        \
+    } while (0)
 
 static volatile long sink;
 static volatile int is_over;

@@ -95,7 +95,7 @@ void message(const char *format UNUSED, ...)
     hear("message");
 }
 
-void memory_unmap(void *memory UNUSED, size_t size UNUSED)
+void memory_unmap(void *pages UNUSED, size_t size UNUSED)
 {
 }
 
