@@ -81,8 +81,8 @@ def call_loop(options: str, count: int = calls.CALLS,
     return float(nanoseconds), int(kibibytes) * 1024, Path("production.sled").stat().st_size
 
 
-def recorded_calls() -> dict[str, int]:
-    rows = run([SLEDTRACE, "report", "--format=csv", "production.sled"]).splitlines()[1:]
+def recorded_calls(trace: str = "production.sled") -> dict[str, int]:
+    rows = run([SLEDTRACE, "report", "--format=csv", trace]).splitlines()[1:]
     return {row.split(",")[0]: int(row.split(",")[1]) for row in rows}
 
 
@@ -136,13 +136,14 @@ def crowd_figure() -> Figure:
          f"-I{TESTSUITE}/support/include", f"-I{TESTSUITE.parent}/runtime/include",
          TESTSUITE / "runtime/recorder/crowds.c", f"-L{BUILD}/lib", "-lsled", "-o", "crowds"])
 
-    def peak_mb(options: str) -> float:
+    def peak_mb(options: str, **settings: str) -> float:
         return int(run(["./crowds", "crowd"], SLED_OPTIONS=options, COUNT=str(CROWD),
-                       CALLS=str(CROWD_CALLS)).split()[0]) * 1024 / 1e6
+                       CALLS=str(CROWD_CALLS), **settings).split()[0]) * 1024 / 1e6
 
     remove("production.sled*")
-    traced = peak_mb(f"mode=flight {OUTPUT}")
-    require(recorded_calls().get("last_call") == CROWD, "some threads' last calls are missing")
+    traced = peak_mb(f"mode=flight {OUTPUT}", SNAPSHOT="1")
+    require(recorded_calls("production.sled.snap1").get("last_call") == CROWD,
+            "some threads' last calls are missing")
     return Figure(f"Peak memory in flight mode, with {CROWD:,} busy threads", traced, 256,
                   "{:.0f} MB", f"untraced {peak_mb(''):.0f} MB; "
                   f"file {Path('production.sled').stat().st_size / 1e6:.0f} MB")

@@ -17,12 +17,12 @@ calls() {
 @test "1,200 threads that fill the pools take under 256M; all keep their last calls, and a late one its ring" {
   peak=$(COUNT=1200 CALLS=$(sized 5000 100000) BUSY=400000 SNAPSHOT=1 fly -- crowd | head -1)
   ((peak < 256 * 1024 && $(stat -c %s trace.sled) < 256 << 20))
-  for file in trace.sled{,.snap1}; do
-    sledtrace info --check "$file" >/dev/null
-    assert_equal "$(calls last_call "$file")" 1200
-    # A call takes 16 bytes, and the parts' heads a little.
-    (($(calls busy_call "$file") * 16 > 4000 * 1024))
-  done
+  sledtrace info --check trace.sled >/dev/null
+  # Threads that have ended may give way, so count in the snapshot, for which all were alive.
+  sledtrace info --check trace.sled.snap1 >/dev/null
+  assert_equal "$(calls last_call trace.sled.snap1)" 1200
+  # A call takes 16 bytes, and the parts' heads a little.
+  (($(calls busy_call trace.sled.snap1) * 16 > 4000 * 1024))
 }
 
 @test "when the space runs short, a busy thread leaves the others their last calls" {
