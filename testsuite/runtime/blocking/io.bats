@@ -38,6 +38,8 @@ LINES
   assert_file_outcomes
 }
 
+# On AArch64, -fno-plt has limits of its own.
+# bats test_tags=x86_64
 @test "fortified and 64-bit variants have the plain names, with full RELRO and no PLT" {
   build runtime/blocking/io.c -rdynamic -pthread -D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64 -fno-plt -Wl,-z,now,-z,relro
   assert_contains "$(nm -D app)" __read_chk
@@ -91,6 +93,7 @@ LINES
   grep -E '^read fd [0-9]+, "pipe:\[[0-9]+\]"$' seen
 }
 
+# bats test_tags=native
 @test "a socket is named by its peer, even after a reset" {
   local server client
   trace waits=1 -- ipv4 >printed
