@@ -158,7 +158,8 @@ static void write_slowest(struct traces *traces, enum table_format format, FILE 
     slowest_find(&slowest, traces, chosen, 2);
     slowest_explain(&slowest, traces, 2);
     if (slowest.calls.count)
-        slowest_write(&slowest, &traces->functions, format, 2, output);
+        slowest_write(&slowest, &traces->functions, (struct slowest_layout){format, 2, false},
+                      output);
     slowest_free(&slowest);
     free(chosen);
 }

@@ -5,6 +5,7 @@
 #include "util/xalloc.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -19,6 +20,7 @@ void notice(struct notices *notices, enum trace_state state, const char *format,
     va_start(arguments, format);
     notices->texts[state][index] = xalloc_format_list(format, arguments);
     va_end(arguments);
+    notices->formats[state][index] = format;
     notices->traces[state][index] = 1;
 }
 
@@ -43,17 +45,28 @@ static size_t count_kept(const struct notices *notices, enum trace_state state)
     return MIN(notices->counts[state], NOTICES_KEPT);
 }
 
+/* A format that begins with its argument may say anything. */
+static bool are_alike(const struct notices *a, size_t i, const struct notices *b, size_t j,
+                      enum trace_state state)
+{
+    const char *format = a->formats[state][i];
+
+    return (format == b->formats[state][j] && *format != '%') ||
+           strcmp(a->texts[state][i], b->texts[state][j]) == 0;
+}
+
 /* Damage is always told of each file by name. */
 void notices_share(struct notices *first, struct notices *later)
 {
     for (enum trace_state state = TRACE_WHOLE; state < TRACE_DAMAGED; state++) {
         for (size_t i = first->printed[state]; i < count_kept(first, state); i++) {
             for (size_t j = later->printed[state]; j < count_kept(later, state); j++) {
-                if (!first->traces[state][i] ||
-                    strcmp(first->texts[state][i], later->texts[state][j]) != 0)
+                if (!first->traces[state][i] || !later->traces[state][j] ||
+                    !are_alike(first, i, later, j, state))
                     continue;
                 first->traces[state][i] += later->traces[state][j];
                 later->traces[state][j] = 0;
+                break;
             }
         }
     }
@@ -70,7 +83,7 @@ void notices_print(struct notices *notices, const char *path, enum trace_state l
             const char *text = notices->texts[state][i];
 
             if (traces > 1)
-                cli_warn("%s and %zu more: %s: %s", path, traces - 1, heading, text);
+                cli_warn("%s: %s: %s; likewise in %zu more", path, heading, text, traces - 1);
             else if (traces)
                 cli_warn("%s: %s: %s", path, heading, text);
         }

@@ -18,6 +18,7 @@ enum trace_state {
 /* For each state, the first few notices and how many there were. */
 struct notices {
     char *texts[TRACE_STATE_COUNT][NOTICES_KEPT];
+    const char *formats[TRACE_STATE_COUNT][NOTICES_KEPT];
     size_t counts[TRACE_STATE_COUNT];
     size_t printed[TRACE_STATE_COUNT];
     /* For how many traces each is to be printed: 1, or as notices_share leaves it. */
@@ -29,7 +30,8 @@ __attribute__((format(printf, 3, 4))) void notice(struct notices *notices, enum 
 enum trace_state notices_state(const struct notices *notices);
 const char *trace_state_name(enum trace_state state);
 
-/* What both have yet to print is printed only by `first`, which says for how many more it holds. */
+/* Of the notices that both have yet to print, each kind is printed only by `first`, which says how
+   many more traces have one. */
 void notices_share(struct notices *first, struct notices *later);
 
 /* Prints on standard error those of state `least` or worse that it has not printed before. */

@@ -13,14 +13,15 @@ enum {
     OPTION_TOP = OPTION_OWN,
     OPTION_PATHS,
     OPTION_BINARY,
+    OPTION_FULL_NAMES,
     DEFAULT_TOP = 3,
     MOST_TOP = 10000,
     DEFAULT_PATHS = 5,
 };
 
 struct request {
-    enum table_format format;
-    size_t top, paths;
+    struct slowest_layout layout;
+    size_t top;
     const char *globs; /* NULL for the functions that set the snapshots off */
     struct debug_places places;
 };
@@ -36,11 +37,12 @@ static struct request read_request(int argc, char **argv)
         {"top", required_argument, NULL, OPTION_TOP},
         {"paths", required_argument, NULL, OPTION_PATHS},
         {"binary", required_argument, NULL, OPTION_BINARY},
+        {"full-names", no_argument, NULL, OPTION_FULL_NAMES},
         {"format", required_argument, NULL, OPTION_FORMAT},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    struct request request = {TABLE_TEXT, DEFAULT_TOP, DEFAULT_PATHS, NULL, {0}};
+    struct request request = {{TABLE_TEXT, DEFAULT_PATHS, false}, DEFAULT_TOP, NULL, {0}};
     struct sled_glob first;
     struct sled_trace_header header;
 
@@ -49,11 +51,13 @@ static struct request read_request(int argc, char **argv)
         if (option == OPTION_TOP)
             request.top = cli_number("--top", optarg, 1, MOST_TOP);
         else if (option == OPTION_PATHS)
-            request.paths = cli_number("--paths", optarg, 1, UINT32_MAX);
+            request.layout.most_parts = cli_number("--paths", optarg, 1, UINT32_MAX);
         else if (option == OPTION_BINARY)
             request.places.items[request.places.count++] = command_binary(optarg);
+        else if (option == OPTION_FULL_NAMES)
+            request.layout.has_full_names = true;
         else if (option == OPTION_FORMAT)
-            request.format = command_text_or_json(optarg);
+            request.layout.format = command_text_or_json(optarg);
         else
             command_help(&slowest_command);
     }
@@ -139,8 +143,8 @@ static int run(int argc, char **argv)
     free(chosen);
     if (!slowest.calls.count)
         explain_no_call(&traces, request.globs);
-    slowest_explain(&slowest, &traces, request.paths);
-    slowest_write(&slowest, &traces.functions, request.format, request.paths, stdout);
+    slowest_explain(&slowest, &traces, request.layout.most_parts);
+    slowest_write(&slowest, &traces.functions, request.layout, stdout);
     slowest_free(&slowest);
     traces_close(&traces);
     free(request.places.items);
@@ -165,6 +169,7 @@ const struct command slowest_command = {
     "  --paths=N            how many paths for each; default 5\n"
     "  --binary=PATH        where a traced program, library or debug file is now, or its folder,\n"
     "                       for the names of locks; may be repeated\n"
+    "  --full-names         keep parameters and template arguments in paths, and their starts\n"
     "  --format=text|json\n"
     "\n"
     "Examples:\n"

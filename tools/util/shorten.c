@@ -224,6 +224,71 @@ const char *shorten_label(struct shortener *shortener, const char *label, size_t
     return label;
 }
 
+static const char *past_qualifiers(const char *at)
+{
+    static const char *const qualifiers[] = {" const", " volatile", " &&", " &"};
+
+    for (size_t i = 0; i < sizeof qualifiers / sizeof *qualifiers; i++)
+        if (strncmp(at, qualifiers[i], strlen(qualifiers[i])) == 0)
+            at += strlen(qualifiers[i]);
+    return at;
+}
+
+/* Past the bracket that closes the one at `at`. */
+static const char *past_brackets(const char *at)
+{
+    size_t depth = 0;
+
+    do {
+        depth += strchr("<([", *at) != NULL;
+        depth -= strchr(">)]", *at) != NULL;
+        at += token_length(at);
+    } while (depth && *at);
+    return at;
+}
+
+static void make_bare(char *name)
+{
+    char *out = name;
+    bool is_operator = false, is_in_braces = false;
+
+    replace_all(name, "(anonymous namespace)::", "");
+    for (const char *in = name; *in;) {
+        const size_t length = token_length(in);
+
+        if (strchr("<([", *in)) {
+            in = past_qualifiers(past_brackets(in));
+        } else if (*in == ' ' && (in[1] == '[' || in[1] == '<')) {
+            in++;
+        } else if (*in == ' ' && !is_operator && !is_in_braces) {
+            out = name; /* that was the return type */
+            in++;
+        } else {
+            is_operator |= *in == 'o' && length > 1;
+            is_in_braces = *in == '{' || (is_in_braces && *in != '}');
+            out = (char *)memmove(out, in, length) + length;
+            in += length;
+        }
+    }
+    *out = '\0';
+}
+
+const char *shorten_to_bare(struct shortener *shortener, const char *name)
+{
+    char *bare = xalloc_string(name);
+
+    if (strpbrk(name, "<("))
+        make_bare(bare);
+
+    const char *form = *bare ? bare : name;
+    const uint32_t place = place_of(shortener, form, name);
+
+    free(shortener->latest);
+    shortener->latest = place > 1 ? xalloc_format("%s#%u", form, place) : xalloc_string(form);
+    free(bare);
+    return shortener->latest;
+}
+
 void shortener_free(struct shortener *shortener)
 {
     keymap_free(&shortener->takers);

@@ -26,6 +26,10 @@ size_t shorten_terminal_width(FILE *output);
    such as marks. A second name with the same short form ends in "#2". The result lasts until the
    next call. */
 const char *shorten_label(struct shortener *shortener, const char *label, size_t width);
+
+/* A C++ name with no return type, template arguments, parameters or anonymous namespaces. It is
+   told apart and lasts likewise. */
+const char *shorten_to_bare(struct shortener *shortener, const char *name);
 void shortener_free(struct shortener *shortener);
 
 #endif

@@ -287,6 +287,30 @@ TRACE
   [[ $output != *$name* ]]
 }
 
+@test "paths have bare C++ names, and a holder's leave out what the line above has" {
+  write <<TRACE
+waits
+function 5 80 lock
+function 6 96 _ZNSt6thread11_State_implIiE6_M_runEv
+function 7 112 _ZN2db4workIiEEvT_
+function 8 128 _ZN2db5flushEi
+function 9 144 _ZN2db5flushEl
+events 1 1 0 0  in 2 100 $(locks 100 900 0x40 101) out 2 900
+events 2 1 0 0  in 6 0 in 7 0 in 3 0 in 8 100 out 8 600 in 9 600 wake 900 1 0x40 1 out 9 900
+ending 1 1000 0
+TRACE
+  assert_reasons <<'TEXT'
+lock 0x40, held by thread 101 (worker) for 800 ns, which meanwhile spent
+  500 ns running in … > db::work > g > db::flush
+  300 ns running in … > g > db::flush#2
+TEXT
+  assert_reasons --full-names <<'TEXT'
+lock 0x40, held by thread 101 (worker) for 800 ns, which meanwhile spent
+  500 ns running in std::thread::_State_impl<int>::_M_run() > void db::work<int>(int) > g > db::flush(int)
+  300 ns running in std::thread::_State_impl<int>::_M_run() > void db::work<int>(int) > g > db::flush(long)
+TEXT
+}
+
 @test "a holder's crumbs of recorded time are not listed" {
   write_waits <<TRACE
 flight
@@ -313,7 +337,7 @@ failed with ENOENT: 100 ns in 1 call
 TEXT
 }
 
-@test "a call that was only preempted says so, and blames no path" {
+@test "a call that was only preempted says so, and where" {
   write_waits <<<'events 1 1 0 0  in 2 0 out 2 50 in 2 50 out 2 100
     in 2 100 in 3 120 off 930 0 800 out 3 930 out 2 950'
   assert_prints slowest --top=1 f trace.sled <<'TEXT'
@@ -322,6 +346,9 @@ at 0.000000100 s in process 100, thread 100 (app), in trace.sled
 a typical call takes 50 ns (the median of 3)
 it was slow because it was preempted, not because of its own code: for 800 ns it was ready to run, but had no processor
 look for other load on the machine, or a limit on the process's share of it
+this is where it was preempted most
+excess    self  typical  calls  typical  spent      path
+810 ns  810 ns     0 ns      1        0  preempted  f > g
 TEXT
 }
 
@@ -330,7 +357,7 @@ TEXT
     out 7 900 out 2 900'
   run -0 --separate-stderr sledtrace slowest f trace.sled
   assert_contains "${lines[3]}" "it was slow because it was preempted"
-  assert_equal "$(sed 1,5d <<<"$output")" "most of that was on a path where it also waited, and so gave its processor up
+  assert_equal "$(sed 1,5d <<<"$output")" "this is where it was preempted most, and where it waited most
   self  calls  spent      path
 890 ns      1  preempted  f > sync
     on /var/log (descriptor 5)"

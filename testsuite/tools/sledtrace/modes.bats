@@ -19,7 +19,7 @@ info() {
   done
   write d <<<'flight events 1 1 0 0  in 2 10 out 2 20  ending 4 100 0'
   run -0 --separate-stderr sledtrace slowest f a b c d
-  assert_equal "$stderr" "sledtrace: a and 3 more: $LATEST
+  assert_equal "$stderr" "sledtrace: a: $LATEST; likewise in 3 more
 sledtrace: d: incomplete: tracing stopped early because the disk was nearly full"
 }
 

@@ -27,6 +27,30 @@ static void make_name(char *name, unsigned number)
     sprintf(name, "<%u>(int)", number);
 }
 
+static void bare_names_keep_their_scopes_and_differ(void **state)
+{
+    static const char *const cases[][2] = {
+        {"parse.part.0", "parse.part.0"},
+        {"db::(anonymous namespace)::File::Sync() const", "db::File::Sync"},
+        {"std::vector<int> db::read<std::pair<int, long> >(void (*)(int))", "db::read"},
+        {"db::read(long)", "db::read#2"},
+        {"db::read(long) [clone .cold]", "db::read#3"},
+        {"db::read(long)", "db::read#2"},
+        {"db::name[abi:cxx11](int) const &", "db::name"},
+        {"run(int)::{lambda(int)#1}::operator()(int) const", "run::{lambda#1}::operator()"},
+        {"bool operator< <int>(a<int>, a<int>)", "operator<"},
+        {"a::operator bool() const", "a::operator bool"},
+        {"a<b>::operator->()", "a::operator->"},
+        {"(unclosed", "(unclosed"},
+    };
+    struct shortener shortener = {0};
+
+    (void)state;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_string_equal(shorten_to_bare(&shortener, cases[i][0]), cases[i][1]);
+    shortener_free(&shortener);
+}
+
 static void any_names_fit_and_differ(void **state)
 {
     (void)state;
@@ -72,6 +96,7 @@ static void a_cut_leaves_no_half_of_a_bracket(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bare_names_keep_their_scopes_and_differ),
         cmocka_unit_test(any_names_fit_and_differ),
         cmocka_unit_test(indents_and_marks_stay),
         cmocka_unit_test(a_cut_leaves_no_half_of_a_bracket),

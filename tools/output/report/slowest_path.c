@@ -5,13 +5,17 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Text shows only the two ends of a longer path. */
 #define END_LENGTH ((size_t)6)
 
+#define STARTER "std::thread::_"
+
 /* The innermost first. */
 struct steps {
     ARRAY(struct step {
+        uint32_t function;
         const char *name;
         bool is_sampled;
     })
@@ -26,30 +30,62 @@ static struct steps list_steps(struct shown_path path)
         const struct path_link *link =
             (const void *)((const char *)path.tree->nodes + path.node * path.tree->node_size);
 
-        *ARRAY_PUSH(&steps.all) = (struct step){function_name(path.functions, link->key),
+        *ARRAY_PUSH(&steps.all) = (struct step){link->key, function_name(path.functions, link->key),
                                                 keymap_get(path.sampled, path.node) != 0};
         path.node = link->parent;
     } while (path.node);
     return steps;
 }
 
-char *shown_path_text(struct shown_path path, bool *has_sign)
+static const struct step *step_from_start(const struct steps *steps, size_t index)
+{
+    return &steps->all.items[steps->all.count - 1 - index];
+}
+
+/* How many steps to leave out: those that only start a std::thread, or all but the last of those
+   that the previous path has too. */
+static size_t count_needless(const struct steps *steps, struct shown_path previous)
+{
+    const struct steps others = previous.node ? list_steps(previous) : (struct steps){0};
+    const size_t most = steps->all.count - 1;
+    size_t shared = 0, starters = 0;
+
+    while (shared < MIN(most, others.all.count) &&
+           step_from_start(steps, shared)->function == step_from_start(&others, shared)->function)
+        shared++;
+    while (starters < most &&
+           strncmp(step_from_start(steps, starters)->name, STARTER, strlen(STARTER)) == 0)
+        starters++;
+    free(others.all.items);
+    return MAX(starters, shared > 2 ? shared - 1 : 0);
+}
+
+char *shown_path_text(struct shown_path path, uint32_t previous, struct path_style *style)
 {
     const struct steps steps = list_steps(path);
     const size_t count = steps.all.count;
     struct xalloc_stream stream;
     FILE *text = xalloc_stream_open(&stream);
 
-    for (size_t i = 0; i < count; i++) {
-        if (i == END_LENGTH && count > 2 * END_LENGTH + 1) {
-            fprintf(text, " > (%zu more)", count - 2 * END_LENGTH);
+    path.node = previous;
+
+    const size_t first = style->has_full_names ? 0 : count_needless(&steps, path);
+
+    fputs(first ? SHORTEN_ELLIPSIS : "", text);
+    for (size_t i = first; i < count; i++) {
+        if (i == first + END_LENGTH && count - first > 2 * END_LENGTH + 1) {
+            fprintf(text, " > (%zu more)", count - first - 2 * END_LENGTH);
             i = count - END_LENGTH;
         }
 
-        const struct step *step = &steps.all.items[count - 1 - i];
+        const struct step *step = step_from_start(&steps, i);
+        const bool is_whole =
+            style->has_full_names || !function_is_code(&path.functions->all.items[step->function]);
 
-        fprintf(text, "%s%s%s", i ? " > " : "", step->name, step->is_sampled ? SAMPLED_SIGN : "");
-        *has_sign |= step->is_sampled;
+        fprintf(text, "%s%s%s", i ? " > " : "",
+                is_whole ? step->name : shorten_to_bare(&style->names, step->name),
+                step->is_sampled ? SAMPLED_SIGN : "");
+        style->has_sampled_sign |= step->is_sampled;
     }
     free(steps.all.items);
     return xalloc_stream_close(&stream);

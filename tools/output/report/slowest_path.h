@@ -6,6 +6,7 @@
 #include "read/functions.h"
 #include "replay/off_time.h"
 #include "util/json.h"
+#include "util/shorten.h"
 
 #define SPENT_TEXT_SIZE 48
 
@@ -19,8 +20,16 @@ struct shown_path {
     uint32_t node;
 };
 
-/* "main > parse* > next". The caller frees it. Sets `*has_sign` if a name has SAMPLED_SIGN. */
-char *shown_path_text(struct shown_path path, bool *has_sign);
+/* What the paths of one listing have in common. Zero all but the first field to begin. */
+struct path_style {
+    bool has_full_names;
+    bool has_sampled_sign; /* a name has been marked with it */
+    struct shortener names;
+};
+
+/* "main > parse* > next". The caller frees it. If it begins as the node `previous` does, an
+   ellipsis stands for most of that; 0 is for none. */
+char *shown_path_text(struct shown_path path, uint32_t previous, struct path_style *style);
 
 /* The field "path"; and "sampled", which has a boolean for each function of that. */
 void shown_path_write_names(struct shown_path path, struct json *json);

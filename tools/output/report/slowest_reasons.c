@@ -69,9 +69,10 @@ static void write_activity_part(struct reasons_writer *writer, const struct acti
 {
     char time[TABLE_CELL_SIZE], spent[SPENT_TEXT_SIZE], calls[2 * TABLE_CELL_SIZE] = "";
     const bool has_callees = is_material(part->callees, part->time);
+    const uint32_t previous = part == activity->parts.items ? 0 : part[-1].path;
     char *path = shown_path_text((struct shown_path){writer->functions, &writer->activities->paths,
                                                      &activity->sampled_paths, part->path},
-                                 &writer->has_sampled_sign);
+                                 previous, &writer->style);
 
     if (part->calls > 1)
         snprintf(calls, sizeof calls, " (%" PRIu64 " calls)", part->calls);

@@ -4,14 +4,14 @@
 #define SLED_TOOLS_SLOWEST_REASONS_H
 
 #include "analysis/activity.h"
-#include "util/json.h"
+#include "output/report/slowest_path.h"
 
 struct reasons_writer {
     const struct activities *activities;
     struct functions *functions;
     FILE *output;
     struct json *json;
-    bool has_sampled_sign; /* text has marked a name with it */
+    struct path_style style;
 };
 
 /* Indented lines, which leave out what is small beside the path's `time`. `reasons` may be NULL. */

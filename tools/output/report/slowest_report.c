@@ -41,8 +41,8 @@ static const char *part_spent(char buffer[SPENT_TEXT_SIZE], const struct slow_ca
     return spent_text(buffer, part->excess_running, part->excess_off);
 }
 
-static void write_table(struct writer *writer, const struct slow_call *slow, size_t count,
-                        FILE *output)
+static void write_table(struct writer *writer, const struct slow_call *slow,
+                        const struct slow_part *parts, size_t count, FILE *output)
 {
     const bool compares = !slow->is_alone;
     const struct table_column columns[] = {
@@ -59,9 +59,8 @@ static void write_table(struct writer *writer, const struct slow_call *slow, siz
 
     table_fit(table, shorten_terminal_width(writer->output));
     for (size_t i = 0; i < count; i++) {
-        const struct slow_part *part = &slow->parts.items[i];
-        char *path =
-            shown_path_text(path_of(writer, slow, part), &writer->reasons.has_sampled_sign);
+        const struct slow_part *part = &parts[i];
+        char *path = shown_path_text(path_of(writer, slow, part), 0, &writer->reasons.style);
         char *label = label_make("", "", path, "", part->marks);
         const union table_cell cells[] = {
             {.number = slow_part_excess(part)},
@@ -90,19 +89,19 @@ static const char *write_line(FILE *output, const char *line)
 }
 
 /* Each path's reasons go under its row. */
-static void write_text_parts(struct writer *writer, const struct slow_call *slow, size_t count)
+static void write_text_parts(struct writer *writer, const struct slow_call *slow,
+                             const struct slow_part *parts, size_t count)
 {
     struct xalloc_stream stream;
 
-    write_table(writer, slow, count, xalloc_stream_open(&stream));
+    write_table(writer, slow, parts, count, xalloc_stream_open(&stream));
 
     char *table = xalloc_stream_close(&stream);
     const char *row = write_line(writer->output, table);
 
     for (size_t i = 0; i < count; i++) {
         row = write_line(writer->output, row);
-        reasons_write_text(&writer->reasons, slow->parts.items[i].reasons,
-                           slow->parts.items[i].self);
+        reasons_write_text(&writer->reasons, parts[i].reasons, parts[i].self);
     }
     free(table);
     if (slow->ranked > count && slow->preemption != PREEMPTED_ONLY)
@@ -128,17 +127,24 @@ static void write_preemption(FILE *output, const struct slow_call *slow)
                 : "these paths are ranked without that time");
 }
 
-/* A thread may be preempted anywhere. But one that waits gives its processor up, and must queue for
-   it again, so there the path is a part of the cause. */
-static void write_place_of_queueing(struct writer *writer, const struct slow_call *slow)
+/* A thread that waits gives its processor up and must queue for it again, so the place can matter.
+ */
+static void write_place_of_preemption(struct writer *writer, const struct slow_call *slow)
 {
-    const struct slow_part *part = &slow->parts.items[0];
+    const struct slow_part *preempted = slow->parts.items, *waited = slow->parts.items;
 
-    if (!slow->ranked || !part->off.waiting || part->off.preempted <= slow->off.preempted / 2)
-        return;
-    fputs("most of that was on a path where it also waited, and so gave its processor up\n",
-          writer->output);
-    write_text_parts(writer, slow, 1);
+    for (size_t i = 1; i < slow->parts.count; i++) {
+        const struct slow_part *part = &slow->parts.items[i];
+
+        preempted = part->off.preempted > preempted->off.preempted ? part : preempted;
+        waited = part->off.waiting > waited->off.waiting ? part : waited;
+    }
+
+    const struct slow_part parts[] = {*preempted, *waited};
+
+    fprintf(writer->output, "this is where it was preempted most%s\n",
+            waited->off.waiting ? ", and where it waited most" : "");
+    write_text_parts(writer, slow, parts, waited->off.waiting && waited != preempted ? 2 : 1);
 }
 
 static void write_length(FILE *output, const struct slow_call *slow)
@@ -228,9 +234,9 @@ static void write_text(struct writer *writer, const struct slow_call *slow, size
     write_text_heading(writer, slow, rank);
     write_preemption(writer->output, slow);
     if (slow->preemption == PREEMPTED_ONLY)
-        write_place_of_queueing(writer, slow);
+        write_place_of_preemption(writer, slow);
     else if (slow->ranked)
-        write_text_parts(writer, slow, MIN(slow->ranked, writer->most_parts));
+        write_text_parts(writer, slow, slow->parts.items, MIN(slow->ranked, writer->most_parts));
     else if (!slow->is_alone && slow->call.ending != CALL_UNENDED)
         fputs("it spent no more than that on any path\n", writer->output);
 }
@@ -324,22 +330,28 @@ static void write_json(struct writer *writer, const struct slow_call *slow, size
 }
 
 void slowest_write(const struct slowest *slowest, struct functions *functions,
-                   enum table_format format, size_t most_parts, FILE *output)
+                   struct slowest_layout layout, FILE *output)
 {
     struct writer writer = {
         .slowest = slowest,
         .functions = functions,
-        .most_parts = most_parts,
+        .most_parts = layout.most_parts,
         .output = output,
         .json = {output, .is_spaced = true},
-        .reasons = {&slowest->activities, functions, output, &writer.json, false},
+        .reasons = {&slowest->activities,
+                    functions,
+                    output,
+                    &writer.json,
+                    {.has_full_names = layout.has_full_names}},
     };
 
     for (size_t i = 0; i < slowest->calls.count; i++) {
-        (format == TABLE_TEXT ? write_text : write_json)(&writer, &slowest->calls.items[i], i + 1);
+        (layout.format == TABLE_TEXT ? write_text : write_json)(&writer, &slowest->calls.items[i],
+                                                                i + 1);
         cli_check_output(output);
     }
-    if (writer.reasons.has_sampled_sign)
+    shortener_free(&writer.reasons.style.names);
+    if (writer.reasons.style.has_sampled_sign)
         fputs("\n" SAMPLED_SIGN " not traced, but seen in samples of the stack\n", output);
 
     const struct slow_call *last = &slowest->calls.items[slowest->calls.count - 1];

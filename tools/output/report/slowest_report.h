@@ -5,8 +5,14 @@
 #include "analysis/slowest.h"
 #include "util/table.h"
 
-/* As text or JSON, with at most `most_parts` of each call. There must be a call. */
+struct slowest_layout {
+    enum table_format format; /* text or JSON */
+    size_t most_parts;        /* of each call */
+    bool has_full_names;
+};
+
+/* There must be a call. */
 void slowest_write(const struct slowest *slowest, struct functions *functions,
-                   enum table_format format, size_t most_parts, FILE *output);
+                   struct slowest_layout layout, FILE *output);
 
 #endif
