@@ -2,11 +2,30 @@
 #include "recorder/off_cpu/ledger.h"
 
 #include "common/text/quantity.h"
+#include "common/text/text.h"
+
+#include <string.h>
 
 enum {
     /* At most so much queueing can be taken for that of another wait. */
     MOST_UNREAD_NS = 400000,
+    /* Time that is known to be preempted counts only for the error in measuring it. */
+    PREEMPTED_DISCOUNT = 64,
+    PATH_SIZE = 48,
 };
+
+/* Then a thread's file has a path that takes a third less time to open. */
+static bool proc_has_own_ids;
+
+void totals_find(void)
+{
+    char link[PATH_SIZE] = {0}, expected[PATH_SIZE];
+    struct text text = text_in(expected, sizeof expected);
+
+    text_format(&text, "%d/task/%d", sys_getpid(), sys_gettid());
+    sys_readlink("/proc/thread-self", link, sizeof link - 1);
+    proc_has_own_ids = strcmp(link, expected) == 0;
+}
 
 static const char *take_number(const char *at, uint64_t *number)
 {
@@ -15,14 +34,16 @@ static const char *take_number(const char *at, uint64_t *number)
     return at + (*at == ' ');
 }
 
-struct totals totals_read(struct sled_clock_point point)
+struct totals totals_read(pid_t tid, struct sled_clock_point point)
 {
     struct totals totals = {.point = point, .ran_ns = clock_read(CLOCK_THREAD_CPUTIME_ID)};
-    char text[80];
+    char line[80], path[PATH_SIZE];
+    struct text text = text_in(path, sizeof path);
     uint64_t stale_ns = 0, turns = 0;
 
-    if (system_read_file("/proc/thread-self/schedstat", text, sizeof text) > 0)
-        take_number(take_number(take_number(text, &stale_ns), &totals.queued_ns), &turns);
+    text_format(&text, "/proc/%d/schedstat", tid);
+    if (system_read_file(proc_has_own_ids ? path : "/proc/thread-self/schedstat", line, sizeof line) > 0)
+        take_number(take_number(take_number(line, &stale_ns), &totals.queued_ns), &turns);
     /* A kernel that keeps no such totals shows zeros. */
     totals.has_queued = turns != 0;
     return totals;
@@ -35,7 +56,10 @@ static uint64_t sum_of(const struct off_ticks *off)
 
 bool ledger_is_due(const struct ledger *ledger, const struct off_ticks *off)
 {
-    return clock_ticks_to_ns(ledger->off + sum_of(off)) >= MOST_UNREAD_NS;
+    const uint64_t preempted = ledger->preempted + off->preempted;
+    const uint64_t waits = ledger->off + sum_of(off) - preempted;
+
+    return clock_ticks_to_ns(waits + preempted / PREEMPTED_DISCOUNT) >= MOST_UNREAD_NS;
 }
 
 void ledger_add(struct ledger *ledger, const struct off_ticks *off)

@@ -17,8 +17,11 @@ struct ledger {
     uint64_t off, preempted; /* recorded since then */
 };
 
-/* The calling thread's, which is at `point`. */
-struct totals totals_read(struct sled_clock_point point);
+/* Under LOCK_CONTROL, as a trace begins. */
+void totals_find(void);
+
+/* Those of the calling thread, `tid`, which is at `point`. */
+struct totals totals_read(pid_t tid, struct sled_clock_point point);
 
 /* Whether there would be too much in the ledger with `off`, to leave the totals unread. */
 bool ledger_is_due(const struct ledger *ledger, const struct off_ticks *off);

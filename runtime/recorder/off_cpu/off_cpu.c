@@ -22,6 +22,7 @@ struct watch {
         WATCH_RING,
         WATCH_CLOCKS,
     } method;
+    pid_t tid;
     struct sled_clock_point point; /* of the last reading */
     uint64_t last_event;
     struct ledger ledger;
@@ -73,6 +74,7 @@ void off_cpu_begin(const struct options *options)
     if (!is_wanted)
         return;
     writer_add_features(SLED_TRACE_FEATURE_WAITS);
+    totals_find();
     switch_rings_begin();
 }
 
@@ -109,7 +111,7 @@ void off_cpu_join(struct thread *thread)
 
     switch_ring_close(&watch->earlier_ring);
     switch_ring_retire(&ring);
-    *watch = (struct watch){.earlier_ring = ring};
+    *watch = (struct watch){.tid = (pid_t)thread_log(thread)->thread.tid, .earlier_ring = ring};
     if (!is_wanted)
         return;
     if (switch_ring_open(&watch->ring)) {
@@ -120,7 +122,7 @@ void off_cpu_join(struct thread *thread)
         own_clocks_start(&watch->clocks, &watch->point);
     }
 
-    const struct totals totals = totals_read(watch->point);
+    const struct totals totals = totals_read(watch->tid, watch->point);
 
     open_ledger(watch, &totals);
     watch->last_event = watch->point.ticks;
@@ -159,7 +161,7 @@ static uint64_t take_reading(struct watch *watch, struct off_ticks *off)
         watch->last_event = watch->point.ticks;
         has_totals = !is_whole || !is_pure || ledger_is_due(&watch->ledger, off);
         if (has_totals)
-            totals = totals_read(watch->point);
+            totals = totals_read(watch->tid, watch->point);
         time = clock_ticks();
         is_disturbed = watch->method == WATCH_RING
                            ? switch_ring_has_news(&watch->ring)

@@ -129,7 +129,7 @@ assert_as_told() {
 @test "without the scheduler's totals, the tools say what waiting includes" {
   in_private_mounts true || skip 'needs a mount namespace'
   # shellcheck disable=SC2016 # for the inner shell
-  in_private_mounts sh -c 'mount --bind /dev/null /proc/$$/task/$$/schedstat &&
+  in_private_mounts sh -c 'mount --bind /dev/null /proc/$$/schedstat &&
     SLED_OPTIONS="output=trace.sled quiet=1 waits=1" exec ./app churn' >/dev/null
   run -0 --separate-stderr sledtrace report trace.sled
   assert_contains "$stderr" 'waiting includes the time that a woken thread queued for a processor'
