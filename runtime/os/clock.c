@@ -9,6 +9,7 @@
 
 enum {
     CALIBRATION_NS = 50000,
+    ROUGH_WIDTH_NS = 1000,
 };
 
 enum sled_trace_clock clock_kind;
@@ -82,6 +83,20 @@ struct sled_clock_point clock_point(void)
         }
     }
     return best;
+}
+
+struct sled_clock_point clock_rough_point(void)
+{
+    if (clock_kind == SLED_CLOCK_MONOTONIC)
+        return clock_point();
+
+    const uint64_t before = machine_counter();
+    const uint64_t ns = clock_monotonic();
+    const uint64_t width = machine_counter() - before;
+
+    return clock_ticks_to_ns(width) <= ROUGH_WIDTH_NS
+               ? (struct sled_clock_point){before + width / 2, ns}
+               : clock_point();
 }
 
 struct sled_clock_point clock_calibrate(struct sled_clock_point start)

@@ -18,6 +18,8 @@ void clock_choose(bool allow_counter);
 uint64_t clock_monotonic(void);
 uint64_t clock_read(clockid_t clock);
 struct sled_clock_point clock_point(void);
+/* At a quarter of the cost, and good to half a microsecond. */
+struct sled_clock_point clock_rough_point(void);
 
 /* Measures the rate for the two below, from `start` until now, waiting if that is too short to tell
    it to about 0.1%. Returns now. */

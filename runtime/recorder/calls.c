@@ -4,6 +4,7 @@
 #include "os/clock.h"
 #include "session/session.h"
 #include "recorder/log/thread_log.h"
+#include "recorder/off_cpu/off_cpu.h"
 #include "recorder/snapshot/slow_call.h"
 #include "recorder/log/store.h"
 #include "recorder/file/writer.h"
@@ -125,9 +126,10 @@ static bool record_entry(struct log *log, struct stack *stack, const struct hit 
         return true;
     }
 
-    const uint64_t time = clock_ticks();
+    uint64_t time = clock_ticks();
 
-    if (!log_event(log, SLED_EVENT_ENTRY, id, time))
+    /* If the thread has been held up since its job began, that was in the caller. */
+    if (!off_cpu_record(hot.thread, &time) || !log_event(log, SLED_EVENT_ENTRY, id, time))
         return false;
     stack_push(stack, hit)->stamp = time;
     log->position.depth = stack->depth;

@@ -40,7 +40,7 @@ static bool take_over(struct thread *thread, const struct hit *hit, uint64_t *ti
     if (log->trace == writer_serial()) {
         log_catch_up(log, cursor);
         stack->depth = log->position.depth;
-        return off_cpu_record(thread, time) &&
+        return off_cpu_take_over(thread, time) &&
                (!log_policy.store->stands_alone || log_reserve(log, REPAIR_WORDS, *time)) &&
                calls_record_repatching(thread, since, *time) && calls_record_pause(thread, *time);
     }

@@ -9,8 +9,8 @@
 enum {
     /* At most so much queueing can be taken for that of another wait. */
     MOST_UNREAD_NS = 400000,
-    /* Time that is known to be preempted counts only for the error in measuring it. */
-    PREEMPTED_DISCOUNT = 64,
+    /* What interrupts and a hypervisor take adds up meanwhile, and would pass for lost waits. */
+    MOST_AGE_NS = 1000000000,
     PATH_SIZE = 48,
 };
 
@@ -42,7 +42,8 @@ struct totals totals_read(pid_t tid, struct sled_clock_point point)
     uint64_t stale_ns = 0, turns = 0;
 
     text_format(&text, "/proc/%d/schedstat", tid);
-    if (system_read_file(proc_has_own_ids ? path : "/proc/thread-self/schedstat", line, sizeof line) > 0)
+    if (system_read_file(proc_has_own_ids ? path : "/proc/thread-self/schedstat", line,
+                         sizeof line) > 0)
         take_number(take_number(take_number(line, &stale_ns), &totals.queued_ns), &turns);
     /* A kernel that keeps no such totals shows zeros. */
     totals.has_queued = turns != 0;
@@ -54,12 +55,12 @@ static uint64_t sum_of(const struct off_ticks *off)
     return off->waiting + off->preempted + off->unclassified + off->unplaced;
 }
 
-bool ledger_is_due(const struct ledger *ledger, const struct off_ticks *off)
+bool ledger_is_due(const struct ledger *ledger, struct sled_clock_point now,
+                   const struct off_ticks *off)
 {
-    const uint64_t preempted = ledger->preempted + off->preempted;
-    const uint64_t waits = ledger->off + sum_of(off) - preempted;
-
-    return clock_ticks_to_ns(waits + preempted / PREEMPTED_DISCOUNT) >= MOST_UNREAD_NS;
+    return clock_ticks_to_ns(ledger->off + sum_of(off)) >= MOST_UNREAD_NS ||
+           !ledger->opening.point.ticks ||
+           now.monotonic_ns - ledger->opening.point.monotonic_ns >= MOST_AGE_NS;
 }
 
 void ledger_add(struct ledger *ledger, const struct off_ticks *off)

@@ -24,7 +24,8 @@ void totals_find(void);
 struct totals totals_read(pid_t tid, struct sled_clock_point point);
 
 /* Whether there would be too much in the ledger with `off`, to leave the totals unread. */
-bool ledger_is_due(const struct ledger *ledger, const struct off_ticks *off);
+bool ledger_is_due(const struct ledger *ledger, struct sled_clock_point now,
+                   const struct off_ticks *off);
 
 void ledger_add(struct ledger *ledger, const struct off_ticks *off);
 

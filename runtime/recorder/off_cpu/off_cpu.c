@@ -104,32 +104,6 @@ static void open_ledger(struct watch *watch, const struct totals *totals)
     watch->ledger = (struct ledger){.opening = *totals};
 }
 
-void off_cpu_join(struct thread *thread)
-{
-    struct watch *watch = watch_of(thread);
-    struct switch_ring ring = watch->ring;
-
-    switch_ring_close(&watch->earlier_ring);
-    switch_ring_retire(&ring);
-    *watch = (struct watch){.tid = (pid_t)thread_log(thread)->thread.tid, .earlier_ring = ring};
-    if (!is_wanted)
-        return;
-    if (switch_ring_open(&watch->ring)) {
-        watch->method = WATCH_RING;
-        switch_ring_read(&watch->ring, &watch->point, &(struct off_ticks){0});
-    } else {
-        watch->method = WATCH_CLOCKS;
-        own_clocks_start(&watch->clocks, &watch->point);
-    }
-
-    const struct totals totals = totals_read(watch->tid, watch->point);
-
-    open_ledger(watch, &totals);
-    watch->last_event = watch->point.ticks;
-    state_feature(watch->method == WATCH_RING ? SLED_TRACE_FEATURE_SWITCH_RECORDS
-                                              : SLED_TRACE_FEATURE_OWN_CLOCKS);
-}
-
 static void note_event(struct watch *watch, uint64_t time)
 {
     if (time > watch->last_event)
@@ -159,7 +133,7 @@ static uint64_t take_reading(struct watch *watch, struct off_ticks *off)
         else
             is_pure &= own_clocks_read(&watch->clocks, &watch->point, watch->last_event, off);
         watch->last_event = watch->point.ticks;
-        has_totals = !is_whole || !is_pure || ledger_is_due(&watch->ledger, off);
+        has_totals = !is_whole || !is_pure || ledger_is_due(&watch->ledger, watch->point, off);
         if (has_totals)
             totals = totals_read(watch->tid, watch->point);
         time = clock_ticks();
@@ -183,6 +157,29 @@ static uint64_t take_reading(struct watch *watch, struct off_ticks *off)
     return watch->last_event;
 }
 
+void off_cpu_join(struct thread *thread)
+{
+    struct watch *watch = watch_of(thread);
+    struct switch_ring ring = watch->ring;
+
+    switch_ring_close(&watch->earlier_ring);
+    switch_ring_retire(&ring);
+    *watch = (struct watch){.tid = (pid_t)thread_log(thread)->thread.tid, .earlier_ring = ring};
+    if (!is_wanted)
+        return;
+    if (switch_ring_open(&watch->ring)) {
+        watch->method = WATCH_RING;
+    } else {
+        watch->method = WATCH_CLOCKS;
+        own_clocks_start(&watch->clocks, &watch->point);
+    }
+    watch->last_event = clock_ticks();
+    /* This opens the ledger. */
+    take_reading(watch, &(struct off_ticks){0});
+    state_feature(watch->method == WATCH_RING ? SLED_TRACE_FEATURE_SWITCH_RECORDS
+                                              : SLED_TRACE_FEATURE_OWN_CLOCKS);
+}
+
 bool off_cpu_record(struct thread *thread, uint64_t *time)
 {
     struct watch *watch = watch_of(thread);
@@ -191,9 +188,7 @@ bool off_cpu_record(struct thread *thread, uint64_t *time)
 
     if (watch->method == WATCH_NONE)
         return true;
-    if (watch->method == WATCH_CLOCKS)
-        note_event(watch, (uint64_t)log->epoch << 32 |
-                              (uint32_t)(thread->lookout.deadline - thread->lookout.gap));
+    note_event(watch, log->latest);
     if (!is_due(watch, *time)) {
         watch->last_event = *time;
         return true;
@@ -205,6 +200,15 @@ bool off_cpu_record(struct thread *thread, uint64_t *time)
 
     return !(off.waiting | off.preempted | off.unclassified | off.unplaced) ||
            log_extended(log, SLED_EXTENDED_OFF_CPU, payload, words, *time);
+}
+
+bool off_cpu_take_over(struct thread *thread, uint64_t *time)
+{
+    const uint32_t last = thread->lookout.deadline - thread->lookout.gap;
+
+    if (watch_of(thread)->method == WATCH_CLOCKS)
+        note_event(watch_of(thread), (uint64_t)thread_log(thread)->epoch << 32 | last);
+    return off_cpu_record(thread, time);
 }
 
 void off_cpu_pass_stall(void)

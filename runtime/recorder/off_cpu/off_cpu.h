@@ -20,6 +20,9 @@ void off_cpu_join(struct thread *thread);
    False if the trace has ended. */
 bool off_cpu_record(struct thread *thread, uint64_t *time);
 
+/* The same, as the first thing after its fast path. */
+bool off_cpu_take_over(struct thread *thread, uint64_t *time);
+
 /* Passes over the calling thread's time until now, which a stall takes out of its calls. */
 void off_cpu_pass_stall(void);
 

@@ -26,7 +26,7 @@ void own_clocks_start(struct own_clocks *clocks, struct sled_clock_point *point)
 {
     *clocks = (struct own_clocks){.long_gap = clock_ns_to_ticks(LEAST_GAP_NS)};
     count_switches(clocks);
-    *point = clock_point();
+    *point = clock_rough_point();
     clocks->ran_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
     clocks->period_end = point->ticks + clock_ns_to_ticks(PERIOD_NS);
 }
@@ -76,7 +76,7 @@ bool own_clocks_read(struct own_clocks *clocks, struct sled_clock_point *point, 
     bool is_pure = true;
 
     /* In this order, since asking for the thread's time is apt to get it preempted. */
-    *point = clock_point();
+    *point = clock_rough_point();
     clocks->ran_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
 
     const uint64_t gap = excess_over(point->ticks, since);

@@ -133,7 +133,7 @@ bool switch_ring_read(struct switch_ring *ring, struct sled_clock_point *point,
 
     do {
         head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
-        *point = clock_point();
+        *point = clock_rough_point();
     } while (head != __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE));
 
     const bool is_whole = head - ring->tail <= page_size - LARGEST_RECORDS;

@@ -186,3 +186,12 @@ TRACE
   assert_equal "$(spread --to=105ns --under=f)" 'f,2,100,100,100'
   [[ $(sledtrace export --format=html trace.sled) == *'"calls":3,"total":310,'*'"min":100,"p50":100,'* ]]
 }
+
+@test "the tools say how much the clocks could not place, if it is a hundredth of the trace" {
+  for unplaced in 9 10; do
+    write <<<"waits  events 1 1 0 0  in 1 0 extended 500 14 4 100 0 0 $unplaced out 1 1000  ending 1 1000 0"
+    sledtrace report trace.sled >/dev/null 2>"said.$unplaced"
+  done
+  assert_equal "$(<said.9)" ''
+  assert_contains "$(<said.10)" '10 ns of what is shown as running was spent off the processor'
+}
