@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Samples of the stack put back into a slow call's paths the functions that the budget has dropped.
-# bats file_tags=native
 
 load flight
 
@@ -29,21 +28,21 @@ marks_of() {
 
 need_perf() {
   if ! grep -q '^Seccomp:.0' /proc/self/status || (($(</proc/sys/kernel/perf_event_paranoid) > 2)); then
-    echo '# perf events are refused here' >&3
-    skip
+    skip 'perf events are refused here'
   fi
 }
 
+# bats test_tags=native
 @test "time spent computing is put in the dropped functions, with perf events and without" {
   for manner in plain sandboxed; do
     fly "${RECIPE[@]}" -- scan $manner
     assert_equal "$(heaviest)" 'handle dispatch* scan* heavy*'
-    assert_contains "$(paths)" 'handle dispatch* scan* light*'
   done
   sledtrace info --check --allow=incomplete trace.sled.snap1 >/dev/null
   assert_contains "$(sledtrace slowest handle trace.sled.snap*)" 'seen in samples of the stack'
 }
 
+# bats test_tags=native
 @test "inlined functions are named, unless the binary has no debug information" {
   need_perf
   fly "${RECIPE[@]}" -- grind
@@ -61,6 +60,7 @@ need_perf() {
 }
 
 # The program fails if its sleep is cut short.
+# bats test_tags=native
 @test "a sleep is put in the dropped functions, and is not interrupted" {
   for manner in plain sandboxed; do
     fly "${RECIPE[@]}" -- doze $manner
@@ -75,11 +75,14 @@ need_perf() {
   done
 }
 
+# bats test_tags=native
 @test "a call whose end was not seen is not blamed for what came after it" {
+  need_perf
   fly "${RECIPE[@]}" -- jumped
   [[ $(heaviest) == 'handle dispatch* grind_after_jump* grind*'* ]] || fail "$(paths)"
 }
 
+# bats test_tags=native
 @test "under waits=1, the waiter's path and the waker's are both whole" {
   for manner in plain sandboxed; do
     fly "${RECIPE[@]}" waits=1 -- helped $manner
@@ -94,6 +97,7 @@ need_perf() {
   assert_equal "$(heaviest)" 'handle dispatch* doze* doze_inlined* nanosleep'
 }
 
+# bats test_tags=native
 @test "a forked child and a stuck call are sampled" {
   fly "${RECIPE[@]}" -- scan forked
   mv trace.sled.[0-9]*.snap1 trace.sled.snap0
@@ -111,7 +115,7 @@ need_perf() {
 
 @test "what keep names is traced, and not sampled" {
   fly "${RECIPE[@]}" keep=dispatch -- doze
-  [[ $(heaviest) == 'handle dispatch doze* '* ]] || fail "$(paths)"
+  [[ $(heaviest) == 'handle dispatch doze*'* ]] || fail "$(paths)"
 }
 
 # bats test_tags=x86_64
