@@ -9,7 +9,7 @@
 #define KEPT __attribute__((noinline))
 
 static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
-static char table[1 << 20];
+static unsigned char table[1 << 20];
 
 KEPT static int lookup(int key)
 {
@@ -49,6 +49,7 @@ static void *janitor(void *backup)
 
 int main(void)
 {
+    /* NOLINTNEXTLINE(cert-env33-c): the command is fixed */
     FILE *backup = popen("sleep 0.2; cat >/dev/null", "w");
     pthread_t thread;
     int sum = 0;
