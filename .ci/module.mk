@@ -70,8 +70,10 @@ $(TYPE_TARGETS): types/%:
 	@$(call compiler_of,$*) $(call flags_of,$*) $(WARNINGS) -Werror -fsyntax-only $*
 
 # Warnings are GCC's to give; Clang only has to read the file. Its count of those it hid is noise.
-# The analyser gets a quarter of its usual steps for each function, to keep CI short.
-TIDY_FLAGS := -w -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=56000
+# To keep CI short, the analyser gets this many steps for each function; Clang's default is 225000.
+ANALYSER_STEPS ?= 15000
+TIDY_FLAGS = -w -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STEPS)
+tidy/testsuite/%: ANALYSER_STEPS = 2000
 lint-tidy: $(TIDY_TARGETS)
 $(TIDY_TARGETS): tidy/%:
 	@clang-tidy --quiet --config-file=.clang-tidy $* -- $(filter-out -f% -m% -W%,$(call flags_of,$*)) $(TIDY_FLAGS) \

@@ -56,8 +56,9 @@ def compare(servers: Mapping[str, tuple[Path, str]], pipeline: int = 1) -> Round
     remove("redis-*.sled*")
     with ExitStack() as stack:
         pids = {name: stack.enter_context(serving(name, *server)) for name, server in servers.items()}
-        return Rounds(ROUNDS, {name: partial(request_ns, name, pid, pipeline)
-                               for name, pid in pids.items()})
+        rounds = Rounds(ROUNDS, {name: partial(request_ns, name, pid, pipeline)
+                                 for name, pid in pids.items()})
+    return rounds
 
 
 def waits_figure(program: Path) -> Figure:
