@@ -3,6 +3,7 @@
 #include "recorder/samples/wait_sample.h"
 
 #include "os/clock.h"
+#include "recorder/samples/overdue.h"
 #include "recorder/samples/own_sample.h"
 #include "recorder/slow_path.h"
 #include "session/state.h"
@@ -13,9 +14,11 @@ enum {
     USUAL_COST_NS = 5000,
     /* The first samples read the mappings and the tables. */
     MOST_CREDIT_NS = 5000000,
+    /* A wait this much shorter than the least limit hardly makes a call slow. */
+    WAITS_IN_LIMIT = 32,
     /* A waker has not waited, so its samples are rarer: in multiples of the shortest wait. */
     QUIET_WAKER = 5,
-    BUSY_WAKER = 25,
+    BUSY_WAKER = 5, /* in multiples of that */
 };
 
 static int64_t credit_ns;
@@ -54,9 +57,16 @@ static bool earn(uint64_t ticks)
     return credit > 0;
 }
 
+static uint64_t shortest_that_matters(void)
+{
+    const uint64_t limit_ns = overdue_least_limit_ns();
+
+    return limit_ns == UINT64_MAX ? 0 : clock_ns_to_ticks(limit_ns / WAITS_IN_LIMIT);
+}
+
 void wait_sample_before_exit(uint64_t ticks)
 {
-    if (ticks >= shortest_wait && earn(ticks))
+    if (ticks >= shortest_wait && ticks >= shortest_that_matters() && earn(ticks))
         slow_path_write(write_paid, &(uint8_t){SLED_SAMPLE_CALL});
 }
 
@@ -68,8 +78,10 @@ void wait_sample_before_wake(void)
 
     struct thread_sampling *sampling = &hot.thread->sampling;
     const uint64_t now = clock_ticks();
-    const bool is_due = now - sampling->woke_at >= QUIET_WAKER * shortest_wait ||
-                        now - sampling->wake_sampled_at >= BUSY_WAKER * shortest_wait;
+    const uint64_t matters = shortest_that_matters(), least = QUIET_WAKER * shortest_wait;
+    const uint64_t quiet = matters > least ? matters : least;
+    const bool is_due =
+        now - sampling->woke_at >= quiet || now - sampling->wake_sampled_at >= BUSY_WAKER * quiet;
 
     sampling->woke_at = now;
     if (!is_due || !earn(shortest_wait))
