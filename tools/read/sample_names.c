@@ -186,6 +186,32 @@ static const struct trace_object *object_of(const struct trace *trace, uint64_t 
                : NULL;
 }
 
+/* As `parse.part.0` is of `parse`. */
+static bool is_clone_of(const struct functions *functions, struct named_frame clone,
+                        struct named_frame inlined)
+{
+    const char *name = functions->all.items[inlined.function].linker_name;
+    const char *whole = functions->all.items[clone.function].linker_name;
+
+    return inlined.nature == FRAME_INLINED && clone.nature == FRAME_OF_PROGRAM &&
+           strncmp(whole, name, strlen(name)) == 0 && whole[strlen(name)] == '.';
+}
+
+/* A function that GCC has split in two is one call. */
+static void join_split_functions(const struct functions *functions, named_frames *frames)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < frames->count; i++) {
+        const struct named_frame frame = frames->items[i];
+
+        if (!(kept && is_clone_of(functions, frames->items[kept - 1], frame)) &&
+            !(i + 1 < frames->count && is_clone_of(functions, frames->items[i + 1], frame)))
+            frames->items[kept++] = frame;
+    }
+    frames->count = kept;
+}
+
 void sample_names_find(struct sample_names *names, const struct trace *trace,
                        const struct sled_sample *sample, named_frames *frames)
 {
@@ -209,4 +235,5 @@ void sample_names_find(struct sample_names *names, const struct trace *trace,
         }
         outer = object;
     }
+    join_split_functions(names->functions, frames);
 }

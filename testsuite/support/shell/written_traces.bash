@@ -26,6 +26,27 @@ write_annotated() {
   } | write "$@"
 }
 
+# write_sampled [FILE] <<SCRIPT: as write, with the functions 5 to 7, which are a, b and c at 0x100,
+# 0x200 and 0x300 of object 1. The budget has dropped b.
+write_sampled() {
+  {
+    echo 'chunk 5 word 0x1000000005 word 0x100 word 0x61 word 0x1000000006 word 0x200 word 0x62'
+    echo '  word 0x1000000007 word 0x300 word 0x63'
+    echo 'chunk 20 word 0 word 0 word 0x1000 word 0x200020001 word 0x12ab word 0 word 0 word 0'
+    echo '  word 0x7070612f6e69622f word 0 drop 6 10'
+    cat
+  } | write "$@"
+}
+
+# sample KIND TICKS FROM TO ADDRESS…: the words of a whole sample of thread 1, innermost frame first.
+sample() {
+  local address
+  printf 'word %s ' $(($1 | 1 << 8 | ($# - 4) << 16 | 1 << 32)) 0 "${@:2:3}"
+  for address in "${@:5}"; do
+    printf 'word %s ' $((1 << 48 | address))
+  done
+}
+
 # assert_prints ARGUMENT… <<TEXT: sledtrace succeeds and prints that.
 assert_prints() {
   run -0 --separate-stderr sledtrace "$@" </dev/null
