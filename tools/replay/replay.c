@@ -308,8 +308,8 @@ static void doubt_split(const struct replay *replay)
                table_format_time(time, unplaced));
     if (trace->header.features & SLED_TRACE_FEATURE_NO_QUEUEING)
         notice(&trace->notices, TRACE_WHOLE,
-               "/proc/thread-self/schedstat could not be read, so waiting includes the time that "
-               "a woken thread queued for a processor");
+               "for some threads, waiting includes the time that a woken thread queued for a "
+               "processor; that is known for up to 64 at a time, and only with /proc");
 }
 
 void replay_trace(struct trace *trace, struct call_stack_context *context, uint64_t origin_ns)

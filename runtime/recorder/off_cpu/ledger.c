@@ -1,52 +1,18 @@
-/* Reads the scheduler's totals from /proc, and keeps no descriptor. */
+/* Sets what a thread has recorded against the scheduler's totals. */
 #include "recorder/off_cpu/ledger.h"
-
-#include "common/text/quantity.h"
-#include "common/text/text.h"
-
-#include <string.h>
 
 enum {
     /* At most so much queueing can be taken for that of another wait. */
     MOST_UNREAD_NS = 400000,
     /* What interrupts and a hypervisor take adds up meanwhile, and would pass for lost waits. */
     MOST_AGE_NS = 1000000000,
-    PATH_SIZE = 48,
 };
 
-/* Then a thread's file has a path that takes a third less time to open. */
-static bool proc_has_own_ids;
-
-void totals_find(void)
-{
-    char link[PATH_SIZE] = {0}, expected[PATH_SIZE];
-    struct text text = text_in(expected, sizeof expected);
-
-    text_format(&text, "%d/task/%d", sys_getpid(), sys_gettid());
-    sys_readlink("/proc/thread-self", link, sizeof link - 1);
-    proc_has_own_ids = strcmp(link, expected) == 0;
-}
-
-static const char *take_number(const char *at, uint64_t *number)
-{
-    for (*number = 0; sled_is_digit(*at); at++)
-        *number = *number * 10 + (uint64_t)(*at - '0');
-    return at + (*at == ' ');
-}
-
-struct totals totals_read(pid_t tid, struct sled_clock_point point)
+struct totals totals_read(struct schedstat *schedstat, struct sled_clock_point point)
 {
     struct totals totals = {.point = point, .ran_ns = clock_read(CLOCK_THREAD_CPUTIME_ID)};
-    char line[80], path[PATH_SIZE];
-    struct text text = text_in(path, sizeof path);
-    uint64_t stale_ns = 0, turns = 0;
 
-    text_format(&text, "/proc/%d/schedstat", tid);
-    if (system_read_file(proc_has_own_ids ? path : "/proc/thread-self/schedstat", line,
-                         sizeof line) > 0)
-        take_number(take_number(take_number(line, &stale_ns), &totals.queued_ns), &turns);
-    /* A kernel that keeps no such totals shows zeros. */
-    totals.has_queued = turns != 0;
+    totals.has_queued = schedstat_read(schedstat, &totals.queued_ns);
     return totals;
 }
 

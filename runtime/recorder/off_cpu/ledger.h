@@ -4,6 +4,7 @@
 #ifndef SLED_RECORDER_OFF_CPU_LEDGER_H
 #define SLED_RECORDER_OFF_CPU_LEDGER_H
 
+#include "recorder/off_cpu/schedstat.h"
 #include "recorder/off_cpu/ticks.h"
 
 struct totals {
@@ -17,11 +18,8 @@ struct ledger {
     uint64_t off, preempted; /* recorded since then */
 };
 
-/* Under LOCK_CONTROL, as a trace begins. */
-void totals_find(void);
-
-/* Those of the calling thread, `tid`, which is at `point`. */
-struct totals totals_read(pid_t tid, struct sled_clock_point point);
+/* Those of the calling thread, which is at `point`. */
+struct totals totals_read(struct schedstat *schedstat, struct sled_clock_point point);
 
 /* Whether there would be too much in the ledger with `off`, to leave the totals unread. */
 bool ledger_is_due(const struct ledger *ledger, struct sled_clock_point now,

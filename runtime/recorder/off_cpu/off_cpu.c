@@ -22,7 +22,7 @@ struct watch {
         WATCH_RING,
         WATCH_CLOCKS,
     } method;
-    pid_t tid;
+    struct schedstat schedstat;
     struct sled_clock_point point; /* of the last reading */
     uint64_t last_event;
     struct ledger ledger;
@@ -46,11 +46,14 @@ static void free_watch(struct thread *thread)
 {
     switch_ring_close(&watch_of(thread)->ring);
     switch_ring_close(&watch_of(thread)->earlier_ring);
+    schedstat_close(&watch_of(thread)->schedstat);
 }
 
-/* A signal handler may have forked while the fast path was about to look at the ring. */
 static void begin_child(void)
 {
+    if (!process.generation)
+        schedstat_close_all();
+    /* A signal handler may have forked while the fast path was about to look at the ring. */
     if (hot.thread && watch_of(hot.thread)->ring.page) {
         const signal_mask mask = signals_block();
 
@@ -71,10 +74,10 @@ void off_cpu_begin(const struct options *options)
 {
     is_wanted = options->waits && options->mode != MODE_PROFILE;
     stated_features = 0;
+    schedstat_close_all();
     if (!is_wanted)
         return;
     writer_add_features(SLED_TRACE_FEATURE_WAITS);
-    totals_find();
     switch_rings_begin();
 }
 
@@ -87,6 +90,7 @@ void off_cpu_end(void)
 {
     threads_visit(retire_ring);
     switch_rings_end();
+    schedstat_close_all();
 }
 
 static void state_feature(uint64_t feature)
@@ -135,7 +139,7 @@ static uint64_t take_reading(struct watch *watch, struct off_ticks *off)
         watch->last_event = watch->point.ticks;
         has_totals = !is_whole || !is_pure || ledger_is_due(&watch->ledger, watch->point, off);
         if (has_totals)
-            totals = totals_read(watch->tid, watch->point);
+            totals = totals_read(&watch->schedstat, watch->point);
         time = clock_ticks();
         is_disturbed = watch->method == WATCH_RING
                            ? switch_ring_has_news(&watch->ring)
@@ -164,7 +168,8 @@ void off_cpu_join(struct thread *thread)
 
     switch_ring_close(&watch->earlier_ring);
     switch_ring_retire(&ring);
-    *watch = (struct watch){.tid = (pid_t)thread_log(thread)->thread.tid, .earlier_ring = ring};
+    schedstat_close(&watch->schedstat);
+    *watch = (struct watch){.earlier_ring = ring};
     if (!is_wanted)
         return;
     if (switch_ring_open(&watch->ring)) {

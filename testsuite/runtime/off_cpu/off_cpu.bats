@@ -119,6 +119,11 @@ assert_as_told() {
   assert_equal "$(split_by 1.sled)" "$(split_by 3.sled)"
 }
 
+@test "a thread that keeps waiting takes no descriptor from one that reopens its input" {
+  watch records mode=flight reopens
+  assert_equal "$(<told)" 'misplaced 0'
+}
+
 @test "a profile says that it is not split" {
   run -0 --separate-stderr env SLED_OPTIONS='output=trace.sled mode=profile waits=1' ./app churn
   assert_contains "$stderr" 'a profile does not tell running from waiting'
@@ -129,7 +134,7 @@ assert_as_told() {
 @test "without the scheduler's totals, the tools say what waiting includes" {
   in_private_mounts true || skip 'needs a mount namespace'
   # shellcheck disable=SC2016 # for the inner shell
-  in_private_mounts sh -c 'mount --bind /dev/null /proc/$$/schedstat &&
+  in_private_mounts sh -c 'mount --bind /dev/null /proc/$$/task/$$/schedstat &&
     SLED_OPTIONS="output=trace.sled quiet=1 waits=1" exec ./app churn' >/dev/null
   run -0 --separate-stderr sledtrace report trace.sled
   assert_contains "$stderr" 'waiting includes the time that a woken thread queued for a processor'

@@ -277,6 +277,34 @@ UNTRACED void churn(void)
     print_rings();
 }
 
+UNTRACED void *keep_blinking(void *unused)
+{
+    step();
+    pthread_barrier_wait(&gathered);
+    while (!is_over) {
+        nap(500000);
+        step();
+    }
+    return unused;
+}
+
+UNTRACED void reopens(void)
+{
+    pthread_t thread;
+    int misplaced = 0;
+
+    pthread_barrier_init(&gathered, NULL, 2);
+    pthread_create(&thread, NULL, keep_blinking, NULL);
+    pthread_barrier_wait(&gathered);
+    for (int i = 0; i < 100000; i++) {
+        syscall(SYS_close, 0);
+        misplaced += syscall(SYS_openat, AT_FDCWD, "/dev/null", O_RDONLY) != 0;
+    }
+    is_over = true;
+    pthread_join(thread, NULL);
+    printf("misplaced %d\n", misplaced);
+}
+
 UNTRACED void restarts(void)
 {
     static const char *const options[] = {"output=1.sled waits=1", "output=2.sled",
@@ -323,7 +351,7 @@ int main(int argc, char **argv)
     } scenarios[] = {{"plain", plain}, {"rivalled", rivalled}, {"brief", brief},
                      {"forks", forks}, {"crowd", crowd},       {"few", few},
                      {"churn", churn}, {"restarts", restarts}, {"serves", serves},
-                     {"hangs", hangs}};
+                     {"hangs", hangs}, {"reopens", reopens}};
 
     if (argc > 2 && strcmp(argv[1], "filtered") == 0)
         begin_filtered(argv + 2);
