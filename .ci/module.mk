@@ -74,7 +74,9 @@ $(TYPE_TARGETS): types/%:
 ANALYSER_STEPS ?= 15000
 TIDY_FLAGS = -w -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STEPS)
 tidy/testsuite/%: ANALYSER_STEPS = 2000
+# It lies in the build's folder, which may be outside the tree.
+tidy/$(PLUGIN_UNIT): TIDY_CONFIG := --config-file=.clang-tidy
 lint-tidy: $(TIDY_TARGETS)
 $(TIDY_TARGETS): tidy/%:
-	@clang-tidy --quiet --config-file=.clang-tidy $* -- $(filter-out -f% -m% -W%,$(call flags_of,$*)) $(TIDY_FLAGS) \
+	@clang-tidy --quiet $(TIDY_CONFIG) $* -- $(filter-out -f% -m% -W%,$(call flags_of,$*)) $(TIDY_FLAGS) \
 		$(if $(call runs_on_target,$*),$(TARGET:%=--target=%))
