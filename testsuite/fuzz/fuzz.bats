@@ -121,10 +121,14 @@ events 1 1 0 0  open 1 0 0 in 2 10 begin 2 11 stall 20 3 1 off 30 9 4 in 3 31 lo
 events 2 1 0 0  in 2 5 switch 7 6 in 3 7 off 40 30 0 wake 45 1 64 1 switch 0 46
 ending 2 100 0
 TRACE
+  write_sampled samples <<TRACE
+waits events 1 1 0 0  in 5 100 in 7 200 off 300 50 20 out 7 300 off 900 200 0 out 5 1000
+chunk 21 $(sample 3 250 150 250 0x304 0x204 0x104) $(sample 4 500 400 800 0x204 0x104)
+TRACE
   (cd .. && build support/programs/longjmp.c && trace)
   head -c 1024 ../trace.sled >real
   fuzz trace 4000 4096 report_info report_functions report_tree report_calls export_chrome \
     export_folded pass_to_next_chunk pass_loss report_annotations chrome_annotate call_stack_end_task spans_close \
     profile_replay patchings_find pass_on_exit diff_judge slowest_write export_perfetto \
-    export_speedscope export_xray export_html cut_check_calls play_outcome libcall_text
+    export_speedscope export_xray export_html cut_check_calls play_outcome libcall_text woven_shape
 }
