@@ -8,6 +8,7 @@
 #include "recorder/snapshot/slow_call.h"
 #include "recorder/log/store.h"
 #include "recorder/file/writer.h"
+#include "session/budget.h"
 #include "session/narrowing.h"
 #include "session/view.h"
 #include "registers.h"
@@ -113,6 +114,41 @@ bool calls_record_repair(struct thread *thread, const struct repair *repair, uin
            end_cut_calls(log, stack_top(stack) + repair->unwound, repair->unwound, time);
 }
 
+static bool is_dropped(uint32_t id)
+{
+    return id && *function_role(id) & ROLE_DROPPED;
+}
+
+/* Their exits will not be seen, and the callees of later calls from the same place would be taken
+   for theirs. */
+static bool close_dropped(struct log *log, struct stack *stack, uint64_t time)
+{
+    uint32_t depth = stack->depth;
+
+    while (depth && is_dropped(frame_function(&stack->frames[depth])))
+        depth--;
+    if (log->muted || depth == stack->depth)
+        return true;
+    if (!close_calls(log, SLED_EVENT_CLOSE, stack->depth - depth, time))
+        return false;
+    stack_cut(stack, depth);
+    return true;
+}
+
+bool calls_record_drops(struct thread *thread, uint64_t time)
+{
+    struct stack *stack = thread->shadow.current;
+    struct log *log = thread_log(thread);
+    const uint32_t drops = budget_drops();
+
+    /* A dropped call with a callee open is closed once that returns, which must come here. */
+    for (uint32_t depth = 1; log->drops != drops && depth < stack->depth; depth++)
+        if (is_dropped(frame_function(&stack->frames[depth])))
+            stack->frames[depth + 1].tag |= FRAME_SLOW_EXIT;
+    log->drops = drops;
+    return close_dropped(log, stack, time);
+}
+
 static bool record_entry(struct log *log, struct stack *stack, const struct hit *hit)
 {
     const uint32_t id = hit_function(hit);
@@ -121,7 +157,7 @@ static bool record_entry(struct log *log, struct stack *stack, const struct hit 
     /* Saving a buffer takes a while. Let that fall outside the call that happens to fill it. */
     if (!log_reserve(log, LOG_ENTRY_WORDS, clock_ticks()) || !log_end_stall(log))
         return false;
-    if (session_hides(stack->depth, id)) {
+    if (session_hides(stack->depth, id) || is_dropped(id)) {
         stack_cut(stack, stack->depth);
         return true;
     }
@@ -188,8 +224,15 @@ bool calls_record_hit(struct thread *thread, const struct hit *hit, uint64_t tim
         writer_out_of_memory();
         return false;
     }
+
+    struct log *log = thread_log(thread);
+    const bool is_entry = hit_kind(hit) == SLED_EVENT_ENTRY;
+
+    stack = thread->shadow.current;
     return calls_record_repair(thread, &repair, time) &&
-           (repair.orphan || record_placed(thread_log(thread), thread->shadow.current, *hit, time));
+           (!is_entry || close_dropped(log, stack, time)) &&
+           (repair.orphan || record_placed(log, stack, *hit, time)) &&
+           (is_entry || close_dropped(log, stack, time));
 }
 
 bool calls_record_earlier(struct thread *thread, const struct hit *entry, uint64_t since)

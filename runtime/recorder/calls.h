@@ -19,6 +19,9 @@ bool calls_record_repair(struct thread *thread, const struct repair *repair, uin
    ended while unpatched, and the exit of a later call would be taken for theirs. */
 bool calls_record_repatching(struct thread *thread, uint64_t since, uint64_t time);
 
+/* Likewise those whose functions the budget has dropped. */
+bool calls_record_drops(struct thread *thread, uint64_t time);
+
 /* Mutes or unmutes the thread's log, if the program has asked for that since it was last here. */
 bool calls_record_pause(struct thread *thread, uint64_t time);
 

@@ -42,7 +42,8 @@ static bool take_over(struct thread *thread, const struct hit *hit, uint64_t *ti
         stack->depth = log->position.depth;
         return off_cpu_take_over(thread, time) &&
                (!log_policy.store->stands_alone || log_reserve(log, REPAIR_WORDS, *time)) &&
-               calls_record_repatching(thread, since, *time) && calls_record_pause(thread, *time);
+               calls_record_repatching(thread, since, *time) && calls_record_drops(thread, *time) &&
+               calls_record_pause(thread, *time);
     }
     /* After a fork the buffer is the parent's, and moving on, so only the cursor can tell. */
     if (log->capacity && cursor.depth <= stack->capacity)

@@ -3,6 +3,7 @@
 #include "session/budget.h"
 
 #include "os/clock.h"
+#include "os/fork_page.h"
 #include "os/message.h"
 #include "os/lock.h"
 #include "session/session.h"
@@ -48,6 +49,7 @@ static struct {
     uint64_t start_processor_ns;
     uint64_t retry_ticks; /* UINT64_MAX while nothing is dropped */
     uint64_t retry_wait_ns;
+    uint32_t drops;
 } budget = {.retry_ticks = UINT64_MAX};
 
 /* A counter may tick more slowly than it can be read, so this reads until it has moved enough. */
@@ -157,6 +159,9 @@ static void enforce(const uint32_t *entries, size_t count, uint64_t cost_ns, uin
         shed(entries, count, aim > count / LEAST_KEPT_SHARE ? aim : count / LEAST_KEPT_SHARE)) {
         traps_note_gap();
         session_apply_changes();
+        __atomic_add_fetch(&budget.drops, 1, __ATOMIC_RELEASE);
+        /* So that each thread closes its open calls of them. */
+        process_revise();
         if (budget.retry_ticks == UINT64_MAX)
             budget.retry_ticks = clock_ticks() + clock_ns_to_ticks(budget.retry_wait_ns);
     }
@@ -212,6 +217,11 @@ void budget_review(struct meter *meter, const uint32_t *entries, size_t count)
         enforce(entries, count, cost_ns, allowed_ns);
         meter->processor_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
     }
+}
+
+uint32_t budget_drops(void)
+{
+    return __atomic_load_n(&budget.drops, __ATOMIC_ACQUIRE);
 }
 
 bool budget_retry(uint64_t ticks)

@@ -26,6 +26,9 @@ void budget_review(struct meter *meter, const uint32_t *entries, size_t count);
  * Returns whether that was due. */
 bool budget_retry(uint64_t ticks);
 
+/* Changes whenever functions have been dropped. */
+uint32_t budget_drops(void);
+
 void budget_print_advice(void);
 
 #endif

@@ -140,3 +140,15 @@ need_perf() {
   fly slow=main@40ms budget=5% 2>messages
   [[ $(heaviest main) == 'main serve* count*'* ]] || fail "$(paths main)"
 }
+
+@test "a call that is open as it is dropped does not take in what comes after it" {
+  compile open runtime/recorder/dropped_open.c -fplugin="$PLUGIN"
+  for mode in flight trace profile; do
+    for manner in '' buried; do
+      SLED_OPTIONS="mode=$mode budget=5% quiet=1 output=$mode$manner.sled" ./open ${manner:+"$manner"}
+      run -0 --separate-stderr sledtrace export --format=folded "$mode$manner.sled"
+      assert_equal "$(grep -o '.*grow' <<<"$output")" 'main;handle;grow'
+      (($(sed -n 's/^main;handle //p' <<<"$output") >= 40000000)) || fail "$output"
+    done
+  done
+}

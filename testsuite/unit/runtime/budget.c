@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "os/clock.h"
+#include "os/fork_page.h"
 #include "os/lock.h"
 #include "os/message.h"
 #include "program/function_name.h"
@@ -94,6 +95,10 @@ void traps_lift(void)
 }
 
 void traps_note_gap(void)
+{
+}
+
+void process_revise(void)
 {
 }
 
