@@ -197,7 +197,16 @@ static bool is_clone_of(const struct functions *functions, struct named_frame cl
            strncmp(whole, name, strlen(name)) == 0 && whole[strlen(name)] == '.';
 }
 
-/* A function that GCC has split in two is one call. */
+static bool repeats(const struct functions *functions, struct named_frame outer,
+                    struct named_frame inner)
+{
+    return is_clone_of(functions, outer, inner) ||
+           (inner.nature == FRAME_INLINED &&
+            strcmp(functions->all.items[outer.function].linker_name,
+                   functions->all.items[inner.function].linker_name) == 0);
+}
+
+/* A function that GCC has split in two is one call, even if a part is inlined back. */
 static void join_split_functions(const struct functions *functions, named_frames *frames)
 {
     size_t kept = 0;
@@ -205,7 +214,7 @@ static void join_split_functions(const struct functions *functions, named_frames
     for (size_t i = 0; i < frames->count; i++) {
         const struct named_frame frame = frames->items[i];
 
-        if (!(kept && is_clone_of(functions, frames->items[kept - 1], frame)) &&
+        if (!(kept && repeats(functions, frames->items[kept - 1], frame)) &&
             !(i + 1 < frames->count && is_clone_of(functions, frames->items[i + 1], frame)))
             frames->items[kept++] = frame;
     }
