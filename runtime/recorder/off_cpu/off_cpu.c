@@ -25,6 +25,9 @@ struct watch {
     struct schedstat schedstat;
     struct sled_clock_point point; /* of the last reading */
     uint64_t last_event;
+    bool has_started;
+    bool is_lent;  /* at the last reading, to a child of vfork */
+    uint64_t lent; /* the waiting that such a child has recorded for it */
     struct ledger ledger;
     struct own_clocks clocks;
     struct switch_ring ring;
@@ -35,6 +38,7 @@ struct watch {
 _Static_assert(sizeof(struct watch) <= THREAD_PART_SIZE, "a thread has space for its watch");
 
 static bool is_wanted;
+static pid_t own_pid;
 static uint64_t stated_features;
 
 static struct watch *watch_of(const struct thread *thread)
@@ -77,6 +81,7 @@ void off_cpu_begin(const struct options *options)
     schedstat_close_all();
     if (!is_wanted)
         return;
+    own_pid = sys_getpid();
     writer_add_features(SLED_TRACE_FEATURE_WAITS);
     switch_rings_begin();
 }
@@ -124,7 +129,7 @@ static bool is_due(const struct watch *watch, uint64_t time)
 
 /* Finds what came between the last event and `watch->point`. Returns the time for the next event,
    with no switch between that point and it. */
-static uint64_t take_reading(struct watch *watch, struct off_ticks *off)
+static uint64_t read_own(struct watch *watch, struct off_ticks *off)
 {
     bool is_whole = true, is_pure = true, has_totals, is_disturbed;
     struct totals totals = {0};
@@ -161,6 +166,54 @@ static uint64_t take_reading(struct watch *watch, struct off_ticks *off)
     return watch->last_event;
 }
 
+static void start_watch(struct watch *watch)
+{
+    watch->has_started = true;
+    if (switch_ring_open(&watch->ring)) {
+        watch->method = WATCH_RING;
+    } else {
+        watch->method = WATCH_CLOCKS;
+        own_clocks_start(&watch->clocks, &watch->point);
+    }
+    watch->last_event = clock_ticks();
+    /* This opens the ledger. */
+    read_own(watch, &(struct off_ticks){0});
+    state_feature(watch->method == WATCH_RING ? SLED_TRACE_FEATURE_SWITCH_RECORDS
+                                              : SLED_TRACE_FEATURE_OWN_CLOCKS);
+}
+
+/* A child of vfork has the thread's memory, but clocks and descriptors of its own. The thread waits
+   meanwhile, since some time before the child's first reading. */
+static uint64_t read_as_borrower(struct watch *watch, struct off_ticks *off)
+{
+    const uint64_t now = clock_ticks(), gap = excess_over(now, watch->last_event);
+
+    *(watch->is_lent ? &off->waiting : &off->unclassified) = gap;
+    watch->lent += off->waiting;
+    watch->is_lent = true;
+    return watch->last_event = now;
+}
+
+static uint64_t take_reading(struct watch *watch, struct off_ticks *off)
+{
+    if (sys_getpid() != own_pid)
+        return read_as_borrower(watch, off);
+    if (watch->has_started) {
+        read_own(watch, off);
+    } else {
+        off->unclassified = excess_over(clock_ticks(), watch->last_event);
+        start_watch(watch);
+    }
+
+    const uint64_t unplaced = least_of(off->unplaced, watch->lent);
+
+    off->unplaced -= unplaced;
+    off->waiting = excess_over(off->waiting, watch->lent - unplaced);
+    watch->lent = 0;
+    watch->is_lent = false;
+    return watch->last_event;
+}
+
 void off_cpu_join(struct thread *thread)
 {
     struct watch *watch = watch_of(thread);
@@ -172,17 +225,10 @@ void off_cpu_join(struct thread *thread)
     *watch = (struct watch){.earlier_ring = ring};
     if (!is_wanted)
         return;
-    if (switch_ring_open(&watch->ring)) {
-        watch->method = WATCH_RING;
-    } else {
-        watch->method = WATCH_CLOCKS;
-        own_clocks_start(&watch->clocks, &watch->point);
-    }
+    /* Until it has started, these clocks are always due. */
+    watch->method = WATCH_CLOCKS;
     watch->last_event = clock_ticks();
-    /* This opens the ledger. */
     take_reading(watch, &(struct off_ticks){0});
-    state_feature(watch->method == WATCH_RING ? SLED_TRACE_FEATURE_SWITCH_RECORDS
-                                              : SLED_TRACE_FEATURE_OWN_CLOCKS);
 }
 
 bool off_cpu_record(struct thread *thread, uint64_t *time)

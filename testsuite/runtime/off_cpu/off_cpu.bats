@@ -99,6 +99,17 @@ assert_as_told() {
   done
 }
 
+# bats test_tags=native
+@test "a thread waits while a child of vfork has borrowed it" {
+  for method in $(methods); do
+    watch "$method" '' vforks
+    read -r running waiting preempted unclassified < <(parts lends)
+    ((running < 4000000 && waiting + unclassified > 76000000)) ||
+      fail "$method: $running $waiting $preempted $unclassified"
+    assert_as_told trace.sled mixes
+  done
+}
+
 @test "threads past the allowance of rings use their clocks, and ended threads give theirs back" {
   has_records || skip 'the kernel refuses perf_event_open'
   watch records mode=flight "$(sized few crowd)"

@@ -211,6 +211,28 @@ UNTRACED void forks(void)
     exit(status != 0);
 }
 
+/* The child ends with a wait that is not recorded, as a slow exec would be. */
+TRACED void lends(void)
+{
+    /* NOLINTBEGIN(clang-analyzer-*fork,bugprone-unsafe-functions): programs do this */
+    if (vfork() == 0) {
+        closefrom(STDERR_FILENO + 1);
+        close(STDIN_FILENO);
+        sleeps();
+        syscall(SYS_nanosleep, &(struct timespec){0, LONG_NS}, NULL);
+        _exit(0);
+    }
+    /* NOLINTEND(clang-analyzer-*fork,bugprone-unsafe-functions) */
+    wait(NULL);
+}
+
+UNTRACED void vforks(void)
+{
+    step();
+    lends();
+    MEASURE(mixes);
+}
+
 UNTRACED void print_rings(void)
 {
     FILE *maps = fopen("/proc/self/maps", "r");
@@ -351,7 +373,7 @@ int main(int argc, char **argv)
     } scenarios[] = {{"plain", plain}, {"rivalled", rivalled}, {"brief", brief},
                      {"forks", forks}, {"crowd", crowd},       {"few", few},
                      {"churn", churn}, {"restarts", restarts}, {"serves", serves},
-                     {"hangs", hangs}, {"reopens", reopens}};
+                     {"hangs", hangs}, {"reopens", reopens},   {"vforks", vforks}};
 
     if (argc > 2 && strcmp(argv[1], "filtered") == 0)
         begin_filtered(argv + 2);
