@@ -14,8 +14,8 @@ enum {
     USUAL_COST_NS = 5000,
     /* The first samples read the mappings and the tables. */
     MOST_CREDIT_NS = 5000000,
-    /* A wait this much shorter than the least limit hardly makes a call slow. */
-    WAITS_IN_LIMIT = 32,
+    /* Shorter waits are left to the watchdog, which samples them once they add up. */
+    WAITS_IN_LIMIT = 8,
     /* A waker has not waited, so its samples are rarer: in multiples of the shortest wait. */
     QUIET_WAKER = 5,
     BUSY_WAKER = 5, /* in multiples of that */
