@@ -233,15 +233,18 @@ WRAPPER_BODY void conclude(struct libcall *call, enum failure failure, enum subj
         outcome_of_error(call, -1, error);
 }
 
-WRAPPER_BODY long record(const struct wrapped *wrapped, enum failure failure, enum subject subject,
+WRAPPER_BODY long record(struct wrapped *wrapped, enum failure failure, enum subject subject,
                          ANY_PARAMETERS)
 {
     struct libcall call;
-    const bool is_recorded = libcall_enter(&call, wrapped->function);
+    const bool is_recorded = libcall_enter_by_memo(&call, wrapped->function, &wrapped->memo);
     const bool has_descriptor = subject == DESCRIPTOR || subject == ACCEPTED || subject == SENT_TO;
     const uint32_t closed = has_descriptor ? closings_of((int)a) : 0;
     const long result = wrapped->real(ANY_ARGUMENTS);
 
+    if (is_recorded && (subject == DESCRIPTOR || subject == NONE) && !error_of(failure, result) &&
+        LIKELY(outcome_leave_unnamed(&call, has_descriptor)))
+        return result;
     if (is_recorded)
         conclude(&call, failure, subject, (const long[]){ANY_ARGUMENTS}, result, closed);
     libcall_leave(&call);

@@ -44,6 +44,11 @@ void outcomes_start(void)
     for_quick_calls = for_closes = (struct allowance){0};
 }
 
+static bool can_draw(const struct allowance *allowance, uint64_t now)
+{
+    return __atomic_load_n(&allowance->next_due, __ATOMIC_RELAXED) <= now;
+}
+
 /* Threads that race may share one draw, which does no harm. */
 static bool draw(struct allowance *allowance, uint64_t now)
 {
@@ -128,6 +133,15 @@ void outcome_of_descriptor(struct libcall *call, int descriptor, int error, uint
         note_named(call, descriptor, error, closed);
     else
         outcome_of_error(call, descriptor, error);
+}
+
+bool outcome_leave_unnamed(struct libcall *call, bool has_descriptor)
+{
+    const uint64_t ticks = libcall_duration(call);
+    const bool may_be_named = has_descriptor && keeps_names && ticks >= too_short_ticks &&
+                              (ticks >= slow_ticks || can_draw(&for_quick_calls, call->ended));
+
+    return !may_be_named && libcall_leave_plainly(call);
 }
 
 void outcome_of_path(const struct libcall *call, int descriptor, int error, const char *path)

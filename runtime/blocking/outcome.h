@@ -23,6 +23,10 @@ void outcome_of_error(const struct libcall *call, int descriptor, int error);
 /* Names the descriptor if that is worth its cost. `closed` is its closings_of before the call. */
 void outcome_of_descriptor(struct libcall *call, int descriptor, int error, uint32_t closed);
 
+/* For a success, in place of an outcome and libcall_leave: most need no name, and nothing but their
+   EXIT. If false, nothing was done. */
+bool outcome_leave_unnamed(struct libcall *call, bool has_descriptor);
+
 void outcome_of_path(const struct libcall *call, int descriptor, int error, const char *path);
 void outcome_of_address(const struct libcall *call, int descriptor, int error, const void *address,
                         size_t size);

@@ -26,6 +26,7 @@ typedef long any_function(long first, ...);
 struct wrapped {
     any_function *real;
     uint32_t function;
+    union libcall_memo memo;
 };
 
 #define WRAPPED_ROW(symbol, name, wrapper, wrapped, is_selective) \

@@ -6,13 +6,12 @@
 #include "arch/branch.h"
 #include "os/clock.h"
 #include "recorder/append_words.h"
+#include "recorder/brief_absence.h"
 #include "recorder/earlier/open_calls.h"
 #include "recorder/slow_path.h"
 #include "recorder/snapshot/slow_call.h"
 #include "registers.h"
 #include "session/thread.h"
-
-#define ONE_FRAME ((uint64_t)FRAME_STRIDE << 32)
 
 static bool write_argument(struct log *log, uint64_t time, const void *argument)
 {
@@ -120,14 +119,9 @@ static bool append_hit(struct hit *hit)
 /* NULL if the cursor is stale or shut, or the top frame is part of a chain. */
 static struct frame *plain_top(uint64_t cursor)
 {
-    char *const frames = (char *)__atomic_load_n(&hot.frames, __ATOMIC_ACQUIRE);
+    struct frame *const top = hot_top(cursor);
 
-    if (__atomic_load_n(&hot.events[(uint16_t)cursor], __ATOMIC_ACQUIRE) != (uint32_t)cursor)
-        return NULL;
-
-    struct frame *const top = (struct frame *)(frames + (cursor >> 32));
-
-    return frame_has_jumped(top) || top->tag & FRAME_IS_CALLEE ? NULL : top;
+    return !top || frame_has_jumped(top) || top->tag & FRAME_IS_CALLEE ? NULL : top;
 }
 
 __attribute__((flatten)) bool recorder_enter_plainly(const struct hit *hit, uint64_t *time)
@@ -154,8 +148,10 @@ __attribute__((flatten)) bool recorder_exit_plainly(const struct hit *hit, uint6
 
 void recorder_on_sled(struct hit *hit)
 {
-    if (append_hit(hit))
-        return;
+    do {
+        if (append_hit(hit))
+            return;
+    } while (brief_absence_append(&(uint64_t){0}, &(uint64_t){clock_ticks()}));
 
     const uint64_t start = *function_role(hit_function(hit)) & ROLE_PROBED ? clock_ticks() : 0;
 

@@ -14,17 +14,23 @@ static inline bool has_space_after(uint64_t cursor, uint32_t words)
     return true;
 }
 
-/* As hot_append, with a payload of any values. It makes no system call, and signals need not be
-   blocked. If false, nothing was recorded. */
-static inline bool append_words(uint64_t cursor, enum sled_extended_type type,
-                                const uint64_t *payload, uint16_t words, uint64_t time)
+/* The first step of an append. Until the second, any other hit takes the slow path. */
+static inline bool claim_words(uint64_t cursor, uint16_t words)
 {
     const uint32_t empty = (uint32_t)cursor;
     uint64_t *const slot = &hot.events[(uint16_t)cursor];
 
-    if (!hot_is_current(time) || *slot != empty || !has_space_after(cursor, words) ||
-        !machine_replace(slot, empty, log_claim(empty, words)))
-        return false;
+    return *slot == empty && has_space_after(cursor, words) &&
+           machine_replace(slot, empty, log_claim(empty, words));
+}
+
+/* False if the slow path has revoked the claim. */
+static inline bool fill_words(uint64_t cursor, enum sled_extended_type type,
+                              const uint64_t *payload, uint16_t words, uint64_t time)
+{
+    const uint32_t empty = (uint32_t)cursor;
+    uint64_t *const slot = &hot.events[(uint16_t)cursor];
+
     for (uint32_t i = 1; i <= words; i++)
         if (!machine_replace(slot + i, empty + i, payload[i - 1]))
             return false;
@@ -32,6 +38,15 @@ static inline bool append_words(uint64_t cursor, enum sled_extended_type type,
         return false;
     hot_move(cursor + 1 + words);
     return true;
+}
+
+/* As hot_append, with a payload of any values. It makes no system call, and signals need not be
+   blocked. If false, nothing was recorded. */
+static inline bool append_words(uint64_t cursor, enum sled_extended_type type,
+                                const uint64_t *payload, uint16_t words, uint64_t time)
+{
+    return hot_is_current(time) && claim_words(cursor, words) &&
+           fill_words(cursor, type, payload, words, time);
 }
 
 #endif

@@ -12,6 +12,7 @@
 #include "recorder/earlier/survey.h"
 #include "recorder/log/thread_log.h"
 #include "recorder/off_cpu/off_cpu.h"
+#include "recorder/probes.h"
 #include "recorder/samples/own_sample.h"
 #include "recorder/samples/wait_sample.h"
 #include "recorder/slow_path.h"
@@ -226,6 +227,14 @@ static const struct trampolines *start(const struct options *options)
     return choose_trampolines();
 }
 
+static bool prepare(struct module *module)
+{
+    if (probes_prepare(module))
+        return metadata_write_module(module);
+    writer_out_of_memory();
+    return false;
+}
+
 /* Another thread may have been half way through it at the fork, and is not here to go on. */
 static void finish_unpatching(void)
 {
@@ -322,7 +331,7 @@ const struct backend recorder_backend = {
     .thread_part = &(const struct thread_part){THREAD_SLOT_RECORDER, init_log, .free = free_log},
     .init = init,
     .start = start,
-    .prepare = metadata_write_module,
+    .prepare = prepare,
     .forked = forked,
     .note = metadata_write_warning,
     .changes = note_changes,

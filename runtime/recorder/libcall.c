@@ -5,13 +5,11 @@
 #include "os/clock.h"
 #include "recorder/append.h"
 #include "recorder/append_words.h"
+#include "recorder/brief_absence.h"
 #include "recorder/calls.h"
-#include "recorder/samples/wait_sample.h"
 #include "recorder/slow_path.h"
 #include "session/narrowing.h"
 #include "shadow/callee.h"
-
-#define ONE_FRAME ((uint64_t)FRAME_STRIDE << 32)
 
 struct note {
     const struct libcall *call; /* NULL if it belongs to none */
@@ -42,16 +40,6 @@ static bool is_recorded(const struct libcall *call)
     return call->session && call->session == session_serial() && process.generation;
 }
 
-/* NULL if the cursor is stale or shut. */
-static struct frame *top_at(uint64_t cursor)
-{
-    char *const frames = (char *)__atomic_load_n(&hot.frames, __ATOMIC_ACQUIRE);
-
-    return __atomic_load_n(&hot.events[(uint16_t)cursor], __ATOMIC_ACQUIRE) == (uint32_t)cursor
-               ? (struct frame *)(frames + (cursor >> 32))
-               : NULL;
-}
-
 static uint64_t read_cursor(void)
 {
     return __atomic_load_n(&hot.cursor, __ATOMIC_ACQUIRE);
@@ -66,12 +54,12 @@ static bool write_space(struct log *log, uint64_t time, const void *unused)
 /* NULL if the thread records nothing. */
 static const struct frame *find_top(void)
 {
-    const struct frame *top = top_at(read_cursor());
+    const struct frame *top = hot_top(read_cursor());
 
     if (top)
         return top;
     slow_path_write(write_space, NULL);
-    return top_at(read_cursor());
+    return hot_top(read_cursor());
 }
 
 static bool is_frame_of(const struct frame *frame, const struct libcall *call)
@@ -103,7 +91,7 @@ bool libcall_begin(struct libcall *call)
 
     call->session = 0;
     call->ended = 0;
-    call->is_borrowed = false;
+    call->is_borrowed = call->is_plain = false;
     if (!may_record() || !id || !named_function_is_recorded(id))
         return false;
     call->session = serial;
@@ -124,6 +112,47 @@ bool libcall_begin(struct libcall *call)
         call->began = clock_ticks();
     }
     return true;
+}
+
+static __attribute__((noinline)) bool begin_and_remember(struct libcall *call,
+                                                         union libcall_memo *memo)
+{
+    /* Read first: a session that ends after this changes it. */
+    union libcall_memo found = {.revision = __atomic_load_n(&process.revision, __ATOMIC_ACQUIRE)};
+
+    if (!libcall_begin(call))
+        return false;
+    found.session = call->session;
+    call->is_plain = !*function_role(hit_function(&call->entry));
+    /* All threads read that line, so it is written only to change it. */
+    if (call->is_plain && found.both != __atomic_load_n(&memo->both, __ATOMIC_RELAXED))
+        __atomic_store_n(&memo->both, found.both, __ATOMIC_RELAXED);
+    return true;
+}
+
+bool libcall_begin_by_memo(struct libcall *call, union libcall_memo *memo)
+{
+    const uint64_t cursor = read_cursor();
+    const union libcall_memo known = {.both = __atomic_load_n(&memo->both, __ATOMIC_RELAXED)};
+    const uint32_t limit = __atomic_load_n(&hot.limit, __ATOMIC_ACQUIRE);
+    struct frame *const top = hot_top(cursor);
+
+    if (UNLIKELY(!top || known.revision != __atomic_load_n(&process.revision, __ATOMIC_RELAXED) ||
+                 hot.busy || cursor >> 32 >= limit ||
+                 !frame_expects_entry(top, call->entry.sp, hot.floor + HOT_STACK_USE)))
+        return begin_and_remember(call, memo);
+    call->session = known.session;
+    call->ended = 0;
+    call->is_borrowed = false;
+    call->is_plain = true;
+    top[1].sp = call->entry.sp;
+    top[1].return_address = call->entry.return_address;
+    top[1].tag = call->entry.tag;
+    top[1].frame_size = call->entry.frame_size;
+    top[1].stamp = call->began = clock_ticks();
+    return hot_append(cursor, ONE_FRAME + 1, SLED_EVENT_ENTRY, hit_function(&call->entry),
+                      call->began) ||
+           begin_and_remember(call, memo);
 }
 
 /* The child's trace, if it comes to have one, goes by the cursor for the calls that are open. */
@@ -151,6 +180,8 @@ void libcall_leave(struct libcall *call)
     struct hit exit = hit_like(&call->entry, SLED_EVENT_EXIT, hit_function(&call->entry));
 
     wait_sample_before_exit(libcall_duration(call));
+    if (brief_absence_append(&call->cursor_at_end, &call->ended) && libcall_leave_plainly(call))
+        return;
     if (!recorder_exit_plainly(&exit, call->cursor_at_end, call->ended))
         recorder_on_sled(&exit);
 }
@@ -179,7 +210,7 @@ static bool write_note(struct log *log, uint64_t time, const void *argument)
 static void append_note(const struct note *note)
 {
     const uint64_t cursor = read_cursor();
-    const struct frame *top = top_at(cursor);
+    const struct frame *top = hot_top(cursor);
     const bool is_top = !note->call || is_frame_of(top, note->call);
 
     if (top && !is_top && cursor >> 32 >= hot.hidden && top->sp > note->call->entry.sp)

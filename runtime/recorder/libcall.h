@@ -13,7 +13,9 @@
 #define SLED_RECORDER_LIBCALL_H
 
 #include "os/clock.h"
+#include "recorder/samples/wait_sample.h"
 #include "session/fastpath.h"
+#include "session/state.h"
 
 struct libcall {
     struct hit entry;
@@ -22,6 +24,16 @@ struct libcall {
     uint64_t cursor_at_end;
     uint32_t session; /* the serial of the one that records it, or 0 */
     bool is_borrowed; /* an outer wrapper of the same call writes its ENTRY and EXIT */
+    bool is_plain;    /* no option names its function, as a memo has said */
+};
+
+/* What was last found out about a function that no outer wrapper can record: in this revision of
+   this session it is recorded, and no option names it. That saves looking in six other pages. */
+union libcall_memo {
+    struct {
+        uint32_t revision, session;
+    };
+    uint64_t both;
 };
 
 /* The entry of the function that this is expanded in. */
@@ -47,6 +59,16 @@ static inline __attribute__((always_inline)) bool libcall_enter(struct libcall *
     return libcall_begin(call);
 }
 
+bool libcall_begin_by_memo(struct libcall *call, union libcall_memo *memo);
+
+/* The same, but quicker, for a wrapper that keeps a memo. */
+static inline __attribute__((always_inline)) bool
+libcall_enter_by_memo(struct libcall *call, uint32_t function, union libcall_memo *memo)
+{
+    call->entry = LIBCALL_ENTRY(function);
+    return libcall_begin_by_memo(call, memo);
+}
+
 /* In ticks, once the real function has returned. Only the first use reads the clock, and the EXIT
    has that time unless another event comes first. */
 static inline uint64_t libcall_duration(struct libcall *call)
@@ -59,6 +81,19 @@ static inline uint64_t libcall_duration(struct libcall *call)
 }
 
 void libcall_leave(struct libcall *call);
+
+/* Its commonest case, after libcall_duration. If false, nothing was done. */
+static inline bool libcall_leave_plainly(const struct libcall *call)
+{
+    const uint64_t cursor = call->cursor_at_end;
+    const struct frame *top = hot_top(cursor);
+
+    return call->is_plain && call->ended - call->began < wait_sample_shortest && top &&
+           call->session == session_serial() && !frame_has_jumped(top) &&
+           frame_expects_exit(top, call->entry.sp, call->entry.tag) &&
+           hot_append(cursor, 1 - ONE_FRAME, SLED_EVENT_EXIT, hit_function(&call->entry),
+                      call->ended);
+}
 
 /* In place of that, for a wrapper that has to jump to `target`: the call ends unseen. */
 void libcall_depart(const struct libcall *call, uintptr_t target);

@@ -18,15 +18,16 @@
 
 #define LOOKOUT_HEAD 0
 #define LOOKOUT_SEEN POINTER_SIZE
-#define LOOKOUT_DEADLINE (LOOKOUT_SEEN + 4)
-#define LOOKOUT_GAP (LOOKOUT_SEEN + 8)
-#define LOOKOUT_DUE (LOOKOUT_SEEN + 12)
+#define LOOKOUT_DEADLINE (LOOKOUT_SEEN + 8)
+#define LOOKOUT_GAP (LOOKOUT_SEEN + 12)
+#define LOOKOUT_DUE (LOOKOUT_SEEN + 16)
 
 /* At most how far the fast path's stack pointer is below the function's. */
 #define HOT_STACK_USE 64
 
 #define FRAME_SP 0
 #define FRAME_RETURN_ADDRESS POINTER_SIZE
+#define FRAME_STAMP (2 * POINTER_SIZE)
 #define FRAME_TAG (2 * POINTER_SIZE + 8)
 #define FRAME_SIZE (FRAME_TAG + 4)
 #define FRAME_STRIDE (4 * POINTER_SIZE + 24)
@@ -39,19 +40,35 @@
 /* A cursor that finds no slot empty, since no buffer is of generation 0. */
 #define HOT_SHUT 1
 
+/* What a frame adds to a cursor. */
+#define ONE_FRAME ((uint64_t)FRAME_STRIDE << 32)
+
 struct thread;
+
+/* How far the kernel's records of switches are in the trace. See recorder/brief_absence.c. */
+union ring_progress {
+    struct {
+        uint32_t seen;
+        /* The last `length` bytes before that count only if this slot holds their event. */
+        uint16_t length, slot;
+    };
+    uint64_t word;
+};
 
 /* With waits=1: how the fast path notices that its thread may have been off the processor since the
    last event. It comes first in struct thread. Times are low halves, in the buffer's epoch. */
 struct lookout {
     const uint32_t *head; /* of the kernel's records of switches; NULL to go by the time */
-    uint32_t seen;
+    union ring_progress progress;
     uint32_t deadline; /* `gap` after the last event */
     uint32_t gap;
     uint32_t due; /* however short the gaps */
+    /* The fast path may record so many more ticks off the processor itself, until this time. */
+    uint32_t allowance;
+    uint64_t allowed_until;
 };
 
-_Static_assert(offsetof(struct lookout, seen) == LOOKOUT_SEEN &&
+_Static_assert(offsetof(struct lookout, progress.seen) == LOOKOUT_SEEN &&
                    offsetof(struct lookout, deadline) == LOOKOUT_DEADLINE &&
                    offsetof(struct lookout, gap) == LOOKOUT_GAP &&
                    offsetof(struct lookout, due) == LOOKOUT_DUE,
@@ -82,6 +99,7 @@ _Static_assert(offsetof(struct hot, events) == HOT_EVENTS &&
                    offsetof(struct hot, thread) == HOT_THREAD,
                "assembly knows struct hot");
 _Static_assert(offsetof(struct frame, return_address) == FRAME_RETURN_ADDRESS &&
+                   offsetof(struct frame, stamp) == FRAME_STAMP &&
                    offsetof(struct frame, tag) == FRAME_TAG &&
                    offsetof(struct frame, frame_size) == FRAME_SIZE &&
                    sizeof(struct frame) == FRAME_STRIDE,
@@ -94,22 +112,36 @@ static inline bool lookout_is_clear(struct lookout *lookout, uint32_t time)
     const uint32_t *const head = __atomic_load_n(&lookout->head, __ATOMIC_RELAXED);
 
     if (head)
-        return __atomic_load_n(head, __ATOMIC_RELAXED) == lookout->seen;
+        return __atomic_load_n(head, __ATOMIC_RELAXED) == lookout->progress.seen;
     if (time > lookout->deadline || time > lookout->due)
         return false;
     lookout->deadline = time + lookout->gap;
     return true;
 }
 
+/* Whether the thread keeps a lookout, and nothing else stands against an event at `time`. */
+static inline bool hot_is_watched(uint64_t time)
+{
+    return ((uint32_t)(time >> 32) ^ hot.key ^ HOT_WATCHED) ==
+           __atomic_load_n(&process.revision, __ATOMIC_RELAXED);
+}
+
 /* Whether the fast path may stamp an event with `time`: it is in the buffer's epoch, nothing has
    been revised, and no time off the processor must be recorded first. */
 static inline bool hot_is_current(uint64_t time)
 {
-    const uint32_t key = (uint32_t)(time >> 32) ^ hot.key;
+    return LIKELY(((uint32_t)(time >> 32) ^ hot.key) == process.revision) ||
+           (hot_is_watched(time) && lookout_is_clear((struct lookout *)hot.thread, (uint32_t)time));
+}
 
-    return LIKELY(key == process.revision) ||
-           ((key ^ HOT_WATCHED) == __atomic_load_n(&process.revision, __ATOMIC_RELAXED) &&
-            lookout_is_clear((struct lookout *)hot.thread, (uint32_t)time));
+/* The top frame; or NULL if the cursor is stale or shut, and so may name any. */
+static inline struct frame *hot_top(uint64_t cursor)
+{
+    char *const frames = (char *)__atomic_load_n(&hot.frames, __ATOMIC_ACQUIRE);
+
+    return __atomic_load_n(&hot.events[(uint16_t)cursor], __ATOMIC_ACQUIRE) == (uint32_t)cursor
+               ? (struct frame *)(frames + (cursor >> 32))
+               : NULL;
 }
 
 /* A signal handler must never see half of a cursor, whatever the size of a word. */

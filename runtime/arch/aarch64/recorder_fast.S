@@ -8,6 +8,7 @@
 #include "assembly.inc"
 #include "common/abi/aarch64.h"
 #include "common/abi/event.h"
+#include "recorder/probes.h"
 #include "session/fastpath.h"
 
 #define SAVED 48
@@ -97,18 +98,22 @@
     b.hi 9f
 .endm
 
-/* Appends the tag in w4, with the time in x3. A handler that came after the cursor was read has taken
-   the slot, so times never go backwards. The store needs no release: the event is one word, and a
-   reader that sees events out of order stops at the first empty slot. */
-.macro APPEND step
-    mrs x3, cntvct_el0
+/* Of the time in x3. Changes x2 and x5. */
+.macro CHECK_KEY
     adrp x2, process
     ldr w5, [x17, #HOT_KEY]
     ldr w2, [x2, :lo12:process]
     eor x5, x5, x3, lsr #32
     cmp w5, w2
     b.ne 7f
-6:  bfi x3, x4, #32, #32
+6:
+.endm
+
+/* Appends the tag in w4, with the time in x3. A handler that came after the cursor was read has taken
+   the slot, so times never go backwards. The store needs no release: the event is one word, and a
+   reader that sees events out of order stops at the first empty slot. */
+.macro COMMIT step
+    bfi x3, x4, #32, #32
     mov x2, #FRAME_STRIDE << 32
     ldxr x4, [x1]
     cmp x4, w0, uxtw
@@ -120,7 +125,34 @@
     str x0, [x17, #HOT_CURSOR]
 .endm
 
-/* APPEND's other half: as lookout_is_clear, for a thread whose key is spoilt only by HOT_WATCHED. */
+.macro APPEND step
+    mrs x3, cntvct_el0
+    CHECK_KEY
+    COMMIT \step
+.endm
+
+/* After CHECK_BELOW_TOP. Leaves the tag in w4. */
+.macro WRITE_FRAME
+    ldr x3, [sp, #FUNCTION_SP - 8]
+    ldr x4, [x30, #STUB_TAG]            /* and the frame size */
+    stp x5, x3, [x2, #FRAME_STRIDE + FRAME_SP]
+    str x4, [x2, #FRAME_STRIDE + FRAME_TAG]
+.endm
+
+/* As frame_expects_exit. Leaves the tag in w4. */
+.macro CHECK_IS_TOP otherwise
+    ldr x3, [x2, #FRAME_SP]
+    add x4, sp, #FUNCTION_SP
+    cmp x3, x4
+    b.ne \otherwise
+    ldr w4, [x30, #STUB_TAG]
+    ldr w3, [x2, #FRAME_TAG]
+    eor w3, w3, w4
+    tst w3, #0x80000000 | SLED_EVENT_VALUE_MASK
+    b.ne \otherwise
+.endm
+
+/* CHECK_KEY's other half: as lookout_is_clear, for a thread whose key is spoilt only by HOT_WATCHED. */
 .macro LOOK_OUT
 7:  eor w5, w5, #HOT_WATCHED
     cmp w5, w2
@@ -154,10 +186,7 @@
     FIND_SLOT
     CHECK_BELOW_TOP
     CHECK_TOP_INTACT \name
-    ldr x3, [sp, #FUNCTION_SP - 8]
-    ldr x4, [x30, #STUB_TAG]            /* and the frame size */
-    stp x5, x3, [x2, #FRAME_STRIDE + FRAME_SP]
-    str x4, [x2, #FRAME_STRIDE + FRAME_TAG]
+    WRITE_FRAME
     APPEND add
     DONE
     LOOK_OUT
@@ -175,15 +204,7 @@
     TRAMPOLINE \name
     BEGIN
     FIND_SLOT
-    ldr x3, [x2, #FRAME_SP]
-    add x4, sp, #FUNCTION_SP
-    cmp x3, x4
-    b.ne 8f
-    ldr w4, [x30, #STUB_TAG]
-    ldr w3, [x2, #FRAME_TAG]
-    eor w3, w3, w4
-    tst w3, #0x80000000 | SLED_EVENT_VALUE_MASK
-    b.ne 8f
+    CHECK_IS_TOP 8f
     APPEND sub
     DONE
     LOOK_OUT
@@ -211,10 +232,12 @@
 FAST_PATH recorder_counter, recorder_c
 FAST_PATH recorder_counter_wide, recorder_c_wide
 
+#include "recorder_probed.inc"
+
 /* The counter is always there, so CLOCK_MONOTONIC is rare enough to be left to C. */
 TRAMPOLINES recorder_counter_trampolines
     SEPARATE recorder_counter, recorder_c
     SEPARATE recorder_counter, recorder_c
     SEPARATE recorder_counter_wide, recorder_c_wide
-    SHARED recorder_c_wide
+    SEPARATE recorder_probed, recorder_c_wide
     SHARED recorder_trap

@@ -5,6 +5,7 @@
    %rdx  the top frame, then the event               %rax  scratch */
 #include "assembly.inc"
 #include "common/abi/event.h"
+#include "recorder/probes.h"
 #include "session/fastpath.h"
 
 #define SAVED 40
@@ -84,9 +85,8 @@
     call read_monotonic
 .endm
 
-/* Leaves the low half of the time in %rax. LOOK_OUT holds the rest, out of line. */
-.macro READ_TIME clock
-    READ_\clock
+/* Takes the time in %edx and %eax, and leaves the low half. LOOK_OUT holds the rest, out of line. */
+.macro CHECK_KEY
     xor %fs:HOT_KEY(%rcx), %edx
     cmp process(%rip), %edx
     jne 7f
@@ -118,8 +118,7 @@
 .endm
 
 /* A handler that came after the cursor was read has taken the slot, so times never go backwards. */
-.macro APPEND clock, step
-    READ_TIME \clock
+.macro COMMIT step
     mov TAG, %edx
     shl $32, %rdx
     or %rax, %rdx
@@ -128,6 +127,34 @@
     jne 9f
     add \step(%rip), %rsi
     mov %rsi, %fs:HOT_CURSOR(%rcx)
+.endm
+
+.macro APPEND clock, step
+    READ_\clock
+    CHECK_KEY
+    COMMIT \step
+.endm
+
+.macro WRITE_FRAME
+    lea SAVED+ENTRY_SP(%rsp), %rax
+    mov %rax, FRAME_STRIDE+FRAME_SP(%rdx)
+    mov (%rax), %rax
+    mov %rax, FRAME_STRIDE+FRAME_RETURN_ADDRESS(%rdx)
+    mov TAG, %eax
+    mov %eax, FRAME_STRIDE+FRAME_TAG(%rdx)
+    mov PUSHED_FRAME_SIZE, %eax
+    mov %eax, FRAME_STRIDE+FRAME_SIZE(%rdx)
+.endm
+
+/* As frame_expects_exit. */
+.macro CHECK_IS_TOP sp, otherwise
+    lea SAVED+\sp(%rsp), %rax
+    cmp FRAME_SP(%rdx), %rax
+    jne \otherwise
+    mov TAG, %eax
+    xor FRAME_TAG(%rdx), %eax
+    test $0x80000000 | SLED_EVENT_VALUE_MASK, %eax
+    jnz \otherwise
 .endm
 
     .section .rodata
@@ -145,14 +172,7 @@ step_out:
     FIND_SLOT
     CHECK_BELOW_TOP ENTRY_SP
     CHECK_TOP_INTACT
-    lea SAVED+ENTRY_SP(%rsp), %rax
-    mov %rax, FRAME_STRIDE+FRAME_SP(%rdx)
-    mov (%rax), %rax
-    mov %rax, FRAME_STRIDE+FRAME_RETURN_ADDRESS(%rdx)
-    mov TAG, %eax
-    mov %eax, FRAME_STRIDE+FRAME_TAG(%rdx)
-    mov PUSHED_FRAME_SIZE, %eax
-    mov %eax, FRAME_STRIDE+FRAME_SIZE(%rdx)
+    WRITE_FRAME
     APPEND \clock, step_in
     DONE ENTRY_PUSHED
     LOOK_OUT
@@ -168,13 +188,7 @@ step_out:
     FUNCTION recorder_\clock\()_\route, \pushed
     BEGIN
     FIND_SLOT
-    lea SAVED+\sp(%rsp), %rax
-    cmp FRAME_SP(%rdx), %rax
-    jne 8f
-    mov TAG, %eax
-    xor FRAME_TAG(%rdx), %eax
-    test $0x80000000 | SLED_EVENT_VALUE_MASK, %eax
-    jnz 8f
+    CHECK_IS_TOP \sp, 8f
     APPEND \clock, step_out
     DONE \pushed
     LOOK_OUT
@@ -199,8 +213,12 @@ step_out:
     EXIT \clock, exit, EXIT_PUSHED, EXIT_SP
     LANDING \clock
     .set recorder_\clock\()_tail, recorder_c_exit
-    TRAMPOLINES recorder_\clock\()_trampolines, recorder_\clock, recorder_\clock, recorder_\clock, recorder_c, recorder_trap
 .endr
+
+#include "recorder_probed.inc"
+
+TRAMPOLINES recorder_counter_trampolines, recorder_counter, recorder_counter, recorder_counter, recorder_probed, recorder_trap
+TRAMPOLINES recorder_monotonic_trampolines, recorder_monotonic, recorder_monotonic, recorder_monotonic, recorder_c, recorder_trap
 
 /* As rdtsc, but CLOCK_MONOTONIC. */
 FUNCTION read_monotonic

@@ -29,6 +29,16 @@ bool ledger_is_due(const struct ledger *ledger, struct sled_clock_point now,
            now.monotonic_ns - ledger->opening.point.monotonic_ns >= MOST_AGE_NS;
 }
 
+uint32_t ledger_space(const struct ledger *ledger)
+{
+    return (uint32_t)excess_over(clock_ns_to_ticks(MOST_UNREAD_NS), ledger->off);
+}
+
+uint64_t ledger_expiry(const struct ledger *ledger)
+{
+    return ledger->opening.point.ticks + clock_ns_to_ticks(MOST_AGE_NS);
+}
+
 void ledger_add(struct ledger *ledger, const struct off_ticks *off)
 {
     ledger->off += sum_of(off);

@@ -25,6 +25,10 @@ struct totals totals_read(struct schedstat *schedstat, struct sled_clock_point p
 bool ledger_is_due(const struct ledger *ledger, struct sled_clock_point now,
                    const struct off_ticks *off);
 
+/* How much more it takes before that, and until when; both in ticks. */
+uint32_t ledger_space(const struct ledger *ledger);
+uint64_t ledger_expiry(const struct ledger *ledger);
+
 void ledger_add(struct ledger *ledger, const struct off_ticks *off);
 
 /* Adds to `off` all that the thread did not run and that is not recorded. */

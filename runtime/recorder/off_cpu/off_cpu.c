@@ -223,6 +223,7 @@ void off_cpu_join(struct thread *thread)
     switch_ring_retire(&ring);
     schedstat_close(&watch->schedstat);
     *watch = (struct watch){.earlier_ring = ring};
+    thread->lookout.progress.word = 0;
     if (!is_wanted)
         return;
     /* Until it has started, these clocks are always due. */
@@ -253,12 +254,27 @@ bool off_cpu_record(struct thread *thread, uint64_t *time)
            log_extended(log, SLED_EXTENDED_OFF_CPU, payload, words, *time);
 }
 
+/* Takes in what recorder/brief_absence.c has recorded. */
+static void catch_up(struct thread *thread)
+{
+    struct watch *watch = watch_of(thread);
+    const union ring_progress progress = thread->lookout.progress;
+    const uint64_t event = progress.length ? thread_log(thread)->window->events[progress.slot] : 0;
+    const bool is_revoked = sled_event_kind(event) != SLED_EVENT_EXTENDED;
+    const struct off_ticks recorded =
+        switch_ring_pass(&watch->ring, progress.seen - (is_revoked ? progress.length : 0));
+
+    ledger_add(&watch->ledger, &recorded);
+}
+
 bool off_cpu_take_over(struct thread *thread, uint64_t *time)
 {
     const uint32_t last = thread->lookout.deadline - thread->lookout.gap;
 
     if (watch_of(thread)->method == WATCH_CLOCKS)
         note_event(watch_of(thread), (uint64_t)thread_log(thread)->epoch << 32 | last);
+    else if (watch_of(thread)->method == WATCH_RING)
+        catch_up(thread);
     return off_cpu_record(thread, time);
 }
 
@@ -280,7 +296,9 @@ uint32_t off_cpu_hand_back(struct thread *thread)
     note_event(watch, log->latest);
     if (watch->method == WATCH_RING) {
         thread->lookout = (struct lookout){.head = (const uint32_t *)&watch->ring.page->data_head,
-                                           .seen = (uint32_t)watch->ring.tail};
+                                           .progress.seen = (uint32_t)watch->ring.tail,
+                                           .allowance = ledger_space(&watch->ledger),
+                                           .allowed_until = ledger_expiry(&watch->ledger)};
         return HOT_WATCHED;
     }
 

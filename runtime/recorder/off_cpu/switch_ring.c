@@ -95,34 +95,49 @@ void switch_ring_close(struct switch_ring *ring)
     *ring = (struct switch_ring){0};
 }
 
-static const void *word_at(const struct switch_ring *ring, uint64_t offset)
+static const void *word_at(const struct perf_event_mmap_page *page, uint32_t offset)
 {
-    return (const char *)ring->page + page_size + (offset & (page_size - 1));
+    return (const char *)page + page_size + (offset & (page_size - 1));
 }
 
 /* The thread reads them itself, so the last is of its coming back. */
-static void add_records(const struct switch_ring *ring, uint64_t head, struct sled_clock_point from,
-                        struct sled_clock_point to, struct off_ticks *off)
+struct absence switch_records_sum(const struct perf_event_mmap_page *page, uint32_t from,
+                                  uint32_t length)
 {
-    uint64_t left_at = 0, waiting_ns = 0, preempted_ns = 0, *sum = NULL;
+    struct absence absence = {0};
+    uint64_t left_at = 0, *sum = NULL;
     const struct perf_event_header *record;
 
-    for (uint64_t at = ring->tail; at < head && (record = word_at(ring, at))->size;
+    for (uint32_t at = 0; at < length && (record = word_at(page, from + at))->size;
          at += record->size) {
-        const uint64_t ns = *(const uint64_t *)word_at(ring, at + sizeof *record);
+        const uint64_t ns = *(const uint64_t *)word_at(page, from + at + (uint32_t)sizeof *record);
 
         if (record->type != PERF_RECORD_SWITCH)
             continue;
         if (record->misc & PERF_RECORD_MISC_SWITCH_OUT) {
             left_at = ns;
-            sum = record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? &preempted_ns : &waiting_ns;
+            sum = record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? &absence.preempted_ns
+                                                                     : &absence.waiting_ns;
         } else if (sum) {
             *sum += excess_over(ns, left_at);
             sum = NULL;
         }
     }
-    off->waiting += ticks_between(from, to, waiting_ns);
-    off->preempted += ticks_between(from, to, preempted_ns);
+    return absence;
+}
+
+struct off_ticks switch_ring_pass(struct switch_ring *ring, uint32_t position)
+{
+    const uint32_t length = position - (uint32_t)ring->tail;
+
+    if (length > __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) - ring->tail ||
+        length > page_size)
+        return (struct off_ticks){0};
+
+    const struct absence absence = switch_records_sum(ring->page, (uint32_t)ring->tail, length);
+
+    ring->tail += length;
+    return ticks_of_brief(absence);
 }
 
 bool switch_ring_read(struct switch_ring *ring, struct sled_clock_point *point,
@@ -136,10 +151,15 @@ bool switch_ring_read(struct switch_ring *ring, struct sled_clock_point *point,
         *point = clock_rough_point();
     } while (head != __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE));
 
-    const bool is_whole = head - ring->tail <= page_size - LARGEST_RECORDS;
+    const bool is_whole = head - ring->page->data_tail <= page_size - LARGEST_RECORDS;
 
-    if (is_whole)
-        add_records(ring, head, from, *point, off);
+    if (is_whole) {
+        const struct absence absence =
+            switch_records_sum(ring->page, (uint32_t)ring->tail, (uint32_t)(head - ring->tail));
+
+        off->waiting += ticks_between(from, *point, absence.waiting_ns);
+        off->preempted += ticks_between(from, *point, absence.preempted_ns);
+    }
     ring->tail = head;
     __atomic_store_n(&ring->page->data_tail, head, __ATOMIC_RELEASE);
     return is_whole;

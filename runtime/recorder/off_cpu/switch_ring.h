@@ -7,9 +7,9 @@
 
 struct switch_ring {
     struct perf_event_mmap_page *page; /* NULL if there is none */
-    uint64_t tail;
-    uint32_t generation; /* of the process that has the mapping */
-    bool is_retired;     /* plain memory stands in its place */
+    uint64_t tail;                     /* the page's own lags behind, after switch_ring_pass */
+    uint32_t generation;               /* of the process that has the mapping */
+    bool is_retired;                   /* plain memory stands in its place */
 };
 
 /* Under LOCK_CONTROL, around a trace. The machine's first ring takes milliseconds to open, so one
@@ -33,6 +33,25 @@ static inline bool switch_ring_has_news(const struct switch_ring *ring)
 {
     return __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) != ring->tail;
 }
+
+/* Time off the processor. */
+struct absence {
+    uint64_t waiting_ns, preempted_ns;
+};
+
+/* Of `length` bytes of the calling thread's records. Changes nothing, so it is safe in any sled. */
+struct absence switch_records_sum(const struct perf_event_mmap_page *page, uint32_t from,
+                                  uint32_t length);
+
+/* The calibrated rate is good enough for a fraction of a millisecond. */
+static inline struct off_ticks ticks_of_brief(struct absence absence)
+{
+    return (struct off_ticks){.waiting = clock_ns_to_ticks(absence.waiting_ns),
+                              .preempted = clock_ns_to_ticks(absence.preempted_ns)};
+}
+
+/* Passes over the records before `position`, which are in the trace already; returns their sum. */
+struct off_ticks switch_ring_pass(struct switch_ring *ring, uint32_t position);
 
 /* Adds the new records to `off`, and moves `*point` on to now. False if some were lost; it then
    adds nothing. */

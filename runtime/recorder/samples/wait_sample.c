@@ -22,16 +22,16 @@ enum {
 };
 
 static int64_t credit_ns;
-static uint64_t shortest_wait; /* that earns a sample, in ticks; UINT64_MAX if none are taken */
+uint64_t wait_sample_shortest;
 
 void wait_samples_reset(void)
 {
     const struct options *options = session_options();
 
     credit_ns = MOST_CREDIT_NS;
-    shortest_wait = options->budget && options->mode != MODE_PROFILE
-                        ? clock_ns_to_ticks(2ULL * USUAL_COST_NS * MILLION / options->budget)
-                        : UINT64_MAX;
+    wait_sample_shortest = options->budget && options->mode != MODE_PROFILE
+                               ? clock_ns_to_ticks(2ULL * USUAL_COST_NS * MILLION / options->budget)
+                               : UINT64_MAX;
 }
 
 static bool write_paid(struct log *log, uint64_t time, const void *kind)
@@ -66,25 +66,25 @@ static uint64_t shortest_that_matters(void)
 
 void wait_sample_before_exit(uint64_t ticks)
 {
-    if (ticks >= shortest_wait && ticks >= shortest_that_matters() && earn(ticks))
+    if (ticks >= wait_sample_shortest && ticks >= shortest_that_matters() && earn(ticks))
         slow_path_write(write_paid, &(uint8_t){SLED_SAMPLE_CALL});
 }
 
 /* One that has held a lock for long has not released it for as long. */
 void wait_sample_before_wake(void)
 {
-    if (shortest_wait == UINT64_MAX || !hot.thread)
+    if (wait_sample_shortest == UINT64_MAX || !hot.thread)
         return;
 
     struct thread_sampling *sampling = &hot.thread->sampling;
     const uint64_t now = clock_ticks();
-    const uint64_t matters = shortest_that_matters(), least = QUIET_WAKER * shortest_wait;
+    const uint64_t matters = shortest_that_matters(), least = QUIET_WAKER * wait_sample_shortest;
     const uint64_t quiet = matters > least ? matters : least;
     const bool is_due =
         now - sampling->woke_at >= quiet || now - sampling->wake_sampled_at >= BUSY_WAKER * quiet;
 
     sampling->woke_at = now;
-    if (!is_due || !earn(shortest_wait))
+    if (!is_due || !earn(wait_sample_shortest))
         return;
     sampling->wake_sampled_at = now;
     slow_path_write(write_paid, &(uint8_t){SLED_SAMPLE_WAKE});

@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* No shorter wait earns a sample. In ticks; UINT64_MAX if none are taken. */
+extern __attribute__((visibility("hidden"))) uint64_t wait_sample_shortest;
+
 /* As a trace begins. */
 void wait_samples_reset(void);
 

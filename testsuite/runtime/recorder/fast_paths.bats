@@ -5,7 +5,7 @@ load ../../support/shell/sled
 
 setup_file() {
   cd "$BATS_FILE_TMPDIR" || return
-  build runtime/recorder/fast_paths.c -D_GNU_SOURCE -lsled -Wl,-z,now
+  build runtime/recorder/fast_paths.c -D_GNU_SOURCE -lsled -ldl -Wl,-z,now
   "$HOST_CC" -O2 -I"$ROOT/runtime" "$TESTSUITE/runtime/recorder/list_events.c" -o list_events
 }
 
@@ -49,6 +49,30 @@ assert_paths_agree() {
   assert_equal "$(grep -c '^argument -49$' portable)" 6
 }
 
+@test "and where many functions are named" {
+  local named='args=leaf,recurse,escape,p?ng,on_signal'
+  assert_paths_agree 'argument entry exit jump lapse tail unwind' "$named"
+  assert_paths_agree 'argument entry exit jump lapse tail unwind' "$named" depth=4
+}
+
+@test "slow, stuck and idle leave the calls as the C has them" {
+  local options=(mode=flight 'slow=leaf@1000s,p?ng@1000s,escape@1000s' stuck=recurse@1000s idle=on_signal)
+  LD_LIBRARY_PATH=$SLED_BUILD/portable trace "${options[@]}"
+  call_paths >portable
+  trace "${options[@]}"
+  assert_call_paths <portable
+  assert_equal "$(reported_calls recurse)" 'recurse 7650'
+  [ ! -e trace.sled.snap1 ]
+}
+
+@test "an argument is found in each register, whatever its value" {
+  local last=6
+  [ "$ARCH" != aarch64 ] || last=8
+  assert_paths_agree 'argument entry exit' 'args=*' skip=main -- registers
+  assert_equal "$(sed -n 's/^argument //p' assembly | sort -n | uniq -c | xargs)" \
+    "$({ seq "-$last" -1; seq 1 "$last"; } | sed 's/^/300 /' | xargs)"
+}
+
 # bats test_tags=native
 @test "negative arguments, markers and metadata cost no system calls" {
   need strace
@@ -57,16 +81,44 @@ assert_paths_agree() {
   (($(wc -l <calls) < 300)) || fail "$(wc -l <calls) system calls"
 }
 
+# bats test_tags=x86_64
+@test "a watched call with its argument takes under 185 instructions" {
+  need valgrind
+  local counts=() calls
+  build bench/calls.c -pthread
+  for calls in 1000 101000; do
+    SLED_OPTIONS='output=trace.sled quiet=1 slow=tiny@1000s' \
+      valgrind -q --tool=callgrind --callgrind-out-file=counted ./app "$calls" 1 >/dev/null
+    counts+=("$(sed -n 's/^summary: //p' counted)")
+  done
+  [[ $(sledtrace info trace.sled) == *counter* ]] || skip "needs the processor's counter"
+  ((counts[1] - counts[0] < 185 * 100000)) || fail "$(((counts[1] - counts[0]) / 100000)) instructions"
+}
+
 # Stepping is too slow under emulation, and can keep an exclusive pair from ever succeeding.
 # bats test_tags=x86_64
 @test "a signal at any instruction neither loses a value nor mixes two" {
-  read -r rounds signals < <(trace args=leaf -- interrupted)
+  read -r rounds signals _ < <(trace args=leaf -- interrupted)
   wait $!
   ((signals > 300)) || fail "only $signals signals"
   sledtrace info --check trace.sled >/dev/null
   assert_equal "$(./list_events <trace.sled | grep -E '^(argument|marker|metadata)' | sed 's/marker.*/marker/' |
     LC_ALL=C sort | uniq -c | xargs)" \
     "$rounds argument -1 $signals argument -2 $((rounds + signals)) marker $rounds metadata -1 $signals metadata -2"
+}
+
+# bats test_tags=x86_64
+@test "a signal at any instruction neither loses a brief sleep nor records it twice" {
+  read -r rounds _ sleeps < <(trace args=leaf skip=main waits=1 -- sleeps)
+  wait $!
+  [[ $(sledtrace info trace.sled) == *'switch records'* ]] || skip 'the kernel refuses perf_event_open'
+  sledtrace info --check trace.sled >/dev/null
+  assert_equal "$(sledtrace report --format=csv trace.sled | grep ^poll, | cut -d, -f2)" "$rounds"
+  ./list_events <trace.sled >events
+  # Each round but the first has slept.
+  assert_equal "$(awk '/^off_cpu/ { seen = 1 } /^argument -1$/ { lost += rounds++ && !seen; seen = 0 }
+    END { print rounds, lost }' events)" "$rounds 0"
+  (($(grep -c '^off_cpu waited' events) <= sleeps)) || fail "more waits than the kernel's $sleeps"
 }
 
 @test "a hit gives its registers, at every kind of sled" {

@@ -6,6 +6,7 @@
 
 void pass_each_sled(void);
 void recorder_on_sled(struct hit *hit);
+void trap_on_sled(struct hit *hit) __attribute__((alias("recorder_on_sled")));
 
 #ifdef __x86_64__
 __asm__(".text; pass_each_sled: push %rbp; call 1f; pop %rbp; ret\n"

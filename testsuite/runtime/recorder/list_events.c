@@ -15,6 +15,8 @@ static void list(const uint64_t *event, const uint64_t *end)
 
         if (kind != SLED_EVENT_EXTENDED && kind != SLED_EVENT_EPOCH)
             printf("%s %u\n", kinds[kind], sled_event_value(*event));
+        else if (kind == SLED_EVENT_EXTENDED && type == SLED_EXTENDED_OFF_CPU)
+            printf("off_cpu %s\n", event[1] ? "waited" : "preempted");
         else if (kind == SLED_EVENT_EXTENDED && type != SLED_EXTENDED_STALL)
             printf("%s %" PRId64 "\n",
                    type == SLED_EXTENDED_ARGUMENT   ? "argument"
