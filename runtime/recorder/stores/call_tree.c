@@ -209,21 +209,28 @@ bool call_tree_repeats(struct call_tree *tree, const struct open_call *caller, s
 struct sled_profile_octave *call_tree_octave(struct call_tree *tree, struct node *node,
                                              unsigned octave)
 {
-    struct octave *found = node->octaves;
+    struct octave **link = &node->octaves;
 
-    while (found && found->record->octave != octave)
-        found = found->next;
-    if (!found) {
+    while (*link && (*link)->record->octave != octave)
+        link = &(*link)->next;
+
+    struct octave *found = *link;
+
+    if (found) {
+        *link = found->next;
+    } else {
         found = new_private(tree, sizeof *found);
         if (!found || !(found->record = new_record(tree, sizeof *found->record)))
             return NULL;
         found->record->node = node->record->number;
         found->record->octave = octave;
         __atomic_store_n(&found->record->kind, SLED_PROFILE_OCTAVE, __ATOMIC_RELEASE);
-        found->next = node->octaves;
-        node->octaves = found;
     }
-    return node->recent_octaves[octave % SLED_COUNT(node->recent_octaves)] = found->record;
+    found->next = node->octaves;
+    node->octaves = found;
+    if (octave < CALL_TREE_SHORT_OCTAVES)
+        node->short_octaves[octave] = found->record;
+    return found->record;
 }
 
 struct sled_profile_lapses *call_tree_lapses(struct call_tree *tree, struct node *node)

@@ -7,6 +7,7 @@
 #include "common/abi/profile.h"
 
 #define CALL_TREE_BUCKET_BITS 14
+#define CALL_TREE_SHORT_OCTAVES 8
 
 struct octave {
     struct octave *next;
@@ -18,10 +19,9 @@ struct node {
     const struct node *parent;
     uint32_t function;
     struct sled_profile_node *record;
-    struct octave *octaves;
+    struct octave *octaves; /* the last one asked for comes first */
     struct sled_profile_lapses *lapses;
-    /* By the octave's low bits, since a function's durations tend to span a few neighbours. */
-    struct sled_profile_octave *recent_octaves[4];
+    struct sled_profile_octave *short_octaves[CALL_TREE_SHORT_OCTAVES]; /* those that it has */
 
     /* For a node that stands for other paths. */
     uint32_t outermost;        /* the depth at which it was last entered other than by recursion */
@@ -79,6 +79,14 @@ static inline struct node *call_tree_known_callee(struct call_tree *tree, const 
     while (node && UNLIKELY(node->parent != parent || node->function != function))
         node = node->next;
     return node;
+}
+
+static inline void call_tree_widen_range(struct sled_profile_node *record, uint64_t ticks)
+{
+    if (UNLIKELY(ticks < record->min))
+        record->min = ticks;
+    if (UNLIKELY(ticks > record->max))
+        record->max = ticks;
 }
 
 /* Lets go of every tree; then allows `limit` bytes for new paths. */

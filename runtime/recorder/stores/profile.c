@@ -6,22 +6,19 @@
 #include "program/function_table.h"
 #include "recorder/stores/call_tree.h"
 #include "recorder/stores/growing.h"
+#include "recorder/stores/usual_events.h"
 #include "recorder/file/pool.h"
 #include "recorder/file/writer.h"
 #include "session/view.h"
 
 enum {
     MOST_BYTES = 64 << 20,
-    SHORT_TICKS = 8192,
 };
-
-/* For short calls, since finding the highest bit is slow on some processors. */
-static uint8_t short_octaves[SHORT_TICKS / SLED_PROFILE_BUCKETS];
 
 static void reset(const struct options *options)
 {
-    for (size_t i = 0; i < SLED_COUNT(short_octaves); i++)
-        short_octaves[i] = (uint8_t)sled_profile_octave_of(i * SLED_PROFILE_BUCKETS);
+    if (options)
+        usual_events_prepare();
     call_trees_reset(options && options->max_size / 2 < MOST_BYTES ? options->max_size / 2
                                                                    : MOST_BYTES);
 }
@@ -56,26 +53,6 @@ static struct open_call *enter(struct call_tree *tree, struct open_call *caller,
     return caller + 1;
 }
 
-/* False if the node's histogram does not have that part at hand. */
-static inline bool count_duration(const struct node *node, uint64_t ticks)
-{
-    struct sled_profile_node *record = node->record;
-    const unsigned octave = LIKELY(ticks < SHORT_TICKS)
-                                ? short_octaves[ticks / SLED_PROFILE_BUCKETS]
-                                : sled_profile_octave_of(ticks);
-    struct sled_profile_octave *part =
-        node->recent_octaves[octave % SLED_COUNT(node->recent_octaves)];
-
-    if (UNLIKELY(!part || part->octave != octave))
-        return false;
-    part->counts[sled_profile_bucket_of(ticks, octave)]++;
-    if (UNLIKELY(ticks < record->min))
-        record->min = ticks;
-    if (UNLIKELY(ticks > record->max))
-        record->max = ticks;
-    return true;
-}
-
 static struct open_call *leave(struct call_tree *tree, struct open_call *call, uint64_t time,
                                bool whole)
 {
@@ -85,9 +62,14 @@ static struct open_call *leave(struct call_tree *tree, struct open_call *call, u
         call->node->record->total += time - call->charged;
     if (UNLIKELY(call->inherited || !whole))
         return call - 1;
-    while (!count_duration(call->node, ticks))
-        if (!call_tree_octave(tree, call->node, sled_profile_octave_of(ticks)))
-            return NULL;
+
+    const unsigned octave = sled_profile_octave_of(ticks);
+    struct sled_profile_octave *part = call_tree_octave(tree, call->node, octave);
+
+    if (!part)
+        return NULL;
+    part->counts[sled_profile_bucket_of(ticks, octave)]++;
+    call_tree_widen_range(call->node->record, ticks);
     return call - 1;
 }
 
@@ -172,16 +154,7 @@ static struct open_call *add_rare_event(struct call_tree *tree, struct open_call
     return call;
 }
 
-/* How far a batch has been added. */
-struct cursor {
-    const uint64_t *event;
-    const uint64_t *end;
-    struct open_call *call;
-    uint64_t epoch;
-    uint64_t time;
-};
-
-static bool add_event(struct call_tree *tree, struct cursor *at)
+static bool add_event(struct call_tree *tree, struct batch_cursor *at)
 {
     const uint64_t *const event = at->event;
     const unsigned kind = sled_event_kind(*event);
@@ -204,66 +177,14 @@ static bool add_event(struct call_tree *tree, struct cursor *at)
     return at->call != NULL;
 }
 
-/* Does as add_event for entries and exits on known paths, and stops at anything else, or at the
-   last event. It calls nothing, so all stays in registers. Most calls make no calls themselves, and
-   those are added whole. */
-static __attribute__((noinline)) void add_usual_events(struct call_tree *tree, struct cursor *at)
-{
-    const uint64_t *event = at->event, *const final = at->end - 1, epoch = at->epoch;
-    const struct open_call *const deepest = tree->calls + tree->capacity - 1;
-    struct open_call *call = at->call;
-    uint64_t last = at->time;
-
-    for (; event < final; event++) {
-        const uint64_t word = *event, time = epoch | (uint32_t)word;
-        struct sled_profile_node *const record = call->node->record;
-
-        if (UNLIKELY(time < last))
-            break;
-        if (sled_event_kind(word) == SLED_EVENT_ENTRY) {
-            struct node *const node =
-                call_tree_known_callee(tree, call->node, sled_event_value(word));
-            /* Small only if the next event is this call's exit. */
-            const uint64_t ticks =
-                event[1] - word - sled_event(SLED_EVENT_EXIT - SLED_EVENT_ENTRY, 0, 0);
-
-            if (UNLIKELY(!node || call == deepest))
-                break;
-            record->self += time - last;
-            node->record->calls++;
-            if (ticks < SHORT_TICKS && (uint32_t)event[1] >= ticks && count_duration(node, ticks)) {
-                node->record->self += ticks;
-                node->record->total += ticks;
-                last = time + ticks;
-                event++;
-                continue;
-            }
-            *++call = (struct open_call){node, time, time, false, false, false};
-        } else if (LIKELY(sled_event_kind(word) - SLED_EVENT_EXIT <=
-                              SLED_EVENT_TAIL - SLED_EVENT_EXIT &&
-                          !call->inherited && !call->repeated &&
-                          count_duration(call->node, time - call->start))) {
-            record->self += time - last;
-            record->total += time - call->charged;
-            call--;
-        } else {
-            break;
-        }
-        last = time;
-    }
-    at->event = event;
-    at->call = call;
-    at->time = last;
-}
-
 static bool add_batch(struct call_tree *tree, const struct batch *batch)
 {
     const uint64_t *const events = (const uint64_t *)(batch->head + 1);
-    struct cursor at = {events, events + batch->count, tree->calls + tree->depth,
-                        (uint64_t)batch->head->epoch << 32, tree->time};
+    struct batch_cursor at = {events, events + batch->count, tree->calls + tree->depth,
+                              (uint64_t)batch->head->epoch << 32, tree->time};
 
     while (at.event < at.end) {
-        add_usual_events(tree, &at);
+        usual_events_add(tree, &at);
         if (at.event < at.end && !add_event(tree, &at))
             return false;
     }
