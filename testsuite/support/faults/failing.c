@@ -30,7 +30,7 @@ static bool fails_now(void)
 
     if (number < first || number > last)
         return false;
-    real_syscall(SYS_mkdirat, AT_FDCWD, (long)"failed", 0700, 0, 0, 0);
+    unfailing_syscall(SYS_mkdirat, AT_FDCWD, (long)"failed", 0700, 0, 0, 0);
     return true;
 }
 
@@ -67,7 +67,7 @@ long machine_syscall(long number, long a, long b, long c, long d, long e, long f
 {
     const long error = error_of(number, a);
 
-    return error && fails_now() ? -error : real_syscall(number, a, b, c, d, e, f);
+    return error && fails_now() ? -error : unfailing_syscall(number, a, b, c, d, e, f);
 }
 
 void *failing_allocate(size_t size)

@@ -2,7 +2,7 @@
 #ifndef TESTSUITE_FAILING_MACHINE_H
 #define TESTSUITE_FAILING_MACHINE_H
 
-#define machine_syscall real_syscall
+#define machine_syscall unfailing_syscall
 #include_next "machine.h"
 #undef machine_syscall
 
