@@ -1,4 +1,4 @@
-"""The speed and memory of sledtrace on 50 million events of Duktape, beside llvm-xray."""
+"""The size of 50 million events of Duktape, and sledtrace's speed and memory beside llvm-xray."""
 
 import csv
 import json
@@ -17,6 +17,7 @@ from harness import Command, Figure, Rounds, remove, require, run
 EVENTS = 50_000_000
 SCALE = 10
 PEER_ROUNDS = 2
+PACKED_ROUNDS = 5
 LLVM_XRAY = "llvm-xray-19"
 
 
@@ -62,6 +63,27 @@ def count_calls(table: str, column: str) -> int:
     return sum(int(row[column]) for row in csv.DictReader(table.splitlines()))
 
 
+def size_figures() -> Iterator[Figure]:
+    packing = measure([SLEDTRACE, "pack", "-o", "packed.sled", "large.sled"])
+    report = run([SLEDTRACE, "report", "--format=csv", "large.sled"])
+    require(run([SLEDTRACE, "report", "--format=csv", "packed.sled"]) == report,
+            "the packed trace gives another report")
+    calls = count_calls(report, "calls")
+    yield Figure("Duktape's trace: bytes a call", Path("large.sled").stat().st_size / calls, 8,
+                 "{:.1f}", f"{calls / 1e6:.0f} million calls")
+    yield Figure("Duktape's trace after `pack`: bytes a call",
+                 Path("packed.sled").stat().st_size / calls, 3, "{:.1f}",
+                 f"packed in {packing.seconds:.1f} s and {packing.megabytes:.0f} MB")
+
+    duration = json.loads(run([SLEDTRACE, "info", "--format=json", "large.sled"]))[0]["duration_ns"]
+    last_tenth: Command = [SLEDTRACE, "report", f"--from={duration * 9 // 10}ns"]
+    rounds = Rounds(PACKED_ROUNDS, {"packed": lambda: measure([*last_tenth, "packed.sled"]).seconds,
+                                    "plain": lambda: measure([*last_tenth, "large.sled"]).seconds})
+    yield Figure("`report --from` on the packed trace, against the trace as written",
+                 rounds.ratio("packed", "plain"), None, "{:.2f}×",
+                 f"packed {rounds.median('packed'):.2f} s; as written {rounds.median('plain'):.2f} s")
+
+
 def peer_figures(events: int) -> Iterator[Figure]:
     report: Command = [SLEDTRACE, "report", "--format=csv", "large.sled"]
     account: Command = [LLVM_XRAY, "account", "--format=csv", "-o", "account.csv", "large.xray"]
@@ -79,7 +101,7 @@ def peer_figures(events: int) -> Iterator[Figure]:
     require(count_calls(Path("account.csv").read_text(), "count")
             == count_calls(run(report), "calls"), "llvm-xray and report count different calls")
     yield Figure(f"`report` on {events / 1e6:.0f} million events, against `llvm-xray account`",
-                 rounds.ratio("sled", "xray"), 0.1, "{:.3f}×",
+                 rounds.ratio("sled", "xray"), 1 / 15, "{:.3f}×",
                  f"Sled {rounds.median('sled'):.2f} s; llvm-xray {rounds.median('xray'):.1f} s")
     yield Figure("`report`: peak memory", megabytes["sled"], 100, "{:.0f} MB",
                  f"llvm-xray {megabytes['xray']:.0f} MB")
@@ -118,7 +140,8 @@ def growth_figures(small_events: int, large_events: int) -> Iterator[Figure]:
 def figures() -> Iterator[Figure]:
     try:
         small_events, large_events = record_both()
+        yield from size_figures()
         yield from peer_figures(large_events)
         yield from growth_figures(small_events, large_events)
     finally:
-        remove("small.sled", "large.sled", "large.xray*")
+        remove("small.sled", "large.sled", "packed.sled", "large.xray*")

@@ -127,8 +127,19 @@ chunk 21 $(sample 3 250 150 250 0x304 0x204 0x104) $(sample 4 500 400 800 0x204 
 TRACE
   (cd .. && build support/programs/longjmp.c && trace)
   head -c 1024 ../trace.sled >real
+  for name in annotations flight profile; do
+    sledtrace pack -o "packed-$name" $name
+  done
+  # Two groups: main calls f three times, and g, which returns much later.
+  write compact <<'TRACE'
+chunk 22 word 1 word 1 word 0 word 10  word 0x1005000510000083 word 0x1005f0051005f005
+  word 0x100010001f005 word 0x510450102 word 0x0 word 0x1000fffe0000
+ending 1 70000 0
+TRACE
+  sledtrace info --check compact
   fuzz trace 4000 4096 report_info report_functions report_tree report_calls export_chrome \
     export_folded pass_to_next_chunk pass_loss report_annotations chrome_annotate call_stack_end_task spans_close \
     profile_replay patchings_find pass_on_exit diff_judge slowest_write export_perfetto \
-    export_speedscope export_xray export_html cut_check_calls play_outcome libcall_text woven_shape
+    export_speedscope export_xray export_html cut_check_calls play_outcome libcall_text woven_shape \
+    add_rests packed_chunk_unwrap read_packed_chunk packed_trace_write
 }

@@ -2,12 +2,14 @@
    reaches the replayer, and so that a saved input is a file for sledtrace itself. */
 #include "cut.h"
 #include "output/export.h"
+#include "output/packed/packed_trace.h"
 #include "output/report/diff_report.h"
 #include "output/report/report.h"
 #include "analysis/slowest_explain.h"
 #include "output/report/locks_report.h"
 #include "output/report/slowest_report.h"
 #include "read/open/trace_open.h"
+#include "read/trace_file.h"
 #include "tool.h"
 
 #include <stdlib.h>
@@ -27,6 +29,7 @@ enum use {
     USE_DIFF,
     USE_FOLDED,
     USE_HTML,
+    USE_PACK,
     USE_CALLS, /* from here on, they refuse a profile */
     USE_CHECK,
     USE_SLOWEST,
@@ -164,6 +167,43 @@ static void write_slowest(struct traces *traces, enum table_format format, FILE 
     free(chosen);
 }
 
+/* To be freed. */
+static char *tree_of(struct traces *traces)
+{
+    struct xalloc_stream stream;
+
+    report_tree(traces, TABLE_JSON, xalloc_stream_open(&stream));
+    return xalloc_stream_close(&stream);
+}
+
+static void check_packing(struct traces *traces)
+{
+    const enum trace_state state = notices_state(&traces->all->notices);
+    char *before = state == TRACE_DAMAGED ? NULL : tree_of(traces);
+
+    if (notices_state(&traces->all->notices) != TRACE_DAMAGED) {
+        FILE *file = tmpfile();
+        char *path = xalloc_format("/proc/self/fd/%d", fileno(file));
+        struct traces packed;
+
+        trace_wake(traces->all);
+        packed_trace_write(traces->all, file);
+        fflush(file);
+        traces_open(&packed, &path, 1);
+
+        char *after = tree_of(&packed);
+
+        fuzz_require(before && strcmp(before, after) == 0, "packing keeps the calls");
+        fuzz_require(notices_state(&packed.all->notices) == notices_state(&traces->all->notices),
+                     "packing keeps the state");
+        traces_close(&packed);
+        free(after);
+        free(path);
+        fclose(file);
+    }
+    free(before);
+}
+
 static void write_use(struct traces *traces, enum use use, size_t variant, FILE *output)
 {
     const enum table_format format = (enum table_format)(variant % TABLE_FORMATS);
@@ -186,6 +226,8 @@ static void write_use(struct traces *traces, enum use use, size_t variant, FILE 
         report_tree(traces, format, output);
     else if (use == USE_HTML)
         export_html(traces, &options, output);
+    else if (use == USE_PACK)
+        check_packing(traces);
     else if (use == USE_CHECK)
         cut_check_calls(traces);
     else if (use == USE_SLOWEST)
@@ -220,7 +262,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const bool is_binary = use == USE_PERFETTO || use == USE_XRAY;
         FILE *output = is_binary ? fopen("/dev/null", "we") : tool_open_output();
 
-        if (use != USE_INFO)
+        if (use != USE_INFO && use != USE_PACK)
             cut_by_input(&traces, data, size);
         if (use == USE_DIFF)
             write_diff(&traces, path, choice / USES, output);

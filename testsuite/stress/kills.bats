@@ -68,3 +68,13 @@ assert_kills() {
     sledtrace info --check --allow=incomplete state.* >/dev/null 2>said || fail "$mode: $(grep -v killed said | head)"
   done
 }
+
+# bats test_tags=native,x86_64
+@test "and while a buffer is saved, it loses no call and doubles none" {
+  build stress/stepped.c -lsled
+  ./app saving 'mode=trace output=trace.sled quiet=1' || { [ $? = 77 ] && lacking ptrace; }
+  LC_ALL=C grep -qaP '\xd5CHK\x16\x00' trace.sled || fail 'no COMPACT chunk was written'
+  mapfile -t states < <(printf '%s\n' state.* | sort -V)
+  sledtrace info --check --allow=unended "${states[@]}" 2>said || fail "$(grep -v killed said | head)"
+  assert_equal "$(sledtrace info "${states[@]}" 2>/dev/null | awk '$1 == "calls" { print $2 }' | uniq)" "$(seq 232 256)"
+}

@@ -130,7 +130,7 @@ static mode_t new_file_mode(void)
     return DEFFILEMODE & ~mask;
 }
 
-static struct destination open_draft(const char *path, const struct stat *earlier)
+static struct destination open_draft(const char *path, const struct stat *earlier, mode_t mode)
 {
     char *target = earlier ? realpath(path, NULL) : xalloc_string(path);
 
@@ -146,7 +146,7 @@ static struct destination open_draft(const char *path, const struct stat *earlie
         fail_to_write(path);
     remove_at_end(draft);
     /* Some file systems have no modes, and the export is good all the same. */
-    (void)fchmod(fd, earlier ? earlier->st_mode & ACCESSPERMS : new_file_mode());
+    (void)fchmod(fd, mode);
 
     FILE *stream = fdopen(fd, "w");
 
@@ -163,10 +163,17 @@ struct destination destination_open(const char *path)
     if (is_standard_output(path))
         return (struct destination){.stream = stdout, .path = "standard output"};
     if (stat(path, &status) != 0)
-        return open_draft(path, NULL);
+        return open_draft(path, NULL, new_file_mode());
     if (S_ISREG(status.st_mode))
-        return open_draft(path, &status);
+        return open_draft(path, &status, status.st_mode & ACCESSPERMS);
     return (struct destination){.stream = cli_open_output(path), .path = path};
+}
+
+struct destination destination_open_private(const char *path)
+{
+    struct stat status;
+
+    return open_draft(path, stat(path, &status) == 0 ? &status : NULL, S_IRUSR | S_IWUSR);
 }
 
 void destination_close(const struct destination *destination)

@@ -17,6 +17,9 @@ void destination_check(const char *path);
 /* At most two may be open. If the tool fails or is interrupted, their drafts are removed. */
 struct destination destination_open(const char *path);
 
+/* The same for a `path` that is a regular file or is missing. Only its owner can read the draft. */
+struct destination destination_open_private(const char *path);
+
 /* Close all that belong together before committing any. */
 void destination_close(const struct destination *destination);
 void destination_commit(struct destination *destination);

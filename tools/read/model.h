@@ -16,7 +16,8 @@ struct trace_chunk {
     uint32_t thread;
     uint32_t size;
     uint16_t kind;
-    uint64_t *copy; /* of a ring that is still turning: the chunk as the scan found it */
+    uint16_t stored_kind; /* the same, or COMPACT or PACKED */
+    uint64_t *copy;       /* of a ring that is still turning: the chunk as the scan found it */
 };
 
 struct trace_thread {
@@ -121,6 +122,11 @@ static inline bool trace_is_flight(const struct trace *trace)
 static inline bool trace_is_profile(const struct trace *trace)
 {
     return trace->header.mode == SLED_TRACE_MODE_PROFILE;
+}
+
+static inline bool trace_is_packed(const struct trace *trace)
+{
+    return trace->header.features & SLED_TRACE_FEATURE_PACKED;
 }
 
 /* Whether it tells running from waiting and from being preempted. */

@@ -3,6 +3,7 @@
 #include "replay/profile_replay.h"
 
 #include "common/abi/profile.h"
+#include "read/sled/chunk_load.h"
 #include "read/trace_file.h"
 
 #include <inttypes.h>
@@ -190,6 +191,17 @@ static bool add_records(struct profile *profile, const char *body, size_t size)
     return sound;
 }
 
+static void read_packed_chunk(struct profile *profile, const struct trace_chunk *chunk)
+{
+    size_t size = 0;
+    uint64_t *body = chunk_unpack(profile->trace, chunk, &size);
+
+    if (!body || !add_records(profile, (const char *)body, size))
+        notice(&profile->trace->notices, TRACE_DAMAGED, "the call paths at byte %" PRIu64 " %s",
+               chunk->offset, body ? "are malformed" : "fail their check");
+    free(body);
+}
+
 static void read_chunk(struct profile *profile, const struct trace_chunk *chunk)
 {
     struct trace *trace = profile->trace;
@@ -258,8 +270,11 @@ void profile_replay(struct trace *trace, const struct filter *filter, struct cal
     *ARRAY_PUSH(&profile.nodes) =
         (struct node){.path.function = FUNCTION_OTHER_PATHS,
                       .level = filter_level(filter, FILTER_OUTSIDE, FUNCTION_OTHER_PATHS)};
-    for (size_t i = 0; i < trace->profile_chunks.count; i++)
-        read_chunk(&profile, &trace->profile_chunks.items[i]);
+    for (size_t i = 0; i < trace->profile_chunks.count; i++) {
+        const struct trace_chunk *chunk = &trace->profile_chunks.items[i];
+
+        (chunk->stored_kind == SLED_CHUNK_PACKED ? read_packed_chunk : read_chunk)(&profile, chunk);
+    }
     if (profile.nodes.items[NODE_OTHER_PATHS].first_child) {
         link_node(&profile, NODE_OTHER_PATHS, NODE_TOP);
         notice(&trace->notices, TRACE_INCOMPLETE,

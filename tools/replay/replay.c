@@ -359,5 +359,5 @@ void replay_trace(struct trace *trace, struct call_stack_context *context, uint6
     free(replay.fibers.items);
     free(replay.waiting);
     free(replay.players);
-    free(replay.buffer.words);
+    chunk_buffer_free(&replay.buffer);
 }

@@ -55,7 +55,7 @@ void command_write_help(const struct command *command)
     printf("%.*s%s", (int)(rest - command->help), command->help, cuts ? cutting_help : "");
     if (command->shared_options == OPTIONS_OF_RUNTIME)
         runtime_options_write_help();
-    else
+    else if (command->shared_options != OPTIONS_OF_NONE)
         fputs(xray_help, stdout);
     fputs(rest, stdout);
 }

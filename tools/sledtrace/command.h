@@ -11,6 +11,7 @@ enum command_options {
     OPTIONS_OF_CUTTING, /* those that cut traces down, and --map */
     OPTIONS_OF_READING, /* only --map */
     OPTIONS_OF_RUNTIME,
+    OPTIONS_OF_NONE,
 };
 
 struct command {
@@ -24,7 +25,7 @@ struct command {
 
 /* Each is in NAME_command.c, and sledtrace.c lists them. */
 extern const struct command record_command, top_command, info_command, report_command, tree_command,
-    slowest_command, diff_command, annotations_command, export_command;
+    slowest_command, diff_command, annotations_command, export_command, pack_command;
 
 /* For the options that have no letter. */
 enum {

@@ -8,7 +8,7 @@
 
 static const struct command *const commands[] = {
     &record_command,  &top_command,  &info_command,        &report_command, &tree_command,
-    &slowest_command, &diff_command, &annotations_command, &export_command,
+    &slowest_command, &diff_command, &annotations_command, &export_command, &pack_command,
 };
 
 static const struct option options[] = {

@@ -14,6 +14,7 @@
 #define SLED_TRACE_OLDEST_VERSION 1 /* it differs only in when a TAIL event comes */
 /* A snapshot in which a thread's sequences may have gaps. Every run between them is sound. */
 #define SLED_TRACE_FEATURE_GAPS UINT64_C(0x200)
+#define SLED_TRACE_FEATURE_PACKED UINT64_C(0x400) /* see common/abi/packed.h */
 /* Time that no OFF_CPU event accounts for was spent running. */
 #define SLED_TRACE_FEATURE_WAITS UINT64_C(0x100)
 /* How that was measured, for at least one thread: by the kernel's records, by the thread's clocks,
@@ -21,9 +22,10 @@
 #define SLED_TRACE_FEATURE_SWITCH_RECORDS UINT64_C(0x1000)
 #define SLED_TRACE_FEATURE_OWN_CLOCKS UINT64_C(0x2000)
 #define SLED_TRACE_FEATURE_NO_QUEUEING UINT64_C(0x4000)
-#define SLED_TRACE_KNOWN_FEATURES                                   \
-    (SLED_TRACE_FEATURE_WAITS | SLED_TRACE_FEATURE_SWITCH_RECORDS | \
-     SLED_TRACE_FEATURE_OWN_CLOCKS | SLED_TRACE_FEATURE_NO_QUEUEING | SLED_TRACE_FEATURE_GAPS)
+#define SLED_TRACE_KNOWN_FEATURES                                                               \
+    (SLED_TRACE_FEATURE_WAITS | SLED_TRACE_FEATURE_SWITCH_RECORDS |                             \
+     SLED_TRACE_FEATURE_OWN_CLOCKS | SLED_TRACE_FEATURE_NO_QUEUEING | SLED_TRACE_FEATURE_GAPS | \
+     SLED_TRACE_FEATURE_PACKED)
 #define SLED_CHUNK_MAGIC 0x4b4843d5U
 #define SLED_CHUNK_MAX_SIZE (32U << 20)
 /* Snapshots may have been removed, so look this far past PATH.snapN for the next. */
@@ -93,7 +95,7 @@ enum sled_chunk_kind {
     SLED_CHUNK_THREAD,      /* struct sled_trace_thread; a later one replaces an earlier */
     SLED_CHUNK_EVENTS,      /* struct sled_events_head, then events */
     /* As EVENTS, but a thread writes straight into it, so it has no body_check. When it fills, the
-       thread appends a copy as EVENTS, sets `sequence` to 0, empties it, and numbers it anew. So
+       thread appends a copy, sets `sequence` to 0, empties it, and numbers it anew. So
        skip one numbered 0, and where both hold the same thread and sequence, use only one. */
     SLED_CHUNK_BUFFER,
     SLED_CHUNK_NOTE,     /* a string: something missing from the trace, which readers must show */
@@ -115,6 +117,8 @@ enum sled_chunk_kind {
     SLED_CHUNK_THREAD_TABLE,
     SLED_CHUNK_OBJECT,  /* struct sled_trace_object, of common/abi/sample.h */
     SLED_CHUNK_SAMPLES, /* a run of struct sled_sample, likewise, that other threads took */
+    SLED_CHUNK_COMPACT, /* stands for an EVENTS chunk: see common/abi/compact.h */
+    SLED_CHUNK_PACKED,  /* wraps another chunk: see common/abi/packed.h */
 };
 
 struct sled_chunk {

@@ -3,6 +3,7 @@
 
 #include "recorder/file/pool.h"
 #include "recorder/file/writer.h"
+#include "recorder/stores/compaction.h"
 #include "recorder/stores/growing.h"
 
 static size_t largest_buffer;
@@ -19,7 +20,12 @@ static bool provide(struct log *log)
 
 static bool save(struct log *log, const struct batch *batch)
 {
+    uint64_t body[compaction_space(batch->count)]; /* most of a job's stack, at worst */
+    const size_t size = compaction_write(body, batch->head, batch->count);
+
     (void)log;
+    if (size)
+        return writer_append(SLED_CHUNK_COMPACT, body, size);
     return writer_append(SLED_CHUNK_EVENTS, batch->head,
                          sizeof *batch->head + batch->count * sizeof(uint64_t));
 }

@@ -9,18 +9,34 @@ from collections.abc import Iterator
 from pathlib import Path
 
 HEADER_SIZE, CHUNK_HEAD_SIZE, EVENTS_HEAD_SIZE = 128, 16, 24
-THREAD, EVENTS, BUFFER = 6, 7, 8
+THREAD, EVENTS, BUFFER, COMPACT = 6, 7, 8, 22
 EPOCH, EXTENDED = 7, 15
 LOCK_WAIT, WAKE = 16, 17
 KINDS = ["", "mutex", "rwlock", "condition", "semaphore", "futex", "barrier"]
 ALL = 2**32 - 1
 
 
+def expand(body: bytes) -> bytes:
+    """The body of the EVENTS chunk that a COMPACT one stands for."""
+    count, = struct.unpack_from("<I", body, EVENTS_HEAD_SIZE)
+    numbers = (number for number, in struct.iter_unpack("<H", body[EVENTS_HEAD_SIZE + 8:]))
+    words = [0]
+    while len(words) <= count:
+        marks = next(numbers)
+        parts = [[next(numbers) if marked >> i & 1 else 0 for i in range(8)]
+                 for marked in (0xff, marks, marks >> 8, marks >> 8)]
+        for code, step, first, second in zip(*parts):
+            bits = code >> 12 << 60 | (first & 0xfff) << 48 | second << 16 | first & 0xf000 | code & 0xfff
+            words.append((words[-1] + bits + ((step ^ 0x8000) - 0x8000 << 32)) % 2**64)
+    return body[:EVENTS_HEAD_SIZE] + struct.pack(f"<{count}Q", *words[1:count + 1])
+
+
 def chunks(trace: bytes) -> Iterator[tuple[int, bytes]]:
     start = HEADER_SIZE
     while (start := trace.find(b"\xd5CHK", start)) >= 0:
         kind, _, size = struct.unpack_from("<HHI", trace, start + 4)
-        yield kind, trace[start + CHUNK_HEAD_SIZE:start + size]
+        body = trace[start + CHUNK_HEAD_SIZE:start + size]
+        yield (EVENTS, expand(body)) if kind == COMPACT else (kind, body)
         start += size
 
 

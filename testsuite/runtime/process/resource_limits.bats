@@ -47,7 +47,7 @@ limited() (
 
 @test "a file of the program's on every descriptor gets neither events nor messages" {
   assert_unharmed_in_every_mode reuse
-  run -0 trace max_size=1M quiet=0 -- 50000 reuse
+  run -0 trace max_size=512K quiet=0 -- 50000 reuse
   assert_equal "$output" 100000
   assert_equal "$(info state)" incomplete
   assert_equal "$(stat -c %s mine)" 0
@@ -133,7 +133,7 @@ limited() (
 # bats test_tags=native
 @test "a policy that comes later does not disturb tracing, nor its stopping" {
   assert_unharmed_in_every_mode late-policy
-  run -0 --separate-stderr trace max_size=1M -- 30000 late-policy
+  run -0 --separate-stderr trace max_size=512K -- 30000 late-policy
   assert_equal "$output" 60000
   assert_equal "$(info state)" incomplete
 }
@@ -149,7 +149,7 @@ limited() (
 }
 
 @test "a breakpoint on a patched sled survives unpatching" {
-  run -0 --separate-stderr trace max_size=1M -- 30000 late-breakpoint
+  run -0 --separate-stderr trace max_size=512K -- 30000 late-breakpoint
   assert_equal "$output" 60000
   assert_equal "$(info state)" incomplete
 }

@@ -1,4 +1,5 @@
 /* Lists the events of a one-thread trace, as `KIND VALUE`, without what depends on time. */
+#include "../../support/include/compact_reference.h"
 #include "common/abi/trace.h"
 
 #include <inttypes.h>
@@ -29,7 +30,7 @@ static void list(const uint64_t *event, const uint64_t *end)
 
 int main(void)
 {
-    static uint64_t body[SLED_CHUNK_MAX_SIZE / sizeof(uint64_t)];
+    static uint64_t body[SLED_CHUNK_MAX_SIZE / sizeof(uint64_t)], events[SLED_COUNT(body)];
     struct sled_trace_header header;
     struct sled_chunk chunk;
 
@@ -42,6 +43,8 @@ int main(void)
             return 1;
         if (chunk.kind == SLED_CHUNK_EVENTS)
             list(body + sizeof(struct sled_events_head) / sizeof *body, body + words);
+        else if (chunk.kind == SLED_CHUNK_COMPACT)
+            list(events, events + reference_read_compact(events, body));
     }
     return 0;
 }

@@ -1,5 +1,5 @@
-/* The one way from a chunk of events on disk to its events in memory. Nothing past this takes the
-   size on disk for the number of events, so a chunk that must be decoded would be decoded here. */
+/* The one way from a chunk on disk to its contents in memory. Nothing past this takes the size on
+   disk for the number of events. */
 #ifndef SLED_TOOLS_CHUNK_LOAD_H
 #define SLED_TOOLS_CHUNK_LOAD_H
 
@@ -8,7 +8,9 @@
 /* Memory for one chunk at a time, shared by the threads of a trace. A zeroed one is empty. */
 struct chunk_buffer {
     uint64_t *words;
-    size_t size;
+    size_t capacity;
+    uint64_t *stored; /* the body of a chunk that is being decoded */
+    size_t stored_capacity;
 };
 
 struct loaded_chunk {
@@ -20,5 +22,10 @@ struct loaded_chunk {
 /* Returns false if the chunk is cut off, fails its check, or has been rewritten since the scan. */
 bool chunk_load(const struct trace *trace, const struct trace_chunk *chunk,
                 struct chunk_buffer *buffer, struct loaded_chunk *loaded);
+
+void chunk_buffer_free(struct chunk_buffer *buffer);
+
+/* What a PACKED chunk wraps, to be freed; or NULL if it is cut off or fails its check. */
+uint64_t *chunk_unpack(const struct trace *trace, const struct trace_chunk *chunk, size_t *size);
 
 #endif

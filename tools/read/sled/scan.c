@@ -2,6 +2,8 @@
 #include "read/sled/scan.h"
 
 #include "read/sled/buffer_check.h"
+#include "read/sled/chunk_load.h"
+#include "read/sled/packed_chunk.h"
 #include "read/sled/records.h"
 #include "read/trace_file.h"
 #include "util/xalloc.h"
@@ -12,11 +14,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-struct found_record {
-    uint64_t offset;
-    struct sled_chunk head;
-};
-
 struct chunk_start {
     struct sled_chunk head;
     struct sled_events_head events;
@@ -24,14 +21,15 @@ struct chunk_start {
 
 struct scan {
     struct trace *trace;
-    ARRAY(struct found_record) records;
-    ARRAY(struct found_record) thread_tables;
+    ARRAY(struct found_chunk) records;
+    ARRAY(struct found_chunk) thread_tables;
 };
 
 /* Whether the process can have died while it wrote the bytes before `end`. */
 static bool may_be_only_begun(const struct trace *trace, uint64_t end)
 {
-    return trace->header.ending == SLED_ENDING_NONE || end > trace->header.end_size;
+    return !trace_is_packed(trace) &&
+           (trace->header.ending == SLED_ENDING_NONE || end > trace->header.end_size);
 }
 
 /* Returns the offset of the next chunk, or the end of the file. */
@@ -78,105 +76,154 @@ static uint64_t pass_to_next_chunk(struct trace *trace, uint64_t offset)
 
 /* A ring that is still turning would be overwritten before its replay. Returns NULL if the chunk
    was rewritten even during the copy. */
-static uint64_t *copy_part(const struct trace *trace, uint64_t offset,
-                           const struct chunk_start *start)
+static uint64_t *copy_part(const struct trace *trace, const struct found_chunk *found)
 {
-    uint64_t *words = xalloc_resize(NULL, start->head.size / 8, sizeof *words);
+    const struct trace_chunk *chunk = &found->place;
+    const struct chunk_start before = {found->head, found->events};
+    uint64_t *words = xalloc_resize(NULL, chunk->size / 8, sizeof *words);
     struct chunk_start after = {0};
 
-    if (trace_read(trace, offset, words, start->head.size) == start->head.size) {
-        if (start->head.kind == SLED_CHUNK_BUFFER)
-            buffer_reread_events(trace, offset, words, start->head.size);
-        trace_read(trace, offset, &after, sizeof after);
+    if (trace_read(trace, chunk->offset, words, chunk->size) == chunk->size) {
+        if (chunk->kind == SLED_CHUNK_BUFFER)
+            buffer_reread_events(trace, chunk->offset, words, chunk->size);
+        trace_read(trace, chunk->offset, &after, sizeof after);
     }
-    if (memcmp(&after, start, sizeof after) == 0)
+    if (memcmp(&after, &before, sizeof after) == 0)
         return words;
     free(words);
     return NULL;
 }
 
-static void add_events(struct trace *trace, uint64_t offset, const struct chunk_start *start)
+static void add_events(struct trace *trace, const struct found_chunk *found)
 {
-    struct trace_chunk chunk = {offset,           start->events.sequence, start->events.thread,
-                                start->head.size, start->head.kind,       NULL};
-    const bool has_head = chunk.size >= sizeof *start;
+    struct trace_chunk chunk = found->place;
+    const bool has_head = chunk.size >= sizeof(struct chunk_start);
 
     if (!has_head || (!chunk.sequence && chunk.kind == SLED_CHUNK_EVENTS &&
-                      !may_be_only_begun(trace, offset + chunk.size)))
+                      !may_be_only_begun(trace, chunk.offset + chunk.size)))
         notice(&trace->notices, TRACE_DAMAGED, "the events at byte %" PRIu64 " are of no thread",
-               offset);
+               chunk.offset);
     if (!has_head || !chunk.sequence)
         return;
-    if (trace->running && trace_is_flight(trace) && !(chunk.copy = copy_part(trace, offset, start)))
+    if (trace->running && trace_is_flight(trace) && !(chunk.copy = copy_part(trace, found)))
         return;
     *ARRAY_PUSH(&trace->chunks) = chunk;
 }
 
-static void find_chunks(struct scan *scan)
+/* The kind of chunk that it stands for. */
+static uint16_t kind_of(struct trace *trace, uint64_t offset, const struct sled_chunk *head,
+                        const struct sled_packed_head *packed)
 {
-    struct trace *trace = scan->trace;
+    if (head->kind != SLED_CHUNK_PACKED)
+        return head->kind == SLED_CHUNK_COMPACT ? SLED_CHUNK_EVENTS : head->kind;
+    if (packed_head_is_valid(packed, head->size))
+        return packed->kind;
+    notice(&trace->notices, TRACE_DAMAGED, "the chunk at byte %" PRIu64 " %s", offset,
+           offset + head->size > trace->size ? "is cut off" : "fails its check");
+    return SLED_CHUNK_PADDING;
+}
 
-    for (uint64_t offset = trace->header.size; offset + sizeof(struct sled_chunk) <= trace->size;) {
-        struct chunk_start start = {0};
+bool trace_next_chunk(struct trace *trace, struct found_chunk *found)
+{
+    uint64_t offset = MAX(found->place.offset + found->place.size, trace->header.size);
+
+    while (offset + sizeof(struct sled_chunk) <= trace->size) {
+        struct {
+            struct sled_chunk head;
+            struct sled_packed_head body; /* other chunks of events begin as it does */
+        } start = {0};
 
         trace_read(trace, offset, &start, sizeof start);
         if (!sled_chunk_head_is_valid(&start.head)) {
             offset = pass_to_next_chunk(trace, offset);
             continue;
         }
-        if (start.head.kind == SLED_CHUNK_EVENTS || start.head.kind == SLED_CHUNK_BUFFER ||
-            start.head.kind == SLED_CHUNK_SLOT)
-            add_events(trace, offset, &start);
-        else if (start.head.kind == SLED_CHUNK_PROFILE)
-            *ARRAY_PUSH(&trace->profile_chunks) = (struct trace_chunk){
-                .offset = offset, .size = start.head.size, .kind = start.head.kind};
-        else if (start.head.kind == SLED_CHUNK_THREAD_TABLE)
-            *ARRAY_PUSH(&scan->thread_tables) = (struct found_record){offset, start.head};
-        else if (trace_records_round(start.head.kind) != ROUND_NEVER)
-            *ARRAY_PUSH(&scan->records) = (struct found_record){offset, start.head};
-        offset += start.head.size;
+        *found = (struct found_chunk){
+            {offset, start.body.events.sequence, start.body.events.thread, start.head.size,
+             kind_of(trace, offset, &start.head, &start.body), start.head.kind, NULL},
+            start.head,
+            start.body.events};
+        return true;
+    }
+    return false;
+}
+
+static void find_chunks(struct scan *scan)
+{
+    struct trace *trace = scan->trace;
+
+    for (struct found_chunk found = {0}; trace_next_chunk(trace, &found);) {
+        if (chunk_kind_has_events(found.place.kind))
+            add_events(trace, &found);
+        else if (found.place.kind == SLED_CHUNK_PROFILE)
+            *ARRAY_PUSH(&trace->profile_chunks) = found.place;
+        else if (found.place.kind == SLED_CHUNK_THREAD_TABLE)
+            *ARRAY_PUSH(&scan->thread_tables) = found;
+        else if (trace_records_round(found.place.kind) != ROUND_NEVER)
+            *ARRAY_PUSH(&scan->records) = found;
     }
 }
 
-static void read_record(struct trace_records *records, const struct found_record *found)
+static void note_fault(struct trace *trace, const struct found_chunk *found, const char *fault)
 {
-    struct trace *trace = records->trace;
-    const size_t size = found->head.size - sizeof found->head;
-    uint64_t *body = xalloc_zeroed(size / 8 + 1, sizeof *body);
-    const bool all_there =
-        trace_read(trace, found->offset + sizeof found->head, body, size) == size;
-    const char *fault = NULL;
+    notice(&trace->notices, TRACE_DAMAGED, "the chunk at byte %" PRIu64 " %s", found->place.offset,
+           fault);
+}
 
-    if (all_there && sled_chunk_body_check(body, size / 8) == found->head.body_check) {
-        if (!trace_records_add(records, found->head.kind, (const char *)body, size))
-            fault = "is malformed";
-    } else if (!may_be_only_begun(trace, found->offset + found->head.size) ||
-               (all_there && (!size || body[size / 8 - 1]))) {
-        fault = all_there ? "fails its check" : "is cut off";
-    }
-    if (fault)
-        notice(&trace->notices, TRACE_DAMAGED, "the chunk at byte %" PRIu64 " %s", found->offset,
-               fault);
+/* This and the next return a body, to be freed, or NULL. */
+static uint64_t *read_packed(struct trace *trace, const struct found_chunk *found, size_t *size)
+{
+    uint64_t *body = chunk_unpack(trace, &found->place, size);
+
+    if (!body)
+        note_fault(trace, found,
+                   found->place.offset + found->place.size > trace->size ? "is cut off"
+                                                                         : "fails its check");
+    return body;
+}
+
+static uint64_t *read_plain(struct trace *trace, const struct found_chunk *found, size_t *size)
+{
+    const size_t whole = found->head.size - sizeof found->head;
+    uint64_t *body = xalloc_zeroed(whole / 8 + 1, sizeof *body);
+
+    *size = trace_read(trace, found->place.offset + sizeof found->head, body, whole);
+    if (found->place.kind == SLED_CHUNK_THREAD_TABLE ||
+        (*size == whole && sled_chunk_body_check(body, whole / 8) == found->head.body_check))
+        return body;
+    if (!may_be_only_begun(trace, found->place.offset + found->head.size) ||
+        (*size == whole && (!whole || body[whole / 8 - 1])))
+        note_fault(trace, found, *size == whole ? "fails its check" : "is cut off");
     free(body);
+    return NULL;
 }
 
-static void read_thread_table(struct trace_records *records, const struct found_record *found)
+static bool add_thread_table(struct trace_records *records, const char *body, size_t size)
 {
-    struct trace *trace = records->trace;
-    const size_t count = (found->head.size - sizeof found->head) / sizeof(struct sled_trace_thread);
-    struct sled_trace_thread *table = xalloc_zeroed(count + 1, sizeof *table);
-    const size_t size =
-        trace_read(trace, found->offset + sizeof found->head, table, count * sizeof *table);
+    struct sled_trace_thread thread;
     bool is_sound = true;
 
-    for (size_t i = 0; i < size / sizeof *table; i++)
-        if (table[i].thread)
-            is_sound &= trace_records_add(records, SLED_CHUNK_THREAD, (const char *)&table[i],
-                                          sizeof *table);
-    if (!is_sound)
-        notice(&trace->notices, TRACE_DAMAGED, "the chunk at byte %" PRIu64 " is malformed",
-               found->offset);
-    free(table);
+    for (size_t at = 0; size - at >= sizeof thread; at += sizeof thread) {
+        memcpy(&thread, body + at, sizeof thread);
+        if (thread.thread)
+            is_sound &= trace_records_add(records, SLED_CHUNK_THREAD, body + at, sizeof thread);
+    }
+    return is_sound;
+}
+
+static void read_record(struct trace_records *records, const struct found_chunk *found)
+{
+    const uint16_t kind = found->place.kind;
+    size_t size = 0;
+    uint64_t *body = found->head.kind == SLED_CHUNK_PACKED
+                         ? read_packed(records->trace, found, &size)
+                         : read_plain(records->trace, found, &size);
+
+    if (body && !(kind == SLED_CHUNK_THREAD_TABLE
+                      ? add_thread_table(records, (const char *)body, size)
+                      : trace_records_add(records, kind, (const char *)body, size)))
+        note_fault(records->trace, found, "is malformed");
+    free(body);
 }
 
 /* A flight recording forgets an ended thread by its name, and overwrites its slots only later. */
@@ -268,12 +315,12 @@ void trace_scan(struct trace *trace, struct functions *functions)
 
     find_chunks(&scan);
     for (size_t i = 0; i < scan.thread_tables.count; i++)
-        read_thread_table(&records, &scan.thread_tables.items[i]);
+        read_record(&records, &scan.thread_tables.items[i]);
     if (scan.thread_tables.count)
         drop_forgotten_threads(&records);
     for (enum records_round round = ROUND_MODULES; round != ROUND_NEVER; round++) {
         for (size_t i = 0; i < scan.records.count; i++)
-            if (trace_records_round(scan.records.items[i].head.kind) == round)
+            if (trace_records_round(scan.records.items[i].place.kind) == round)
                 read_record(&records, &scan.records.items[i]);
         trace_records_end_round(&records, round);
     }

@@ -49,7 +49,8 @@ static struct trace_chunk make_chunk(const struct silent_thread *thread, uint32_
         *event++ = depth;
         *event++ = ticks;
     }
-    return (struct trace_chunk){0, head.sequence, number, (uint32_t)size, SLED_CHUNK_BUFFER, words};
+    return (struct trace_chunk){
+        0, head.sequence, number, (uint32_t)size, SLED_CHUNK_BUFFER, SLED_CHUNK_BUFFER, words};
 }
 
 static void add_thread(struct trace *trace, const struct silent_thread *thread, uint32_t number)

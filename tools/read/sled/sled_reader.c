@@ -1,6 +1,7 @@
 /* A Sled trace as a whole: its header, its clock, and how it ended. */
 #include "read/sled/sled_reader.h"
 
+#include "common/abi/packed.h"
 #include "read/patchings.h"
 #include "read/sled/scan.h"
 #include "read/sled/writer_lifetime.h"
@@ -51,7 +52,9 @@ static void read_header(struct trace *trace)
         cli_fail("%s: needs features that this sledtrace lacks (bits 0x%" PRIx64 "); use the "
                  "sledtrace of the Sled that wrote it",
                  trace->path, header->features & ~SLED_TRACE_KNOWN_FEATURES);
-    if (header->size < sizeof *header || header->size % 8 || header->size > SLED_CHUNK_MAX_SIZE)
+    if (header->size <
+            (trace_is_packed(trace) ? sizeof(struct sled_packed_header) : sizeof *header) ||
+        header->size % 8 || header->size > SLED_CHUNK_MAX_SIZE)
         cli_fail("%s: damaged: its header cannot be %" PRIu32 " bytes long", trace->path,
                  header->size);
 }
@@ -95,6 +98,17 @@ static const char *describe_ending(const struct trace *trace)
                : "tracing stopped early for a reason that this sledtrace does not know";
 }
 
+static uint64_t least_size(const struct trace *trace)
+{
+    struct sled_packed_header packed = {0};
+
+    if (!trace_is_packed(trace))
+        return trace->header.ending != SLED_ENDING_NONE ? trace->header.end_size : 0;
+    if (trace_read(trace, 0, &packed, sizeof packed) < sizeof packed)
+        cli_fail("%s: cut off at byte %" PRIu64 ", inside its header", trace->path, trace->size);
+    return packed.file_size;
+}
+
 static void judge_ending(struct trace *trace)
 {
     const struct sled_trace_header *header = &trace->header;
@@ -107,10 +121,10 @@ static void judge_ending(struct trace *trace)
         notice(&trace->notices,
                header->ending == SLED_ENDING_NONE ? TRACE_UNENDED : TRACE_INCOMPLETE, "%s",
                trace->ending);
-    if (header->ending != SLED_ENDING_NONE && trace->size < header->end_size)
+    if (trace->size < least_size(trace))
         notice(&trace->notices, TRACE_DAMAGED,
                "cut off at byte %" PRIu64 " of %" PRIu64 "; copy the file again", trace->size,
-               header->end_size);
+               least_size(trace));
 }
 
 static void finish_clock(struct trace *trace)
@@ -136,7 +150,7 @@ static bool open_trace(struct trace *trace, struct functions *functions)
 
     read_header(trace);
     trace->size = (uint64_t)lseek(trace->fd, 0, SEEK_END);
-    trace->running = held && trace->header.ending == SLED_ENDING_NONE;
+    trace->running = held && trace->header.ending == SLED_ENDING_NONE && !trace_is_packed(trace);
     trace->mode_name = mode_name(trace->header.mode);
     trace->ending = describe_ending(trace);
     trace->has_date = true;

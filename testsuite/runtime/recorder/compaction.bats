@@ -1,0 +1,32 @@
+#!/usr/bin/env bats
+# A saved buffer is compact, and loses nothing.
+
+load ../../support/shell/sled
+
+setup_file() {
+  cd "$BATS_FILE_TMPDIR" || return
+  compile compaction runtime/recorder/compaction.c -I"$ROOT/runtime" -I"$ROOT/tools" \
+    "$ROOT"/runtime/{common/abi/compact.c,recorder/stores/compaction.c} \
+    "$ROOT/runtime/arch/$ARCH"/groups* "$ROOT/tools/read/sled/compact_events.c"
+}
+
+@test "a group is laid out as the reference says" {
+  # Worked out from the reference: the marks, eight codes, three steps, and two rests in halves.
+  assert_equal "$("$BATS_FILE_TMPDIR/compaction" group | xargs)" \
+    '880b 1064 000a 1014 0170 0000 0000 0000 f001 0007 fffe 0002 1000 0001 0001 0000'
+}
+
+@test "any words come back as they were, whichever code writes and reads them" {
+  "$BATS_FILE_TMPDIR/compaction" round
+}
+
+@test "a call takes less than 8 bytes, and less than 3 once packed" {
+  build support/programs/calls.c
+  trace -- 200000
+  # Besides the buffers that the thread was left with.
+  (($(stat -c %s trace.sled) < 600000 * 8 + 300000)) || fail "$(ls -l trace.sled)"
+  assert_equal "$(reported_calls 'next|parse')" $'next 400000\nparse 200000'
+  sledtrace pack trace.sled
+  (($(stat -c %s trace.sled) < 600000 * 3)) || fail "$(ls -l trace.sled)"
+  assert_equal "$(reported_calls 'next|parse')" $'next 400000\nparse 200000'
+}
