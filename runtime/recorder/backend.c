@@ -13,6 +13,7 @@
 #include "recorder/log/thread_log.h"
 #include "recorder/off_cpu/off_cpu.h"
 #include "recorder/probes.h"
+#include "recorder/routes.h"
 #include "recorder/samples/own_sample.h"
 #include "recorder/samples/wait_sample.h"
 #include "recorder/slow_path.h"
@@ -35,14 +36,6 @@
 enum {
     ADVICE_STRIDE = 127,
 };
-
-/* From the processor's recorder.S; and one for each clock from its recorder_fast.S, if it has that
-   and the build links it. */
-extern const struct trampolines recorder_trampolines;
-extern const struct trampolines recorder_counter_trampolines
-    __attribute__((weak, visibility("hidden")));
-extern const struct trampolines recorder_monotonic_trampolines
-    __attribute__((weak, visibility("hidden")));
 
 static uint32_t open_function(uint32_t depth)
 {
@@ -207,15 +200,6 @@ static bool begin_trace(const struct options *options, bool is_forked)
     return true;
 }
 
-static const struct trampolines *choose_trampolines(void)
-{
-    const struct trampolines *assembly = clock_kind == SLED_CLOCK_COUNTER
-                                             ? &recorder_counter_trampolines
-                                             : &recorder_monotonic_trampolines;
-
-    return assembly ? assembly : &recorder_trampolines;
-}
-
 static const struct trampolines *start(const struct options *options)
 {
     threads_visit(drop_buffer);
@@ -224,7 +208,7 @@ static const struct trampolines *start(const struct options *options)
     clock_choose(options->clock == CLOCK_CHOICE_AUTO);
     if (!begin_trace(options, false))
         return NULL;
-    return choose_trampolines();
+    return routes_choose(options);
 }
 
 static bool prepare(struct module *module)

@@ -2,6 +2,8 @@
 #ifndef SLED_SESSION_FASTPATH_H
 #define SLED_SESSION_FASTPATH_H
 
+#include "shadow/frame_flags.h"
+
 #define POINTER_SIZE __SIZEOF_POINTER__
 
 #define HOT_CURSOR 0
@@ -22,7 +24,7 @@
 #define LOOKOUT_GAP (LOOKOUT_SEEN + 12)
 #define LOOKOUT_DUE (LOOKOUT_SEEN + 16)
 
-/* At most how far the fast path's stack pointer is below the function's. */
+/* `floor` is lowered by this, so that the fast path can compare its own stack pointer with it. */
 #define HOT_STACK_USE 64
 
 #define FRAME_SP 0
@@ -30,6 +32,8 @@
 #define FRAME_STAMP (2 * POINTER_SIZE)
 #define FRAME_TAG (2 * POINTER_SIZE + 8)
 #define FRAME_SIZE (FRAME_TAG + 4)
+#define FRAME_TARGET (FRAME_SIZE + 4)
+#define FRAME_CALLERS (FRAME_TARGET + POINTER_SIZE)
 #define FRAME_STRIDE (4 * POINTER_SIZE + 24)
 
 #ifndef __ASSEMBLER__
@@ -102,6 +106,8 @@ _Static_assert(offsetof(struct frame, return_address) == FRAME_RETURN_ADDRESS &&
                    offsetof(struct frame, stamp) == FRAME_STAMP &&
                    offsetof(struct frame, tag) == FRAME_TAG &&
                    offsetof(struct frame, frame_size) == FRAME_SIZE &&
+                   offsetof(struct frame, target) == FRAME_TARGET &&
+                   offsetof(struct frame, callers) == FRAME_CALLERS &&
                    sizeof(struct frame) == FRAME_STRIDE,
                "assembly knows struct frame");
 

@@ -2,6 +2,7 @@
 #ifndef SLED_SESSION_NARROWING_H
 #define SLED_SESSION_NARROWING_H
 
+#include "program/function_table.h"
 #include "session/session.h"
 #include "shadow/step.h"
 
@@ -21,6 +22,10 @@ static inline enum step narrowing_step(const struct stack *stack, const struct h
 static inline void narrowing_jump(struct frame *top, const struct hit *hit)
 {
     step_jump(top, hit, session_narrows());
+    if (top->frame_size == FRAME_JUMPED && !(*function_role(frame_function(top)) & ROLE_PROBED) &&
+        (top->tag & FRAME_IS_CALLEE ? top[-1].frame_size == FRAME_JUMPED_PLAINLY
+                                    : !(top->tag & FRAME_SLOW_EXIT)))
+        top->frame_size |= JUMP_PLAIN;
 }
 
 #endif

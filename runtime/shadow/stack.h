@@ -4,27 +4,8 @@
 
 #include "arch/context.h"
 #include "os/ordered_set.h"
+#include "shadow/frame_flags.h"
 #include "target.h"
-
-/* In a frame's tag: its exit must not take the fast path. */
-#define FRAME_SLOW_EXIT (1U << 31)
-/* Likewise: it is the callee of a tail call by the frame below. See step.h. */
-#define FRAME_IS_CALLEE (1U << 30)
-/* In a frame's tag: the call was open before the session began, and was found by unwinding. It has
-   been open at least since its stamp. Function 0 stands for callers that could not be found. */
-#define FRAME_BEGUN_EARLIER (1U << 29)
-
-/* A call that has jumped has no variables left. Its frame size becomes this, which sends every hit
-   off the fast path, and its low bits tell what has become of it. */
-#define FRAME_JUMPED 0xffffff00U
-
-enum jump_state {
-    JUMP_NARROWED = 1 << 0, /* `under` or `depth` may leave its callees without frames */
-    JUMP_RETURNED = 1 << 1,
-    JUMP_LAPSED = 1 << 2,
-    JUMP_ANCHORS = 1 << 3,
-    JUMP_WAS_SLOW = 1 << 4, /* by `slow`, already while it was certainly running */
-};
 
 struct frame {
     uintptr_t sp;

@@ -1,218 +1,119 @@
 /* An optional copy of recorder/append.c's commonest cases, which must give the same events. Anything
-   unusual goes there, with nothing changed but the frame above the top.
-
-   %rcx  struct hot, from %fs     %rsi  the cursor     %rdi  the slot
-   %rdx  the top frame, then the event               %rax  scratch */
-#include "assembly.inc"
-#include "common/abi/event.h"
+   unusual goes there, with nothing changed that it would not change itself. */
+#include "common/abi/x86_64.h"
 #include "recorder/probes.h"
 #include "session/fastpath.h"
 
-#define SAVED 40
-#define TAG SAVED(%rsp)
-#define PUSHED_FRAME_SIZE SAVED+8(%rsp)
+#include "recorder.inc"
+#include "recorder_chains.inc"
 
-.macro BEGIN
-    .irp register, rax, rcx, rdx, rsi, rdi
-    push %\register
-    .cfi_adjust_cfa_offset 8
-    .endr
-    mov hot@gottpoff(%rip), %rcx
-    mov %fs:HOT_CURSOR(%rcx), %rsi
-    mov %fs:HOT_CURSOR+4(%rcx), %edx      /* if a handler comes between, the slot will be taken */
+/* The pages that recorder/routes.c writes to hold nothing else. */
+    .text
+    .p2align 12
+    .section .rodata.hot_uses, "a"
+    .p2align 2
+    .globl hot_uses
+    .hidden hot_uses
+hot_uses:
+
+.macro BEGIN name, pushed
+    FUNCTION \name, \pushed
+    SAVE
+.L\name\()_again:
+    READ_CURSOR
 .endm
 
-.macro RESTORE
-    .irp register, rdi, rsi, rdx, rcx, rax
-    pop %\register
-    .cfi_adjust_cfa_offset -8
-    .endr
-.endm
-
-.macro DONE pushed
-    .cfi_remember_state
-    RESTORE
-    RETURN_PAST \pushed
-    .cfi_restore_state
-.endm
-
-.macro FINISH pushed, otherwise
-    DONE \pushed
-9:  RESTORE
-    jmp \otherwise
-.endm
-
-/* A stale cursor may name any frame, so none is touched until the slot is found empty. */
-.macro FIND_SLOT
-    add %fs:HOT_FRAMES(%rcx), %rdx
-    mov %fs:HOT_EVENTS(%rcx), %rdi
-    movzwl %si, %eax
-    lea (%rdi, %rax, 8), %rdi
-    cmp %esi, (%rdi)
-    jne 9f
-.endm
-
-/* Checks that `sp` is below the top frame's own variables, and on the same stack. */
-.macro CHECK_BELOW_TOP sp
-    cmp %fs:HOT_FLOOR(%rcx), %rsp
-    jb 9f
-    mov FRAME_SIZE(%rdx), %eax
-    lea SAVED+\sp(%rsp, %rax), %rax
-    cmp FRAME_SP(%rdx), %rax
-    ja 9f
-.endm
-
-.macro CHECK_TOP_INTACT
-    mov FRAME_SP(%rdx), %rax
-    mov (%rax), %rax
-    cmp FRAME_RETURN_ADDRESS(%rdx), %rax
-    jne 9f
-.endm
-
-/* Checks that `under` or `depth` leave out every call below the top frame. */
-.macro CHECK_HIDDEN
-    mov %rsi, %rax
-    shr $32, %rax
-    cmp %fs:HOT_HIDDEN(%rcx), %eax
-    jb 9f
-.endm
-
-.macro READ_counter
-    rdtsc
-.endm
-
-.macro READ_monotonic
-    call read_monotonic
-.endm
-
-/* Takes the time in %edx and %eax, and leaves the low half. LOOK_OUT holds the rest, out of line. */
-.macro CHECK_KEY
-    xor %fs:HOT_KEY(%rcx), %edx
-    cmp process(%rip), %edx
-    jne 7f
-6:
-.endm
-
-/* As lookout_is_clear, for a thread whose key is spoilt only by HOT_WATCHED. */
-.macro LOOK_OUT
-7:  xor $HOT_WATCHED, %edx
-    cmp process(%rip), %edx
-    jne 9f
-    mov %fs:HOT_THREAD(%rcx), %rdx
-    mov LOOKOUT_HEAD(%rdx), %rcx
-    jrcxz 5f
-    mov (%rcx), %ecx
-    cmp LOOKOUT_SEEN(%rdx), %ecx
-    mov hot@gottpoff(%rip), %rcx
-    je 6b
-    jmp 9f
-5:  cmp LOOKOUT_DEADLINE(%rdx), %eax
-    ja 9f
-    cmp LOOKOUT_DUE(%rdx), %eax
-    ja 9f
-    mov LOOKOUT_GAP(%rdx), %ecx
-    add %eax, %ecx
-    mov %ecx, LOOKOUT_DEADLINE(%rdx)
-    mov hot@gottpoff(%rip), %rcx
-    jmp 6b
-.endm
-
-/* A handler that came after the cursor was read has taken the slot, so times never go backwards. */
-.macro COMMIT step
-    mov TAG, %edx
-    shl $32, %rdx
-    or %rax, %rdx
-    mov %esi, %eax
-    cmpxchg %rdx, (%rdi)
-    jne 9f
-    add \step(%rip), %rsi
-    mov %rsi, %fs:HOT_CURSOR(%rcx)
-.endm
-
-.macro APPEND clock, step
-    READ_\clock
-    CHECK_KEY
-    COMMIT \step
-.endm
-
-.macro WRITE_FRAME
-    lea SAVED+ENTRY_SP(%rsp), %rax
-    mov %rax, FRAME_STRIDE+FRAME_SP(%rdx)
-    mov (%rax), %rax
-    mov %rax, FRAME_STRIDE+FRAME_RETURN_ADDRESS(%rdx)
-    mov TAG, %eax
-    mov %eax, FRAME_STRIDE+FRAME_TAG(%rdx)
-    mov PUSHED_FRAME_SIZE, %eax
-    mov %eax, FRAME_STRIDE+FRAME_SIZE(%rdx)
-.endm
-
-/* As frame_expects_exit. */
-.macro CHECK_IS_TOP sp, otherwise
-    lea SAVED+\sp(%rsp), %rax
-    cmp FRAME_SP(%rdx), %rax
-    jne \otherwise
-    mov TAG, %eax
-    xor FRAME_TAG(%rdx), %eax
-    test $0x80000000 | SLED_EVENT_VALUE_MASK, %eax
-    jnz \otherwise
-.endm
-
-    .section .rodata
-    .p2align 3
-step_in:
-    .quad 1 + (FRAME_STRIDE << 32)
-step_out:
-    .quad 1 - (FRAME_STRIDE << 32)
-
-.macro ENTRY clock
-    FUNCTION recorder_\clock\()_entry, ENTRY_PUSHED
-    BEGIN
-    cmp %fs:HOT_LIMIT(%rcx), %edx
-    jae 8f
+.macro ENTRY name, clock
+    BEGIN \name, ENTRY_PUSHED
+    WITH_HOT cmp, HOT_LIMIT, %edx
+    jae .L\name\()_at_limit
     FIND_SLOT
-    CHECK_BELOW_TOP ENTRY_SP
-    CHECK_TOP_INTACT
+    CHECK_EXPECTS_ENTRY .L\name\()_not_below
+    mov TAG, %eax
+.L\name\()_push:
     WRITE_FRAME
     APPEND \clock, step_in
     DONE ENTRY_PUSHED
     LOOK_OUT
-8:  CHECK_HIDDEN
+.L\name\()_at_limit:
+    CHECK_HIDDEN
     FIND_SLOT
-    CHECK_BELOW_TOP ENTRY_SP
-    CHECK_TOP_INTACT
-    FINISH ENTRY_PUSHED, recorder_c_entry
-    END recorder_\clock\()_entry
+    CHECK_EXPECTS_ENTRY
+    DONE ENTRY_PUSHED
+.L\name\()_not_below:
+    ENTER_AFTER_JUMP \clock, .L\name\()_push, .L\name\()_again
+9:  GIVE_UP recorder_c_entry
+    END \name
 .endm
 
-.macro EXIT clock, route, pushed, sp
-    FUNCTION recorder_\clock\()_\route, \pushed
-    BEGIN
+.macro EXIT name, clock, pushed, sp, otherwise
+    BEGIN \name, \pushed
     FIND_SLOT
-    CHECK_IS_TOP \sp, 8f
+    COMPARE_SP rdx, \sp
+    jne .L\name\()_elsewhere
+    COMPARE_TAG rdx, FRAME_SLOW_EXIT
+    jnz .L\name\()_flagged
     APPEND \clock, step_out
     DONE \pushed
     LOOK_OUT
-8:  CHECK_HIDDEN
-    CHECK_BELOW_TOP \sp
-    FINISH \pushed, recorder_c_\route
-    END recorder_\clock\()_\route
+.L\name\()_elsewhere:
+    ja .L\name\()_above
+    CHECK_HIDDEN
+    CHECK_FLOOR
+    CHECK_BELOW rdx, \sp
+    DONE \pushed
+.L\name\()_flagged:
+    RETURN_FROM_CHAIN \clock, \pushed
+.L\name\()_above:
+    CHECK_PLAIN FRAME_SIZE(%rdx)
+    LAPSE \clock, \sp, .L\name\()_again
+9:  GIVE_UP \otherwise
+    END \name
 .endm
 
-.macro LANDING clock
-    FUNCTION recorder_\clock\()_landing, LANDING_PUSHED
-    BEGIN
+/* Not for a session with `under` or `depth`. */
+.macro TAIL name, clock
+    BEGIN \name, EXIT_PUSHED
     FIND_SLOT
-    CHECK_BELOW_TOP LANDING_SP
-    FINISH LANDING_PUSHED, recorder_c_landing
-    END recorder_\clock\()_landing
+    COMPARE_SP rdx, EXIT_SP
+    ja .L\name\()_above
+    NOTE_JUMP \name
+    READ_\clock
+    CHECK_KEY
+    MAKE_EVENT
+    xor tail_to_jump(%rip), %rdx
+    COMMIT $1
+    DONE EXIT_PUSHED
+    LOOK_OUT
+    NOTE_OTHER_JUMP \name
+.L\name\()_above:
+    CHECK_PLAIN FRAME_SIZE(%rdx)
+    LAPSE \clock, EXIT_SP, .L\name\()_again
+9:  GIVE_UP recorder_c_exit
+    END \name
 .endm
+
+.macro LANDING name
+    BEGIN \name, LANDING_PUSHED
+    FIND_SLOT
+    CHECK_FLOOR
+    CHECK_BELOW rdx, LANDING_SP
+    DONE LANDING_PUSHED
+9:  GIVE_UP recorder_c_landing
+    END \name
+.endm
+
+    .section .rodata
+    .p2align 3
+tail_to_jump:
+    .quad KIND(SLED_EVENT_TAIL ^ SLED_EVENT_JUMP) << 32
 
 .irp clock, counter, monotonic
-    ENTRY \clock
-    EXIT \clock, return, RETURN_PUSHED, RETURN_SP
-    EXIT \clock, exit, EXIT_PUSHED, EXIT_SP
-    LANDING \clock
-    .set recorder_\clock\()_tail, recorder_c_exit
+    ENTRY recorder_\clock\()_entry, \clock
+    EXIT recorder_\clock\()_return, \clock, RETURN_PUSHED, RETURN_SP, recorder_c_return
+    TAIL recorder_\clock\()_tail, \clock
+    EXIT recorder_\clock\()_exit, \clock, EXIT_PUSHED, EXIT_SP, recorder_c_exit
+    LANDING recorder_\clock\()_landing
 .endr
 
 #include "recorder_probed.inc"
@@ -231,3 +132,7 @@ FUNCTION read_monotonic
     RESTORE_GENERAL
     ret
 END read_monotonic
+
+    .p2align 12
+    .section .rodata.hot_uses, "a"
+    .long 0, 0

@@ -5,7 +5,8 @@
    Those two are kept in the red zone. */
 
 .macro BEGIN_PROBED
-    BEGIN
+    SAVE
+    READ_CURSOR
     mov %r8, -8(%rsp)
     mov %r9, -16(%rsp)
 .endm
@@ -26,7 +27,7 @@
     mov \field(%r8, %rax, 8), %r8d
 .endm
 
-/* As READ_TIME, and stamps the frame above %rdx. */
+/* Reads and checks the time, and stamps the frame above %rdx. */
 .macro READ_AND_STAMP
     mov %rdx, %r9
     rdtsc
@@ -57,46 +58,40 @@ argument_head:
 
 FUNCTION recorder_probed_entry, ENTRY_PUSHED
     BEGIN_PROBED
-    cmp %fs:HOT_LIMIT(%rcx), %edx
+    WITH_HOT cmp, HOT_LIMIT, %edx
     jae 9f
     FIND_SLOT
-    CHECK_BELOW_TOP ENTRY_SP
-    CHECK_TOP_INTACT
+    CHECK_EXPECTS_ENTRY
+    mov TAG, %eax
     WRITE_FRAME
     LOAD_PROBE PROBE_AT_ENTRY
     cmp $PROBE_REGISTER + 5, %r8d
     jne .Lnot_in_rdi
-    mov (%rsp), %r8
+    mov %rdi, %r8
 .Lhas_argument:
-    lea 1(%rsi), %eax
-    cmp %eax, 8(%rdi)
-    jne 9f
-    inc %eax
-    cmp %eax, 16(%rdi)
-    jne 9f
+    CHECK_SPACE
     READ_AND_STAMP
     /* As one event of three words, whose head is the ENTRY: see recorder/log/log.h. */
     mov %eax, %r9d
     MAKE_CLAIM edx, rdx
     mov %esi, %eax
-    cmpxchg %rdx, (%rdi)
+    cmpxchg %rdx, (%rcx)
     jne 9f
     mov argument_head(%rip), %rdx
     or %r9, %rdx
     lea 1(%rsi), %eax
-    cmpxchg %rdx, 8(%rdi)
+    cmpxchg %rdx, 8(%rcx)
     jne 9f
     lea 2(%rsi), %eax
-    cmpxchg %r8, 16(%rdi)
+    cmpxchg %r8, 16(%rcx)
     jne 9f
     mov TAG, %edx
     shl $32, %rdx
     or %r9, %rdx
     MAKE_CLAIM eax, rax
-    cmpxchg %rdx, (%rdi)
+    cmpxchg %rdx, (%rcx)
     jne 9f
-    add step_in_past_argument(%rip), %rsi
-    mov %rsi, %fs:HOT_CURSOR(%rcx)
+    MOVE_CURSOR step_in_past_argument(%rip)
     RESTORE_PROBED
     DONE ENTRY_PUSHED
     LOOK_OUT
@@ -104,27 +99,30 @@ FUNCTION recorder_probed_entry, ENTRY_PUSHED
     cmp $PROBE_NO_ARGUMENT, %r8d
     jne .Lin_another
     READ_AND_STAMP
-    COMMIT step_in
+    MAKE_EVENT
+    COMMIT step_in(%rip)
     RESTORE_PROBED
     DONE ENTRY_PUSHED
     LOOK_OUT
 .Lin_another:
     mov %r8d, %eax
-    IF_ARGUMENT_IN 4, 8(%rsp)
-    IF_ARGUMENT_IN 1, 16(%rsp)
-    IF_ARGUMENT_IN 2, 24(%rsp)
+    IF_ARGUMENT_IN 4, SAVED_RSI
+    IF_ARGUMENT_IN 1, SAVED_RDX
+    IF_ARGUMENT_IN 2, SAVED_RCX
     IF_ARGUMENT_IN 8, -8(%rsp)
     IF_ARGUMENT_IN 9, -16(%rsp)
 9:  RESTORE_PROBED
-    RESTORE
-    jmp recorder_c_entry
+    GIVE_UP recorder_c_entry
 END recorder_probed_entry
 
 .macro PROBED_EXIT route, pushed, sp
     FUNCTION recorder_probed_\route, \pushed
     BEGIN_PROBED
     FIND_SLOT
-    CHECK_IS_TOP \sp, 9f
+    COMPARE_SP rdx, \sp
+    jne 9f
+    COMPARE_TAG rdx, FRAME_SLOW_EXIT
+    jnz 9f
     LOAD_PROBE PROBE_QUICK_TICKS
     mov %rdx, %r9
     rdtsc
@@ -136,13 +134,13 @@ END recorder_probed_entry
     cmp %r8d, %r9d
     jae 9f
     CHECK_KEY
-    COMMIT step_out
+    MAKE_EVENT
+    COMMIT step_out(%rip)
     RESTORE_PROBED
     DONE \pushed
     LOOK_OUT
 9:  RESTORE_PROBED
-    RESTORE
-    jmp recorder_c_\route
+    GIVE_UP recorder_c_\route
     END recorder_probed_\route
 .endm
 
