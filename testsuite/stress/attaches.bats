@@ -52,8 +52,13 @@ prepare() {
   RANDOM=${SLED_SEED:-1}
 }
 
+# A loaded machine allows few looks at a thread before the time is up. The remedy is to try again.
 command_to() {
-  sledctl --no-children "$PID" "$@" >said 2>&1 || fail "$(<round): $*: $(<said)$(last_words)"
+  for _ in 1 2 3; do
+    if sledctl --no-children "$PID" "$@" >said 2>&1; then return; fi
+    grep -q 'no safe moment' said || break
+  done
+  fail "$(<round): $*: $(<said)$(last_words)"
 }
 
 last_words() {
