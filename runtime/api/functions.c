@@ -65,9 +65,11 @@ uint32_t sled_function_at(const void *address)
 
 static uint32_t first_match(struct query *query, const struct module *module)
 {
+    struct glob_list *list = glob_list_of(query->globs);
+
     for (uint32_t id = query->id < module->first_id ? module->first_id : query->id + 1;
-         id > query->id && id < module_end_id(module); id++)
-        if (select_matches(query->globs, module, id))
+         list && id > query->id && id < module_end_id(module); id++)
+        if (select_matches(list, module, id))
             return id;
     return 0;
 }

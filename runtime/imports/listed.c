@@ -1,10 +1,10 @@
 /* Matches imports against the globs of `libcalls`. */
 #include "imports/listed.h"
 
-#include "common/text/glob.h"
 #include "common/text/text.h"
 #include "os/memory.h"
 #include "program/function_name.h"
+#include "session/glob_list.h"
 
 #include <string.h>
 
@@ -31,8 +31,8 @@ static const struct {
 };
 
 static struct {
-    const char *globs;
-    const char *idle;
+    struct glob_list libcalls;
+    struct glob_list idle;
     bool *matched;
     size_t count;
     bool names_modules;
@@ -56,10 +56,12 @@ bool listed_init(const char *globs, const char *idle)
     struct sled_glob glob;
 
     memory_free(list.matched, list.count);
-    list.globs = globs;
-    list.idle = idle;
+    list.matched = NULL;
     list.count = 0;
     list.names_modules = false;
+    if (!glob_list_init(&list.idle, "idle", idle, NULL) ||
+        !glob_list_init(&list.libcalls, "libcalls", globs, NULL))
+        return false;
     while (idle && sled_glob_next(&idle, &glob))
         list.names_modules |= names_module(glob);
     for (; globs && sled_glob_next(&globs, &glob); list.count++)
@@ -88,22 +90,25 @@ enum listing listed_match(const char *symbol, const char *library, bool is_funct
 {
     static char demangled[16 << 10];
 
-    if (!list.count && !list.idle)
+    if (!list.count && !list.idle.count)
         return UNLISTED;
 
     const struct sled_glob_subject subject = {
         symbol, function_demangle(symbol, demangled, sizeof demangled) ? demangled : NULL, library};
-    const char *globs = list.globs;
-    enum listing listing = any_matches(list.idle, &subject) ? LISTED_BY_PATTERN : UNLISTED;
-    struct sled_glob glob;
+    enum listing listing = glob_list_match(&list.idle, &subject) ? LISTED_BY_PATTERN : UNLISTED;
+    const uint32_t *numbers = NULL;
+    const size_t count =
+        list.count ? sled_glob_set_candidates(list.libcalls.set, &subject, &numbers) : 0;
 
-    for (size_t i = 0; i < list.count && sled_glob_next(&globs, &glob); i++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct sled_glob glob = sled_glob_set_item(list.libcalls.set, numbers[i]);
+
         if (!sled_glob_matches(glob, &subject))
             continue;
 
         const enum listing by_glob = listing_by(glob, symbol);
 
-        list.matched[i] |= by_glob == LISTED_BY_NAME || is_function;
+        list.matched[numbers[i]] |= by_glob == LISTED_BY_NAME || is_function;
         listing = by_glob > listing ? by_glob : listing;
     }
     return listing;
@@ -126,7 +131,7 @@ bool listed_is_plumbing(const char *symbol)
 
 void listed_report_unmatched(bool may_yet_match, void (*report)(const char *line))
 {
-    const char *globs = list.globs;
+    const char *globs = list.libcalls.globs;
     struct sled_glob glob;
 
     for (size_t i = 0; i < list.count && sled_glob_next(&globs, &glob); i++) {

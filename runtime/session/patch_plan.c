@@ -159,8 +159,7 @@ static void warn_of_argument(const struct module *alone, uint32_t id)
 {
     static uint32_t warned_session;
 
-    if (warned_session == session_serial() || !session.options.args ||
-        !select_matches(session.options.args, alone, id))
+    if (warned_session == session_serial() || !select_matches(&session.selection.args, alone, id))
         return;
     warned_session = session_serial();
     message("args= records nothing for library calls such as %s: their types are not known",
@@ -174,15 +173,16 @@ bool patch_plan_add_named(uint32_t id, const char *path)
     selection_apply(&session.selection, &alone);
     warn_of_argument(&alone, id);
     function_clear(id, FUNCTION_WANTED);
-    return !session.options.skip || !select_matches(session.options.skip, &alone, id);
+    return !select_matches(&session.selection.skip, &alone, id);
 }
 
-static size_t choose(const struct module *module, const struct change *change)
+static size_t choose(const struct module *module, const struct change *change,
+                     struct glob_list *list)
 {
     size_t matched = 0;
 
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
-        if (change->globs ? !select_matches(change->globs, module, id) : id != change->id)
+        if (list ? !select_matches(list, module, id) : id != change->id)
             continue;
         matched++;
         view_note_patching(id);
@@ -200,8 +200,13 @@ int patch_plan_change(struct module *module, struct change *change)
     if (change->patch && module->loaded && refuses_new_stubs(module))
         return EPERM;
 
+    struct glob_list *list = change->globs ? glob_list_of(change->globs) : NULL;
+
+    if (change->globs && !list)
+        return ENOMEM;
+
     const struct backend *backend = session.backend;
-    const size_t matched = module->loaded ? choose(module, change) : 0;
+    const size_t matched = module->loaded ? choose(module, change, list) : 0;
 
     module->wants_landings |= change->patch;
     change->matched += matched;

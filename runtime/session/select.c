@@ -8,41 +8,7 @@
 
 #include <string.h>
 
-static bool list_init(struct glob_list *list, const char *key, const char *globs)
-{
-    struct sled_glob glob;
-
-    memory_free(list->matched, list->count);
-    *list = (struct glob_list){.key = key, .globs = globs};
-    while (globs && sled_glob_next(&globs, &glob))
-        list->count++;
-    list->matched = list->count ? memory_allocate(list->count) : NULL;
-    return list->matched || !list->count;
-}
-
-/* The options have been checked, so this cannot fail. */
-static uint64_t take_time(struct sled_glob *glob)
-{
-    char unused[1];
-    struct text error = text_in(unused, sizeof unused);
-    uint64_t ns = 0;
-
-    option_split_slow(glob, &ns, &error);
-    return ns;
-}
-
-static bool timed_list_init(struct glob_list *list, const char *key, const char *globs,
-                            uint64_t *ns)
-{
-    struct sled_glob glob;
-
-    if (!list_init(list, key, globs))
-        return false;
-    list->timed = true;
-    while (globs && sled_glob_next(&globs, &glob))
-        *ns++ = take_time(&glob);
-    return true;
-}
+#define USUAL_CAUSE "; an inlined function has no sleds"
 
 bool selection_init(struct selection *selection, const struct options *options)
 {
@@ -51,14 +17,14 @@ bool selection_init(struct selection *selection, const struct options *options)
     for (size_t i = 0; selection->stuck.count && i < SLED_COUNT(selection->stuck_items); i++)
         if (selection->stuck_items[i])
             memset(selection->stuck_items[i], 0, FUNCTIONS_PER_PAGE);
-    return list_init(&selection->only, "only", options->only) &&
-           list_init(&selection->skip, "skip", options->skip) &&
-           list_init(&selection->under, "under", options->under) &&
-           list_init(&selection->args, "args", options->args) &&
-           list_init(&selection->keep, "keep", options->keep) &&
-           list_init(&selection->idle, "idle", options->idle) &&
-           timed_list_init(&selection->slow, "slow", options->slow, selection->slow_ns) &&
-           timed_list_init(&selection->stuck, "stuck", options->stuck, selection->stuck_ns);
+    return glob_list_init(&selection->only, "only", options->only, NULL) &&
+           glob_list_init(&selection->skip, "skip", options->skip, NULL) &&
+           glob_list_init(&selection->under, "under", options->under, NULL) &&
+           glob_list_init(&selection->args, "args", options->args, NULL) &&
+           glob_list_init(&selection->keep, "keep", options->keep, NULL) &&
+           glob_list_init(&selection->idle, "idle", options->idle, NULL) &&
+           glob_list_init(&selection->slow, "slow", options->slow, selection->slow_ns) &&
+           glob_list_init(&selection->stuck, "stuck", options->stuck, selection->stuck_ns);
 }
 
 /* Valid until the next call. */
@@ -71,37 +37,18 @@ static struct sled_glob_subject subject_of(const struct module *module, const ch
         module->path};
 }
 
-bool select_matches(const char *globs, const struct module *module, uint32_t id)
+bool select_matches(struct glob_list *list, const struct module *module, uint32_t id)
 {
     const struct sled_function function = function_decode(id);
 
-    for (const char *name = function.name; name; name = sled_function_next_name(&function, name)) {
+    for (const char *name = function.name; name && list->count;
+         name = sled_function_next_name(&function, name)) {
         const struct sled_glob_subject subject = subject_of(module, name);
-        const char *list = globs;
 
-        for (struct sled_glob glob; sled_glob_next(&list, &glob);)
-            if (sled_glob_matches(glob, &subject))
-                return true;
+        if (glob_list_match(list, &subject))
+            return true;
     }
     return false;
-}
-
-/* Which glob is the first to match, from 1; or 0. */
-static size_t list_matches(struct glob_list *list, const struct sled_glob_subject *subject)
-{
-    const char *globs = list->globs;
-    struct sled_glob glob;
-    size_t first = 0;
-
-    for (size_t i = 0; i < list->count && sled_glob_next(&globs, &glob); i++) {
-        if (list->timed)
-            take_time(&glob);
-        if ((!first || !list->matched[i]) && sled_glob_matches(glob, subject)) {
-            list->matched[i] = true;
-            first = first ? first : i + 1;
-        }
-    }
-    return first;
 }
 
 /* Of two items, where 0 is none. */
@@ -135,14 +82,14 @@ static bool is_chosen(struct selection *selection, const struct module *module, 
     for (const char *name = function.name; name; name = sled_function_next_name(&function, name)) {
         const struct sled_glob_subject subject = subject_of(module, name);
 
-        slow = first_item(slow, list_matches(&selection->slow, &subject));
-        stuck = first_item(stuck, list_matches(&selection->stuck, &subject));
-        role |= list_matches(&selection->under, &subject) ? ROLE_UNDER : 0;
-        role |= list_matches(&selection->args, &subject) || slow || stuck ? ROLE_ARGUMENT : 0;
-        idle |= list_matches(&selection->idle, &subject);
-        kept |= list_matches(&selection->keep, &subject) != 0;
-        wanted |= list_matches(&selection->only, &subject) != 0;
-        skipped |= list_matches(&selection->skip, &subject) != 0;
+        slow = first_item(slow, glob_list_match(&selection->slow, &subject));
+        stuck = first_item(stuck, glob_list_match(&selection->stuck, &subject));
+        role |= glob_list_match(&selection->under, &subject) ? ROLE_UNDER : 0;
+        role |= glob_list_match(&selection->args, &subject) || slow || stuck ? ROLE_ARGUMENT : 0;
+        idle |= glob_list_match(&selection->idle, &subject);
+        kept |= glob_list_match(&selection->keep, &subject) != 0;
+        wanted |= glob_list_match(&selection->only, &subject) != 0;
+        skipped |= glob_list_match(&selection->skip, &subject) != 0;
     }
     if (selection->keep.count)
         *function_keep_mark(id) = kept;
@@ -194,7 +141,7 @@ static void offer_names(struct sled_nearest *nearest, const struct module *modul
     }
 }
 
-void select_explain_unmatched(struct sled_glob glob, struct text *text)
+static void add_guess(struct sled_glob glob, struct text *text)
 {
     struct sled_nearest nearest = {.glob = glob};
 
@@ -203,28 +150,33 @@ void select_explain_unmatched(struct sled_glob glob, struct text *text)
             offer_names(&nearest, module, id);
     if (*nearest.name)
         text_format(text, " (did you mean '%s'?)", nearest.name);
-    text_format(text, "; an inlined function has no sleds");
+}
+
+void select_explain_unmatched(struct sled_glob glob, struct text *text)
+{
+    add_guess(glob, text);
+    text_format(text, USUAL_CAUSE);
 }
 
 static void report_list(const struct selection *selection, const struct glob_list *list,
                         bool may_yet_match, void (*report)(const char *line))
 {
+    const size_t most_guesses = sled_nearest_most_guesses(function_last_id());
     const char *globs = list->globs;
-    struct sled_glob glob;
+    struct sled_glob as_written;
 
-    for (size_t i = 0; i < list->count && sled_glob_next(&globs, &glob); i++) {
+    for (size_t i = 0, misses = 0; i < list->count && sled_glob_next(&globs, &as_written); i++) {
         char line[768];
         struct text text = text_in(line, sizeof line);
 
-        if (list->matched[i])
+        if (sled_glob_set_has_matched(list->set, i))
             continue;
-        text_format(&text, "%s=%.*s %s", list->key, glob.length > 200 ? 200 : (int)glob.length,
-                    glob.text,
+        text_format(&text, "%s=%.*s %s", list->key,
+                    as_written.length > 200 ? 200 : (int)as_written.length, as_written.text,
                     may_yet_match ? "matches no function so far" : "matched no function");
-        if (list->timed)
-            take_time(&glob);
-        select_explain_unmatched(glob, &text);
-        text_format(&text, "%s. %s",
+        if (misses++ < most_guesses)
+            add_guess(sled_glob_set_item(list->set, i), &text);
+        text_format(&text, USUAL_CAUSE "%s. %s",
                     selection->saw_nameless ? ", and one built with names=no has no name" : "",
                     may_yet_match ? "It can still match in a library that is opened later"
                                   : "sledmap lists those that do");

@@ -3,18 +3,9 @@
 #define SLED_SESSION_SELECT_H
 
 #include "program/module.h"
+#include "session/glob_list.h"
 #include "session/options.h"
-#include "common/text/glob.h"
 #include "common/text/text.h"
-
-/* The globs of one option, and which of them have matched. */
-struct glob_list {
-    const char *key;
-    const char *globs; /* NULL if not given */
-    bool timed;        /* each is followed by @ and a time */
-    bool *matched;
-    size_t count;
-};
 
 struct selection {
     struct glob_list only;
@@ -45,7 +36,7 @@ static inline unsigned selection_stuck_item(const struct selection *selection, u
     return page ? page[id % FUNCTIONS_PER_PAGE] : 0;
 }
 
-bool select_matches(const char *globs, const struct module *module, uint32_t id);
+bool select_matches(struct glob_list *list, const struct module *module, uint32_t id);
 
 /* Marks the module's chosen functions as wanted, gives them their roles, and returns how many there
  * are. */

@@ -1,5 +1,6 @@
 /* Fuzzes globs. The input's lines are a list of globs, a linker name, a demangled name and a path.
  */
+#include "common/text/glob_set.h"
 #include "common/text/nearest.h"
 #include "fuzz.h"
 
@@ -37,6 +38,20 @@ static void match(struct sled_glob glob, const struct sled_glob_subject *subject
     free(unterminated);
 }
 
+static void match_as_set(const char *list, const struct sled_glob_subject *subject)
+{
+    const size_t room = strlen(list) + 1;
+    struct sled_glob_set *set = sled_glob_set_make(calloc(1, sled_glob_set_size(room)), room);
+
+    sled_glob_set_add_list(set, list);
+    sled_glob_set_match(set, subject);
+    for (size_t i = 0; i < sled_glob_set_count(set); i++)
+        fuzz_require(sled_glob_set_has_matched(set, i) ==
+                         sled_glob_matches(sled_glob_set_item(set, i), subject),
+                     "a set matches what its globs do");
+    free(set);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size), *rest = text;
@@ -49,6 +64,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         fuzz_require(glob.length > 0, "empty globs are dropped");
         match(glob, &(struct sled_glob_subject){lines[1], lines[2], lines[3]});
     }
+    if (lines[1])
+        match_as_set(lines[0], &(struct sled_glob_subject){lines[1], lines[2], lines[3]});
     for (size_t i = 0; i < SLED_COUNT(lines); i++)
         free(lines[i]);
     free(text);

@@ -21,7 +21,7 @@ fuzz: all fuzzers ## fuzz each parser for FUZZ_SECONDS=60, from FUZZ_SEED=1
 fuzzers: $(FUZZERS)
 
 $(BUILD)/fuzz/options: $(call fuzz_objects,runtime/session/options.c $(COMMON_SOURCES))
-$(BUILD)/fuzz/glob: $(call fuzz_objects,$(patsubst %,runtime/common/text/%.c,glob nearest spelling))
+$(BUILD)/fuzz/glob: $(call fuzz_objects,$(patsubst %,runtime/common/text/%.c,glob glob_set nearest spelling))
 $(BUILD)/fuzz/jit: $(call fuzz_objects,runtime/jit/wire.c runtime/jit/batch.c runtime/common/text/text.c)
 $(BUILD)/fuzz/list: $(call fuzz_objects,plugin/list.cc plugin/lines.cc runtime/common/text/glob.c)
 $(BUILD)/fuzz/list: FUZZ_LIBS = -lstdc++

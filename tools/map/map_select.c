@@ -3,15 +3,12 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
+#include "common/text/glob_set.h"
 #include "common/text/nearest.h"
 #include "elf/demangle.h"
-
-struct wanted_glob {
-    struct sled_glob glob;
-    bool matched;
-};
 
 /* Where the functions on either side of an address start. */
 struct neighbours {
@@ -120,7 +117,7 @@ static struct sled_glob_subject subject_of(const struct map *map,
 }
 
 static bool matches_any(const struct map *map, const struct map_function *function,
-                        struct wanted_glob *globs, size_t count)
+                        struct sled_glob_set *globs)
 {
     bool any = false;
 
@@ -128,19 +125,17 @@ static bool matches_any(const struct map *map, const struct map_function *functi
         char *demangled;
         const struct sled_glob_subject subject = subject_of(map, function, which, &demangled);
 
-        for (size_t i = 0; i < count; i++)
-            if ((!any || !globs[i].matched) && sled_glob_matches(globs[i].glob, &subject))
-                any = globs[i].matched = true;
+        any |= sled_glob_set_match(globs, &subject) != 0;
         free(demangled);
     }
     return any;
 }
 
-static void report_unmatched(struct map *map, struct sled_glob glob)
+static void report_unmatched(struct map *map, struct sled_glob glob, bool guesses)
 {
     struct sled_nearest nearest = {.glob = glob};
 
-    for (size_t i = 0; i < map->functions.count; i++) {
+    for (size_t i = 0; guesses && i < map->functions.count; i++) {
         for (size_t which = 0; which <= map->functions.items[i].other_name_count; which++) {
             char *demangled;
             const struct sled_glob_subject subject =
@@ -160,25 +155,37 @@ static void report_unmatched(struct map *map, struct sled_glob glob)
                     (int)glob.length, glob.text);
 }
 
-void map_select_globs(struct map *map, const char *const *lists, size_t count)
+static struct sled_glob_set *make_set(const char *const *lists, size_t count)
 {
-    ARRAY(struct wanted_glob) globs = {0};
-    bool *chosen = xalloc_zeroed(map->functions.count, sizeof *chosen);
-    struct sled_glob glob;
-    size_t kept = 0;
+    size_t room = 0;
 
     for (size_t i = 0; i < count; i++)
-        for (const char *list = lists[i]; sled_glob_next(&list, &glob);)
-            *ARRAY_PUSH(&globs) = (struct wanted_glob){glob, false};
+        room += strlen(lists[i]) + 1;
+
+    struct sled_glob_set *set =
+        sled_glob_set_make(xalloc_zeroed(1, sled_glob_set_size(room)), room);
+
+    for (size_t i = 0; i < count; i++)
+        sled_glob_set_add_list(set, lists[i]);
+    return set;
+}
+
+void map_select_globs(struct map *map, const char *const *lists, size_t count)
+{
+    const size_t most_guesses = sled_nearest_most_guesses(map->functions.count);
+    struct sled_glob_set *globs = make_set(lists, count);
+    bool *chosen = xalloc_zeroed(map->functions.count, sizeof *chosen);
+    size_t kept = 0;
+
     for (size_t i = 0; i < map->functions.count; i++)
-        chosen[i] = matches_any(map, &map->functions.items[i], globs.items, globs.count);
-    for (size_t i = 0; i < globs.count; i++)
-        if (!globs.items[i].matched)
-            report_unmatched(map, globs.items[i].glob);
+        chosen[i] = matches_any(map, &map->functions.items[i], globs);
+    for (size_t i = 0, misses = 0; i < sled_glob_set_count(globs); i++)
+        if (!sled_glob_set_has_matched(globs, i))
+            report_unmatched(map, sled_glob_set_item(globs, i), misses++ < most_guesses);
     for (size_t i = 0; i < map->functions.count; i++)
         if (chosen[i])
             map->functions.items[kept++] = map->functions.items[i];
     map->functions.count = kept;
     free(chosen);
-    free(globs.items);
+    free(globs);
 }

@@ -1,6 +1,7 @@
 /* Matches globs against the names and modules of functions. */
 #include "read/function_choice.h"
 
+#include "common/text/glob_set.h"
 #include "common/text/nearest.h"
 #include "elf/demangle.h"
 #include "util/cli.h"
@@ -8,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Returns true to stop at this name. */
 typedef bool name_visitor(const struct sled_glob_subject *subject, void *context);
 
+/* Whether `visit` says yes to any. */
 static bool visit_names(struct functions *functions, uint32_t index, name_visitor *visit,
                         void *context)
 {
@@ -24,22 +25,27 @@ static bool visit_names(struct functions *functions, uint32_t index, name_visito
         is_demangled ? name : NULL,
         functions->binaries.items[function->binary].path,
     };
-    bool stop = function_nests(function) && visit(&subject, context);
+    bool any = function_nests(function) && visit(&subject, context);
 
-    for (size_t i = 0; i < function->other_names.count && !stop; i++) {
+    for (size_t i = 0; i < function->other_names.count; i++) {
         char *demangled = demangle_or_null(function->other_names.items[i]);
 
         subject.linker_name = function->other_names.items[i];
         subject.demangled = demangled;
-        stop = visit(&subject, context);
+        any |= visit(&subject, context);
         free(demangled);
     }
-    return stop;
+    return any;
 }
 
 static bool matches(const struct sled_glob_subject *subject, void *glob)
 {
     return sled_glob_matches(*(const struct sled_glob *)glob, subject);
+}
+
+static bool is_in_set(const struct sled_glob_subject *subject, void *set)
+{
+    return sled_glob_set_match(set, subject) != 0;
 }
 
 static bool offer(const struct sled_glob_subject *subject, void *nearest)
@@ -48,14 +54,12 @@ static bool offer(const struct sled_glob_subject *subject, void *nearest)
     return false;
 }
 
-static bool choose(struct functions *functions, struct sled_glob glob, bool *chosen)
+static bool any_name(struct functions *functions, name_visitor *visit, void *context)
 {
-    bool matched = false;
-
     for (uint32_t i = FUNCTION_OTHER_PATHS + 1; i < functions->all.count; i++)
-        if (visit_names(functions, i, matches, &glob))
-            chosen[i] = matched = true;
-    return matched;
+        if (visit_names(functions, i, visit, context))
+            return true;
+    return false;
 }
 
 /* A task's name can hold a comma, or begin or end with a space. */
@@ -70,15 +74,14 @@ static bool choose_task_named(const struct functions *functions, const char *nam
     return matched;
 }
 
-static void warn_unmatched(struct functions *functions, struct sled_glob glob)
+static void warn_unmatched(struct functions *functions, struct sled_glob glob, bool guesses)
 {
     char *wider = xalloc_format("*%.*s*", (int)glob.length, glob.text);
-    bool *ignored = xalloc_zeroed(functions->all.count, sizeof *ignored);
     struct sled_nearest nearest = {.glob = glob};
 
-    for (uint32_t i = FUNCTION_OTHER_PATHS + 1; i < functions->all.count; i++)
-        visit_names(functions, i, offer, &nearest);
-    if (choose(functions, (struct sled_glob){wider, strlen(wider)}, ignored))
+    if (guesses)
+        any_name(functions, offer, &nearest);
+    if (guesses && any_name(functions, matches, &(struct sled_glob){wider, strlen(wider)}))
         cli_warn("'%.*s' is only a part of a name; did you mean '%s'?", (int)glob.length, glob.text,
                  wider);
     else if (*nearest.name)
@@ -88,7 +91,6 @@ static void warn_unmatched(struct functions *functions, struct sled_glob glob)
         cli_warn("'%.*s' matches no function or task; one that was inlined has no sleds, and "
                  "'sledtrace report' lists those that ran",
                  (int)glob.length, glob.text);
-    free(ignored);
     free(wider);
 }
 
@@ -96,14 +98,20 @@ bool *function_choice(struct functions *functions, const char *globs)
 {
     bool *chosen = xalloc_zeroed(functions->all.count, sizeof *chosen);
     const bool is_task = choose_task_named(functions, globs, chosen);
+    const size_t most_guesses = sled_nearest_most_guesses(functions->all.count);
+    const size_t room = strlen(globs) + 1;
+    struct sled_glob_set *set =
+        sled_glob_set_make(xalloc_zeroed(1, sled_glob_set_size(room)), room);
     bool any = is_task;
 
-    for (struct sled_glob glob; sled_glob_next(&globs, &glob);) {
-        if (choose(functions, glob, chosen))
-            any = true;
-        else if (!is_task)
-            warn_unmatched(functions, glob);
-    }
+    sled_glob_set_add_list(set, globs);
+    for (uint32_t i = FUNCTION_OTHER_PATHS + 1; i < functions->all.count; i++)
+        if (visit_names(functions, i, is_in_set, set))
+            chosen[i] = any = true;
+    for (size_t i = 0, misses = 0; !is_task && i < sled_glob_set_count(set); i++)
+        if (!sled_glob_set_has_matched(set, i))
+            warn_unmatched(functions, sled_glob_set_item(set, i), misses++ < most_guesses);
+    free(set);
     if (!any)
         exit(CLI_FAILURE);
     return chosen;

@@ -1,4 +1,4 @@
-/* The syntax of demangled names. Private to glob.c and nearest.c. */
+/* The syntax of demangled names. Private to this folder. */
 #ifndef SLED_COMMON_TEXT_DEMANGLED_H
 #define SLED_COMMON_TEXT_DEMANGLED_H
 

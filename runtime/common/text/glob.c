@@ -5,7 +5,7 @@
    having its punctuation. Otherwise std::* would match whatever returns a std::string. */
 #include "common/text/glob.h"
 
-#include "common/text/demangled.h"
+#include "common/text/glob_syntax.h"
 
 enum {
     WORD_BITS = 64,
@@ -14,25 +14,10 @@ enum {
     LONGEST_GLOB = SET_WORDS * WORD_BITS - 1,
 };
 
-/* An ellipsis, which the tools print where they shorten a name, stands for a star. */
-static char glob_byte(struct sled_glob glob, size_t place)
-{
-    const char byte = glob.text[place];
-    const size_t into = byte == '\x80' ? 1 : byte == '\xa6' ? 2 : 0;
-
-    if (!(byte & 0x80) || place < into || place - into + 3 > glob.length)
-        return byte;
-    return (char)(after(glob.text + place - into, "\xe2\x80\xa6") ? '*' : byte);
-}
-
-static bool glob_has(struct sled_glob glob, const char *part)
-{
-    return contains(glob.text, glob.text + glob.length, part);
-}
-
 /* Matching text that has optional parts. */
 
-/* What people, and the tools, write in place of the demangler's words. */
+/* What people, and the tools, write in place of the demangler's words. glob_set.c must know each
+   word that only a brief form has. */
 static const struct shorthand {
     const char *whole;
     const char *brief;
@@ -352,11 +337,6 @@ static bool matches_demangled(struct sled_glob glob, const char *text)
     return matches_in_parts(glob, text, name);
 }
 
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 /* Whether it is written for mangled names, which spell out the types of parameters too: it has
    their prefix, a clone's dot, or a name's length in front of the name. */
 static bool looks_mangled(struct sled_glob glob)
@@ -392,17 +372,6 @@ static bool is_complete_object_name(struct sled_glob glob, const struct sled_glo
            !contains(subject->demangled, end, variant);
 }
 
-/* What follows the prefix of a vector variant, such as _ZGVbN4v_ from `omp declare simd`; or NULL.
- */
-static const char *scalar_name(const char *name)
-{
-    if (!(name = after(name, "_ZGV")) || *name < 'a' || *name > 'z')
-        return NULL;
-    while (*name && *name != '_')
-        name++;
-    return *name ? name + 1 : NULL;
-}
-
 static bool matches_function(struct sled_glob glob, const struct sled_glob_subject *subject)
 {
     const char *scalar = scalar_name(subject->linker_name);
@@ -416,30 +385,14 @@ static bool matches_function(struct sled_glob glob, const struct sled_glob_subje
     return matches_demangled(glob, subject->demangled) || is_complete_object_name(glob, subject);
 }
 
-/* Without the #2 by which the tools tell apart names that they have shortened alike. */
-static struct sled_glob unnumbered(struct sled_glob glob)
-{
-    size_t length = glob.length;
-
-    while (length > 0 && is_digit(glob.text[length - 1]))
-        length--;
-    if (length > 1 && length < glob.length && glob.text[length - 1] == '#')
-        glob.length = length - 1;
-    return glob;
-}
-
 bool sled_glob_matches(struct sled_glob glob, const struct sled_glob_subject *subject)
 {
-    const size_t prefix = sizeof "module:" - 1;
+    const struct sled_glob module = glob_for_module(glob);
 
-    /* module::f is a function in a namespace. */
-    if (glob.length > prefix && after(glob.text, "module:") && glob.text[prefix] != ':') {
-        const struct sled_glob file = {glob.text + prefix, glob.length - prefix};
+    if (module.length)
+        return subject->module && matches_module(module, subject->module);
 
-        return subject->module && matches_module(file, subject->module);
-    }
-
-    const struct sled_glob plain = unnumbered(glob);
+    const struct sled_glob plain = glob_unnumbered(glob);
 
     return matches_function(glob, subject) ||
            (plain.length < glob.length && (subject->demangled || glob_has(glob, "\xe2\x80\xa6")) &&

@@ -3,14 +3,9 @@
 #ifndef SLED_COMMON_TEXT_GLOB_H
 #define SLED_COMMON_TEXT_GLOB_H
 
-#include "common/abi/portable.h"
+#include "common/text/glob_text.h"
 
 SLED_BEGIN_C
-
-struct sled_glob {
-    const char *text; /* not NUL-terminated */
-    size_t length;
-};
 
 struct sled_glob_subject {
     const char *linker_name;

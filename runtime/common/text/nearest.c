@@ -60,6 +60,9 @@ void sled_nearest_offer(struct sled_nearest *nearest, const struct sled_glob_sub
         return;
     for (; word[spelling.length]; spelling.length++)
         stars += word[spelling.length] == '*';
+    /* Only a nearer name is of use, and most can be given up after a few letters. */
+    spelling.nearest = "";
+    spelling.distance = *nearest->name ? nearest->distance : spelling.length / 2 + 1;
     sled_spelling_offer(&spelling, name);
     for (const char *text = name; *text; text++)
         if (after(text, "::"))

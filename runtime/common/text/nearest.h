@@ -18,6 +18,12 @@ struct sled_nearest {
 
 void sled_nearest_offer(struct sled_nearest *nearest, const struct sled_glob_subject *subject);
 
+/* Each guess reads every name, so of a long list only the first few globs that miss get one. */
+static inline size_t sled_nearest_most_guesses(size_t functions)
+{
+    return 1 + 100000 / (functions + 1);
+}
+
 SLED_END_C
 
 #endif

@@ -144,7 +144,14 @@ size_t selection_apply(struct selection *selection UNUSED, const struct module *
     return 1;
 }
 
-bool select_matches(const char *globs UNUSED, const struct module *module UNUSED,
+struct glob_list *glob_list_of(const char *globs UNUSED)
+{
+    static struct glob_list list;
+
+    return &list;
+}
+
+bool select_matches(struct glob_list *list UNUSED, const struct module *module UNUSED,
                     uint32_t id UNUSED)
 {
     return true;
