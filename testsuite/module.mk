@@ -21,7 +21,8 @@ JOBS ?= $(shell nproc)
 # Intel's ITT client, where .ci/setup puts it.
 ITTAPI ?= $(CURDIR)/downloads/ittapi
 TEST_ENVIRONMENT = SLED_BUILD=$(abspath $(BUILD)) CC='$(TARGET_CC)' CXX='$(TARGET_CXX)' \
-	HOST_CC='$(CC)' SLED_TARGET='$(TARGET)' ITTAPI='$(ITTAPI)'
+	HOST_CC='$(CC)' SLED_TARGET='$(TARGET)' \
+	SLED_BUILD_FLAGS='$(strip $(CPPFLAGS) $(CFLAGS) $(FASTPATH:%=FASTPATH=%))' ITTAPI='$(ITTAPI)'
 PROVE = $(TEST_ENVIRONMENT) $(TARGET:%=testsuite/support/shell/emulate %) \
 	prove --jobs $(JOBS) --failures --comments --directives --exec testsuite/support/shell/run-test
 

@@ -1,21 +1,15 @@
-/* app WHAT: does ROUNDS of one thing, after as many again to warm up, while callgrind counts. WHAT
-   is `call`, `handler` or `lock`. */
+/* app call|handler|lock ROUNDS STRETCHES: does one thing ROUNDS times in each stretch, for which
+   callgrind then writes a count. Prints how often the handler ran. */
 #include "traced.h"
 
 #include <pthread.h>
 #include <sled/sled.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <valgrind/callgrind.h>
 
-#define UNTRACED __attribute__((noipa, no_instrument_function))
-
-enum {
-    WARM_UP_NS = 50000000,
-};
-
-static unsigned long rounds_done, handled;
+static long rounds, stretches, handled;
 
 TRACED long tiny(long value)
 {
@@ -31,7 +25,7 @@ static void on_call(const struct sled_call *call, void *data)
 
 UNTRACED static void make_calls(void)
 {
-    for (long i = 0; i < ROUNDS; i++)
+    for (long i = 0; i < rounds; i++)
         tiny(i);
 }
 
@@ -39,7 +33,7 @@ UNTRACED static void take_locks(void)
 {
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-    for (long i = 0; i < ROUNDS; i++) {
+    for (long i = 0; i < rounds; i++) {
         pthread_mutex_lock(&mutex);
         pthread_mutex_unlock(&mutex);
     }
@@ -49,8 +43,7 @@ UNTRACED static void *measure(void *what)
 {
     void (*const work)(void) = strcmp(what, "lock") == 0 ? take_locks : make_calls;
 
-    work();
-    for (int i = 0; i < STRETCHES; i++) {
+    for (long i = 0; i < stretches; i++) {
         CALLGRIND_ZERO_STATS;
         work();
         CALLGRIND_DUMP_STATS;
@@ -63,12 +56,14 @@ UNTRACED int main(int argc, char **argv)
 {
     pthread_t thread;
 
-    if (argc != 2)
+    if (argc != 4)
         return 2;
+    rounds = atol(argv[2]);
+    stretches = atol(argv[3]);
     if (strcmp(argv[1], "handler") == 0 && (sled_set_handler(on_call, NULL) || sled_patch("*") < 0))
         return 1;
     if (pthread_create(&thread, NULL, measure, argv[1]) || pthread_join(thread, NULL))
         return 1;
-    printf("%lu\n", handled);
+    printf("%ld\n", handled);
     return 0;
 }
