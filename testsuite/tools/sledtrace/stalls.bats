@@ -91,7 +91,7 @@ ROWS
   need jq
   local row options
   build tools/sledtrace/equal_calls.c
-  for row in mode=trace:8 'mode=flight buffer=4M:25' mode=profile:26 'mode=trace min_time=1ms:26' \
+  for row in mode=trace:8 'mode=flight buffer=4M:26' mode=profile:26 'mode=trace min_time=1ms:26' \
     'mode=flight min_time=1ms:25'; do
     options=${row%:*}
     rm -f trace.sled
