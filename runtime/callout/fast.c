@@ -20,7 +20,7 @@ static void review_job(void)
 
     budget_review(&thread->meter, thread->samples, thread->sample_count);
     thread->sample_count = 0;
-    budget_retry(clock_ticks());
+    budget_settle(&thread->meter, clock_ticks());
 }
 
 static void report(struct thread *thread, const struct hit *hit)
@@ -55,7 +55,7 @@ static void report_timed(struct thread *thread, const struct hit *hit)
     tasks_of(thread)->untimed = (int32_t)(every / 2 + (start * SCRAMBLER >> 32) % (every - 1));
     if (typical)
         thread->meter.cost_ticks +=
-            every * (ticks < longest ? ticks : longest) + budget_ticks_of(every);
+            every * (ticks < longest ? ticks : longest) + meter_least_ticks_of(every);
     if (!session_options()->budget)
         note_function(thread, hit, ADVICE_REVIEWED_EVERY);
 }

@@ -7,6 +7,7 @@
 #include "callout/fast.h"
 #include "itt/client/client.h"
 #include "program/function_name.h"
+#include "session/advice.h"
 
 struct naming {
     uint32_t id;
@@ -139,7 +140,7 @@ void itt_on_landing(uintptr_t sp, uint32_t tag)
 static void print_advice(void)
 {
     if (!session_options()->quiet)
-        budget_print_advice();
+        advice_print();
 }
 
 static void advice_job(void)
@@ -201,14 +202,14 @@ static const struct trampolines *start(const struct options *options)
     callout_start(&sink);
     clock_choose(true);
     clock_calibrate(clock_point());
-    budget_start();
+    budget_start(&hot.thread->meter);
     return options->budget || session_narrows() ? &callout_trampolines : &itt_trampolines;
 }
 
 static bool forked(const struct options *options)
 {
     itt_forked();
-    budget_start();
+    budget_start(&hot.thread->meter);
     return options->children != CHILDREN_NONE;
 }
 

@@ -77,6 +77,8 @@ static enum sled_control_result status(struct exchange *exchange)
     if (state.tracing && state.dropped)
         text_format(report, ", %zu dropped by the budget", state.dropped);
     text_format(report, "\n");
+    if (*state.excess)
+        text_format(report, "cost       %s\n", state.excess);
     if (obstacle || !state.functions)
         text_format(report, "patching   impossible: %s\n",
                     obstacle ? obstacle

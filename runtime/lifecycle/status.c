@@ -5,6 +5,7 @@
 #include "os/lock.h"
 #include "os/message.h"
 #include "patch/patch.h"
+#include "session/excess.h"
 #include "session/job.h"
 #include "session/state.h"
 
@@ -23,6 +24,7 @@ static void read_job(void *argument)
 {
     struct status *status = argument;
     struct text options = text_in(status->options, sizeof status->options);
+    struct text excess = text_in(status->excess, sizeof status->excess);
 
     lock(LOCK_CONTROL);
 
@@ -36,6 +38,8 @@ static void read_job(void *argument)
         backend->status(&status->backend);
     if (backend && session_options()->text)
         text_format(&options, "%s", session_options()->text);
+    if (backend)
+        excess_describe(&excess);
     for (const struct module *module = modules; module; module = module->next)
         if (module->loaded)
             count_functions(status, module);

@@ -15,6 +15,7 @@ struct status {
     size_t functions;
     size_t patched;
     size_t dropped;
+    char excess[512]; /* empty unless the budget is exceeded */
 };
 
 /* False, after a message, if there is no memory. */

@@ -47,6 +47,12 @@ struct named_function {
 /* Newest first. */
 extern __attribute__((visibility("hidden"))) struct named_function *named_functions;
 
+/* What the budget has seen of a function. */
+struct function_tally {
+    uint32_t calls;
+    uint32_t cost_ns; /* lately */
+};
+
 struct itt_string_handle;
 
 enum {
@@ -56,12 +62,12 @@ enum {
 /* Never freed or moved, so any thread may read it. The arrays are apart so that start-up touches
    little memory. */
 struct function_page {
-    uint8_t states[FUNCTIONS_PER_PAGE];   /* enum function_state, changed under LOCK_CONTROL */
-    uint8_t roles[FUNCTIONS_PER_PAGE];    /* enum function_role, likewise */
-    uint8_t kinds[FUNCTIONS_PER_PAGE];    /* enum function_kind */
-    bool idles[FUNCTIONS_PER_PAGE];       /* see function_is_idle */
-    bool keeps[FUNCTIONS_PER_PAGE];       /* `keep` names it */
-    uint32_t tallies[FUNCTIONS_PER_PAGE]; /* the budget's */
+    uint8_t states[FUNCTIONS_PER_PAGE]; /* enum function_state, changed under LOCK_CONTROL */
+    uint8_t roles[FUNCTIONS_PER_PAGE];  /* enum function_role, likewise */
+    uint8_t kinds[FUNCTIONS_PER_PAGE];  /* enum function_kind */
+    bool idles[FUNCTIONS_PER_PAGE];     /* see function_is_idle */
+    bool keeps[FUNCTIONS_PER_PAGE];     /* `keep` names it */
+    struct function_tally tallies[FUNCTIONS_PER_PAGE];
     const struct sled_record *records[FUNCTIONS_PER_PAGE];
     struct itt_string_handle *handles[FUNCTIONS_PER_PAGE];
 };
@@ -113,7 +119,7 @@ static inline bool *function_keep_mark(uint32_t id)
     return &function_pages[id / FUNCTIONS_PER_PAGE]->keeps[id % FUNCTIONS_PER_PAGE];
 }
 
-static inline uint32_t *function_tally(uint32_t id)
+static inline struct function_tally *function_tally(uint32_t id)
 {
     return &function_pages[id / FUNCTIONS_PER_PAGE]->tallies[id % FUNCTIONS_PER_PAGE];
 }

@@ -11,12 +11,14 @@
 #include "recorder/earlier/open_calls.h"
 #include "recorder/earlier/survey.h"
 #include "recorder/log/thread_log.h"
+#include "recorder/observe.h"
 #include "recorder/off_cpu/off_cpu.h"
 #include "recorder/probes.h"
 #include "recorder/routes.h"
 #include "recorder/samples/own_sample.h"
 #include "recorder/samples/wait_sample.h"
 #include "recorder/slow_path.h"
+#include "session/advice.h"
 #include "session/job.h"
 #include "recorder/snapshot/on_request.h"
 #include "recorder/snapshot/saver.h"
@@ -33,34 +35,9 @@
 #include <pthread.h>
 #include <string.h>
 
-enum {
-    ADVICE_STRIDE = 127,
-};
-
 static uint32_t open_function(uint32_t depth)
 {
     return frame_function(&hot.thread->shadow.current->frames[depth]);
-}
-
-/* Without a budget, a sample is enough for the advice. */
-static void observe(const uint64_t *events, size_t count)
-{
-    uint32_t entries[LOG_WINDOW_SIZE / sizeof *events];
-    const size_t stride = session_options()->budget ? 1 : ADVICE_STRIDE;
-    const uint32_t last_id = function_last_id();
-    size_t taken = 0;
-
-    for (size_t at = 0; at < count; at += stride) {
-        const uint32_t id = sled_event_value(events[at]);
-
-        if (sled_event_kind(events[at]) == SLED_EVENT_ENTRY && id && id <= last_id)
-            entries[taken++] = id;
-        else if (stride == 1)
-            at += sled_event_payload_words(events[at]);
-    }
-    ages_date_open_calls();
-    hot.thread->meter.cost_ticks += budget_ticks_of(count);
-    budget_review(&hot.thread->meter, entries, taken);
 }
 
 /* Unlike a buffer, its saved copy has a checksum. */
@@ -74,6 +51,7 @@ static bool write_thread_end(struct log *log, uint64_t time, const void *unused)
 {
     struct repair repair;
 
+    observe_last_events(log);
     /* A flight recording will forget its name, which is what voids a sighting of it. */
     survey_withdraw_if_recording(hot.thread);
     shadow_clear(&hot.thread->shadow, &repair);
@@ -102,7 +80,7 @@ static void finish(enum sled_trace_ending ending)
     writer_end(ending, !session_options()->quiet &&
                            strcmp(session_options()->output, origin()->recorded_output) != 0);
     if (!session_options()->quiet)
-        budget_print_advice();
+        advice_print();
 }
 
 static void exit_job(void)
@@ -182,15 +160,15 @@ static bool begin_trace(const struct options *options, bool is_forked)
     log_policy = (struct log_policy){options->mode == MODE_FLIGHT    ? &ring_store
                                      : options->mode == MODE_PROFILE ? &profile_store
                                                                      : &file_store,
-                                     open_function, observe, off_cpu_pass_stall};
+                                     open_function, observe_events, off_cpu_pass_stall};
     log_policy.store->reset(options);
     survey_forget();
     open_calls_reset();
     if (!writer_open(options, log_policy.store->mode, is_forked) ||
         !metadata_write_process(options, is_forked) || !jit_record_living())
         return false;
-    budget_start();
-    writer_state_cost(budget_ticks_of(2));
+    budget_start(&hot.thread->meter);
+    writer_state_cost(meter_least_ticks_of(2));
     off_cpu_begin(options);
     saver_reset();
     slow_call_reset();

@@ -86,11 +86,11 @@ static void hand_back(struct thread *thread, uint32_t revision)
     hot.key = log->epoch ^ revision ^ off_cpu_hand_back(thread);
 }
 
-static void retry_dropped(struct log *log)
+static void settle_budget(struct log *log)
 {
     const uint64_t time = clock_ticks();
 
-    if (budget_retry(time))
+    if (budget_settle(&hot.thread->meter, time))
         log_begin_stall(log, time);
 }
 
@@ -109,8 +109,9 @@ static void write_job(void *argument)
                              tripwire_check(thread_log(thread), request->hit, time) &&
                              request->write(thread_log(thread), time, request->argument);
 
+        thread->meter.job.function = request->hit ? hit_function(request->hit) : 0;
         if (written) {
-            retry_dropped(thread_log(thread));
+            settle_budget(thread_log(thread));
             signal_trigger_check(thread->mask, time);
         }
         if (written && log_end_stall(thread_log(thread)))

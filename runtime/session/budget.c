@@ -1,222 +1,114 @@
-/* The budget is a credit that the program earns as it runs, so a short burst drops nothing. A
-   function that is called often enough to matter is short, since its calls fit in the time. */
+/* Functions may cost what is left of the budget after all that must be kept, and after repaying
+   what was overspent, as in starting. A function that is called often enough to matter is short,
+   since its calls fit in the time. */
 #include "session/budget.h"
 
 #include "os/clock.h"
 #include "os/fork_page.h"
-#include "os/message.h"
 #include "os/lock.h"
+#include "session/account.h"
+#include "session/advice.h"
+#include "session/excess.h"
 #include "session/session.h"
-#include "program/function_name.h"
 #include "session/traps.h"
 #include "session/view.h"
 
 enum {
-    MILLION = 1000000,
-    FIRST_CREDIT_NS = 1000000,
-    CREDIT_SPAN_NS = 100000000, /* credit is saved up for at most this long */
-    /* The rest of the budget is left for what is not measured: unpatched sleds, cache misses, and
-       the reviews themselves. */
-    MEASURED_PERCENT = 50,
-    /* Drop a little more than is needed, so as not to patch again at the next review. */
-    AIM_PERCENT = 80,
-    /* Far over budget, the program's own time is a small difference of large ones: go by steps. */
-    LEAST_KEPT_SHARE = 16,
+    /* The rest of the budget is left for what cannot be measured, such as the program's own cache
+       misses. */
+    MEASURED_PERCENT = 75,
+    /* Dropping all for the sake of what is kept would leave a snapshot nothing to show. */
+    LEAST_PART = 4,
+    /* Drop more than is needed, so as not to patch again soon. */
+    AIM_PERCENT = 70,
+    /* Far over budget, the program's own time is little known: go by steps. */
+    LEAST_KEPT_PART = 16,
+    SAMPLES_PART = 4,
+    /* A process that hardly runs may still be watched and sampled as if it ran for this part of the
+     * time. */
+    LEAST_LOAD_PART = 4,
     FEWEST_CALLS = 4,
-    COUNT_CLASSES = 64,
-    LONGEST_EXCESS_NS = 100000000,
-    ADVICE_PERCENT = 40,
-    ADVICE_LEAST_NS = 200000000,
-    ADVICE_NAMES = 3,
-    TICK_PARTS = 1024,
-    TIMED_TICKS = 256,
-    MOST_READINGS = 1 << 14,
+    COST_CLASSES = 128,
+
+    /* These are in processor time. */
+    RECENT_NS = 200000000, /* functions are judged by so much of the past */
+    LASTING_NS = 2000000000,
+    DOUBT_NS = 100000000, /* what is kept is spread over so much more, lest one job look a habit */
+    REPAYMENT_NS = 1000000000,
+    MOST_SAVED_NS = 2000000000, /* the budget's share of it */
+    DEBTS_IN_SAVED = 5,
+    PATCHINGS_IN_RECENT = 8,
+
+    /* These are costs. */
+    FIRST_BURST_NS = 1000000,
+    LEAST_PATCHING_NS = 250000,
+    MOST_UNSETTLED_NS = 10000000,
 };
 
 #define FIRST_RETRY_NS 2000000000ULL
 #define LAST_RETRY_NS 64000000000ULL
 
-/* What a reading of the clock takes, in parts of a tick. */
-static uint64_t reading_parts;
-
-/* Under LOCK_CONTROL, but for the first five. */
-static struct {
-    int64_t credit_ns;
-    uint64_t cost_ns;
-    uint64_t excess_ns; /* the cost of the latest reviews, while each was far over the budget */
-    bool excess_reported;
-    bool has_tallied;
-    uint64_t start_processor_ns;
-    uint64_t retry_ticks; /* UINT64_MAX while nothing is dropped */
+/* Under LOCK_CONTROL. Any thread may read those from `due_ns` on. */
+static struct budget {
+    uint64_t processor_ns, monotonic_ns; /* as of the last settling */
+    struct account recent;               /* fades together with the functions' tallies */
+    struct account lasting;
+    uint64_t busy_ns, elapsed_ns; /* these fade together, as time passes */
+    int64_t balance_ns;
+    uint64_t patching_ns; /* what the latest took */
+    uint64_t finding_ns;  /* what it has cost to find and drop all that is now dropped */
     uint64_t retry_wait_ns;
+    uint64_t due_ns;      /* settle once functions have cost this much more */
+    uint64_t retry_ticks; /* UINT64_MAX while nothing is dropped */
+    uint64_t load;        /* the share of one processor that the program uses, at most the whole */
     uint32_t drops;
+    bool is_settling;
+    bool has_tallied;
 } budget = {.retry_ticks = UINT64_MAX};
 
-/* A counter may tick more slowly than it can be read, so this reads until it has moved enough. */
-static uint64_t time_readings(void)
+static uint64_t most(uint64_t one, uint64_t other)
 {
-    const uint64_t start = clock_ticks();
-    uint64_t readings = 0, ticks = 0;
-
-    for (; ticks < TIMED_TICKS && readings < MOST_READINGS; readings += 16) {
-        for (int i = 0; i < 15; i++)
-            clock_ticks();
-        ticks = clock_ticks() - start;
-    }
-    return ticks * TICK_PARTS / readings;
+    return one > other ? one : other;
 }
 
-uint64_t budget_ticks_of(uint64_t events)
+static uint64_t least(uint64_t one, uint64_t other)
 {
-    return events * 2 * reading_parts / TICK_PARTS;
+    return one < other ? one : other;
 }
 
-void budget_start(void)
+static uint64_t measured_share(void)
 {
-    uint64_t least = UINT64_MAX;
+    return most(session.options.budget * MEASURED_PERCENT / 100, 1);
+}
 
-    for (int round = 0; round < 4; round++) {
-        const uint64_t parts = time_readings();
-
-        least = parts < least ? parts : least;
-    }
-    reading_parts = least;
+void budget_start(struct meter *meter)
+{
+    if (session.options.budget)
+        meter_time_exactly(meter);
+    meter_start();
+    advice_start();
+    excess_start();
     traps_lift();
     for (uint32_t id = 1; budget.has_tallied && id <= function_last_id(); id++)
-        *function_tally(id) = 0;
-    budget.has_tallied = false;
-    budget.credit_ns = FIRST_CREDIT_NS;
-    budget.cost_ns = budget.excess_ns = 0;
-    budget.excess_reported = false;
-    budget.start_processor_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID);
-    budget.retry_wait_ns = FIRST_RETRY_NS;
-    if (process.generation)
-        budget.retry_ticks = UINT64_MAX;
-}
-
-/* Four classes to each doubling. */
-static unsigned class_of(uint32_t count)
-{
-    const unsigned log = 31 - (unsigned)__builtin_clz(count);
-    const unsigned class = log < 2 ? 0 : 4 * (log - 1) + (count >> (log - 2) & 3);
-
-    return class < COUNT_CLASSES ? class : COUNT_CLASSES - 1;
-}
-
-/* A library's function is never dropped, since its next call may be the long wait. */
-static bool is_exempt(uint32_t id)
-{
-    return function_kind(id) == FUNCTION_NAMED || (session.options.keep && *function_keep_mark(id));
-}
-
-static bool may_drop(uint32_t id)
-{
-    return !*function_role(id) && !is_exempt(id) && *function_tally(id) >= FEWEST_CALLS &&
-           (*function_state(id) & (FUNCTION_ENTRY_WANTED | FUNCTION_UNLOADED)) ==
-               FUNCTION_ENTRY_WANTED;
-}
-
-/* Drops the most frequent functions, until about `kept` of the calls are left. */
-static bool shed(const uint32_t *entries, size_t count, size_t kept)
-{
-    size_t calls[COUNT_CLASSES] = {0}, left = count, exempt = 0;
-    unsigned lowest = COUNT_CLASSES;
-    bool dropped = false;
-
-    for (size_t i = 0; i < count; i++)
-        *function_tally(entries[i]) = 0;
-    for (size_t i = 0; i < count; i++)
-        ++*function_tally(entries[i]);
-    for (size_t i = 0; i < count; i++) {
-        if (may_drop(entries[i]))
-            calls[class_of(*function_tally(entries[i]))]++;
-        exempt += is_exempt(entries[i]);
-        /* Calls from before an earlier drop will not come again, and the rest must not pay for
-           those that are watched. */
-        left -= !(*function_state(entries[i]) & FUNCTION_ENTRY_WANTED) ||
-                *function_role(entries[i]) || is_exempt(entries[i]);
-    }
-    /* The rest pay for the exempt, but only with half of their calls. */
-    kept -= exempt < kept / 2 ? exempt : kept / 2;
-    while (lowest && left > kept)
-        left -= calls[--lowest];
-    for (size_t i = 0; i < count; i++) {
-        if (may_drop(entries[i]) && class_of(*function_tally(entries[i])) >= lowest) {
-            function_clear(entries[i], FUNCTION_WANTED);
-            *function_role(entries[i]) |= ROLE_DROPPED;
-            dropped = true;
-        }
-    }
-    return dropped;
-}
-
-static void enforce(const uint32_t *entries, size_t count, uint64_t cost_ns, uint64_t allowed_ns)
-{
-    const size_t aim = count * allowed_ns * AIM_PERCENT / 100 / cost_ns;
-
-    lock(LOCK_CONTROL);
-    if (session.backend &&
-        shed(entries, count, aim > count / LEAST_KEPT_SHARE ? aim : count / LEAST_KEPT_SHARE)) {
-        traps_note_gap();
-        session_apply_changes();
-        __atomic_add_fetch(&budget.drops, 1, __ATOMIC_RELEASE);
-        /* So that each thread closes its open calls of them. */
-        process_revise();
-        if (budget.retry_ticks == UINT64_MAX)
-            budget.retry_ticks = clock_ticks() + clock_ns_to_ticks(budget.retry_wait_ns);
-    }
-    unlock(LOCK_CONTROL);
-}
-
-/* Watched functions and annotations cannot be dropped, and dropping all else for their sake would
-   leave a snapshot nothing to show. So if they keep the cost far over the budget, say so. */
-static void note_excess(uint64_t cost_ns, uint64_t own_ns)
-{
-    if (cost_ns / 2 <= own_ns * session.options.budget / MILLION)
-        __atomic_store_n(&budget.excess_ns, 0, __ATOMIC_RELAXED);
-    else if (__atomic_add_fetch(&budget.excess_ns, cost_ns, __ATOMIC_RELAXED) > LONGEST_EXCESS_NS &&
-             !__atomic_exchange_n(&budget.excess_reported, true, __ATOMIC_RELAXED))
-        message("the budget cannot be met: it does not drop annotations, library calls, nor "
-                "functions named in keep, slow, args or under; use those only for what is called "
-                "less often");
-}
-
-static uint64_t credit_for(uint64_t own_ns)
-{
-    return own_ns * session.options.budget / MILLION * MEASURED_PERCENT / 100;
+        *function_tally(id) = (struct function_tally){0};
+    budget = (struct budget){.processor_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID),
+                             .monotonic_ns = clock_monotonic(),
+                             .patching_ns = LEAST_PATCHING_NS,
+                             .retry_wait_ns = FIRST_RETRY_NS,
+                             .due_ns = FIRST_BURST_NS,
+                             .retry_ticks = process.generation ? UINT64_MAX : budget.retry_ticks,
+                             .load = ACCOUNT_WHOLE,
+                             .drops = budget.drops,
+                             .has_tallied = session.options.budget != 0};
 }
 
 void budget_review(struct meter *meter, const uint32_t *entries, size_t count)
 {
-    const uint64_t cost_ns = clock_ticks_to_ns(meter->cost_ticks) + 1;
-
-    const uint64_t probed_ns = clock_ticks_to_ns(meter->probed_ticks);
-
-    meter->cost_ticks = meter->probed_ticks = 0;
     __atomic_store_n(&budget.has_tallied, true, __ATOMIC_RELAXED);
-    if (!session.options.budget) {
-        __atomic_add_fetch(&budget.cost_ns, cost_ns + probed_ns, __ATOMIC_RELAXED);
-        for (size_t i = 0; i < count; i++)
-            __atomic_add_fetch(function_tally(entries[i]), 1, __ATOMIC_RELAXED);
-        return;
-    }
-
-    const uint64_t now = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    const uint64_t spent = now > meter->processor_ns ? now - meter->processor_ns : now;
-    const uint64_t own = spent > cost_ns ? spent - cost_ns : 0;
-    const uint64_t allowed_ns = credit_for(own < CREDIT_SPAN_NS ? own : CREDIT_SPAN_NS);
-    const int64_t most = (int64_t)credit_for(CREDIT_SPAN_NS);
-    const int64_t credit = __atomic_add_fetch(
-        &budget.credit_ns, (int64_t)allowed_ns - (int64_t)cost_ns, __ATOMIC_RELAXED);
-
-    meter->processor_ns = now;
-    note_excess(cost_ns + probed_ns, own > probed_ns ? own - probed_ns : 0);
-    if (credit > most || credit < 0)
-        __atomic_store_n(&budget.credit_ns, credit < 0 ? 0 : most, __ATOMIC_RELAXED);
-    if (credit < 0 && cost_ns > allowed_ns) {
-        enforce(entries, count, cost_ns, allowed_ns);
-        meter->processor_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    }
+    if (session.options.budget)
+        meter_charge_calls(meter, entries, count, 1);
+    else
+        advice_review(meter, entries, count);
 }
 
 uint32_t budget_drops(void)
@@ -224,67 +116,238 @@ uint32_t budget_drops(void)
     return __atomic_load_n(&budget.drops, __ATOMIC_ACQUIRE);
 }
 
-bool budget_retry(uint64_t ticks)
+uint64_t budget_for_samples(uint64_t ns)
 {
-    if (ticks < __atomic_load_n(&budget.retry_ticks, __ATOMIC_RELAXED))
-        return false;
-    lock(LOCK_CONTROL);
-    if (session.backend && ticks >= budget.retry_ticks) {
-        traps_lift();
-        for (uint32_t id = 1; id <= function_last_id(); id++) {
-            if (*function_role(id) & ROLE_DROPPED && !(*function_state(id) & FUNCTION_UNLOADED)) {
-                *function_role(id) &= (uint8_t)~ROLE_DROPPED;
-                *function_state(id) |= FUNCTION_WANTED;
-                view_note_patching(id);
-            }
-        }
-        session_apply_changes();
-        budget.retry_ticks = UINT64_MAX;
-        if (budget.retry_wait_ns < LAST_RETRY_NS)
-            budget.retry_wait_ns *= 2;
+    const uint64_t load = __atomic_load_n(&budget.load, __ATOMIC_RELAXED);
+
+    return account_share_of(account_share_of(ns, most(load, ACCOUNT_WHOLE / LEAST_LOAD_PART)),
+                            session.options.budget) /
+           SAMPLES_PART;
+}
+
+/* Long enough that an excess of one patching's cost is a small part of what it allows. */
+static uint64_t recent_span_ns(void)
+{
+    return most(RECENT_NS,
+                budget.patching_ns * PATCHINGS_IN_RECENT * ACCOUNT_WHOLE / measured_share());
+}
+
+static void fade_recent(void)
+{
+    const unsigned halvings = account_fade(&budget.recent, recent_span_ns());
+
+    for (uint32_t id = 1, last = halvings ? function_last_id() : 0; id <= last; id++)
+        if (function_tally(id)->cost_ns)
+            function_tally(id)->cost_ns >>= least(halvings, 31);
+}
+
+/* Costs come in lumps, after the time that they were part of. So the balance takes them at face
+   value, and may well find that the program's own time has gone backwards. */
+static void update_balance(const struct account *latest)
+{
+    const uint64_t share = measured_share(), cost_ns = account_cost_ns(latest, 0);
+    const int64_t lowest = -(int64_t)(DEBTS_IN_SAVED * account_share_of(MOST_SAVED_NS, share));
+    const int64_t highest =
+        (int64_t)most(account_share_of(MOST_SAVED_NS, share), 2 * budget.finding_ns);
+    const int64_t balance = budget.balance_ns + (int64_t)account_share_of(latest->spent_ns, share) -
+                            (int64_t)(cost_ns + account_share_of(cost_ns, share));
+
+    budget.balance_ns = balance < lowest ? lowest : balance > highest ? highest : balance;
+}
+
+static void update_load(uint64_t own_ns)
+{
+    const uint64_t now = clock_monotonic();
+
+    budget.busy_ns += own_ns;
+    budget.elapsed_ns += now - budget.monotonic_ns;
+    budget.monotonic_ns = now;
+    for (; budget.elapsed_ns > LASTING_NS; budget.elapsed_ns /= 2)
+        budget.busy_ns /= 2;
+    __atomic_store_n(
+        &budget.load,
+        least((budget.busy_ns + DOUBT_NS) * ACCOUNT_WHOLE / (budget.elapsed_ns + DOUBT_NS),
+              ACCOUNT_WHOLE),
+        __ATOMIC_RELAXED);
+}
+
+static void update_accounts(void)
+{
+    const uint64_t processor_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+    struct account latest = {processor_ns - least(processor_ns, budget.processor_ns), {0}};
+
+    for (enum cost cost = 0; cost < COSTS; cost++)
+        latest.cost_ns[cost] = meter_take(cost);
+    account_add(&budget.recent, &latest);
+    account_add(&budget.lasting, &latest);
+    account_fade(&budget.lasting, LASTING_NS);
+    budget.processor_ns = processor_ns;
+    update_load(account_own_ns(&latest));
+    fade_recent();
+    update_balance(&latest);
+    excess_review(&latest, measured_share() / LEAST_PART);
+}
+
+/* Of the program's own time, for the functions that may be dropped. */
+static uint64_t share_for_calls(void)
+{
+    const uint64_t share = measured_share();
+    const uint64_t kept = account_cost_ns(&budget.lasting, COST_FIRST_KEPT) * ACCOUNT_WHOLE /
+                          (account_own_ns(&budget.lasting) + DOUBT_NS);
+    const uint64_t repaid =
+        budget.balance_ns < 0 ? (uint64_t)-budget.balance_ns * ACCOUNT_WHOLE / REPAYMENT_NS : 0;
+
+    return most(share - least(share, kept + repaid), share / LEAST_PART);
+}
+
+/* Four classes to each doubling. */
+static unsigned class_of(uint32_t cost_ns)
+{
+    const unsigned log = 31 - (unsigned)__builtin_clz(cost_ns);
+
+    return log < 2 ? 0 : 4 * (log - 1) + (cost_ns >> (log - 2) & 3);
+}
+
+/* 0 unless it may be dropped. */
+static uint32_t saving_of(uint32_t id)
+{
+    const uint32_t cost_ns = __atomic_load_n(&function_tally(id)->cost_ns, __ATOMIC_RELAXED);
+
+    return cost_ns && function_tally(id)->calls >= FEWEST_CALLS &&
+                   meter_cost_of_calling(id) == COST_CALLS
+               ? cost_ns
+               : 0;
+}
+
+/* Marks the dearest functions as dropped, and returns what they have lately cost. */
+static uint64_t shed(uint64_t allowed_ns)
+{
+    const uint32_t last = function_last_id();
+    uint64_t classes[COST_CLASSES] = {0}, all_ns = 0, shed_ns = 0;
+    unsigned lowest = COST_CLASSES - 1;
+
+    for (uint32_t id = 1; id <= last; id++) {
+        const uint32_t ns = saving_of(id);
+
+        if (ns)
+            classes[class_of(ns)] += ns;
+        all_ns += ns;
     }
-    unlock(LOCK_CONTROL);
+    if (all_ns <= allowed_ns + budget.patching_ns / 2)
+        return 0;
+
+    /* After this loop, what is still to come from the lowest class. */
+    uint64_t wanted_ns = all_ns - most(allowed_ns * AIM_PERCENT / 100, all_ns / LEAST_KEPT_PART);
+
+    while (lowest && classes[lowest] < wanted_ns)
+        wanted_ns -= classes[lowest--];
+    for (uint32_t id = 1; id <= last; id++) {
+        const uint32_t ns = saving_of(id);
+
+        if (!ns || class_of(ns) < lowest || (class_of(ns) == lowest && !wanted_ns))
+            continue;
+        if (class_of(ns) == lowest)
+            wanted_ns -= least(wanted_ns, ns);
+        function_clear(id, FUNCTION_WANTED);
+        *function_role(id) |= ROLE_DROPPED;
+        function_tally(id)->cost_ns = 0;
+        shed_ns += ns;
+    }
+    return shed_ns;
+}
+
+static void apply_changes(struct meter *meter)
+{
+    const uint64_t start_ns = meter_time_exactly(meter);
+
+    session_apply_changes();
+    budget.patching_ns = most(clock_read(CLOCK_THREAD_CPUTIME_ID) - start_ns, LEAST_PATCHING_NS);
+}
+
+static void wait_to_retry(void)
+{
+    __atomic_store_n(&budget.retry_ticks, clock_ticks() + clock_ns_to_ticks(budget.retry_wait_ns),
+                     __ATOMIC_RELAXED);
+}
+
+static bool drop(struct meter *meter, uint64_t allowed_ns)
+{
+    const uint64_t shed_ns = least(shed(allowed_ns), budget.recent.cost_ns[COST_CALLS]);
+
+    if (!shed_ns)
+        return false;
+    budget.recent.cost_ns[COST_CALLS] -= shed_ns;
+    budget.recent.cost_ns[COST_CHANGES] += shed_ns;
+    traps_note_gap();
+    apply_changes(meter);
+    __atomic_add_fetch(&budget.drops, 1, __ATOMIC_RELEASE);
+    /* So that each thread closes its open calls of them. */
+    process_revise();
+    budget.finding_ns += shed_ns + budget.patching_ns;
+    if (budget.retry_ticks == UINT64_MAX)
+        wait_to_retry();
     return true;
 }
 
-static uint32_t take_most_frequent(uint64_t *total)
+/* Most will have to be found and dropped again, and that must be paid for beforehand. */
+static void retry(struct meter *meter)
 {
-    uint32_t most = 0, best = 0;
-
-    *total = 0;
-    for (uint32_t id = 1; id <= function_last_id(); id++) {
-        *total += *function_tally(id);
-        if (*function_tally(id) > most)
-            most = *function_tally(best = id);
+    if (budget.balance_ns < (int64_t)(budget.finding_ns + budget.patching_ns)) {
+        wait_to_retry();
+        return;
     }
-    return best;
+    traps_lift();
+    for (uint32_t id = 1; id <= function_last_id(); id++) {
+        if (*function_role(id) & ROLE_DROPPED && !(*function_state(id) & FUNCTION_UNLOADED)) {
+            *function_role(id) &= (uint8_t)~ROLE_DROPPED;
+            *function_state(id) |= FUNCTION_WANTED;
+            view_note_patching(id);
+        }
+    }
+    apply_changes(meter);
+    __atomic_store_n(&budget.retry_ticks, UINT64_MAX, __ATOMIC_RELAXED);
+    budget.finding_ns = 0;
+    budget.retry_wait_ns = least(2 * budget.retry_wait_ns, LAST_RETRY_NS);
 }
 
-void budget_print_advice(void)
+/* Patching is worth its cost only once the excess has cost as much. */
+static void settle(struct meter *meter, uint64_t ticks)
 {
-    const uint64_t spent = clock_read(CLOCK_PROCESS_CPUTIME_ID) - budget.start_processor_ns;
-    char names[600];
-    struct text text = text_in(names, sizeof names);
-    uint64_t all = 0, rest = 0, named = 0;
+    meter_time_exactly(meter);
+    update_accounts();
 
-    if (budget.cost_ns < ADVICE_LEAST_NS || budget.cost_ns / ADVICE_PERCENT < spent / 100)
-        return;
-    for (uint32_t count = 0, id; count < ADVICE_NAMES && (id = take_most_frequent(&rest));
-         count++) {
-        const struct name *name = function_name(id);
+    const uint64_t allowed_ns = account_share_of(account_own_ns(&budget.recent), share_for_calls());
+    const uint64_t *const cost_ns = &budget.recent.cost_ns[COST_CALLS];
+    const bool has_dropped = *cost_ns > allowed_ns + budget.patching_ns && drop(meter, allowed_ns);
 
-        all = count ? all : rest;
-        if (count && *function_tally(id) < all / 20)
-            break;
-        text_format(&text, "%s%.*s", count ? ", " : "",
-                    name ? (int)(name->length < 150 ? name->length : 150) : 0,
-                    name ? name->text : "");
-        named += *function_tally(id);
-        *function_tally(id) = 0;
-    }
-    budget.cost_ns = 0;
-    if (all)
-        message("tracing took much of this run's time, and %lu%% of the calls were to %s; leave "
-                "those out with skip=, or set budget=5%%",
-                named * 100 / all, names);
+    if (!has_dropped && ticks >= budget.retry_ticks)
+        retry(meter);
+    __atomic_store_n(&budget.due_ns,
+                     budget.patching_ns +
+                         most(allowed_ns - least(allowed_ns, *cost_ns), allowed_ns / LEAST_PART),
+                     __ATOMIC_RELAXED);
+}
+
+/* The watchdog, if there is one, looks early, and so spares the program's threads. */
+static bool is_due(const struct meter *meter, uint64_t ticks)
+{
+    const unsigned haste = meter->pays_for_itself ? 2 : 1;
+
+    return meter_owed_ns(COST_CALLS) * haste >= __atomic_load_n(&budget.due_ns, __ATOMIC_RELAXED) ||
+           meter_all_owed_ns() * haste >= MOST_UNSETTLED_NS ||
+           ticks >= __atomic_load_n(&budget.retry_ticks, __ATOMIC_RELAXED);
+}
+
+bool budget_settle(struct meter *meter, uint64_t ticks)
+{
+    /* No thread waits for another to settle. */
+    if (!session.options.budget || !is_due(meter, ticks) ||
+        __atomic_exchange_n(&budget.is_settling, true, __ATOMIC_ACQUIRE))
+        return false;
+    lock(LOCK_CONTROL);
+    if (session.backend && session.options.budget)
+        settle(meter, ticks);
+    unlock(LOCK_CONTROL);
+    __atomic_store_n(&budget.is_settling, false, __ATOMIC_RELEASE);
+    return true;
 }

@@ -1,6 +1,7 @@
 /* Blocks signals, and moves to the thread's own stack. */
 #include "session/job.h"
 
+#include "os/clock.h"
 #include "os/valgrind.h"
 #include "session/session.h"
 
@@ -13,6 +14,7 @@ struct job {
     void (*with_argument)(void *argument);
     void (*plain)(void);
     void *argument;
+    uint64_t start_ticks; /* 0 if there was no budget */
 };
 
 static void run_on_own_stack(void *argument)
@@ -27,6 +29,8 @@ static void run_on_own_stack(void *argument)
         job->plain();
     else
         job->with_argument(job->argument);
+    if (session.options.budget)
+        meter_end_job(&thread->meter, job->start_ticks);
     __atomic_store_n(&thread->job_edges, thread->job_edges + 1, __ATOMIC_RELEASE);
 }
 
@@ -48,6 +52,7 @@ static bool run(struct job *job)
 
     const signal_mask mask = signals_block();
 
+    job->start_ticks = session.options.budget ? clock_ticks() : 0;
     hot.busy = true;
     if (!hot.thread)
         hot.thread = thread_create();

@@ -155,8 +155,7 @@ void thread_join_session(struct thread *thread, uint32_t serial)
         return;
     thread->session = serial;
     set_storage_apart();
-    thread->meter =
-        (struct meter){session.options.budget ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0, 0, 0};
+    thread->meter.cost_ticks = thread->meter.probed_ticks = thread->meter.shared_ns = 0;
     hot.cursor = HOT_SHUT;
     shadow_join(&thread->shadow, serial);
 }

@@ -1,6 +1,8 @@
 /* Orders, states and searches the records of patching. */
 #include "read/patchings.h"
 
+#include "util/shorten.h"
+
 #include <stdlib.h>
 
 #define NAMED_DROPS 3
@@ -8,6 +10,7 @@
 struct drops {
     char *names; /* of the first few */
     size_t count;
+    struct shortener shortener;
 };
 
 static int by_id_and_time(const void *left, const void *right)
@@ -28,8 +31,9 @@ static void add_drop(struct drops *drops, struct functions *functions, uint32_t 
     functions->all.items[function].dropped = true;
     if (++drops->count > NAMED_DROPS)
         return;
-    drops->names = xalloc_format("%s%s%s", earlier ? earlier : "", earlier ? ", " : "",
-                                 function_name(functions, function));
+    drops->names =
+        xalloc_format("%s%s%s", earlier ? earlier : "", earlier ? ", " : "",
+                      shorten_to_bare(&drops->shortener, function_name(functions, function)));
     free(earlier);
 }
 
@@ -69,6 +73,7 @@ static void mark(struct trace *trace, struct functions *functions, bool by_budge
     if (drops.count)
         state_drops(trace, &drops);
     free(drops.names);
+    shortener_free(&drops.shortener);
     keymap_free(&seen);
 }
 

@@ -20,6 +20,7 @@ bool own_sample_write(struct log *log, struct sled_sample head, const struct hit
     if (log->muted)
         return true;
     log_begin_stall(log, head.ticks);
+    hot.thread->meter.job.is_sample = true;
     sample.head = head;
     sample.head.thread = log->thread.thread;
     return !capture_self(&sample, stack_top(hot.thread->shadow.current), hit) ||

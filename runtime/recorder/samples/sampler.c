@@ -1,5 +1,5 @@
-/* Decides when to sample, and how often. All that this costs, the watchdog's own processor time
-   included, comes out of a credit that grows by half the budget's share of the passing time. */
+/* Decides when to sample, and how often. Sampling is paid for out of a credit that grows as the
+   budget allows. Looking for overdue calls cannot be done without, and is only slowed down. */
 #include "recorder/samples/sampler.h"
 
 #include "os/clock.h"
@@ -9,10 +9,11 @@
 #include "recorder/samples/tripwire.h"
 #include "recorder/snapshot/saver.h"
 #include "session/session.h"
+#include "session/thread.h"
 
 enum {
     MILLION = 1000000,
-    CREDIT_SPAN_NS = 400000000, /* credit is saved up for at most this long */
+    CREDIT_SPAN_NS = 400000000, /* at most half the budget's share of this is saved up */
     INTERRUPT_NS = 10000,       /* what a sample by the kernel costs its thread */
     POLLS_IN_LIMIT = 4,
     SHORTEST_POLL_NS = 1000000,
@@ -53,9 +54,9 @@ static uint64_t time_to_earn(uint64_t cost_ns)
     return cost_ns * 2 * MILLION / session_options()->budget;
 }
 
-static int64_t credit_for(uint64_t ns)
+static int64_t full_credit(void)
 {
-    return (int64_t)(least(ns, CREDIT_SPAN_NS) / 2 * session_options()->budget / MILLION);
+    return (int64_t)(CREDIT_SPAN_NS / 2 * session_options()->budget / MILLION);
 }
 
 static void notice_new_trace(void)
@@ -65,8 +66,8 @@ static void notice_new_trace(void)
     tripwire_remove();
     subjects_reset(sampler.generation != process.generation);
     sampler =
-        (struct sampler){writer_serial(), process.generation, credit_for(CREDIT_SPAN_NS),
-                         clock_monotonic(), .processor_ns = clock_read(CLOCK_THREAD_CPUTIME_ID)};
+        (struct sampler){writer_serial(), process.generation, full_credit(), clock_monotonic(),
+                         .processor_ns = clock_read(CLOCK_THREAD_CPUTIME_ID)};
 }
 
 /* Returns what the watchdog has cost since the last time. */
@@ -74,10 +75,13 @@ static uint64_t settle_account(void)
 {
     const uint64_t now = clock_monotonic(), processor_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
     const uint64_t cost_ns = processor_ns - sampler.processor_ns;
-    const int64_t full = credit_for(CREDIT_SPAN_NS);
+    const int64_t full = full_credit();
 
-    sampler.credit_ns +=
-        credit_for(now - sampler.earned_at) - (int64_t)(cost_ns + tripwire_take_cost_ns());
+    hot.thread->meter.pays_for_itself = true;
+    meter_charge(sampler.is_sampling ? COST_SAMPLES : COST_WATCHDOG, cost_ns);
+    budget_settle(&hot.thread->meter, clock_ticks());
+    sampler.credit_ns += (int64_t)budget_for_samples(now - sampler.earned_at) -
+                         (int64_t)((sampler.is_sampling ? cost_ns : 0) + tripwire_take_cost_ns());
     sampler.credit_ns = sampler.credit_ns < full ? sampler.credit_ns : full;
     sampler.earned_at = now;
     sampler.processor_ns = processor_ns;
@@ -86,7 +90,7 @@ static uint64_t settle_account(void)
 
 static bool has_credit(unsigned eighths)
 {
-    return sampler.credit_ns > credit_for(CREDIT_SPAN_NS) / 8 * eighths;
+    return sampler.credit_ns > full_credit() / 8 * eighths;
 }
 
 /* Half is kept for the calls that do pass their limits. It takes more to begin than to go on. */
@@ -136,6 +140,7 @@ static uint64_t sample(const struct overdue *overdue, uint32_t *bell)
 
     subjects_sample(overdue, &round);
     sampler.credit_ns -= (int64_t)round.interrupts * INTERRUPT_NS;
+    meter_charge(COST_SAMPLES, (uint64_t)round.interrupts * INTERRUPT_NS);
     if (round.needs_tripwire)
         use_tripwire(overdue, PERIODS_IN_ROUND * period_ns, bell);
     else if (sampler.laid_at)
@@ -151,6 +156,12 @@ static void rest(void)
     sampler.is_sampling = false;
 }
 
+static uint64_t affordable_poll_ns(void)
+{
+    return least(sampler.poll_cost_ns * LONGEST_POLL_NS / (budget_for_samples(LONGEST_POLL_NS) + 1),
+                 LONGEST_POLL_NS);
+}
+
 static uint64_t run(uint32_t *bell)
 {
     const uint64_t cost_ns = settle_account();
@@ -163,9 +174,8 @@ static uint64_t run(uint32_t *bell)
         wait_ns = least(wait_ns, sample(overdue, bell));
     else if (sampler.is_sampling)
         rest();
-    /* Only looking must leave half of the credit. */
     return most(most(least(least(wait_ns, overdue->next_ns), LONGEST_POLL_NS), SHORTEST_POLL_NS),
-                sampler.is_sampling ? 0 : time_to_earn(2 * sampler.poll_cost_ns));
+                sampler.is_sampling ? 0 : affordable_poll_ns());
 }
 
 uint64_t sampler_run(uint32_t *bell)

@@ -165,6 +165,7 @@ bool tripwire_count_hit(void)
     uint32_t *bell = __atomic_load_n(&wire.bell, __ATOMIC_RELAXED);
 
     __atomic_add_fetch(&wire.cost_ns, (uint64_t)MANY_HITS * HIT_NS, __ATOMIC_RELAXED);
+    meter_charge(COST_SAMPLES, (uint64_t)MANY_HITS * HIT_NS);
     if (!__atomic_exchange_n(&wire.is_costly, true, __ATOMIC_RELAXED) && bell) {
         __atomic_add_fetch(bell, 1, __ATOMIC_SEQ_CST);
         wait_wake_all(bell);

@@ -1,5 +1,4 @@
-/* The samples at waits are paid for out of the time waited, of which they may take half the
-   budget's share. */
+/* The samples at waits are paid for out of a credit that grows as the budget allows. */
 #include "recorder/samples/wait_sample.h"
 
 #include "os/clock.h"
@@ -22,6 +21,7 @@ enum {
 };
 
 static int64_t credit_ns;
+static uint64_t earned_at; /* in ticks */
 uint64_t wait_sample_shortest;
 
 void wait_samples_reset(void)
@@ -29,6 +29,7 @@ void wait_samples_reset(void)
     const struct options *options = session_options();
 
     credit_ns = MOST_CREDIT_NS;
+    earned_at = clock_ticks();
     wait_sample_shortest = options->budget && options->mode != MODE_PROFILE
                                ? clock_ns_to_ticks(2ULL * USUAL_COST_NS * MILLION / options->budget)
                                : UINT64_MAX;
@@ -47,9 +48,11 @@ static bool write_paid(struct log *log, uint64_t time, const void *kind)
     return written;
 }
 
-static bool earn(uint64_t ticks)
+static bool earn(void)
 {
-    const uint64_t earned = clock_ticks_to_ns(ticks) / 2 * session_options()->budget / MILLION;
+    const uint64_t now = clock_ticks();
+    const uint64_t since = __atomic_exchange_n(&earned_at, now, __ATOMIC_RELAXED);
+    const uint64_t earned = now > since ? budget_for_samples(clock_ticks_to_ns(now - since)) : 0;
     const int64_t credit = __atomic_add_fetch(&credit_ns, (int64_t)earned, __ATOMIC_RELAXED);
 
     if (credit > MOST_CREDIT_NS)
@@ -66,7 +69,7 @@ static uint64_t shortest_that_matters(void)
 
 void wait_sample_before_exit(uint64_t ticks)
 {
-    if (ticks >= wait_sample_shortest && ticks >= shortest_that_matters() && earn(ticks))
+    if (ticks >= wait_sample_shortest && ticks >= shortest_that_matters() && earn())
         slow_path_write(write_paid, &(uint8_t){SLED_SAMPLE_CALL});
 }
 
@@ -84,7 +87,7 @@ void wait_sample_before_wake(void)
         now - sampling->woke_at >= quiet || now - sampling->wake_sampled_at >= BUSY_WAKER * quiet;
 
     sampling->woke_at = now;
-    if (!is_due || !earn(wait_sample_shortest))
+    if (!is_due || !earn())
         return;
     sampling->wake_sampled_at = now;
     slow_path_write(write_paid, &(uint8_t){SLED_SAMPLE_WAKE});

@@ -6,6 +6,7 @@
 #include "os/wait.h"
 #include "recorder/log/thread_names.h"
 #include "recorder/snapshot/incident.h"
+#include "session/meter.h"
 #include "session/session.h"
 
 enum {
@@ -67,6 +68,7 @@ void saver_thread_run(void *unused)
 {
     (void)unused;
     save_all(true);
+    meter_charge(COST_SNAPSHOTS, clock_read(CLOCK_THREAD_CPUTIME_ID));
 }
 
 void saver_thread_stand_in(void)

@@ -137,10 +137,3 @@ PATHS
   assert_equal "$(echo trace.sled.snap*)" trace.sled.snap1
   assert_equal "$(reported_calls descend trace.sled.snap1)" "descend 21"
 }
-
-@test "a budget that what was named makes impossible says so, once" {
-  run -0 --separate-stderr trace mode=flight budget=5% args=tiny -- many_tiny
-  assert_equal "$(grep -c 'the budget cannot be met' <<<"$stderr")" 1
-  run -0 --separate-stderr trace mode=flight budget=5% -- many_tiny
-  assert_equal "$stderr" ""
-}

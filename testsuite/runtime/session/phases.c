@@ -97,14 +97,24 @@ UNTRACED static int is_patched(const void *address)
     return sled_describe_function(sled_function_at(address), &info) == 0 && info.patched;
 }
 
+/* Worth tracing, unless the collector is slow. */
+TRACED void sizeable(void)
+{
+    spin_for_ns(10000);
+}
+
+/* Trying again has to be paid for, so this works for a part of the time. */
 SCENARIO void cools(void)
 {
     const long start = now_ms();
 
     while (is_patched(tiny))
         request(tiny);
-    while (!is_patched(tiny) && now_ms() < start + 60000)
+    while (!is_patched(tiny) && now_ms() < start + 60000) {
         nap();
+        for (int i = 0; i < 2000; i++)
+            sizeable();
+    }
     parse(1);
     NOT_A_TAIL_CALL();
 }
@@ -113,12 +123,6 @@ SCENARIO void hot(void)
 {
     for (int i = 0; i < 400; i++)
         request(tiny);
-}
-
-/* Worth tracing, unless the collector is slow. */
-TRACED void sizeable(void)
-{
-    spin_for_ns(10000);
 }
 
 SCENARIO void many_sizeable(void)

@@ -1,5 +1,6 @@
-/* The budget drops the most frequent functions once its credit is spent, and tries them again. */
-/* Links: runtime/session/budget.c runtime/session/state.c runtime/common/text/text.c */
+/* Whole programs are played against the budget, with a made-up clock and known costs. */
+/* Links: runtime/session/budget.c runtime/session/meter.c runtime/session/excess.c */
+/* Links: runtime/session/advice.c runtime/session/state.c runtime/common/text/text.c */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -10,8 +11,12 @@
 #include "os/fork_page.h"
 #include "os/lock.h"
 #include "os/message.h"
+#include "os/signals.h"
 #include "program/function_name.h"
+#include "session/advice.h"
 #include "session/budget.h"
+#include "session/excess.h"
+#include "session/patch_plan.h"
 #include "session/session.h"
 #include "session/traps.h"
 #include "session/view.h"
@@ -22,17 +27,23 @@
 #define SECOND (1000 * MS)
 
 enum {
-    FUNCTIONS = 4,
-    TEN_PERCENT = 100000,
+    FUNCTIONS = 3000,
+    PERCENT = 10000,
+    READING_NS = 10,
+    CALL_NS = 100,
+    PATCHING_NS = 300000,
+    BUFFER_CALLS = 1024,
+    THREADS = 64,
 };
 
-/* How often each function was called in the 1,000 calls that a review sees. */
-static const unsigned skewed[FUNCTIONS] = {700, 200, 97, 3};
-
 static struct function_page page;
-static struct meter meter;
-static uint64_t now_ns, processor_ns;
-static unsigned changes_applied, messages;
+static struct {
+    struct meter meter;
+    uint32_t entries[BUFFER_CALLS];
+    size_t count;
+} threads[THREADS];
+static uint64_t now_ns, processor_ns, own_ns, traced_calls;
+static unsigned changes_applied, messages, processor_readings;
 static char said[1024];
 
 /* What the budget uses of the rest of the runtime. A tick is a nanosecond. */
@@ -43,11 +54,12 @@ enum sled_trace_clock clock_kind = SLED_CLOCK_MONOTONIC;
 
 uint64_t clock_monotonic(void)
 {
-    return now_ns++;
+    return now_ns += READING_NS;
 }
 
 uint64_t clock_read(clockid_t clock __attribute__((unused)))
 {
+    processor_readings++;
     return processor_ns;
 }
 
@@ -106,6 +118,7 @@ void session_apply_changes(void)
 {
     assert_true(process.locks[LOCK_CONTROL]);
     changes_applied++;
+    processor_ns += PATCHING_NS;
 }
 
 void message(const char *format, ...)
@@ -118,208 +131,388 @@ void message(const char *format, ...)
     messages++;
 }
 
-static int begin_session(void **state)
+void patch_plan_warn(const char *line)
+{
+    message("%s", line);
+}
+
+static void begin(unsigned percent)
 {
     static const struct backend backend;
 
-    (void)state;
     memset(&page, 0, sizeof page);
+    memset(threads, 0, sizeof threads);
     for (uint32_t id = 1; id <= FUNCTIONS; id++)
         *function_state(id) = FUNCTION_WANTED | FUNCTION_PATCHED;
-    session = (struct session){.backend = &backend, .options.budget = TEN_PERCENT};
-    meter = (struct meter){.processor_ns = processor_ns};
-    changes_applied = messages = 0;
-    budget_start();
-    return 0;
+    session = (struct session){.backend = &backend, .options.budget = (uint64_t)percent * PERCENT};
+    processor_ns = own_ns = traced_calls = 0;
+    budget_start(&threads[0].meter);
+    meter_end_job(&threads[0].meter, now_ns);
+    changes_applied = messages = processor_readings = 0;
 }
 
-/* The program has run for `own_ns`, and tracing for `cost_ns` more. */
-static void review(const unsigned calls[FUNCTIONS], uint64_t cost_ns, uint64_t own_ns)
+static void work(uint64_t ns)
 {
-    uint32_t entries[1000];
-    size_t count = 0;
+    own_ns += ns;
+    processor_ns += ns;
+    now_ns += ns;
+}
+
+/* A job, as when the thread's buffer is full. */
+static void review(size_t thread)
+{
+    struct meter *meter = &threads[thread].meter;
+    const uint64_t start = now_ns;
+
+    meter->cost_ticks += threads[thread].count * CALL_NS;
+    budget_review(meter, threads[thread].entries, threads[thread].count);
+    threads[thread].count = 0;
+    budget_settle(meter, now_ns);
+    if (session.options.budget)
+        meter_end_job(meter, start);
+}
+
+static bool is_traced(uint32_t id)
+{
+    return *function_state(id) & FUNCTION_ENTRY_WANTED;
+}
+
+static void call_on(size_t thread, uint32_t id)
+{
+    if (!is_traced(id))
+        return;
+    traced_calls++;
+    processor_ns += CALL_NS;
+    threads[thread].entries[threads[thread].count++] = id;
+    if (threads[thread].count == BUFFER_CALLS)
+        review(thread);
+}
+
+/* Function 1 is called every `step_ns`, 2 a quarter as often, 3 a sixteenth, and so on. */
+static void play_skewed(uint64_t ns, uint64_t step_ns)
+{
+    for (uint64_t step = 1; step <= ns / step_ns; step++) {
+        work(step_ns);
+        for (uint32_t id = 1; step % (1ULL << 2 * (id - 1)) == 0; id++)
+            call_on(0, id);
+    }
+}
+
+/* A round of all the functions takes 3 ms. */
+static void play_flat(uint64_t ns, size_t thread_count)
+{
+    for (uint64_t round = 0; round < ns / (3 * MS); round++) {
+        for (uint32_t id = 1; id <= FUNCTIONS; id++) {
+            work(1000);
+            call_on(id % thread_count, id);
+        }
+    }
+}
+
+static unsigned count_traced(void)
+{
+    unsigned count = 0;
 
     for (uint32_t id = 1; id <= FUNCTIONS; id++)
-        for (unsigned i = 0; i < calls[id - 1]; i++)
-            entries[count++] = id;
-    processor_ns += cost_ns + own_ns;
-    meter.cost_ticks = cost_ns - 1; /* a review adds one, so as never to divide by zero */
-    budget_review(&meter, entries, count);
+        count += is_traced(id);
+    return count;
 }
 
-/* The ids of the functions that are still wanted, as digits. */
-static const char *kept(void)
+/* Tracing less than a third of what is allowed would keep the budget, and be of little use. */
+static void assert_spent(unsigned percent)
 {
-    static char digits[FUNCTIONS + 1];
-    size_t count = 0;
+    assert_in_range(processor_ns - own_ns, own_ns * percent / 300, own_ns * percent / 100);
+}
 
-    for (uint32_t id = 1; id <= FUNCTIONS; id++) {
-        const unsigned wanted = *function_state(id) & FUNCTION_WANTED;
+static const char *excess(void)
+{
+    static char line[512];
+    struct text text = text_in(line, sizeof line);
 
-        assert_int_equal(wanted, *function_role(id) & ROLE_DROPPED ? 0 : FUNCTION_WANTED);
-        if (wanted)
-            digits[count++] = (char)('0' + id);
+    excess_describe(&text);
+    return line;
+}
+
+#define UNUSED __attribute__((unused))
+
+static const unsigned budgets[] = {1, 2, 5};
+
+static void a_cost_within_the_budget_drops_nothing(void **state UNUSED)
+{
+    begin(5);
+    play_skewed(5 * SECOND, 5000); /* 2.7% */
+    assert_int_equal(changes_applied, 0);
+    assert_int_equal(messages, 0);
+}
+
+static void a_first_burst_is_free(void **state UNUSED)
+{
+    begin(1);
+    for (int i = 0; i < 9000; i++)
+        call_on(0, 1);
+    assert_true(is_traced(1));
+    for (int i = 0; i < 2000; i++)
+        call_on(0, 1);
+    assert_false(is_traced(1));
+}
+
+static void only_the_most_frequent_are_dropped(void **state UNUSED)
+{
+    begin(5);
+    play_skewed(SECOND, 2000); /* 5%, 1.25%, 0.3%... */
+    assert_false(is_traced(1));
+    assert_int_equal(count_traced(), FUNCTIONS - 1);
+}
+
+static void evenly_called_functions_keep_the_budget_in_any_number_of_threads(void **state UNUSED)
+{
+    for (size_t i = 0; i < SLED_COUNT(budgets); i++) {
+        for (size_t thread_count = 1; thread_count <= THREADS; thread_count *= THREADS) {
+            begin(budgets[i]);
+            play_flat(3 * SECOND, thread_count);
+            assert_spent(budgets[i]);
+            assert_int_equal(messages, 0);
+        }
     }
-    digits[count] = '\0';
-    return digits;
 }
 
-/* Half of a budget is for what is measured, so here the program earns 5% of its own time. */
-static void a_cost_within_the_budget_drops_nothing(void **state)
+static void threads_that_never_fill_a_buffer_keep_the_budget(void **state UNUSED)
 {
-    (void)state;
-    for (int i = 0; i < 100; i++)
-        review(skewed, 1 * MS, 20 * MS);
-    assert_string_equal(kept(), "1234");
-    assert_int_equal(changes_applied, 0);
-    assert_false(budget_retry(now_ns + 1000 * SECOND));
+    begin(2);
+    for (int thread = 0; thread < 20000; thread++) {
+        threads[0].meter = (struct meter){0};
+        for (uint32_t id = 1; id <= 100; id++) {
+            work(1000);
+            call_on(0, id);
+        }
+        threads[0].meter.has_ended = true;
+        review(0);
+    }
+    assert_spent(2);
 }
 
-static void the_first_millisecond_is_free(void **state)
+static void the_time_of_threads_that_call_nothing_counts(void **state UNUSED)
 {
-    (void)state;
-    review(skewed, 1 * MS, 0);
-    assert_string_equal(kept(), "1234");
-    review(skewed, 1, 0);
-    assert_string_equal(kept(), "4");
+    begin(5);
+    for (int i = 0; i < 50; i++) {
+        work(20 * MS);
+        for (int call = 0; call < 4 * BUFFER_CALLS; call++)
+            call_on(0, 1);
+    }
+    assert_true(is_traced(1));
 }
 
-static void credit_is_saved_for_a_tenth_of_a_second_at_most(void **state)
+static void functions_leave_room_for_what_must_be_kept(void **state UNUSED)
 {
-    (void)state;
-    for (int i = 0; i < 100; i++)
-        review(skewed, 1, 100 * MS);
-    review(skewed, 5 * MS, 0);
-    assert_string_equal(kept(), "1234");
-    review(skewed, 1, 0);
-    assert_string_equal(kept(), "4");
+    begin(5);
+    for (int i = 0; i < 100; i++) {
+        play_flat(30 * MS, 1);
+        processor_ns += 900000; /* 3% */
+        meter_charge(COST_WATCHDOG, 900000);
+    }
+    assert_spent(5);
+    assert_true(count_traced() > 0);
+    assert_int_equal(messages, 0);
 }
 
-static void twice_the_budget_drops_only_the_most_frequent(void **state)
+static void a_function_pays_for_the_jobs_that_it_causes(void **state UNUSED)
 {
-    (void)state;
-    review(skewed, 10 * MS, 100 * MS);
-    assert_string_equal(kept(), "234");
-    assert_int_equal(changes_applied, 1);
+    begin(5);
+    for (int i = 0; i < 20000; i++) {
+        work(20000);
+        call_on(0, 1);
+        call_on(0, 2);
+        if (is_traced(2)) {
+            const uint64_t start = now_ns;
+
+            now_ns += 4000;
+            processor_ns += 4000;
+            threads[0].meter.job.function = 2;
+            meter_end_job(&threads[0].meter, start);
+        }
+    }
+    assert_true(is_traced(1));
+    assert_false(is_traced(2));
 }
 
-static void four_times_the_budget_drops_the_next_too(void **state)
+static void a_preempted_job_counts_for_little(void **state UNUSED)
 {
-    (void)state;
-    review(skewed, 10 * MS, 50 * MS);
-    assert_string_equal(kept(), "34");
+    const uint64_t start = (begin(5), now_ns);
+
+    now_ns += 50 * MS;
+    meter_end_job(&threads[0].meter, start);
+    assert_in_range(meter_owed_ns(COST_OTHER), 1, MS);
 }
 
-static void calls_to_what_was_dropped_are_not_paid_for_twice(void **state)
+/* The kernel may preempt a thread that asks, and that thread may hold a lock. */
+static void reviews_seldom_read_the_processor_time(void **state UNUSED)
 {
-    (void)state;
-    review(skewed, 10 * MS, 100 * MS);
-    review(skewed, 10 * MS, 100 * MS);
-    assert_string_equal(kept(), "234");
-    assert_int_equal(changes_applied, 1);
+    begin(5);
+    play_skewed(5 * SECOND, 5000);
+    assert_in_range(processor_readings, 1, traced_calls / BUFFER_CALLS / 4);
 }
 
-static void rare_functions_are_never_dropped(void **state)
+static void events_are_priced_by_the_quickest_run(void **state UNUSED)
 {
-    (void)state;
-    review((unsigned[]){3, 3, 4, 3}, 10 * MS, 0);
-    assert_string_equal(kept(), "124");
+    begin(5);
+    meter_note_run(8, 8 * 15);
+    meter_note_run(8, 8 * 500);
+    assert_int_equal(meter_least_ticks_of(1000), 15000);
+    meter_note_run(8, 0);
+    assert_int_equal(meter_least_ticks_of(1000), 1000 * READING_NS);
 }
 
-static void probed_functions_stay_and_others_do_not_pay_for_them(void **state)
+static void rare_and_named_functions_are_never_dropped(void **state UNUSED)
 {
-    (void)state;
+    begin(1);
+    session.options.keep = "";
     *function_role(1) = ROLE_ARGUMENT;
-    review(skewed, 10 * MS, 50 * MS);
-    assert_string_equal(kept(), "134");
+    *function_keep_mark(2) = true;
+    page.kinds[3] = FUNCTION_NAMED;
+    for (int i = 0; i < 3; i++)
+        call_on(0, 5);
+    for (uint32_t i = 0; i < 400000; i++)
+        call_on(0, 1 + i % 4);
+    assert_false(is_traced(4));
+    assert_int_equal(count_traced(), FUNCTIONS - 1);
 }
 
-static void nothing_is_dropped_once_the_session_has_ended(void **state)
+static void nothing_is_dropped_once_the_session_has_ended(void **state UNUSED)
 {
-    (void)state;
+    begin(1);
     session.backend = NULL;
-    review(skewed, 10 * MS, 0);
-    assert_string_equal(kept(), "1234");
+    play_skewed(100 * MS, 1000);
     assert_int_equal(changes_applied, 0);
 }
 
-static void each_retry_waits_twice_as_long_up_to_64_seconds(void **state)
+static void heat(void)
+{
+    while (is_traced(1))
+        call_on(0, 1);
+}
+
+static void each_retry_waits_twice_as_long_up_to_64_seconds(void **state UNUSED)
 {
     static const unsigned waits[] = {2, 4, 8, 16, 32, 64, 64};
 
-    (void)state;
+    begin(5);
     for (size_t i = 0; i < SLED_COUNT(waits); i++) {
-        review(skewed, 10 * MS, 100 * MS);
-        now_ns += waits[i] * SECOND;
-        assert_false(budget_retry(now_ns - MS));
-        assert_string_equal(kept(), "234");
-        assert_true(budget_retry(now_ns));
-        assert_string_equal(kept(), "1234");
-        assert_int_equal(changes_applied, 2 * (i + 1));
+        heat();
+        work(waits[i] * SECOND - MS);
+        review(0);
+        assert_false(is_traced(1));
+        work(2 * MS);
+        review(0);
+        assert_true(is_traced(1));
     }
 }
 
-static void a_retry_leaves_a_closed_library_alone(void **state)
+static void a_retry_waits_until_it_is_paid_for(void **state UNUSED)
 {
-    (void)state;
-    review(skewed, 10 * MS, 50 * MS);
+    begin(5);
+    heat();
+    now_ns += 100 * SECOND;
+    review(0);
+    assert_false(is_traced(1));
+    work(3 * SECOND);
+    review(0);
+    assert_true(is_traced(1));
+}
+
+static void a_retry_leaves_a_closed_library_alone(void **state UNUSED)
+{
+    begin(5);
+    heat();
     *function_state(1) |= FUNCTION_UNLOADED;
-    assert_true(budget_retry(now_ns + 2 * SECOND));
-    assert_string_equal(kept(), "234");
+    work(3 * SECOND);
+    review(0);
+    assert_int_equal(changes_applied, 2);
+    assert_false(is_traced(1));
 }
 
-static void a_budget_that_cannot_be_met_is_reported_once(void **state)
+static void an_excess_is_told_once_with_its_figure_and_only_its_cause(void **state UNUSED)
 {
-    (void)state;
-    *function_role(1) = ROLE_UNDER;
-    for (int i = 1; i <= 30; i++) {
-        review((unsigned[]){1000, 0, 0, 0}, 10 * MS, 10 * MS);
-        assert_int_equal(messages, i > 10);
+    begin(5);
+    session.options.budget += PERCENT / 4;
+    session.options.keep = session.options.args = "";
+    *function_keep_mark(1) = true;
+    for (int i = 0; i < 2000000; i++) {
+        work(540); /* 18.5% */
+        call_on(0, 1);
     }
-    assert_non_null(strstr(said, "the budget cannot be met"));
+    assert_int_equal(messages, 1);
+    assert_string_equal(excess(),
+                        "budget=5.25% is exceeded: tracing adds about 19% to the processor "
+                        "time, mostly by what cannot be dropped: calls named in keep=");
+    assert_memory_equal(said, excess(), strlen(excess()));
+    play_flat(3 * SECOND, 1);
+    assert_string_equal(excess(), "");
 }
 
-static void without_a_budget_a_high_cost_only_earns_advice(void **state)
+static void one_snapshot_is_no_excess(void **state UNUSED)
 {
-    (void)state;
-    session.options.budget = 0;
-    review(skewed, 150 * MS, 0);
-    budget_print_advice();
-    assert_int_equal(messages, 0);
-    review(skewed, 150 * MS, 300 * MS);
-    budget_print_advice();
-    assert_string_equal(kept(), "1234");
-    assert_non_null(strstr(said, "99% of the calls were to f1, f2, f3;"));
-}
-
-static void a_small_share_of_a_long_run_earns_no_advice(void **state)
-{
-    (void)state;
-    session.options.budget = 0;
-    review(skewed, 300 * MS, 700 * MS);
-    budget_print_advice();
+    begin(1);
+    processor_ns += 15 * MS;
+    meter_charge(COST_SNAPSHOTS, 15 * MS);
+    play_flat(SECOND, 1);
     assert_int_equal(messages, 0);
 }
 
-#define TEST(name) cmocka_unit_test_setup(name, begin_session)
+static void samples_may_cost_less_in_a_process_that_runs_less(void **state UNUSED)
+{
+    begin(4);
+    assert_int_equal(budget_for_samples(SECOND), 10 * MS);
+    for (int i = 0; i < 100; i++) {
+        play_skewed(50 * MS, 10000);
+        now_ns += 50 * MS;
+    }
+    assert_in_range(budget_for_samples(SECOND), 4 * MS, 6 * MS);
+}
+
+static void without_a_budget_a_high_cost_only_earns_advice(void **state UNUSED)
+{
+    begin(0);
+    play_skewed(100 * MS, 100);
+    advice_print();
+    assert_int_equal(messages, 0);
+    play_skewed(100 * MS, 100);
+    advice_print();
+    assert_int_equal(count_traced(), FUNCTIONS);
+    assert_non_null(strstr(said, "93% of the calls were to f1, f2;"));
+}
+
+static void a_small_share_of_a_long_run_earns_no_advice(void **state UNUSED)
+{
+    begin(0);
+    play_skewed(SECOND, 500);
+    advice_print();
+    assert_int_equal(messages, 0);
+}
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_cost_within_the_budget_drops_nothing),
-        TEST(the_first_millisecond_is_free),
-        TEST(credit_is_saved_for_a_tenth_of_a_second_at_most),
-        TEST(twice_the_budget_drops_only_the_most_frequent),
-        TEST(four_times_the_budget_drops_the_next_too),
-        TEST(calls_to_what_was_dropped_are_not_paid_for_twice),
-        TEST(rare_functions_are_never_dropped),
-        TEST(probed_functions_stay_and_others_do_not_pay_for_them),
-        TEST(nothing_is_dropped_once_the_session_has_ended),
-        TEST(each_retry_waits_twice_as_long_up_to_64_seconds),
-        TEST(a_retry_leaves_a_closed_library_alone),
-        TEST(a_budget_that_cannot_be_met_is_reported_once),
-        TEST(without_a_budget_a_high_cost_only_earns_advice),
-        TEST(a_small_share_of_a_long_run_earns_no_advice),
+        cmocka_unit_test(a_cost_within_the_budget_drops_nothing),
+        cmocka_unit_test(a_first_burst_is_free),
+        cmocka_unit_test(only_the_most_frequent_are_dropped),
+        cmocka_unit_test(evenly_called_functions_keep_the_budget_in_any_number_of_threads),
+        cmocka_unit_test(threads_that_never_fill_a_buffer_keep_the_budget),
+        cmocka_unit_test(the_time_of_threads_that_call_nothing_counts),
+        cmocka_unit_test(functions_leave_room_for_what_must_be_kept),
+        cmocka_unit_test(a_function_pays_for_the_jobs_that_it_causes),
+        cmocka_unit_test(a_preempted_job_counts_for_little),
+        cmocka_unit_test(reviews_seldom_read_the_processor_time),
+        cmocka_unit_test(events_are_priced_by_the_quickest_run),
+        cmocka_unit_test(rare_and_named_functions_are_never_dropped),
+        cmocka_unit_test(nothing_is_dropped_once_the_session_has_ended),
+        cmocka_unit_test(each_retry_waits_twice_as_long_up_to_64_seconds),
+        cmocka_unit_test(a_retry_waits_until_it_is_paid_for),
+        cmocka_unit_test(a_retry_leaves_a_closed_library_alone),
+        cmocka_unit_test(an_excess_is_told_once_with_its_figure_and_only_its_cause),
+        cmocka_unit_test(one_snapshot_is_no_excess),
+        cmocka_unit_test(samples_may_cost_less_in_a_process_that_runs_less),
+        cmocka_unit_test(without_a_budget_a_high_cost_only_earns_advice),
+        cmocka_unit_test(a_small_share_of_a_long_run_earns_no_advice),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+# The budget holds however the calls are spread, and says so when it cannot.
+
+load ../../support/shell/sled
+
+setup_file() {
+  cd "$BATS_FILE_TMPDIR" || return
+  build bench/flat.c -O0 -pthread
+}
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  ln -s "$BATS_FILE_TMPDIR/app" app
+}
+
+# Of 60 million calls, 5% of the time would pay for well under one in a hundred.
+@test "evenly called functions are dropped, in one thread, in many, and in short-lived ones" {
+  for threads in '1 1' '16 1' '4 250'; do
+    # shellcheck disable=SC2086
+    run -0 --separate-stderr trace mode=profile budget=5% -- 20000 $threads
+    assert_equal "$stderr" ''
+    (($(call_paths 2>/dev/null | awk '{ n += $NF } END { print n }') < 600000))
+  done
+}
+
+@test "an excess is told once, in the trace too, and blames only what was given" {
+  run -0 --separate-stderr trace mode=flight budget=5% 'keep=f1*' -- 2000 1 1
+  local told='budget=5% is exceeded: tracing adds over 100% to the processor time, mostly by what cannot be dropped: calls named in keep=; ask for less, or raise the budget'
+  assert_equal "$stderr" "sled: $told"
+  assert_contains "$(sledtrace info trace.sled 2>&1)" "incomplete: $told"
+}
+
+# bats test_tags=native
+@test "sledctl status and snapshots show an excess" {
+  SLED_OPTIONS='mode=flight budget=2% args=f1* control=1 output=trace.sled' ./app 100000 1 1 2>messages 3>&- &
+  local pid=$!
+  until [[ -s messages ]]; do
+    kill -0 "$pid"
+    sleep 0.05
+  done
+  run sledctl "$pid" status
+  sledctl "$pid" snapshot
+  kill "$pid"
+  assert_contains "$output" 'cost       budget=2% is exceeded: tracing adds over 100% to the processor time, mostly by what cannot be dropped: calls named in args='
+  assert_contains "$(sledtrace info trace.sled.snap1 2>&1)" 'budget=2% is exceeded'
+}
+
+@test "the note names dropped C++ functions shortly" {
+  cat >pair.cc <<'CXX'
+#include "traced.h"
+namespace store {
+template <typename Key> TRACED int find(const Key *key, unsigned long size) { return key[size]; }
+}
+int main() { for (int i = 0; i < 1000000; i++) store::find("", 0); }
+CXX
+  rm app
+  build pair.cc
+  trace budget=1%
+  assert_contains "$(sledtrace report trace.sled 2>&1)" 'the budget dropped store::find, so its'
+}
