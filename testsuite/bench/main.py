@@ -10,11 +10,13 @@ from pathlib import Path
 import aarch64
 import annotations
 import attach
+import budgets
 import calls
 import compile_time
 import off_cpu
 import production
 import redis_server
+import ring
 import startup
 import tools
 import unpatched
@@ -28,6 +30,8 @@ GROUPS: dict[str, Callable[[], Iterator[Figure]]] = {
     "startup": startup.figures,
     "annotations": annotations.figures,
     "production": production.figures,
+    "ring": ring.figures,
+    "budget": budgets.figures,
     "waits": waits.figures,
     "off_cpu": off_cpu.figures,
     "redis": redis_server.figures,

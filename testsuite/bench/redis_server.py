@@ -1,28 +1,27 @@
 """Redis under redis-benchmark: the server's processor time for the same requests."""
 
+import re
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from os import sched_getaffinity
 from pathlib import Path
 
-from harness import ENVIRONMENT, SLEDTRACE, TESTSUITE, Figure, Rounds, remove, require, run
+import contest
+from contest import Entrant, on_core
+from harness import BUILD, ENVIRONMENT, SLEDTRACE, TESTSUITE, Figure, Rounds, remove, require, run
 
 ROUNDS = 61
 REQUESTS = 10_000  # each of SET and GET, in a round
+TURNS, PIPELINE = 30, 16
 RECIPE = "slow=call@1s budget=5% quiet=1"
 
 
-def built() -> Path:
+def built(name: str = "redis") -> Path:
     """As `make check-real` builds it, and kept with that."""
-    return Path(run([sys.executable, "-B", TESTSUITE / "real/server_builds.py", "redis"]).strip())
-
-
-def on_core(index: int) -> list[str]:
-    return ["taskset", "-c", str(sorted(sched_getaffinity(0))[index])]
+    return Path(run([sys.executable, "-B", TESTSUITE / "real/server_builds.py", name]).strip())
 
 
 @contextmanager
@@ -44,10 +43,14 @@ def processor_ns(pid: int) -> int:
     return sum(int(thread.read_text().split()[0]) for thread in threads)
 
 
-def request_ns(name: str, pid: int, pipeline: int) -> float:
-    before = processor_ns(pid)
+def send_requests(name: str, pipeline: int) -> None:
     run([*on_core(-1), "redis-benchmark", "-s", f"{name}.socket", "-q", "-t", "set,get",
          "-n", str(REQUESTS * pipeline), "-P", str(pipeline)])
+
+
+def request_ns(name: str, pid: int, pipeline: int) -> float:
+    before = processor_ns(pid)
+    send_requests(name, pipeline)
     return (processor_ns(pid) - before) / (2 * REQUESTS * pipeline)
 
 
@@ -72,5 +75,32 @@ def waits_figure(program: Path) -> Figure:
                   f"without {rounds.ratio('again', 'without') - 1:+.1%}")
 
 
+def stated_cost(pid: int) -> float | None:
+    """The share by which `sledctl status` says that tracing adds to the time, if it does."""
+    stated = re.search(r"tracing adds \w+ ([\d.]+)%", run([BUILD / "bin/sledctl", str(pid), "status"]))
+    return float(stated[1]) / 100 if stated else None
+
+
+def budget_figures(programs: Mapping[str, Path]) -> Iterator[Figure]:
+    field = contest.entrants() | {"watched": Entrant("sled", "slow=call@1s budget=5% control=1")}
+    remove("redis-*.sled*")
+    with ExitStack() as stack:
+        pids = {name: stack.enter_context(
+                    serving(name, programs[entrant.build], entrant.options and f"{entrant.options} quiet=1"))
+                for name, entrant in field.items()}
+        times = contest.by_turns(partial(send_requests, pipeline=PIPELINE), pids, TURNS)
+        stated = stated_cost(pids["watched"])
+    for n in contest.BUDGETS:
+        contest.require_calls(f"redis-budget{n}.sled")
+    yield contest.unpatched_figure("Redis", times)
+    yield from contest.budget_figures("Redis", times)
+    yield Figure("Redis with `slow=call budget=5%`, against no tracing",
+                 contest.added(times, "watched", "unpatched"), 0.05 if stated is None else None, "{:+.1%}",
+                 "`status` says nothing" if stated is None
+                 else f"`status` says that the budget is exceeded, at {stated:.1%}")
+
+
 def figures() -> Iterator[Figure]:
-    yield waits_figure(built())
+    program = built()
+    yield waits_figure(program)
+    yield from budget_figures({"gcc": built("plain-redis"), "sled": program})

@@ -16,13 +16,22 @@ def source_copy(package: str) -> Path:
     return folder
 
 
-def redis(jobs: int) -> Path:
+def make_redis(top: Path, flags: str, jobs: int) -> Path:
     """With Debian's patches, Redis links only with the system's jemalloc."""
     workshop.packaged("include/jemalloc/jemalloc.h", "libjemalloc-dev")
-    folder = source_copy("redis") / "src"
     command = ["nice", "make", f"-j{jobs}", "USE_SYSTEM_JEMALLOC=yes", "redis-server"]
-    run(command, folder, None, CFLAGS=WITH_SLED)
-    return folder / "redis-server"
+    run(command, top / "src", None, CFLAGS=flags)
+    return top / "src/redis-server"
+
+
+def redis(jobs: int) -> Path:
+    return make_redis(source_copy("redis"), WITH_SLED, jobs)
+
+
+def plain_redis(jobs: int) -> Path:
+    folder = workshop.folder_for("plain-redis", "plain")
+    run(["cp", "-au", f"{debian_source.fetched('redis')}/.", "."], folder)
+    return make_redis(folder, "", jobs)
 
 
 def nginx(jobs: int) -> Path:
@@ -46,4 +55,4 @@ def leveldb(jobs: int) -> Path:
 
 if __name__ == "__main__":
     # For the benchmarks.
-    print({"redis": redis}[sys.argv[1]](os.cpu_count() or 1))
+    print({"redis": redis, "plain-redis": plain_redis}[sys.argv[1]](os.cpu_count() or 1))
