@@ -41,10 +41,16 @@ static inline bool mutex_word_is_tid(const pthread_mutex_t *mutex)
     return PEEK(mutex->__data.__kind) & (MUTEX_ROBUST | MUTEX_INHERITS);
 }
 
+/* Of one whose word is no tid. */
+static inline bool ordinary_mutex_is_taken(const pthread_mutex_t *mutex)
+{
+    return PEEK(mutex->__data.__lock) & (MUTEX_TAKEN | MUTEX_AWAITED);
+}
+
 static inline bool mutex_is_taken(const pthread_mutex_t *mutex)
 {
-    return PEEK(mutex->__data.__lock) &
-           (mutex_word_is_tid(mutex) ? FUTEX_TID_MASK : MUTEX_TAKEN | MUTEX_AWAITED);
+    return mutex_word_is_tid(mutex) ? PEEK(mutex->__data.__lock) & FUTEX_TID_MASK
+                                    : ordinary_mutex_is_taken(mutex);
 }
 
 static inline int mutex_holder(const pthread_mutex_t *mutex)

@@ -112,19 +112,26 @@ WRAPPER __attribute__((noinline)) long unlock_any_mutex(long mutex)
     return release(&real_pthread_mutex_unlock, MUTEX, mutex);
 }
 
+/* Apart, so that a process with one thread needs no frame. */
+WRAPPER JUMPS_ON __attribute__((noinline)) long try_ordinary_mutex(long mutex)
+{
+    const struct acquirer *acquirer = &acquirer_pthread_mutex_lock;
+
+    if (LIKELY(acquirer_may_try(acquirer) && !(int)acquirer->attempt(mutex)))
+        return 0;
+    return lock_any_mutex(mutex);
+}
+
 /* These two are by far the most used, so they deal with a free, ordinary mutex themselves. */
 WRAPPER JUMPS_ON long wrap_pthread_mutex_lock(long a)
 {
-    const struct acquirer *acquirer = &acquirer_pthread_mutex_lock;
     const pthread_mutex_t *mutex = (const void *)a;
 
     if (UNLIKELY(libcall_may_follow_jump() || mutex_word_is_tid(mutex)))
         return lock_any_mutex(a);
-    if (has_no_rivals(mutex) && !mutex_is_taken(mutex))
-        return acquirer->wrapped.real(a);
-    if (LIKELY(acquirer_may_try(acquirer) && !(int)acquirer->attempt(a)))
-        return 0;
-    return lock_any_mutex(a);
+    if (LIKELY(has_no_rivals(mutex) && !ordinary_mutex_is_taken(mutex)))
+        return acquirer_pthread_mutex_lock.wrapped.real(a);
+    return try_ordinary_mutex(a);
 }
 
 WRAPPER JUMPS_ON long wrap_pthread_mutex_unlock(long a)

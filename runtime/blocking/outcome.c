@@ -44,11 +44,6 @@ void outcomes_start(void)
     for_quick_calls = for_closes = (struct allowance){0};
 }
 
-static bool can_draw(const struct allowance *allowance, uint64_t now)
-{
-    return __atomic_load_n(&allowance->next_due, __ATOMIC_RELAXED) <= now;
-}
-
 /* Threads that race may share one draw, which does no harm. */
 static bool draw(struct allowance *allowance, uint64_t now)
 {
@@ -135,13 +130,20 @@ void outcome_of_descriptor(struct libcall *call, int descriptor, int error, uint
         outcome_of_error(call, descriptor, error);
 }
 
+/* The first moment at which outcome_of_descriptor would name a call that has succeeded. */
+static uint64_t unnamed_until(const struct libcall *call)
+{
+    const uint64_t due = __atomic_load_n(&for_quick_calls.next_due, __ATOMIC_RELAXED);
+    const uint64_t slow = call->began + slow_ticks, kept = call->began + too_short_ticks;
+    const uint64_t named = due < slow ? due : slow;
+
+    return named > kept ? named : kept;
+}
+
 bool outcome_leave_unnamed(struct libcall *call, bool has_descriptor)
 {
-    const uint64_t ticks = libcall_duration(call);
-    const bool may_be_named = has_descriptor && keeps_names && ticks >= too_short_ticks &&
-                              (ticks >= slow_ticks || can_draw(&for_quick_calls, call->ended));
-
-    return !may_be_named && libcall_leave_plainly(call);
+    return libcall_leave_plainly(call,
+                                 has_descriptor && keeps_names ? unnamed_until(call) : UINT64_MAX);
 }
 
 void outcome_of_path(const struct libcall *call, int descriptor, int error, const char *path)

@@ -24,7 +24,7 @@ void outcome_of_error(const struct libcall *call, int descriptor, int error);
 void outcome_of_descriptor(struct libcall *call, int descriptor, int error, uint32_t closed);
 
 /* For a success, in place of an outcome and libcall_leave: most need no name, and nothing but their
-   EXIT. If false, nothing was done. */
+   EXIT. If false, nothing was recorded. */
 bool outcome_leave_unnamed(struct libcall *call, bool has_descriptor);
 
 void outcome_of_path(const struct libcall *call, int descriptor, int error, const char *path);

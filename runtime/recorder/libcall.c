@@ -141,6 +141,8 @@ bool libcall_begin_by_memo(struct libcall *call, union libcall_memo *memo)
                  hot.busy || cursor >> 32 >= limit ||
                  !frame_expects_entry(top, call->entry.sp, hot.floor + HOT_STACK_USE)))
         return begin_and_remember(call, memo);
+    /* The EXIT's slot may be in the next line. */
+    __builtin_prefetch(&hot.events[(uint16_t)cursor + 2], 1);
     call->session = known.session;
     call->ended = 0;
     call->is_borrowed = false;
@@ -180,8 +182,7 @@ void libcall_leave(struct libcall *call)
     struct hit exit = hit_like(&call->entry, SLED_EVENT_EXIT, hit_function(&call->entry));
 
     wait_sample_before_exit(libcall_duration(call));
-    if (brief_absence_append(&call->cursor_at_end, &call->ended) && libcall_leave_plainly(call))
-        return;
+    brief_absence_append(&call->cursor_at_end, &call->ended);
     if (!recorder_exit_plainly(&exit, call->cursor_at_end, call->ended))
         recorder_on_sled(&exit);
 }

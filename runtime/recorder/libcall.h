@@ -82,17 +82,27 @@ static inline uint64_t libcall_duration(struct libcall *call)
 
 void libcall_leave(struct libcall *call);
 
-/* Its commonest case, after libcall_duration. If false, nothing was done. */
-static inline bool libcall_leave_plainly(const struct libcall *call)
+/* Its commonest case, if the time is still before `until`. If false, nothing was recorded. */
+static inline bool libcall_leave_plainly(struct libcall *call, uint64_t until)
 {
-    const uint64_t cursor = call->cursor_at_end;
+    const uint64_t cursor = __atomic_load_n(&hot.cursor, __ATOMIC_ACQUIRE);
     const struct frame *top = hot_top(cursor);
 
-    return call->is_plain && call->ended - call->began < wait_sample_shortest && top &&
-           call->session == session_serial() && !frame_has_jumped(top) &&
-           frame_expects_exit(top, call->entry.sp, call->entry.tag) &&
-           hot_append(cursor, 1 - ONE_FRAME, SLED_EVENT_EXIT, hit_function(&call->entry),
-                      call->ended);
+    /* Before the clock is read, since loads that come after that wait for it. */
+    if (UNLIKELY(!call->is_plain || !top || call->session != session_serial() ||
+                 frame_has_jumped(top) ||
+                 !frame_expects_exit(top, call->entry.sp, call->entry.tag)))
+        return false;
+
+    const uint64_t unsampled = wait_sample_shortest, time = clock_ticks();
+
+    if (LIKELY(
+            time < until && time - call->began < unsampled &&
+            hot_append(cursor, 1 - ONE_FRAME, SLED_EVENT_EXIT, hit_function(&call->entry), time)))
+        return true;
+    call->cursor_at_end = cursor;
+    call->ended = time;
+    return false;
 }
 
 /* In place of that, for a wrapper that has to jump to `target`: the call ends unseen. */
@@ -115,8 +125,9 @@ static inline __attribute__((always_inline)) bool libcall_may_follow_jump(void)
     const uint64_t cursor = __atomic_load_n(&hot.cursor, __ATOMIC_ACQUIRE);
     const char *const frames = (const char *)__atomic_load_n(&hot.frames, __ATOMIC_ACQUIRE);
 
-    return cursor >> 32 && (hot.events[(uint16_t)cursor] != (uint32_t)cursor ||
-                            frame_has_jumped((const struct frame *)(frames + (cursor >> 32))));
+    return LIKELY(cursor >> 32) &&
+           (UNLIKELY(hot.events[(uint16_t)cursor] != (uint32_t)cursor) ||
+            UNLIKELY(frame_has_jumped((const struct frame *)(frames + (cursor >> 32)))));
 }
 
 /* In place of libcall_enter and libcall_leave, as a wrapper returns from a call that it does not

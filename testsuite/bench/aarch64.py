@@ -45,6 +45,7 @@ ROWS: Sequence[tuple[str, Way, Way | None]] = (
     ("unpatched", Way("sled"), Way("xray")),
     ("to a file", sled(f"mode=trace {OUTPUT}"), Way("xray", XRAY_BASIC, 2048)),
     ("in flight mode", sled(f"mode=flight {OUTPUT}"), Way("xray-flight", more_calls=2048)),
+    ("of a function that `slow=` names", sled(f"slow=tiny@1000s {OUTPUT}"), None),
     ("in profile mode", sled(f"mode=profile {OUTPUT}"), None),
     ("to an empty ITT collector",
      Way("sled", {"SLED_OPTIONS": "mode=itt quiet=1", "INTEL_LIBITTNOTIFY64": "./empty.so"}),

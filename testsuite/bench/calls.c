@@ -1,6 +1,6 @@
 /* calls COUNT THREADS: each thread calls a tiny function COUNT times. Prints the slowest thread's
    nanoseconds per call. With -DFLOOR, two rdtsc take the place of the call. With -DIN_TURN, every
-   other call is to a second function. */
+   other call is to a second function. The argument counts down to 1, times -DFACTOR. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +8,10 @@
 
 #define MAX_THREADS 2
 #define NEVER __attribute__((no_instrument_function))
+
+#ifndef FACTOR
+#define FACTOR 1
+#endif
 
 static long count;
 static pthread_barrier_t all_ready;
@@ -46,7 +50,7 @@ NEVER static void *time_calls(void *ns_per_call)
 #elif defined IN_TURN
         (left % 2 ? tiny : other)(left);
 #else
-        tiny(left);
+        tiny((long)((unsigned long)left * (unsigned long)FACTOR));
 #endif
     }
     *(double *)ns_per_call = (now_ns() - start) / (double)count;

@@ -21,6 +21,7 @@ import startup
 import tools
 import unpatched
 import waits
+import watched
 from harness import CC, BenchError, Figure, run
 
 GROUPS: dict[str, Callable[[], Iterator[Figure]]] = {
@@ -30,6 +31,7 @@ GROUPS: dict[str, Callable[[], Iterator[Figure]]] = {
     "startup": startup.figures,
     "annotations": annotations.figures,
     "production": production.figures,
+    "watched": watched.figures,
     "ring": ring.figures,
     "budget": budgets.figures,
     "waits": waits.figures,

@@ -81,20 +81,6 @@ assert_paths_agree() {
   (($(wc -l <calls) < 300)) || fail "$(wc -l <calls) system calls"
 }
 
-# bats test_tags=x86_64
-@test "a watched call with its argument takes under 185 instructions" {
-  need valgrind
-  local counts=() calls
-  build bench/calls.c -pthread
-  for calls in 1000 101000; do
-    SLED_OPTIONS='output=trace.sled quiet=1 slow=tiny@1000s' \
-      valgrind -q --tool=callgrind --callgrind-out-file=counted ./app "$calls" 1 >/dev/null
-    counts+=("$(sed -n 's/^summary: //p' counted)")
-  done
-  [[ $(sledtrace info trace.sled) == *counter* ]] || skip "needs the processor's counter"
-  ((counts[1] - counts[0] < 185 * 100000)) || fail "$(((counts[1] - counts[0]) / 100000)) instructions"
-}
-
 # Stepping is too slow under emulation, and can keep an exclusive pair from ever succeeding.
 # bats test_tags=x86_64
 @test "a signal at any instruction neither loses a value nor mixes two" {
