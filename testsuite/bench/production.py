@@ -79,7 +79,7 @@ def call_figures() -> Iterator[Figure]:
                  f"two `rdtsc` {ns['floor']}; XRay's flight recorder {ns['xray']}; "
                  f"{rounds.quietest('flight', 'floor')}")
     yield Figure("Call in profile mode, against two `rdtsc`",
-                 rounds.ratio("profile", "floor"), 1.6, "{:.2f}×",
+                 rounds.ratio("profile", "floor"), 1.5, "{:.2f}×",
                  f"Sled {ns['profile']}, or {ns['in turn']} for two functions in turn; "
                  f"uftrace {ns['uftrace']}; "
                  f"{rounds.quietest('profile', 'floor')}")

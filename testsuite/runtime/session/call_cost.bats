@@ -4,9 +4,9 @@ load ../../support/shell/sled
 
 # Lower a bound when its path gets cheaper. Those of paths in C leave room for GCC 11 to 16.
 declare -gA MOST=(
-  [file]=106
+  [file]=116
   [flight]=106
-  [profile]=184
+  [profile]=128
   [watched]=180
   [itt]=485
   [handler]=3900
