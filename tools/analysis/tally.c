@@ -172,6 +172,16 @@ static void leave_plain(struct call_sink *sink, struct track *track, const struc
     tally_add_call(&((struct adder *)sink)->plain_rows[call->function], call, call->recursive);
 }
 
+static void pass_plain_leaf(struct call_sink *sink, uint32_t function, uint64_t total)
+{
+    struct tally_row *row = &((struct adder *)sink)->plain_rows[function];
+
+    row->total += total;
+    row->self += total;
+    row->calls++;
+    histogram_add(&row->durations, total);
+}
+
 static uint32_t add_plain_path(struct call_sink *sink, const struct call_path *path)
 {
     if (path->function != FUNCTION_OTHER_PATHS)
@@ -293,6 +303,7 @@ void tally_build(struct tally *tally, struct traces *traces, const struct tally_
     struct adder adder = {
         .sink = {.enter = is_plain ? NULL : enter,
                  .leave = is_plain ? leave_plain : leave,
+                 .pass_leaf = is_plain ? pass_plain_leaf : NULL,
                  .annotate = by_caller || grouping->omits_spans ? NULL : annotate,
                  .add_path = is_plain ? add_plain_path : add_path,
                  .add_durations = by_caller ? NULL : add_durations},

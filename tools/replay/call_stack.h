@@ -41,6 +41,7 @@ struct lifted {
 struct call_stack_context {
     struct call_sink *sink;
     const struct filter *filter; /* for the paths of profiles; the sink cuts down the rest */
+    uint64_t wanted_from;        /* the sink has no use for calls that end before this */
     /* Which tracks have a function open. Mostly there is one, so only the others are hashed. */
     struct openers {
         uint32_t first_track;
@@ -152,6 +153,12 @@ call_stack_pass_leaf(struct call_stack *stack, uint32_t function, uint64_t start
 
     if (!caller || openers->first_track | openers->others)
         return false;
+    caller->callees += end - start;
+    stack->changed_at = end - stack->parked;
+    if (sink->pass_leaf) {
+        sink->pass_leaf(sink, function, end - start);
+        return true;
+    }
     call.function = function;
     call.depth = (uint32_t)stack->count;
     call.origin = 0;
@@ -162,8 +169,6 @@ call_stack_pass_leaf(struct call_stack *stack, uint32_t function, uint64_t start
     call.end = end;
     call.stalled = 0;
     call.self = call.total = end - start;
-    caller->callees += end - start;
-    stack->changed_at = end - stack->parked;
     if (sink->enter)
         sink->enter(sink, &stack->track, &call, &caller->call);
     if (sink->leave)

@@ -257,6 +257,9 @@ struct call_sink {
     void (*enter)(struct call_sink *sink, struct track *track, struct call *call,
                   const struct call *caller);
     void (*leave)(struct call_sink *sink, struct track *track, const struct call *call);
+    /* A replay may use this in place of both, for a call that made no calls and simply returned,
+       and is not recursive. */
+    void (*pass_leaf)(struct call_sink *sink, uint32_t function, uint64_t total);
     /* With this, a trace's threads take turns, so that its annotations come in order of time. */
     void (*annotate)(struct call_sink *sink, const struct annotation *annotation);
     /* A sink that takes calls can read a profile only if it has add_path. Callers come first. */

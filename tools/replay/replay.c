@@ -196,6 +196,8 @@ static bool fetch_events(struct replay *replay, struct player *player)
         finish(replay, player, step);
         return false;
     }
+    player->thread->calls += player->events.left_out_calls;
+    player->thread->events += player->events.left_out_events;
     if (step == EVENTS_AFTER_LOSS)
         pass_loss(replay, player, events_first_ticks(&player->events));
     else if (is_first && player->awaits_slow_call)
@@ -256,10 +258,26 @@ static void take_turn(struct replay *replay, struct player *player)
     }
 }
 
+/* Ticks before these are before --from; or 0 if all calls are needed. */
+static uint64_t first_wanted_ticks(const struct replay *replay, uint64_t origin_ns)
+{
+    const struct trace *trace = replay->trace;
+    const uint64_t from = replay->context->wanted_from;
+    uint64_t ticks = 0;
+
+    if (trace_keeps_latest(trace) || trace->start_ns - origin_ns >= from)
+        return 0;
+    for (uint64_t bit = UINT64_C(1) << 47; bit; bit >>= 1)
+        if (trace_ns(trace, trace->header.start_ticks + ticks + bit) - origin_ns < from)
+            ticks += bit;
+    return trace->header.start_ticks + ticks;
+}
+
 static void add_players(struct replay *replay, uint64_t origin_ns)
 {
     struct trace *trace = replay->trace;
     const uint64_t start = trace->header.start_ticks;
+    const uint64_t wanted_from = first_wanted_ticks(replay, origin_ns);
     uint64_t last =
         MAX(start, trace->trigger.reason ? trace->snapshot_ticks : trace->header.end_ticks);
 
@@ -271,7 +289,8 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
         *player = (struct player){
             .events = {.trace = trace,
                        .thread = &trace->threads.items[i],
-                       .buffer = &replay->buffer},
+                       .buffer = &replay->buffer,
+ .wanted_from = wanted_from},
             .thread = &trace->threads.items[i],
             .annotator = &replay->annotator,
             .origin_ns = origin_ns,

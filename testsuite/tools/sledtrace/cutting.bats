@@ -184,3 +184,25 @@ TRACE
     assert_contains "$(sledtrace $command --help)" '--min-time=TIME'
   done
 }
+
+@test "calls that are over before --from change nothing after it, wherever it falls" {
+  # One trace has its events in a saved buffer, from which such calls are taken out unplayed.
+  for chunk in events buffer; do
+    mkdir $chunk
+    write $chunk/trace.sled <<TRACE
+waits $chunk 1 1 0 0  in 1 0  in 2 2 in 3 4 out 3 6 jump 2 7 in 4 8 out 4 9 tail 2 9
+  in 2 12 in 3 13 jump 3 14 lapse 3 18 in 4 19 out 4 20 stall 26 4 1 in 4 27 out 4 28 off 35 5 1 out 2 36
+  in 3 40 argument 7 in 3 41 out 3 42 in 4 43 in 2 44 out 2 45 unwind 2 50
+  in 2 0xfffffff0 in 3 0xfffffff1 out 3 0xfffffff2 in 3 0x100000001 out 3 0x100000002 out 2 0x100000003
+  in 4 0x100000005 out 4 0x100000006 out 1 0x100000009
+ending 1 0x100000009 0
+TRACE
+  done
+  for from in 5 6 9 10 19 21 30 43 46 55 4294967283 4294967298 4294967301; do
+    for chunk in events buffer; do
+      (cd $chunk && sledtrace tree --calls --format=csv --from=${from}ns trace.sled >said 2>&1)
+    done
+    assert_equal "$from $(<events/said)" "$from $(<buffer/said)"
+  done
+  assert_equal "$(sledtrace report --format=csv --from=19ns events/trace.sled | grep ^h, | cut -d, -f2)" 4
+}

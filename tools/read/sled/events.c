@@ -2,6 +2,7 @@
 #include "read/sled/events.h"
 
 #include "common/abi/min_time.h"
+#include "read/sled/early_calls.h"
 #include "util/progress.h"
 #include "util/xalloc.h"
 
@@ -26,6 +27,14 @@ static bool load(struct events *events, const struct trace_chunk *chunk)
         loaded.count = sled_drop_short_calls(loaded.events, loaded.count,
                                              events->trace->header.min_ticks, loaded.events)
                            .count;
+
+    const size_t count = loaded.count;
+
+    /* Only of a saved buffer, which is the same if it is loaded again. */
+    events->left_out_calls = events->wanted_from && chunk->kind == SLED_CHUNK_EVENTS
+                                 ? early_calls_drop(&loaded, events->wanted_from)
+                                 : 0;
+    events->left_out_events = count - loaded.count;
     events->chunk = chunk;
     events->head = loaded.head;
     events->next = loaded.events;

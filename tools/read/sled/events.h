@@ -5,15 +5,18 @@
 
 #include "read/sled/chunk_load.h"
 
-/* Zero all but the first three fields to begin. */
+/* Zero all but the first four fields to begin. */
 struct events {
     struct trace *trace;
     const struct trace_thread *thread;
     struct chunk_buffer *buffer;
+    uint64_t wanted_from; /* calls that end before these ticks may be left out */
 
     const uint64_t *next, *end; /* the events at hand; they stop early at one of kind NONE */
     struct sled_events_head head;
     const struct trace_chunk *chunk;
+
+    size_t left_out_calls, left_out_events; /* of that chunk */
 
     size_t chunks_used;
     uint64_t *kept; /* what events_set_aside moved out of the buffer */
