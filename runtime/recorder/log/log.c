@@ -17,6 +17,7 @@
 enum {
     MUTED_SIZE = 32 << 10,
     OPEN_WORDS = 4,
+    PREEMPTION_WORDS = 3,
     NAMING_PERIOD_NS = 10000000, /* asking for the thread's name takes two system calls */
     EARLY_ENTRIES = 8,
     EARLY_BUFFERS = 3,
@@ -306,18 +307,38 @@ void log_begin_stall(struct log *log, uint64_t time)
         log->stall_start = time;
 }
 
+/* The recorder did not hold up a thread that was only waiting for a processor. Where in the stall
+   that was is not known, so it is put first. */
+static bool take_out_preemption(struct log *log, uint64_t ticks, uint64_t now)
+{
+    const uint64_t end = log->stall_start + ticks, payload[PREEMPTION_WORDS - 1] = {0, ticks};
+
+    if (!ticks || end > now || log->stall_start >> 32 != now >> 32)
+        return true;
+    log->stall_start = end;
+    return log_extended(log, SLED_EXTENDED_OFF_CPU, payload, SLED_COUNT(payload), end);
+}
+
 bool log_end_stall(struct log *log)
 {
     if (!log->capacity || log->muted)
         log->stalls = 0;
     if (!log->stalls)
         return true;
-    if (!log_reserve(log, 1 + SLED_STALL_WORDS + LOG_ENTRY_WORDS, clock_ticks()))
-        return false;
-    if (log_policy.stall_ends)
-        log_policy.stall_ends();
 
+    const uint32_t stalls = log->stalls;
+    const bool is_after_events = log->latest <= log->stall_start;
+
+    if (!log_reserve(log, 1 + PREEMPTION_WORDS + SLED_STALL_WORDS + LOG_ENTRY_WORDS, clock_ticks()))
+        return false;
+
+    const uint64_t preempted = log_policy.stall_ends ? log_policy.stall_ends() : 0;
     const uint64_t now = clock_ticks();
+
+    /* A new buffer begins with events of its own. */
+    if (is_after_events && log->stalls == stalls && !take_out_preemption(log, preempted, now))
+        return false;
+
     const uint64_t payload[] = {now > log->stall_start ? now - log->stall_start : 0, log->stalls};
 
     log->stalls = 0;

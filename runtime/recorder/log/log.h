@@ -74,8 +74,9 @@ extern struct log_policy {
     uint32_t (*open_function)(uint32_t depth);
     /* Sees each of the calling thread's buffers as it fills. */
     void (*observe)(const uint64_t *events, size_t count);
-    /* As a stall of the calling thread is about to end. May be NULL. */
-    void (*stall_ends)(void);
+    /* As a stall of the calling thread is about to end. Returns for how many ticks of it the thread
+       was preempted, if that is known. May be NULL. */
+    uint64_t (*stall_ends)(void);
 } log_policy;
 
 /* Begins a chunk in fresh mapped space. A kill can land between any two instructions, so the head

@@ -278,12 +278,14 @@ bool off_cpu_take_over(struct thread *thread, uint64_t *time)
     return off_cpu_record(thread, time);
 }
 
-void off_cpu_pass_stall(void)
+uint64_t off_cpu_pass_stall(void)
 {
     struct watch *watch = watch_of(hot.thread);
+    struct off_ticks off = {0};
 
     if (watch->method != WATCH_NONE && is_due(watch, clock_ticks()))
-        take_reading(watch, &(struct off_ticks){0});
+        take_reading(watch, &off);
+    return off.preempted;
 }
 
 uint32_t off_cpu_hand_back(struct thread *thread)

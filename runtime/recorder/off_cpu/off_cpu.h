@@ -23,8 +23,9 @@ bool off_cpu_record(struct thread *thread, uint64_t *time);
 /* The same, as the first thing after its fast path. */
 bool off_cpu_take_over(struct thread *thread, uint64_t *time);
 
-/* Passes over the calling thread's time until now, which a stall takes out of its calls. */
-void off_cpu_pass_stall(void);
+/* Passes over the calling thread's time until now, which a stall takes out of its calls. Returns
+   for how many ticks it was preempted. */
+uint64_t off_cpu_pass_stall(void);
 
 /* Sets its lookout. Returns what the fast path's key must have for that: HOT_WATCHED, or 0. */
 uint32_t off_cpu_hand_back(struct thread *thread);
