@@ -8,6 +8,8 @@
 #include "recorder/append_words.h"
 #include "recorder/brief_absence.h"
 #include "recorder/earlier/open_calls.h"
+#include "recorder/log/thread_log.h"
+#include "recorder/observe.h"
 #include "recorder/slow_path.h"
 #include "recorder/snapshot/slow_call.h"
 #include "registers.h"
@@ -32,7 +34,7 @@ static bool moves_limits(uint32_t id)
 
 static bool is_hidden(uint64_t cursor)
 {
-    return cursor >> 32 >= hot.hidden;
+    return cursor >> 32 >= thread_log(hot.thread)->hidden;
 }
 
 static bool enter(uint64_t cursor, struct frame *top, const struct hit *hit, uint32_t limit)
@@ -43,7 +45,7 @@ static bool enter(uint64_t cursor, struct frame *top, const struct hit *hit, uin
     if (moves_limits(id))
         return false;
     if (cursor >> 32 >= limit)
-        return is_hidden(cursor);
+        return is_hidden(cursor) && observe_hidden_call(id);
     if (!has_space_after(cursor, 2))
         return false;
 

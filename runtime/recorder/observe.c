@@ -113,9 +113,38 @@ void observe_events(const uint64_t *events, size_t count)
     review(events, count);
 }
 
+/* A signal handler can at worst make it lose one. */
+bool observe_hidden_call(uint32_t id)
+{
+    struct thread *thread = hot.thread;
+    const uint32_t count = __atomic_load_n(&thread->sample_count, __ATOMIC_RELAXED);
+
+    if (!session_options()->budget)
+        return true;
+    if (count >= SLED_COUNT(thread->samples))
+        return false;
+    thread->samples[count] = id;
+    __atomic_store_n(&thread->sample_count, count + 1, __ATOMIC_RELEASE);
+    return true;
+}
+
+void observe_hidden_calls(void)
+{
+    struct thread *thread = hot.thread;
+    const uint32_t count = thread->sample_count;
+
+    if (!session_options()->budget ||
+        count < (thread->meter.has_ended ? 1 : SLED_COUNT(thread->samples)))
+        return;
+    thread->meter.cost_ticks += meter_least_ticks_of(2ULL * count);
+    budget_review(&thread->meter, thread->samples, count);
+    thread->sample_count = 0;
+}
+
 void observe_last_events(const struct log *log)
 {
     hot.thread->meter.has_ended = true;
+    observe_hidden_calls();
     if (session_options()->budget && log->capacity)
         review(log->window->events, log->position.index);
 }

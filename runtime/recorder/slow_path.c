@@ -8,6 +8,7 @@
 #include "recorder/first_event.h"
 #include "recorder/log/store.h"
 #include "recorder/log/thread_log.h"
+#include "recorder/observe.h"
 #include "recorder/off_cpu/off_cpu.h"
 #include "recorder/samples/tripwire.h"
 #include "recorder/snapshot/signal_trigger.h"
@@ -69,7 +70,7 @@ static uint32_t hidden_offset(const struct stack *stack)
 
 static void hand_back(struct thread *thread, uint32_t revision)
 {
-    const struct log *log = thread_log(thread);
+    struct log *log = thread_log(thread);
     const struct stack *stack = thread->shadow.current;
 
     if (!log->capacity)
@@ -79,8 +80,10 @@ static void hand_back(struct thread *thread, uint32_t revision)
     hot.events = log->window->events;
     hot.frames = stack->frames;
     hot.floor = stack_floor(stack) - HOT_STACK_USE;
-    hot.hidden = hidden_offset(stack);
-    hot.limit = hot.hidden < UINT32_MAX ? hot.hidden : stack->capacity * FRAME_STRIDE;
+    log->hidden = hidden_offset(stack);
+    /* The assembly would pass over hidden calls uncounted. */
+    hot.hidden = session_options()->budget ? UINT32_MAX : log->hidden;
+    hot.limit = log->hidden < UINT32_MAX ? log->hidden : stack->capacity * FRAME_STRIDE;
     if (log->early_entries)
         hot.limit = 0;
     hot.key = log->epoch ^ revision ^ off_cpu_hand_back(thread);
@@ -90,6 +93,7 @@ static void settle_budget(struct log *log)
 {
     const uint64_t time = clock_ticks();
 
+    observe_hidden_calls();
     if (budget_settle(&hot.thread->meter, time))
         log_begin_stall(log, time);
 }

@@ -7,6 +7,8 @@
 
 enum {
     TOLERATED_NS = 20000000,
+    /* The figure is for so much processor time. Buffers cost more the first time round. */
+    LEAST_SPAN_NS = 250000000,
     FIGURE_SPAN_NS = 2000000000,
     /* A cause is named if it costs this part of what the dearest does. */
     NAMED_PART = 3,
@@ -55,16 +57,11 @@ static void add_keys(struct text *text, const char *first, const char *second, c
 static void add_cause(struct text *text, enum cost cost)
 {
     static const char *const causes[COSTS] = {
-        [COST_OTHER] = "the recorder's own work, as for each new thread",
-        [COST_WATCHED] = "calls named in ",
-        [COST_ARGS] = "calls named in args=",
-        [COST_UNDER] = "calls named in under=",
-        [COST_KEEP] = "calls named in keep=",
-        [COST_LIBRARY] = "library calls for ",
-        [COST_ANNOTATIONS] = "annotations",
-        [COST_WATCHDOG] = "watching the times in ",
-        [COST_SAMPLES] = "samples of stacks",
-        [COST_SNAPSHOTS] = "snapshots",
+        [COST_OTHER] = "Sled's own bookkeeping", [COST_WATCHED] = "calls named in ",
+        [COST_ARGS] = "calls named in args=",    [COST_UNDER] = "calls named in under=",
+        [COST_KEEP] = "calls named in keep=",    [COST_LIBRARY] = "library calls for ",
+        [COST_ANNOTATIONS] = "annotations",      [COST_WATCHDOG] = "watching the times in ",
+        [COST_SAMPLES] = "samples of stacks",    [COST_SNAPSHOTS] = "snapshots",
     };
 
     text_format(text, "%s", causes[cost]);
@@ -112,7 +109,8 @@ void excess_describe(struct text *text)
 {
     const uint64_t share = excess.cost_ns * ACCOUNT_WHOLE / (account_own_ns(&excess.since) + 1);
 
-    if (!session.options.budget || excess.ns <= TOLERATED_NS || share <= session.options.budget)
+    if (!session.options.budget || excess.ns <= TOLERATED_NS ||
+        excess.since.spent_ns < LEAST_SPAN_NS || share <= session.options.budget)
         return;
     text_format(text, "budget=");
     add_percentage(text, session.options.budget);

@@ -114,11 +114,23 @@ static size_t reap(struct thread *const *list, size_t patience)
     return alive;
 }
 
+/* A thread may end before it has made enough calls for a review. */
+static void review_last_calls(struct thread *thread)
+{
+    thread->meter.has_ended = true;
+    if (!session.options.budget || !thread->sample_count || thread->session != session_serial())
+        return;
+    budget_review(&thread->meter, thread->samples, thread->sample_count);
+    thread->sample_count = 0;
+    budget_settle(&thread->meter, clock_ticks());
+}
+
 void thread_retire(void)
 {
     struct thread *thread = hot.thread;
 
     DEBUG_ASSERT(hot.busy);
+    review_last_calls(thread);
     reap(&threads.ending, REAPED_AT_ONCE);
     lock_threads();
     thread->pid = sys_getpid();
@@ -156,6 +168,7 @@ void thread_join_session(struct thread *thread, uint32_t serial)
     thread->session = serial;
     set_storage_apart();
     thread->meter.cost_ticks = thread->meter.probed_ticks = thread->meter.shared_ns = 0;
+    thread->sample_count = 0;
     hot.cursor = HOT_SHUT;
     shadow_join(&thread->shadow, serial);
 }

@@ -52,6 +52,7 @@ struct log {
     uint64_t sequence;
     uint64_t next_naming;
     uint32_t early_entries; /* how many more should ask for the thread's name at once */
+    uint32_t hidden;        /* as hot.hidden, but for C */
     uint32_t drops;         /* budget_drops, when its open calls were last looked through */
     uint64_t taken_over_at; /* when its thread last left the fast path */
     uint64_t latest;        /* the time of the last event written here */

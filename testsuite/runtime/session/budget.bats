@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The budget holds however the calls are spread, and says so when it cannot.
+# shellcheck disable=SC2154 # bats sets $stderr
 
 load ../../support/shell/sled
 
@@ -24,7 +25,7 @@ setup() {
 }
 
 @test "an excess is told once, in the trace too, and blames only what was given" {
-  run -0 --separate-stderr trace mode=flight budget=5% 'keep=f1*' -- 2000 1 1
+  run -0 --separate-stderr trace mode=flight budget=5% 'keep=f1*' -- 20000 1 1
   local told='budget=5% is exceeded: tracing adds over 100% to the processor time, mostly by what cannot be dropped: calls named in keep=; ask for less, or raise the budget'
   assert_equal "$stderr" "sled: $told"
   assert_contains "$(sledtrace info trace.sled 2>&1)" "incomplete: $told"
@@ -32,7 +33,7 @@ setup() {
 
 # bats test_tags=native
 @test "sledctl status and snapshots show an excess" {
-  SLED_OPTIONS='mode=flight budget=2% args=f1* control=1 output=trace.sled' ./app 100000 1 1 2>messages 3>&- &
+  SLED_OPTIONS='mode=flight budget=2% args=f1* control=1 output=trace.sled' ./app 1000000 1 1 2>messages 3>&- &
   local pid=$!
   until [[ -s messages ]]; do
     kill -0 "$pid"
@@ -57,4 +58,33 @@ CXX
   build pair.cc
   trace budget=1%
   assert_contains "$(sledtrace report trace.sled 2>&1)" 'the budget dropped store::find, so its'
+}
+
+@test "calls that depth hides are paid for too" {
+  for mode in flight profile; do
+    trace mode=$mode budget=5% depth=1 -- 5000 1 1
+    assert_contains "$(sledtrace info trace.sled 2>&1)" 'the budget dropped f'
+  done
+}
+
+@test "threads that make few calls each are held to the budget, by the recorder and for a collector" {
+  cat >brief.c <<'C'
+#include "traced.h"
+#include <pthread.h>
+TRACED void step(void) {}
+UNTRACED static void *work(void *unused) { for (int i = 0; i < 200; i++) step(); return unused; }
+UNTRACED int main(void)
+{
+    pthread_t thread;
+    for (int i = 0; i < 1000; i++)
+        if (pthread_create(&thread, 0, work, 0) || pthread_join(thread, 0))
+            return 1;
+}
+C
+  rm app
+  build brief.c -pthread
+  trace mode=profile budget=1%
+  (($(call_paths 2>/dev/null | awk '{ n += $NF } END { print n }') < 50000))
+  collect budget=1%
+  (($(collected | awk '{ n += $NF } END { print n }') < 50000))
 }
