@@ -167,3 +167,9 @@ void recorder_on_sled(struct hit *hit)
     if (start && hot.thread)
         hot.thread->meter.probed_ticks += clock_ticks() - start;
 }
+
+void recorder_after_return(struct hit *hit)
+{
+    *hit = hit_after_return(hit);
+    recorder_on_sled(hit);
+}

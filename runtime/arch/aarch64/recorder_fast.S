@@ -1,5 +1,5 @@
 /* An optional copy of recorder/append.c's commonest cases, which must give the same events. Anything
-   unusual goes there, with nothing changed but the frame above the top.
+   unusual goes there, with nothing changed that it would not change itself.
 
    x17  struct hot     x0  the cursor     x1  the slot     x2  the top frame     x3 to x5  scratch
 
@@ -16,7 +16,7 @@
 
 /* Leaves the top frame's offset in x3. If a handler comes after the cursor is read, the slot will be
    taken. */
-.macro BEGIN
+.macro BEGIN again
     stp x0, x1, [sp, #-SAVED]!
     .cfi_adjust_cfa_offset SAVED
     stp x2, x3, [sp, #16]
@@ -25,6 +25,9 @@
     mrs x17, tpidr_el0
     ldr x0, [x0, :gottprel_lo12:hot]
     add x17, x17, x0
+    .ifnb \again
+\again:
+    .endif
     ldp x0, x1, [x17, #HOT_CURSOR]
     ldp x2, x5, [x17, #HOT_FRAMES]      /* and the floor */
     lsr x3, x0, #32
@@ -61,7 +64,7 @@
 
 /* Checks that the function's sp, left in x5, is below the top frame's own variables, and on the same
    stack. Leaves that frame's sp less its frame size in x3, and the frame size in x4. */
-.macro CHECK_BELOW_TOP
+.macro CHECK_BELOW_TOP otherwise=9f
     cmp sp, x5
     b.lo 9f
     ldr x3, [x2, #FRAME_SP]
@@ -69,7 +72,7 @@
     add x5, sp, #FUNCTION_SP
     subs x3, x3, x4
     ccmp x5, x3, #2, hs                 /* higher, if the frame size exceeds the sp */
-    b.hi 9f
+    b.hi \otherwise
 .endm
 
 /* As target_return_is_intact. RETURN_ELSEWHERE holds the rare half, out of line. */
@@ -98,6 +101,14 @@
     b.hi 9f
 .endm
 
+/* As has_space_after, for two words. Only the last slot of a buffer is 0. */
+.macro CHECK_SPACE
+    ldr w3, [x1, #8]
+    cbz w3, 9f
+    ldr w3, [x1, #16]
+    cbz w3, 9f
+.endm
+
 /* Of the time in x3. Changes x2 and x5. */
 .macro CHECK_KEY
     adrp x2, process
@@ -109,19 +120,23 @@
 6:
 .endm
 
-/* Appends the tag in w4, with the time in x3. A handler that came after the cursor was read has taken
-   the slot, so times never go backwards. The store needs no release: the event is one word, and a
-   reader that sees events out of order stops at the first empty slot. */
+/* Appends the tag in w4, with the time in x3, and moves the top by `step` frames. A handler that came
+   after the cursor was read has taken the slot, so times never go backwards. The store needs no
+   release: the event is one word, and a reader that sees events out of order stops at the first empty
+   slot. */
 .macro COMMIT step
     bfi x3, x4, #32, #32
-    mov x2, #FRAME_STRIDE << 32
     ldxr x4, [x1]
     cmp x4, w0, uxtw
     b.ne 9f
     stxr w4, x3, [x1]
     cbnz w4, 9f
-    \step x0, x0, x2
+    .ifb \step
     add x0, x0, #1
+    .else
+    ldr x2, =1 + \step * (FRAME_STRIDE << 32)
+    add x0, x0, x2
+    .endif
     str x0, [x17, #HOT_CURSOR]
 .endm
 
@@ -131,11 +146,18 @@
     COMMIT \step
 .endm
 
-/* After CHECK_BELOW_TOP. Leaves the tag in w4. */
+/* After CHECK_BELOW_TOP. Leaves the tag in w4. The function may have signed its return address, and
+   only in x30 can every processor take that off. */
 .macro WRITE_FRAME
-    ldr x3, [sp, #FUNCTION_SP - 8]
+    mov x3, x30
+    /* As RETURN_IS_BEHIND_STUB, but of x3. */
+    .cfi_escape 0x16, 17, 12, 0x73, STUB_BRANCH, 0x12, 0x94, 4, 0x08, 38, 0x24, 0x08, 36, 0x26, 0x22
+    ldr x30, [sp, #FUNCTION_SP - 8]
+    hint 7                              /* xpaclri */
+    stp x5, x30, [x2, #FRAME_STRIDE + FRAME_SP]
+    mov x30, x3
+    RETURN_IS_BEHIND_STUB
     ldr x4, [x30, #STUB_TAG]            /* and the frame size */
-    stp x5, x3, [x2, #FRAME_STRIDE + FRAME_SP]
     str x4, [x2, #FRAME_STRIDE + FRAME_TAG]
 .endm
 
@@ -177,21 +199,28 @@
     b 6b
 .endm
 
+#include "recorder_chains.inc"
+
+ROUTE recorder_c_after_return, CALL_WIDE, recorder_after_return
+
 .macro ENTRY name, otherwise
     TRAMPOLINE \name
-    BEGIN
+    BEGIN .L\name\()_again
     ldr w4, [x17, #HOT_LIMIT]
     cmp w3, w4
     b.hs 8f
     FIND_SLOT
-    CHECK_BELOW_TOP
+    CHECK_BELOW_TOP .L\name\()_not_below
     CHECK_TOP_INTACT \name
     WRITE_FRAME
-    APPEND add
+.L\name\()_pushed:
+    APPEND 1
     DONE
     LOOK_OUT
     RETURN_ELSEWHERE \name
     RETURN_ELSEWHERE \name\()_hidden
+.L\name\()_not_below:
+    ENTER_AFTER_JUMP \name, .L\name\()_pushed
 8:  FIND_SLOT
     CHECK_HIDDEN
     CHECK_BELOW_TOP
@@ -202,15 +231,48 @@
 
 .macro EXIT name, otherwise
     TRAMPOLINE \name
-    BEGIN
+    BEGIN .L\name\()_again
     FIND_SLOT
     CHECK_IS_TOP 8f
-    APPEND sub
+    APPEND -1
     DONE
     LOOK_OUT
-8:  CHECK_HIDDEN
+8:  COMPARE_SP
+    b.eq .L\name\()_flagged
+    b.lo .L\name\()_below
+    CHECK_PLAIN
+    LAPSE \name, 0
+.L\name\()_below:
+    CHECK_HIDDEN
     CHECK_BELOW_TOP
-    FINISH \otherwise
+    DONE
+    .cfi_remember_state
+.L\name\()_give_up:
+9:  RESTORE
+    b \otherwise
+    .cfi_restore_state
+.L\name\()_flagged:
+    RETURN_FROM_CHAIN .L\name\()_give_up
+    END \name
+.endm
+
+/* Not for a session with `under` or `depth`. */
+.macro TAIL name, otherwise
+    TRAMPOLINE \name
+    BEGIN .L\name\()_again
+    FIND_SLOT
+    COMPARE_SP
+    b.hi 8f
+    NOTE_JUMP
+    ldr w4, [x30, #STUB_TAG]
+    eor w4, w4, #(SLED_EVENT_TAIL ^ SLED_EVENT_JUMP) << SLED_EVENT_VALUE_BITS
+    APPEND
+    DONE
+    LOOK_OUT
+8:  CHECK_PLAIN
+    LAPSE \name, 0
+9:  RESTORE
+    b \otherwise
     END \name
 .endm
 
@@ -226,6 +288,7 @@
 .macro FAST_PATH name, otherwise
     ENTRY \name\()_entry, \otherwise
     EXIT \name\()_exit, \otherwise
+    TAIL \name\()_tail, \otherwise
     LANDING \name\()_landing, \otherwise
 .endm
 
@@ -236,8 +299,8 @@ FAST_PATH recorder_counter_wide, recorder_c_wide
 
 /* The counter is always there, so CLOCK_MONOTONIC is rare enough to be left to C. */
 TRAMPOLINES recorder_counter_trampolines
-    SEPARATE recorder_counter, recorder_c
-    SEPARATE recorder_counter, recorder_c
-    SEPARATE recorder_counter_wide, recorder_c_wide
+    SEPARATE recorder_counter, recorder_counter_tail
+    SEPARATE recorder_counter, recorder_counter_tail
+    SEPARATE recorder_counter_wide, recorder_counter_wide_tail
     SEPARATE recorder_probed, recorder_c_wide
     SHARED recorder_trap

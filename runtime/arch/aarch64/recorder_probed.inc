@@ -32,9 +32,8 @@
 .endm
 
 .macro STEP_IN words
-    mov x2, #FRAME_STRIDE << 32
+    ldr x2, =\words + (FRAME_STRIDE << 32)
     add x0, x0, x2
-    add x0, x0, #\words
     str x0, [x17, #HOT_CURSOR]
 .endm
 
@@ -54,10 +53,7 @@ TRAMPOLINE recorder_probed_entry
     b.hs .Lnot_saved
     ldr x4, [sp, x3, lsl #3]
 .Lhas_argument:
-    ldr w3, [x1, #8]
-    cbz w3, 9f                          /* only the last slot of a buffer is 0 */
-    ldr w3, [x1, #16]
-    cbz w3, 9f
+    CHECK_SPACE
     READ_AND_STAMP
     /* As one event of three words, whose head is the ENTRY: see recorder/log/log.h. */
     mvn w5, w0
@@ -111,7 +107,7 @@ TRAMPOLINE recorder_probed_exit
     cmp x2, x5
     b.hs 9f
     CHECK_KEY
-    COMMIT sub
+    COMMIT -1
     DONE
     LOOK_OUT
 9:  RESTORE
