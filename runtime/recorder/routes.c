@@ -17,8 +17,8 @@ extern const struct trampolines recorder_trampolines;
 extern OPTIONAL const struct trampolines recorder_counter_trampolines;
 extern OPTIONAL const struct trampolines recorder_monotonic_trampolines;
 
-/* Four bytes of code, which are to hold a field's offset from the thread pointer. A list is in order
-   of address, and ends with a distance of 0. */
+/* Four bytes of code, which are to hold a field's offset from the thread pointer. A list is in
+   order of address, and ends with a distance of 0. */
 struct hot_use {
     int32_t distance; /* of those bytes, from here */
     int32_t field;    /* its offset in struct hot */

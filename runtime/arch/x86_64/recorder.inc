@@ -2,8 +2,8 @@
 
    %rsi  the cursor     %rcx  its slot     %rdx  the top frame, then the event     %rax  scratch
 
-   rdtsc waits for the loads before it, so a short chain of loads counts for more than few
-   instructions. */
+   Little overlaps with rdtsc, so each instruction counts, and so does each load that another waits
+   for. */
 #include "assembly.inc"
 #include "common/abi/event.h"
 
@@ -220,11 +220,4 @@ step_out:
     cmpxchg %rdx, (%rcx)
     jne \otherwise
     MOVE_CURSOR \step
-.endm
-
-.macro APPEND clock, step
-    READ_\clock
-    CHECK_KEY
-    MAKE_EVENT
-    COMMIT \step(%rip)
 .endm

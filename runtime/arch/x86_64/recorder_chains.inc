@@ -81,8 +81,8 @@
 .endm
 
 /* The top chain has gone. If the hit plainly follows from the frame under it, this closes the chain
-   and takes the hit again. */
-.macro LAPSE clock, sp, again
+   and takes the hit again. An ordinary exit goes to `timed` instead, with the time in %rax. */
+.macro LAPSE clock, sp, again, timed
     CHECK_FLOOR
     FIND_UNDER
     .if \sp == ENTRY_SP
@@ -97,7 +97,14 @@
     CHECK_KEY
     mov %eax, %edx
     CLOSE_CHAIN SLED_EVENT_LAPSE, 3f
+    .ifnb \timed
+    mov %edx, %eax
+    testl $FRAME_SLOW_EXIT, FRAME_TAG(%rdi)
+    .endif
     POP_REGISTER rdi
+    .ifnb \timed
+    jz \timed
+    .endif
     jmp \again
     OR_RETURN_RDI
 .endm

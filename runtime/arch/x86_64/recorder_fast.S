@@ -32,7 +32,10 @@ hot_uses:
     mov TAG, %eax
 .L\name\()_push:
     WRITE_FRAME
-    APPEND \clock, step_in
+    READ_\clock
+    CHECK_KEY
+    MAKE_EVENT
+    COMMIT step_in(%rip)
     DONE ENTRY_PUSHED
     LOOK_OUT
 .L\name\()_at_limit:
@@ -53,7 +56,11 @@ hot_uses:
     jne .L\name\()_elsewhere
     COMPARE_TAG rdx, FRAME_SLOW_EXIT
     jnz .L\name\()_flagged
-    APPEND \clock, step_out
+    READ_\clock
+    CHECK_KEY
+.L\name\()_timed:
+    MAKE_EVENT
+    COMMIT step_out(%rip)
     DONE \pushed
     LOOK_OUT
 .L\name\()_elsewhere:
@@ -66,7 +73,7 @@ hot_uses:
     RETURN_FROM_CHAIN \clock, \pushed
 .L\name\()_above:
     CHECK_PLAIN FRAME_SIZE(%rdx)
-    LAPSE \clock, \sp, .L\name\()_again
+    LAPSE \clock, \sp, .L\name\()_again, .L\name\()_timed
 9:  GIVE_UP \otherwise
     END \name
 .endm

@@ -21,7 +21,8 @@ setup() {
 # paths ROUNDS
 paths() {
   echo 'main 1'
-  printf "main;all%s $1\n" '' \;lapse_at_exit{,\;leaves_later{,\;leaves}} \;lapse_at_jump{,\;leaf,\;leaves} \
+  printf "main;all%s $1\n" '' \;lapse_in_chain \;lapse_at_jump{,\;leaf,\;leaves} \
+    {,\;lapse_in_chain}\;lapse_at_exit{,\;leaves_later{,\;leaves}} \
     \;lapse_at_entry{,\;leaves,\;first{,\;middle{,\;leaf}},\;by_{pointer,member}{,\;leaf}}
 }
 

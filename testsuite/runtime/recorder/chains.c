@@ -73,9 +73,12 @@ TRACED static void lapse_at_entry(void)
     NOT_A_TAIL_CALL();
 }
 
+JUMPS(lapse_in_chain, lapse_at_exit)
+
 TRACED static void all(void)
 {
     lapse_at_exit();
+    lapse_in_chain();
     lapse_at_jump();
     lapse_at_entry();
     stop_stepping();
