@@ -73,6 +73,19 @@ assert_paths_agree() {
     "$({ seq "-$last" -1; seq 1 "$last"; } | sed 's/^/300 /' | xargs)"
 }
 
+# bats test_tags=x86_64
+@test "if the runtime's own code cannot be made writable, the C records the same" {
+  need strace
+  local refused
+  SLED_OPTIONS='output=trace.sled quiet=1' strace -o calls -e mprotect -e signal=none ./app
+  ./list_events <trace.sled >assembly
+  refused=$(awk '/PROT_WRITE\|PROT_EXEC/ { print NR; exit }' calls)
+  SLED_OPTIONS='output=trace.sled verbose=1' run -0 \
+    strace -o calls -e mprotect -e "inject=mprotect:error=EACCES:when=$refused" ./app
+  assert_contains "$output" "the runtime's own code cannot be made writable"
+  ./list_events <trace.sled | cmp - assembly
+}
+
 # bats test_tags=native
 @test "negative arguments, markers and metadata cost no system calls" {
   need strace
