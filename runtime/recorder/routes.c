@@ -36,6 +36,8 @@ static bool fill_in_hot_uses(void)
 {
     static bool are_filled;
     const struct hot_use *last = hot_uses;
+    /* Or GCC would load only half of it, by an instruction that a static link refuses. */
+    const volatile uintptr_t hot_offset = (uintptr_t)&hot - machine_thread_pointer();
 
     if (are_filled || !last)
         return true;
@@ -50,7 +52,7 @@ static bool fill_in_hot_uses(void)
         return false;
     }
     for (const struct hot_use *use = hot_uses; use <= last; use++) {
-        const int32_t offset = (int32_t)((uintptr_t)&hot - machine_thread_pointer()) + use->field;
+        const int32_t offset = (int32_t)hot_offset + use->field;
 
         memcpy((void *)place_of(use), &offset, sizeof offset);
     }

@@ -5,9 +5,9 @@ load ../../support/shell/sled
 # Lower a bound when its path gets cheaper. Those of paths in C leave room for GCC 11 to 16.
 declare -gA MOST=(
   [file]=116
-  [flight]=106
+  [flight]=102
   [profile]=128
-  [watched]=180
+  [watched]=172
   [itt]=485
   [handler]=3900
   [lock]=44
