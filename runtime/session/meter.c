@@ -138,6 +138,7 @@ enum cost meter_cost_of_calling(uint32_t id)
 }
 
 /* Two threads may lose one another's additions. A lock would cost more than the call did. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it */
 static void add_to(uint32_t *sum, uint64_t amount)
 {
     __atomic_store_n(sum,
