@@ -73,8 +73,8 @@ assert_sum() {
     small=$(COUNT=100000 profile "$options" -- long_run | head -1)
     size=$(stat -c %s trace.sled)
     large=$(COUNT=10000000 profile "$options" -- long_run | head -1)
-    # A clock point that falls between two regions costs a page of padding.
-    ((small > 0 && large - small < 512 && $(stat -c %s trace.sled) - size < 16384))
+    # A longer run meets more lengths of call, whose counts can take a profile another block or two.
+    ((small > 0 && large - small < 512 && $(stat -c %s trace.sled) - size < 65536))
   done
 }
 
