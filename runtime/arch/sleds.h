@@ -66,7 +66,9 @@ bool sleds_prepare(const struct sled_function *function, uintptr_t first_stub,
 void sleds_patch_step(struct sled_site site, uintptr_t stub, unsigned step);
 void sleds_unpatch_step(struct sled_site site, uintptr_t stub, unsigned step);
 
-/* Patches all of a prepared function at once, when there is no other thread. */
-void sleds_patch_alone(const struct sled_function *function, uintptr_t first_stub);
+/* Prepares and patches an unpatched function at once, when there is no other thread. False, and no
+   sled has changed, where sleds_prepare would be. */
+bool sleds_patch_alone(const struct sled_record *record, uintptr_t first_stub,
+                       trampoline *const slots[ROUTES], uint32_t id);
 
 #endif

@@ -30,4 +30,10 @@ void memory_unmap(void *pages, size_t size);
 /* Faults in writable pages that are all about to be written, at half the cost of touching them. */
 void memory_prepare(uintptr_t low, uintptr_t high);
 
+/* For a loop that goes up through megabytes: the processor's own prefetching stops at each page. */
+static inline void memory_read_ahead(const void *place)
+{
+    __builtin_prefetch((const void *)((uintptr_t)place + 2048));
+}
+
 #endif

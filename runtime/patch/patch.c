@@ -7,21 +7,24 @@
 #include "os/barrier.h"
 #include "patch/protection.h"
 #include "patch/stubs.h"
+#include "program/function_range.h"
 
 enum manner {
-    ALONE, /* no other thread exists and only fresh functions are pending, so one step does it all
-            */
     IN_STEPS,
     SCATTERED, /* in steps, and each sled has to look for its stub */
 };
+
+static inline uint8_t pending_calls(uint8_t state)
+{
+    return ((state & FUNCTION_WANTED) * (FUNCTION_ENTRY_PATCHED / FUNCTION_ENTRY_WANTED) ^ state) &
+           FUNCTION_PATCHED;
+}
 
 /* The PATCHED bits that have to change. */
 static inline uint8_t pending_of(const struct module *module, uint32_t id)
 {
     const uint8_t state = *function_state(id);
-    const uint8_t calls =
-        ((state & FUNCTION_WANTED) * (FUNCTION_ENTRY_PATCHED / FUNCTION_ENTRY_WANTED) ^ state) &
-        FUNCTION_PATCHED;
+    const uint8_t calls = pending_calls(state);
     const bool wanted = module->wants_landings || state & FUNCTION_EXITS_WANTED;
 
     if (!module->has_landings || wanted == ((state & FUNCTION_LANDINGS_PATCHED) != 0))
@@ -45,6 +48,9 @@ static struct survey survey_of(const struct module *module)
 {
     struct survey survey = {0};
 
+    if (function_range_is(module->first_id, module_end_id(module),
+                          FUNCTION_WANTED | FUNCTION_PATCHED, FUNCTION_WANTED))
+        return (struct survey){module->function_count, module->function_count};
     for (uint32_t id = module->first_id, end = module_end_id(module); id < end; id++) {
         const uint8_t state = *function_state(id);
 
@@ -183,14 +189,37 @@ static inline __attribute__((always_inline)) void step_module(const struct modul
             leave_out(id, pending, reason);
             continue;
         }
-        if (manner == ALONE)
-            sleds_patch_alone(&function, stub);
-        else if (manner == IN_STEPS)
+        if (manner == IN_STEPS)
             step_function(&function, state, pending, stub, step);
         else
             step_scattered(module, id, pending, first, step);
-        if (manner == ALONE || step == TARGET_PATCH_STEPS - 1)
+        if (step == TARGET_PATCH_STEPS - 1)
             *function_state(id) = state ^ pending;
+    }
+}
+
+/* No other thread exists and only fresh functions are pending, so one step does it all. */
+static void patch_alone(const struct module *module, struct patch_result *result)
+{
+    const struct trampolines *area = module->stubs.areas[0];
+    const bool has_landings = module->has_landings;
+    uintptr_t stub = stub_address(area, 0);
+
+    for (uint32_t id = module->first_id, end = module_end_id(module); id < end; id++) {
+        const struct sled_record *record = function_record(id);
+        uint8_t *const state = function_state(id);
+        const uint8_t pending = has_landings ? pending_of(module, id) : pending_calls(*state);
+
+        if (pending) {
+            memory_read_ahead(record);
+            memory_read_ahead((const void *)stub);
+            memory_read_ahead((const void *)function_address(id));
+            if (sleds_patch_alone(record, stub, stub_slots(area, id, record->flags), id))
+                *state ^= pending;
+            else
+                leave_out(id, pending, &result->occupied);
+        }
+        stub += (size_t)record->sled_count * TARGET_STUB_SIZE;
     }
 }
 
@@ -201,7 +230,7 @@ static void change(const struct module *module, struct survey survey, struct pat
     if (!scattered && survey.fresh == module->function_count)
         fault_in(module);
     if (!scattered && survey.fresh == survey.pending && system_is_single_threaded()) {
-        step_module(module, 0, ALONE, result);
+        patch_alone(module, result);
         return;
     }
     for (unsigned step = 0; step < TARGET_PATCH_STEPS; step++) {

@@ -4,6 +4,8 @@
 #include "os/memory.h"
 #include "os/fork_page.h"
 #include "common/text/text.h"
+#include "program/function_range.h"
+#include "program/plain_record.h"
 
 #include <limits.h>
 #include <string.h>
@@ -28,43 +30,110 @@ static bool open_map(const struct module *module, struct sled_map_cursor *cursor
            image_segment(&module->image, before, cursor->size);
 }
 
-static void cover(struct module *module, uintptr_t address, size_t size)
+/* What reading a map adds up. */
+struct extent {
+    uintptr_t code_low;
+    uintptr_t code_high;
+    size_t sleds;
+    size_t newer;
+    uint32_t end_id;
+    bool has_landings;
+    bool out_of_memory;
+};
+
+static inline void cover(struct extent *extent, uintptr_t address, size_t size)
 {
-    if (address < module->code_low)
-        module->code_low = address;
-    if (address + size > module->code_high)
-        module->code_high = address + size;
+    if (address < extent->code_low)
+        extent->code_low = address;
+    if (address + size > extent->code_high)
+        extent->code_high = address + size;
+}
+
+/* Faults in as much of this page of the table as about `guess` more records will take. */
+static void prepare_places(uint32_t id, size_t guess)
+{
+    const struct sled_record **place =
+        &function_pages[id / FUNCTIONS_PER_PAGE]->records[id % FUNCTIONS_PER_PAGE];
+    const size_t room = FUNCTIONS_PER_PAGE - id % FUNCTIONS_PER_PAGE;
+
+    memory_prepare((uintptr_t)place, (uintptr_t)(place + (guess < room ? guess : room)));
+}
+
+/* Takes plain records for as long as they come and this page of the table lasts. */
+static __attribute__((noinline)) void place_plain(struct sled_map_cursor *cursor,
+                                                  struct extent *result)
+{
+    const uint32_t first = result->end_id % FUNCTIONS_PER_PAGE;
+    const struct sled_record **const places =
+        function_pages[(result->end_id - 1) / FUNCTIONS_PER_PAGE]->records;
+    const struct sled_record **place = places + first;
+    const struct sled_record *record = (const void *)(cursor->bytes + cursor->offset);
+    size_t bytes_left = cursor->size - cursor->offset;
+    struct extent extent = *result;
+
+    if (!first)
+        return;
+    while (place < places + FUNCTIONS_PER_PAGE && record_is_plain(record, bytes_left)) {
+        const size_t size = record->head >> SLED_RECORD_SIZE_SHIFT;
+
+        memory_read_ahead(record);
+        cover(&extent, (uintptr_t)&record->function + (uintptr_t)(intptr_t)record->function,
+              record->code_size);
+        extent.sleds += record->sled_count;
+        *place++ = record;
+        record = (const void *)((const char *)record + size);
+        bytes_left -= size;
+    }
+    extent.end_id += (uint32_t)(place - places) - first;
+    cursor->offset = cursor->size - bytes_left;
+    *result = extent;
+}
+
+static enum sled_map_status place_records(struct sled_map_cursor *cursor, struct extent *extent)
+{
+    const uint32_t first_id = extent->end_id;
+
+    for (struct sled_function function;;) {
+        const enum sled_map_status status = sled_map_next(cursor, &function);
+        const uint32_t id = extent->end_id;
+
+        extent->newer += status == SLED_MAP_NEWER;
+        if (status == SLED_MAP_NEWER)
+            continue;
+        if (status != SLED_MAP_FUNCTION)
+            return status;
+        extent->out_of_memory =
+            !function_place(id, (const struct sled_record *)function.record_address);
+        if (extent->out_of_memory)
+            return status;
+        if (id == first_id || id % FUNCTIONS_PER_PAGE == 0)
+            prepare_places(id, (cursor->size - cursor->offset) / function.record_size);
+        cover(extent, function.address, function.code_size);
+        if (function.cold_size)
+            cover(extent, function.cold_address, function.cold_size);
+        extent->has_landings |= function_has_landings(&function);
+        extent->sleds += function.sled_count;
+        extent->end_id++;
+        place_plain(cursor, extent);
+    }
 }
 
 /* Numbers the module's functions from its first_id. */
 static bool read_map(struct module *module, struct text *problem)
 {
     struct sled_map_cursor cursor;
-    struct sled_function function;
-    enum sled_map_status status = SLED_MAP_DAMAGED;
-    size_t newer = 0;
-    uint32_t count = 0;
+    struct extent extent = {.code_low = UINTPTR_MAX, .end_id = module->first_id};
+    enum sled_map_status status =
+        open_map(module, &cursor) ? place_records(&cursor, &extent) : SLED_MAP_DAMAGED;
+    const uint32_t count = extent.end_id - module->first_id;
 
-    module->sled_count = module->code_high = 0;
-    module->code_low = UINTPTR_MAX;
-    for (bool sound = open_map(module, &cursor); sound;) {
-        status = sled_map_next(&cursor, &function);
-        newer += status == SLED_MAP_NEWER;
-        if (status == SLED_MAP_NEWER)
-            continue;
-        if (status != SLED_MAP_FUNCTION)
-            break;
-        cover(module, function.address, function.code_size);
-        if (function.cold_size)
-            cover(module, function.cold_address, function.cold_size);
-        if (!function_place(module->first_id + count,
-                            (const struct sled_record *)function.record_address)) {
-            text_format(problem, "%s is not traced: out of memory", module->path);
-            return false;
-        }
-        module->has_landings |= function_has_landings(&function);
-        count++;
-        module->sled_count += function.sled_count;
+    module->code_low = extent.code_low;
+    module->code_high = extent.code_high;
+    module->sled_count = extent.sleds;
+    module->has_landings |= extent.has_landings;
+    if (extent.out_of_memory) {
+        text_format(problem, "%s is not traced: out of memory", module->path);
+        return false;
     }
     /* A library that is loaded again keeps its count throughout, for readers with no lock. */
     if (count > module->function_count)
@@ -77,11 +146,11 @@ static bool read_map(struct module *module, struct text *problem)
             "%s: its sled map is damaged or was reordered by the linker, so it is not traced; "
             "see sledmap --verify",
             module->path);
-    else if (newer)
+    else if (extent.newer)
         text_format(
             problem,
             "%s: %zu functions were built by a newer Sled and are not traced; update the runtime",
-            module->path, newer);
+            module->path, extent.newer);
     return status == SLED_MAP_END;
 }
 
@@ -196,8 +265,7 @@ void module_remove(struct module *module)
     if (module->is_library && (module_has_stubs(module) || module->kept_map))
         keep_map(module);
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    for (uint32_t id = module->first_id; id < module_end_id(module); id++)
-        *function_state(id) |= FUNCTION_UNLOADED;
+    function_range_set(module->first_id, module_end_id(module), FUNCTION_UNLOADED);
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     while (module->is_library && __atomic_load_n(&process.map_readers, __ATOMIC_SEQ_CST))
         sys_sched_yield();

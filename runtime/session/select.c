@@ -5,6 +5,7 @@
 #include "os/message.h"
 #include "common/text/nearest.h"
 #include "program/function_name.h"
+#include "program/function_range.h"
 
 #include <string.h>
 
@@ -110,6 +111,11 @@ size_t selection_apply(struct selection *selection, const struct module *module)
                      !selection->idle.count && !selection->keep.count;
     size_t count = 0;
 
+    if (all && !selection->nothing &&
+        !function_range_has_roles(module->first_id, module_end_id(module))) {
+        function_range_set(module->first_id, module_end_id(module), FUNCTION_WANTED);
+        return module->function_count;
+    }
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
         function_clear(id, FUNCTION_WANTED);
         /* Only read, if it can be, since start-up pays for each page that it writes. */

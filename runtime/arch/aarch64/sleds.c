@@ -122,15 +122,22 @@ bool sleds_prepare(const struct sled_function *function, uintptr_t first_stub,
     return true;
 }
 
-void sleds_patch_alone(const struct sled_function *function, uintptr_t first_stub)
+bool sleds_patch_alone(const struct sled_record *record, uintptr_t first_stub,
+                       trampoline *const slots[ROUTES], uint32_t id)
 {
-    for (size_t i = 0; i < function->sled_count; i++) {
-        const struct sled_site site = sled_function_site(function, i);
+    struct sled_function function;
+
+    sled_record_decode(record, (uintptr_t)record, &function);
+    if (!sleds_prepare(&function, first_stub, slots, id))
+        return false;
+    for (size_t i = 0; i < function.sled_count; i++) {
+        const struct sled_site site = sled_function_site(&function, i);
 
         if (site.kind < SLED_KINDS)
             replace(site.address, OPCODE_NOP,
                     branch(OPCODE_B, site.address, first_stub + i * TARGET_STUB_SIZE));
     }
+    return true;
 }
 
 void sleds_patch_step(struct sled_site site, uintptr_t stub, unsigned step)

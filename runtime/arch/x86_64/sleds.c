@@ -65,38 +65,80 @@ int sleds_extra_protection(const uint32_t *properties, size_t size)
     return 0;
 }
 
+static inline void write_stub(struct sled_site site, uintptr_t stub,
+                              trampoline *const slots[ROUTES], uint32_t id, uint32_t frame_size)
+{
+    volatile uint64_t *const words = (uint64_t *)stub;
+    const uint64_t depth = frame_size + (uint32_t)sizeof(uintptr_t);
+    const uint64_t tag = tag_of(site, id);
+    const uint64_t slot = (uintptr_t)&slots[route_of(site)] - (stub + TARGET_STUB_SIZE);
+
+    words[0] = OPCODE_PUSH | depth << 8 | (uint64_t)OPCODE_PUSH << 40 | tag << 48;
+    words[1] = tag >> 16 | (uint64_t)OPCODE_JUMP_THROUGH << 16 | slot << 32;
+}
+
 bool sleds_prepare(const struct sled_function *function, uintptr_t first_stub,
                    trampoline *const slots[ROUTES], uint32_t id)
 {
     const struct sled_function copy = *function; /* which the stores below cannot alias */
-    const uint64_t frame_size = copy.frame_size + (uint32_t)sizeof(uintptr_t);
 
     for (size_t i = 0; i < copy.sled_count; i++) {
         const struct sled_site site = sled_function_site(&copy, i);
-        volatile uint64_t *stub = (uint64_t *)(first_stub + i * TARGET_STUB_SIZE);
+        const uintptr_t stub = first_stub + i * TARGET_STUB_SIZE;
 
         if (site.kind >= SLED_KINDS)
             continue;
-        if (!is_ours(site, (uintptr_t)stub))
+        if (!is_ours(site, stub))
             return false;
-
-        const uint64_t tag = tag_of(site, id);
-        const uint64_t slot = (uintptr_t)&slots[route_of(site)] - (uintptr_t)(stub + 2);
-
-        stub[0] = OPCODE_PUSH | frame_size << 8 | (uint64_t)OPCODE_PUSH << 40 | tag << 48;
-        stub[1] = tag >> 16 | (uint64_t)OPCODE_JUMP_THROUGH << 16 | slot << 32;
+        write_stub(site, stub, slots, id, copy.frame_size);
     }
     return true;
 }
 
-void sleds_patch_alone(const struct sled_function *function, uintptr_t first_stub)
+static __attribute__((noinline)) bool patch_any(const struct sled_record *record,
+                                                uintptr_t first_stub,
+                                                trampoline *const slots[ROUTES], uint32_t id)
 {
-    for (size_t i = 0; i < function->sled_count; i++) {
-        const struct sled_site site = sled_function_site(function, i);
+    struct sled_function function;
+
+    sled_record_decode(record, (uintptr_t)record, &function);
+    if (!sleds_prepare(&function, first_stub, slots, id))
+        return false;
+    for (size_t i = 0; i < function.sled_count; i++) {
+        const struct sled_site site = sled_function_site(&function, i);
 
         if (site.kind < SLED_KINDS)
             *(struct instruction *)site.address = patched(site, first_stub + i * TARGET_STUB_SIZE);
     }
+    return true;
+}
+
+/* The commonest function has an entry and one return. With the kinds known, little work is left. */
+bool sleds_patch_alone(const struct sled_record *record, uintptr_t first_stub,
+                       trampoline *const slots[ROUTES], uint32_t id)
+{
+    const uint32_t *const words = (const uint32_t *)(record + 1);
+    const uint32_t all_but_offset = (1 << SLED_WORD_OFFSET_SHIFT) - 1;
+
+    if (record->sled_count != 2 || record->flags & SLED_RECORD_COLD_PART ||
+        (words[0] & all_but_offset) != SLED_KIND_ENTRY ||
+        (words[1] & all_but_offset) != (SLED_KIND_EXIT | SLED_WORD_RETURN_FORM))
+        return patch_any(record, first_stub, slots, id);
+
+    const uintptr_t start = (uintptr_t)&record->function + (uintptr_t)(intptr_t)record->function;
+    const struct sled_site entry = {start + (words[0] >> SLED_WORD_OFFSET_SHIFT), SLED_KIND_ENTRY,
+                                    SLED_FORM_NOP};
+    const struct sled_site leave = {start + (words[1] >> SLED_WORD_OFFSET_SHIFT), SLED_KIND_EXIT,
+                                    SLED_FORM_RETURN};
+    const uint32_t frame_size = record->frame_size;
+
+    if (!holds(entry, original(entry)) || !holds(leave, original(leave)))
+        return patch_any(record, first_stub, slots, id);
+    write_stub(entry, first_stub, slots, id, frame_size);
+    write_stub(leave, first_stub + TARGET_STUB_SIZE, slots, id, frame_size);
+    *(struct instruction *)entry.address = patched(entry, first_stub);
+    *(struct instruction *)leave.address = patched(leave, first_stub + TARGET_STUB_SIZE);
+    return true;
 }
 
 static void change_nop(struct sled_site site, struct instruction from, struct instruction to,

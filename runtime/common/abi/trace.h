@@ -119,6 +119,8 @@ enum sled_chunk_kind {
     SLED_CHUNK_SAMPLES, /* a run of struct sled_sample, likewise, that other threads took */
     SLED_CHUNK_COMPACT, /* stands for an EVENTS chunk: see common/abi/compact.h */
     SLED_CHUNK_PACKED,  /* wraps another chunk: see common/abi/packed.h */
+    /* As FUNCTIONS, but in the short form of common/abi/function_run.h. */
+    SLED_CHUNK_FUNCTION_RUN = 24,
 };
 
 struct sled_chunk {

@@ -5,7 +5,8 @@
 #include "os/memory.h"
 #include "os/origin.h"
 #include "os/lock.h"
-#include "recorder/log/other_names.h"
+#include "program/function_range.h"
+#include "recorder/log/function_runs.h"
 #include "recorder/file/writer.h"
 
 #include <string.h>
@@ -63,8 +64,13 @@ static bool write_stage(enum sled_chunk_kind kind)
     return size == 0 || writer_append(kind, stage.bytes, size);
 }
 
-/* `module` is NULL for a FUNCTION_NAMED one. */
-static bool add_function(const struct module *module, uint32_t id)
+static bool write_if_idle(uint32_t id)
+{
+    return !function_is_idle(id) ||
+           writer_append(SLED_CHUNK_IDLE, &(uint64_t){id}, sizeof(uint64_t));
+}
+
+static bool add_named(uint32_t id)
 {
     const struct sled_function function = function_decode(id);
     const size_t length = string_size(function.name) - 1;
@@ -72,15 +78,14 @@ static bool add_function(const struct module *module, uint32_t id)
 
     if (stage.size + size > STAGE_SIZE && !write_stage(SLED_CHUNK_FUNCTIONS))
         return false;
-    if (function_is_idle(id) && !writer_append(SLED_CHUNK_IDLE, &(uint64_t){id}, sizeof(uint64_t)))
+    if (!write_if_idle(id))
         return false;
 
     struct sled_trace_function *entry = (struct sled_trace_function *)(stage.bytes + stage.size);
 
     stage.size += size;
     ((uint64_t *)(stage.bytes + stage.size))[-1] = 0;
-    *entry = (struct sled_trace_function){id, function.code_size,
-                                          module ? function.address - module->image.bias : 0};
+    *entry = (struct sled_trace_function){.id = id};
     memcpy(entry + 1, function.name, length);
     return true;
 }
@@ -88,7 +93,7 @@ static bool add_function(const struct module *module, uint32_t id)
 bool metadata_write_named(uint32_t id)
 {
     *function_state(id) |= FUNCTION_DESCRIBED;
-    return add_function(NULL, id) && write_stage(SLED_CHUNK_FUNCTIONS);
+    return add_named(id) && write_stage(SLED_CHUNK_FUNCTIONS);
 }
 
 static bool inherit_named(bool forked)
@@ -96,7 +101,7 @@ static bool inherit_named(bool forked)
     for (const struct named_function *named = named_functions; named; named = named->next) {
         if (!forked)
             function_clear(named->id, FUNCTION_DESCRIBED);
-        else if (*function_state(named->id) & FUNCTION_DESCRIBED && !add_function(NULL, named->id))
+        else if (*function_state(named->id) & FUNCTION_DESCRIBED && !add_named(named->id))
             return false;
     }
     return write_stage(SLED_CHUNK_FUNCTIONS);
@@ -129,24 +134,43 @@ static bool write_module(const struct module *module)
     return write_stage(SLED_CHUNK_MODULE);
 }
 
+static bool needs_describing(uint32_t id, bool again)
+{
+    const uint8_t state = *function_state(id);
+
+    return state & FUNCTION_DESCRIBED
+               ? again
+               : state & FUNCTION_WANTED || *function_role(id) & ROLE_DROPPED;
+}
+
 /* `again` repeats those that were described to an earlier trace. */
 static bool describe_functions(struct module *module, bool again)
 {
+    const uint32_t first = module->first_id, end = module_end_id(module);
+
     if (!module->described && !write_module(module))
         return false;
     module->described = true;
-    for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
-        uint8_t *state = function_state(id);
-
-        if (*state & FUNCTION_DESCRIBED
-                ? !again
-                : !(*state & FUNCTION_WANTED || *function_role(id) & ROLE_DROPPED))
-            continue;
-        if (!add_function(module, id) || !other_names_add(id))
-            return false;
-        *state |= FUNCTION_DESCRIBED;
+    if (function_range_is(first, end, FUNCTION_WANTED | (again ? 0 : FUNCTION_DESCRIBED),
+                          FUNCTION_WANTED) &&
+        !function_range_has_roles(first, end)) {
+        function_range_set(first, end, FUNCTION_DESCRIBED);
+        return function_runs_add(module, first, end) && function_runs_flush();
     }
-    return write_stage(SLED_CHUNK_FUNCTIONS) && other_names_flush();
+    for (uint32_t id = first; id < end; id++) {
+        const uint32_t start = id;
+
+        for (; id < end && needs_describing(id, again); id++) {
+            if (!write_if_idle(id)) {
+                function_runs_flush();
+                return false;
+            }
+            *function_state(id) |= FUNCTION_DESCRIBED;
+        }
+        if (id > start && !function_runs_add(module, start, id))
+            return false;
+    }
+    return function_runs_flush();
 }
 
 bool metadata_write_module(struct module *module)

@@ -1,6 +1,7 @@
 /* Decodes the chunks that describe a process. Nothing is allocated by a count that a file gives. */
 #include "read/sled/records.h"
 
+#include "read/sled/function_run.h"
 #include "util/xalloc.h"
 
 #include <stdlib.h>
@@ -157,6 +158,16 @@ static bool add_each_name(struct trace_records *records, const char *body, size_
 static bool add_functions(struct trace_records *records, const char *body, size_t size)
 {
     return add_each_name(records, body, size, add_function);
+}
+
+static bool add_from_run(void *records, struct sled_trace_function function, const char *name)
+{
+    return add_function(records, function, name);
+}
+
+static bool add_function_run(struct trace_records *records, const char *body, size_t size)
+{
+    return function_run_read(body, size, add_from_run, records);
 }
 
 static bool add_other_names(struct trace_records *records, const char *body, size_t size)
@@ -318,6 +329,7 @@ static const struct decoder {
     [SLED_CHUNK_CLOCK] = {ROUND_REST, add_clock},
     [SLED_CHUNK_MODULE] = {ROUND_MODULES, add_module},
     [SLED_CHUNK_FUNCTIONS] = {ROUND_FUNCTIONS, add_functions},
+    [SLED_CHUNK_FUNCTION_RUN] = {ROUND_FUNCTIONS, add_function_run},
     [SLED_CHUNK_THREAD] = {ROUND_REST, add_thread},
     [SLED_CHUNK_NOTE] = {ROUND_REST, add_note},
     [SLED_CHUNK_PATCHING] = {ROUND_REST, add_patching},
