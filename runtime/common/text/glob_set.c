@@ -28,8 +28,9 @@ struct sled_glob_set {
     struct item *items;
     uint32_t *needs; /* each item's keys */
     uint32_t *candidates;
-    uint32_t *slots; /* a hash table of keys, at most half full */
-    uint32_t slot_count;
+    uint32_t *slots;     /* a hash table of keys, at most half full */
+    uint32_t slot_count; /* in use: few, so that they stay in the cache */
+    uint32_t most_slots;
     uint32_t key_count;
     uint32_t item_count;
     uint32_t need_count;
@@ -38,7 +39,8 @@ struct sled_glob_set {
     uint32_t first_found;
     uint64_t search;
     bool has_fragments;
-    bool has_return_types; /* or may have */
+    bool has_return_types;  /* or may have */
+    bool has_mangled_names; /* likewise */
     bool names_modules;
 };
 
@@ -68,7 +70,8 @@ struct sled_glob_set *sled_glob_set_make(void *memory, size_t room)
     set->needs = (uint32_t *)(set->items + most_items(room));
     set->candidates = set->needs + most_items(room);
     set->slots = set->candidates + most_items(room);
-    set->slot_count = (uint32_t)(2 * (room + 1));
+    set->most_slots = (uint32_t)(2 * (room + 1));
+    set->slot_count = 2;
     return set;
 }
 
@@ -108,8 +111,20 @@ static inline uint32_t *slot_for(const struct sled_glob_set *set, uint32_t hash)
 
 /* Adding globs. */
 
+static void grow_table(struct sled_glob_set *set)
+{
+    for (uint32_t i = 0; i < set->slot_count; i++)
+        set->slots[i] = 0;
+    set->slot_count = set->slot_count < set->most_slots / 2 ? 2 * set->slot_count : set->most_slots;
+    for (uint32_t key = 1; key <= set->key_count; key++)
+        *slot_for(set, set->keys[key].hash) = key;
+}
+
 static uint32_t add_key(struct sled_glob_set *set, uint32_t hash)
 {
+    if (set->key_count >= set->slot_count / 4 && set->slot_count < set->most_slots)
+        grow_table(set);
+
     uint32_t *slot = slot_for(set, hash);
 
     if (!*slot) {
@@ -163,12 +178,19 @@ static void add_needs(struct sled_glob_set *set, struct sled_glob glob)
     }
 }
 
+static bool may_begin_mangled(struct sled_glob glob)
+{
+    return is_wildcard(glob, 0) || (glob.length > 1 && glob.text[0] == '_' &&
+                                    (glob.text[1] == 'Z' || is_wildcard(glob, 1)));
+}
+
 void sled_glob_set_add(struct sled_glob_set *set, struct sled_glob glob)
 {
     const struct sled_glob module = glob_for_module(glob);
     const uint32_t first_need = set->need_count;
 
     set->has_return_types |= glob_has(glob, " ") || glob_has(glob, "thunk");
+    set->has_mangled_names |= may_begin_mangled(glob);
     set->names_modules |= module.length != 0;
     add_needs(set, module.length ? module : glob_unnumbered(glob));
     set->items[set->item_count++] = (struct item){glob, first_need, set->need_count, 0, false};
@@ -304,7 +326,8 @@ size_t sled_glob_set_candidates(struct sled_glob_set *set, const struct sled_glo
     file_new_items(set);
     set->search++;
     set->first_found = 0;
-    find_keys(set, subject->linker_name);
+    if (set->has_mangled_names || !subject->demangled || !after(subject->linker_name, "_Z"))
+        find_keys(set, subject->linker_name);
     find_keys(set, subject->demangled ? subject->demangled : scalar_name(subject->linker_name));
     find_keys(set, set->names_modules ? subject->module : NULL);
     for (uint32_t key = set->first_found; key; key = set->keys[key].next_found)
