@@ -11,7 +11,7 @@ from statistics import median
 
 from harness import (BENCH, BUILD, CC, ENVIRONMENT, SLEDTRACE, WITH_SLED, Figure, Rounds, remove,
                      require, run)
-from startup import build_units
+from startup import build_units, c_unit
 
 ROUNDS = 21
 FUNCTIONS = 10_000
@@ -71,7 +71,7 @@ def first_tick(trace: str) -> int:
 
 
 def figures() -> Iterator[Figure]:
-    units = build_units(CC, WITH_SLED, FUNCTIONS)
+    units = build_units(CC, WITH_SLED, c_unit(), FUNCTIONS)
     run([CC, "-O2", *WITH_SLED, *units, BENCH / "spinner.c", "-o", "spinner"])
     longest_gap(check_all_are_patched)
     launches: list[int] = []
