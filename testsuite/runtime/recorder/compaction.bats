@@ -30,3 +30,25 @@ setup_file() {
   (($(stat -c %s trace.sled) < 600000 * 3)) || fail "$(ls -l trace.sled)"
   assert_equal "$(reported_calls 'next|parse')" $'next 400000\nparse 200000'
 }
+
+@test "arguments in vector registers outlive the saving of a buffer" {
+  cat >weigh.c <<'C'
+#include "traced.h"
+#include <stdio.h>
+typedef double pair __attribute__((vector_size(16)));
+TRACED pair weigh(pair a, pair b, pair c, pair d, pair e, pair f, pair g, pair h)
+{
+    return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h;
+}
+int main(void)
+{
+    const pair x = {1, 2};
+    pair sum = {0, 0};
+    for (int i = 0; i < 100000; i++)
+        sum += weigh(x, x, x, x, x, x, x, x);
+    printf("%.0f %.0f\n", sum[0], sum[1]);
+}
+C
+  build weigh.c
+  assert_equal "$(trace)" '3600000 7200000'
+}
