@@ -127,7 +127,11 @@ chunk 21 $(sample 3 250 150 250 0x304 0x204 0x104) $(sample 4 500 400 800 0x204 
 TRACE
   (cd .. && build support/programs/longjmp.c && trace)
   head -c 1024 ../trace.sled >real
-  for name in annotations flight profile; do
+  write run <<'TRACE'
+chunk 24 word 0x726170000901a005 word 0x6901092001006573 word 0x676e
+events 1 1 0 0  in 5 10 in 6 20
+TRACE
+  for name in annotations flight profile run; do
     sledtrace pack -o "packed-$name" $name
   done
   # Two groups: main calls f three times, and g, which returns much later.
@@ -141,5 +145,5 @@ TRACE
     export_folded pass_to_next_chunk pass_loss report_annotations chrome_annotate call_stack_end_task spans_close \
     profile_replay patchings_find pass_on_exit diff_judge slowest_write export_perfetto \
     export_speedscope export_xray export_html cut_check_calls play_outcome libcall_text woven_shape \
-    add_rests packed_chunk_unwrap read_packed_chunk packed_trace_write
+    add_rests packed_chunk_unwrap read_packed_chunk packed_trace_write function_run_read
 }

@@ -171,6 +171,18 @@ call a function that the trace does not describe
 end inside an event'
 }
 
+# Function 5 is parse. Function 6 shares one group of four bytes with it, or else two.
+@test "a run of functions is read, packed or not, as far as it is sound" {
+  local calls='events 1 1 0 0  in 5 10 in 6 20 out 6 30 out 5 40 ending 1 50 0'
+  write plain.sled <<<"chunk 24 word 0x726170000901a005 word 0x6901092001006573 word 0x676e $calls"
+  sledtrace pack -o trace.sled plain.sled
+  assert_paths <<<$'parse 1\nparse;parsing 1'
+  assert_equal "$stderr" ''
+  write <<<"chunk 24 word 0x726170000901a005 word 0x6902092001006573 word 0x676e $calls"
+  assert_paths <<<$'parse 1\nparse;[unknown] 1'
+  assert_contains "$stderr" 'is malformed'
+}
+
 @test "what is no trace is refused with the cause" {
   write </dev/null
   : >empty
