@@ -111,7 +111,7 @@ static bool print_function(void *text, struct sled_trace_function function, cons
 }
 
 #define READ(literal) \
-    (*text = '\0', function_run_read(literal, sizeof literal, print_function, text))
+    (*text = '\0', function_run_read(literal, sizeof(literal), print_function, text))
 
 static void chunks_are_read_as_the_format_says(void **state)
 {

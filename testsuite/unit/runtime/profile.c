@@ -1,5 +1,7 @@
 /* A profile's quick loop adds events as its plain code does, which takes a batch of one event. */
+// clang-format off
 /* Links: runtime/recorder/stores/profile.c runtime/recorder/stores/usual_events.c runtime/recorder/stores/call_tree.c runtime/os/array.c */
+// clang-format on
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
