@@ -2,6 +2,7 @@
 #include "target/target.h"
 
 #include "common/abi/aarch64.h"
+#include "target/liveness.h"
 #include "target/registers.h"
 
 namespace sled
@@ -19,7 +20,7 @@ void note_register(const_rtx reg, LiveState &state)
         (FP_REGNUM_P(number) && aarch64_sve_mode_p(GET_MODE(reg))))
         state.across_calls |= SLED_RECORD_WIDE | LIVE_VECTORS;
     else if (FP_REGNUM_P(number))
-        state.across_calls |= LIVE_VECTORS;
+        state.own |= LIVE_VECTORS;
 }
 
 /* As with -mgeneral-regs-only, -ffixed-v5 or a global register variable. */
@@ -114,6 +115,8 @@ LiveState live_state()
     if (crtl->abi->id() == ARM_PCS_SVE || has_fixed_vector_register())
         state.across_calls |= SLED_RECORD_WIDE;
     note_each_register(note_register, state);
+    if (state.own & LIVE_VECTORS && keeps_across_calls(FP_REGS))
+        state.across_calls |= LIVE_VECTORS;
     return state;
 }
 

@@ -2,6 +2,7 @@
 #include "target/target.h"
 
 #include "common/abi/x86_64.h"
+#include "target/liveness.h"
 #include "target/registers.h"
 
 #define SPELLED(...) #__VA_ARGS__
@@ -38,7 +39,7 @@ void note_register(const_rtx reg, LiveState &state)
     else if (MMX_REGNO_P(REGNO(reg)))
         state.across_calls |= SLED_RECORD_X87;
     else if (SSE_REGNO_P(REGNO(reg)))
-        state.across_calls |= LIVE_VECTORS;
+        state.own |= LIVE_VECTORS;
 }
 
 /* As with ms_abi or -fcall-saved-xmm5. */
@@ -141,6 +142,8 @@ LiveState live_state()
     if (leaves_a_register_to_others())
         state.across_calls |= LIVE_VECTORS | SLED_RECORD_WIDE;
     note_each_register(note_register, state);
+    if (state.own & LIVE_VECTORS && keeps_across_calls(ALL_SSE_REGS))
+        state.across_calls |= LIVE_VECTORS;
     return state;
 }
 

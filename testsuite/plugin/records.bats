@@ -101,6 +101,28 @@ windows $(for_processor 2 0)"
   sledmap --verify app
 }
 
+@test "a caller's vectors count only where they are live across the call, by whatever path" {
+  cat >across.c <<'C'
+#define LEAF(name, n) __attribute__((noinline)) static int name(int x) { return x * n; }
+LEAF(before_use, 3) LEAF(after_use, 5) LEAF(in_loop, 7) LEAF(in_switch, 9) LEAF(before_return, 11)
+volatile int number;
+volatile double real;
+double converts(int x) { return before_use(x) * 0.5; }
+int rounds(double d) { return after_use((int)d) + 1; }
+void loops(double d) { for (;;) { real = d; number = in_loop(number); } }
+void switches(double d) {
+  switch (in_switch(number)) {
+  case 0: number = 5; break; case 1: number *= 9; break; case 2: real = d; break;
+  case 3: number ^= 77; break; case 4: number -= 3; break; case 5: number <<= 2; break;
+  }
+}
+double returns(double d) { number = before_return(number); return d; }
+C
+  build across.c -shared -fPIC
+  assert_equal "$(records app vectors | grep -E '^(before|after|in)_' | xargs)" \
+    'after_use no before_return yes before_use no in_loop yes in_switch yes'
+}
+
 @test "a function is flagged free of vectors only if neither it nor a caller can hold one" {
   cat >vectors.c <<'C'
 #define KEEP __attribute__((noinline))
