@@ -3,8 +3,8 @@
 RUNTIME_FOLDERS := os arch/$(ARCH) program unwind patch shadow session recorder recorder/file recorder/log recorder/stores \
 	recorder/earlier recorder/off_cpu recorder/samples recorder/snapshot itt itt/client jit callout imports blocking lifecycle control api
 RUNTIME_SOURCES := $(COMMON_SOURCES) $(wildcard $(RUNTIME_FOLDERS:%=runtime/%/*.c))
-# FASTPATH=c leaves out the recorder's assembly, for the C that it stands in for.
-RUNTIME_ASSEMBLY := $(filter-out $(if $(filter c,$(FASTPATH)),%/recorder_fast.S), \
+# FASTPATH=c leaves out the optional assembly, for the C that it stands in for.
+RUNTIME_ASSEMBLY := $(filter-out $(if $(filter c,$(FASTPATH)),%_fast.S), \
 	$(wildcard runtime/arch/$(ARCH)/*.S))
 
 # APX's registers count as general ones, but trampolines do not save them.
@@ -50,7 +50,7 @@ $(FASTPATH_STAMP):
 $(BUILD)/lib/libsled.so.1 $(BUILD)/lib/libsled-static.o: $(FASTPATH_STAMP)
 
 # For the tests: the library as FASTPATH=c makes it.
-$(BUILD)/portable/libsled.so.1: $(filter-out %/recorder_fast.S.o,$(RUNTIME_OBJECTS))
+$(BUILD)/portable/libsled.so.1: $(filter-out %_fast.S.o,$(RUNTIME_OBJECTS))
 $(BUILD)/lib/libsled.so.1: $(RUNTIME_OBJECTS)
 
 # Bound at once: lazy binding would change registers at a sled.

@@ -213,15 +213,15 @@ static void admit_job(void *argument)
         (tasks->sink && thread->session != serial))
         return;
     thread_join_session(thread, serial);
-    if (!tasks->sink)
-        tasks->cancellation = NO_CANCELLATION;
     tasks->sink = sink;
+    tasks->cancellation_word = outlets_word(sink);
     tasks->handler = handler;
     thread->leave_callout = leave_session;
     tasks->error_number = &errno;
     tasks->resumed |= tasks->muted;
     tasks->muted = thread->ignored || session_is_paused();
     tasks->resumed &= !tasks->muted;
+    thread->callout_is_unusual = !sink->shares_collector || tasks->muted;
     admission->verdict = admission->hit ? judge(thread, admission->hit) : VERDICT_DELIVER;
     if (admission->verdict == VERDICT_RECOVER && !shielded) {
         shielded = true;
@@ -244,12 +244,22 @@ static enum verdict admit(const struct hit *hit)
     return admission.verdict;
 }
 
+/* Whether the hit has been left out or queued, with no job. */
+static bool set_aside_quickly(struct thread *thread, const struct hit *hit)
+{
+    struct thread_tasks *tasks = tasks_of(thread);
+
+    if (tasks->deferral.guard && deferral_is_own_call(&tasks->deferral, hit))
+        return true;
+    return thread->session == session_serial() &&
+           deferral_add_quickly(&tasks->deferral, hit, stack_floor(thread->shadow.current));
+}
+
 void callout_slow_sled(const struct hit *hit)
 {
     struct thread *thread = hot.thread;
 
-    if (thread && !hot.busy && thread->session == session_serial() &&
-        deferral_add_quickly(&tasks_of(thread)->deferral, hit, stack_floor(thread->shadow.current)))
+    if (thread && !hot.busy && set_aside_quickly(thread, hit))
         return;
     /* If the jump is going to fault, let it do so while the program's handler can still run. */
     if (hit_kind(hit) == SLED_EVENT_TAIL)
@@ -265,6 +275,8 @@ void callout_slow_sled(const struct hit *hit)
         guarded(hot.thread, report_repair, hit);
     if (verdict != VERDICT_LEAVE)
         guarded(hot.thread, verdict == VERDICT_FLUSH ? NULL : report_hit, hit);
+    else if (hot.thread && tasks_of(hot.thread)->deferral.queue.first)
+        outlets_hold_if_guarded(); /* a signal handler may reach a cancellation point */
 }
 
 static void report_annotation(struct thread *thread, const void *annotation)

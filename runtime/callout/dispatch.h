@@ -26,7 +26,8 @@ void callout_out_of_memory(void);
 static inline void finish_straight(struct thread *thread)
 {
     drop_guard(tasks_of(thread));
-    if (UNLIKELY(tasks_of(thread)->deferral.queue.first))
+    if (UNLIKELY(tasks_of(thread)->deferral.queue.first ||
+                 cancellation_is_held(tasks_of(thread)->cancellation)))
         callout_flush(thread);
 }
 

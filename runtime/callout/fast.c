@@ -6,13 +6,16 @@
 
 enum {
     BUDGET_TIMED_EVERY = 16,
-    ADVICE_TIMED_EVERY = 256,
+    ADVICE_TIMED_EVERY = 1024,
     ADVICE_REVIEWED_EVERY = 16, /* samples */
     /* One that took longer was probably preempted, and must not stand for its neighbours. */
     LONGEST_SAMPLE_NS = 100000,
 };
 
 #define SCRAMBLER 0x9e3779b97f4a7c15U
+
+extern const struct trampolines callout_fast_trampolines
+    __attribute__((weak, visibility("hidden")));
 
 static void review_job(void)
 {
@@ -25,7 +28,7 @@ static void review_job(void)
 
 static void report(struct thread *thread, const struct hit *hit)
 {
-    enter_callout(tasks_of(thread));
+    enter_sink(tasks_of(thread));
     callout_report(thread, hit);
     leave_callout(tasks_of(thread));
 }
@@ -72,7 +75,7 @@ static void report_metered(struct thread *thread, const struct hit *hit)
 
 static enum step close_ended(struct thread *thread, const struct hit *hit)
 {
-    enter_callout(tasks_of(thread));
+    enter_sink(tasks_of(thread));
 
     const enum step step = callout_close_ended(thread, hit);
 
@@ -115,4 +118,14 @@ void callout_on_sled(struct hit *hit)
 void callout_on_fields(uintptr_t sp, uint32_t tag, uint32_t frame_size, uintptr_t return_address)
 {
     callout_on_sled(&(struct hit){sp, tag, frame_size, return_address});
+}
+
+void callout_finish(struct thread *thread)
+{
+    finish_straight(thread);
+}
+
+const struct trampolines *callout_choose_trampolines(void)
+{
+    return &callout_fast_trampolines ? &callout_fast_trampolines : &callout_trampolines;
 }

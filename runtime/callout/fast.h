@@ -11,6 +11,12 @@ extern const struct trampolines callout_trampolines;
 void callout_on_sled(struct hit *hit);
 void callout_on_fields(uintptr_t sp, uint32_t tag, uint32_t frame_size, uintptr_t return_address);
 
+/* Those, or the optional assembly's that stand before them. */
+const struct trampolines *callout_choose_trampolines(void);
+
+/* For that assembly: finish_straight, whether or not the guard has been dropped. */
+void callout_finish(struct thread *thread);
+
 /* Every straight path is this function, specialised by its `take`, which runs under the guard. That
    reports the hit, or returns false if the hit is more than it can handle; and then so does this.
  */

@@ -7,12 +7,13 @@
 #ifndef SLED_CALLOUT_GUARD_H
 #define SLED_CALLOUT_GUARD_H
 
-#include "callout/nesting.h"
+#include "callout/layout.h"
+#include "callout/outlets.h"
 
 /* From here the thread's state is the caller's alone: a signal handler's sleds will be deferred. */
 static inline void take_guard(struct thread_tasks *tasks, volatile uintptr_t *guard)
 {
-    *guard = ~(uintptr_t)guard;
+    *guard = (uintptr_t)GUARD_MARK;
     tasks->deferral.guard = guard;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
@@ -22,7 +23,9 @@ static inline struct cancellation drop_guard_only(struct thread_tasks *tasks)
 {
     const struct cancellation held = tasks->cancellation;
 
-    tasks->cancellation = NO_CANCELLATION;
+    /* A signal handler may hold it at any moment until the guard is gone. */
+    if (cancellation_is_held(held))
+        tasks->cancellation = NO_CANCELLATION;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     /* Pairs with keep_exits_of: whoever finds no guard sees the calls that were opened under it. */
     __atomic_store_n(&tasks->deferral.guard, NULL, __ATOMIC_RELEASE);
@@ -56,6 +59,14 @@ static inline void enter_callout(struct thread_tasks *tasks)
 {
     tasks->saved_error_number = *tasks->error_number;
     cancellation_hold(&tasks->cancellation);
+}
+
+/* The same around a sink's own begin or end, where cancellation may need no holding. */
+static inline void enter_sink(struct thread_tasks *tasks)
+{
+    tasks->saved_error_number = *tasks->error_number;
+    if (*tasks->cancellation_word)
+        outlets_hold(tasks);
 }
 
 static inline void leave_callout(struct thread_tasks *tasks)

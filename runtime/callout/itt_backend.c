@@ -14,7 +14,9 @@ struct naming {
     struct name *name;
 };
 
-static struct itt_domain *domain;
+extern const struct trampolines itt_fast_trampolines __attribute__((weak, visibility("hidden")));
+
+struct itt_domain *calls_domain;
 
 static void naming_job(void *argument)
 {
@@ -45,9 +47,9 @@ static inline bool begin_named(struct itt_string_handle *name)
 {
     __typeof__(itt.task_begin) task_begin = itt.task_begin;
 
-    if (UNLIKELY(!domain->flags || !task_begin))
+    if (UNLIKELY(!calls_domain->flags || !task_begin))
         return false;
-    task_begin(domain, (struct itt_id){0}, (struct itt_id){0}, name);
+    task_begin(calls_domain, (struct itt_id){0}, (struct itt_id){0}, name);
     return true;
 }
 
@@ -56,7 +58,7 @@ static bool begin(struct thread_tasks *tasks, uint32_t id, const struct hit *hit
     struct itt_string_handle *name = __atomic_load_n(function_handle(id), __ATOMIC_ACQUIRE);
 
     (void)tasks, (void)hit;
-    return domain->flags && (name || (name = first_handle(id))) && begin_named(name);
+    return calls_domain->flags && (name || (name = first_handle(id))) && begin_named(name);
 }
 
 static inline void end(struct thread_tasks *tasks, enum sled_call_kind kind)
@@ -64,8 +66,8 @@ static inline void end(struct thread_tasks *tasks, enum sled_call_kind kind)
     __typeof__(itt.task_end) task_end = itt.task_end;
 
     (void)tasks, (void)kind;
-    if (LIKELY(domain->flags && task_end))
-        task_end(domain);
+    if (LIKELY(calls_domain->flags && task_end))
+        task_end(calls_domain);
 }
 
 static const struct sink sink = {&itt_backend, true, begin, end};
@@ -86,7 +88,7 @@ FAST_INLINE bool take_entry(struct thread *thread, const struct hit *hit)
     struct frame *frame = stack_push(stack, hit);
 
     if (LIKELY(!tasks->muted)) {
-        enter_callout(tasks);
+        enter_sink(tasks);
         tasks->open += begin_named(name);
         leave_callout(tasks);
     }
@@ -105,7 +107,7 @@ FAST_INLINE bool take_exit(struct thread *thread, const struct hit *hit)
         return false;
     stack->depth--;
     if (LIKELY(stack_top(stack)->stamp < tasks->open)) {
-        enter_callout(tasks);
+        enter_sink(tasks);
         tasks->open--;
         end(tasks, SLED_CALL_EXIT);
         leave_callout(tasks);
@@ -166,7 +168,7 @@ static void collector_closes(void)
     static struct itt_domain disabled;
 
     process_exits();
-    __atomic_store_n(&domain, &disabled, __ATOMIC_RELEASE);
+    __atomic_store_n(&calls_domain, &disabled, __ATOMIC_RELEASE);
 }
 
 static void make_domain(void *unused)
@@ -174,8 +176,8 @@ static void make_domain(void *unused)
     struct domain *sled = label_domain(name_intern("sled", 4));
 
     (void)unused;
-    domain = sled && itt.task_begin && itt.task_end ? itt_domain(sled) : NULL;
-    if (domain)
+    calls_domain = sled && itt.task_begin && itt.task_end ? itt_domain(sled) : NULL;
+    if (calls_domain)
         itt_before_closing(collector_closes);
 }
 
@@ -186,15 +188,15 @@ bool itt_backend_connect(void)
                 itt_collector_path());
         return false;
     }
-    if (!domain)
+    if (!calls_domain)
         context_call_preserving(make_domain, NULL);
-    if (domain)
+    if (calls_domain)
         VERBOSE("sending tasks to %s", itt_collector_path());
     else
         message("the collector %s takes no tasks; an older one needs " ITT_GROUPS_VARIABLE
                 "=structure. Running untraced.",
                 itt_collector_path());
-    return domain != NULL;
+    return calls_domain != NULL;
 }
 
 static const struct trampolines *start(const struct options *options)
@@ -203,7 +205,9 @@ static const struct trampolines *start(const struct options *options)
     clock_choose(true);
     clock_calibrate(clock_point());
     budget_start(&hot.thread->meter);
-    return options->budget || session_narrows() ? &callout_trampolines : &itt_trampolines;
+    if (options->budget || session_narrows())
+        return callout_choose_trampolines();
+    return &itt_fast_trampolines ? &itt_fast_trampolines : &itt_trampolines;
 }
 
 static bool forked(const struct options *options)

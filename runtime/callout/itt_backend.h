@@ -11,6 +11,9 @@ extern const struct backend itt_backend;
    message, if it cannot take tasks. */
 bool itt_backend_connect(void);
 
+/* The collector's domain `sled`. */
+extern __attribute__((visibility("hidden"))) struct itt_domain *calls_domain;
+
 /* The target's trampolines, and what they call. */
 extern const struct trampolines itt_trampolines;
 void itt_on_entry(uintptr_t sp, uint32_t tag, uint32_t frame_size, uintptr_t return_address);

@@ -35,11 +35,13 @@ struct thread_tasks {
     uint32_t barrier; /* with no more calls open than this, an end must mind annotated tasks */
     int32_t untimed;  /* events to come before one is timed */
     bool muted;
-    bool resumed; /* and calls entered while it was muted are yet to be begun */
-    int *error_number;
-    int saved_error_number;
+    bool resumed;                     /* and calls entered while it was muted are yet to be begun */
     struct cancellation cancellation; /* to restore as the guard is dropped */
+    int *error_number;
+    /* While this reads 0, the sink may be called with cancellation as it is. See outlets.h. */
+    const volatile uint32_t *cancellation_word;
     struct deferral deferral;
+    int saved_error_number;
 
     const struct sink *sink; /* of the session that the thread last joined, until it has left it */
     uint32_t replay_depth;   /* the frames above this are of calls that were deferred */

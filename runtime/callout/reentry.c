@@ -2,6 +2,7 @@
 #include "callout/reentry.h"
 
 #include "arch/branch.h"
+#include "callout/layout.h"
 #include "session/state.h"
 #include "os/memory.h"
 #include "program/function_table.h"
@@ -17,6 +18,7 @@ enum {
     MOST_BLOCKS = 1 << 14,
     /* A hit further than this below the guard is on another stack. */
     DEEPEST_CALLOUT_CALL = 1 << 20,
+    FURTHEST_SEARCH = 64 << 10, /* for a signal's frame, with no system call */
 };
 
 struct deferred_annotation {
@@ -146,12 +148,29 @@ static bool is_above(uintptr_t guard, uintptr_t sp)
            sys_msync(round_down(sp, page_size), guard - round_down(sp, page_size), MS_ASYNC) == 0;
 }
 
+static bool is_intact(const struct deferral *deferral)
+{
+    return *deferral->guard == (uintptr_t)GUARD_MARK;
+}
+
 bool deferral_was_abandoned(const struct deferral *deferral)
 {
     const uintptr_t guard = (uintptr_t)deferral->guard;
 
-    return !system_readable(guard) || *deferral->guard != ~guard ||
-           is_above((uintptr_t)&guard, guard);
+    return !system_readable(guard) || !is_intact(deferral) || is_above((uintptr_t)&guard, guard);
+}
+
+static enum verdict leave_own_call(struct deferral *deferral, uintptr_t sp)
+{
+    const uintptr_t low = round_down(sp, page_size);
+    const uintptr_t high = round_up((uintptr_t)deferral->guard, page_size);
+    const bool joins = low <= deferral->searched_high && high >= deferral->searched_low;
+
+    if (!joins || low < deferral->searched_low)
+        deferral->searched_low = low;
+    if (!joins || high > deferral->searched_high)
+        deferral->searched_high = high;
+    return VERDICT_LEAVE;
 }
 
 static enum verdict judge_guarded(struct deferral *deferral, const struct hit *hit,
@@ -159,11 +178,12 @@ static enum verdict judge_guarded(struct deferral *deferral, const struct hit *h
 {
     const uintptr_t guard = (uintptr_t)deferral->guard;
 
-    if (system_readable(guard) && *deferral->guard == ~guard) {
+    if (system_readable(guard) && is_intact(deferral)) {
         if (on_other_signal_stack(deferral, hit, guard))
             return enqueue(deferral, hit);
         if (is_above(guard, hit->sp))
-            return in_handler(deferral, hit, mask) ? enqueue(deferral, hit) : VERDICT_LEAVE;
+            return in_handler(deferral, hit, mask) ? enqueue(deferral, hit)
+                                                   : leave_own_call(deferral, hit->sp);
     }
     deferral->guard = NULL;
     deferral->handler_sp = 0;
@@ -218,6 +238,21 @@ enum verdict deferral_judge(struct deferral *deferral, const struct hit *hit, si
     return VERDICT_LEAVE;
 }
 
+bool deferral_is_own_call(const struct deferral *deferral, const struct hit *hit)
+{
+    const uintptr_t guard = (uintptr_t)deferral->guard, below = guard - hit->sp;
+    const signal_mask no_ones = ~(signal_mask)0; /* SIGKILL is never blocked */
+
+    if (deferral->handler_sp)
+        return false;
+    if (below - 1 < LEAST_SIGNAL_FRAME - 1)
+        return is_intact(deferral);
+    /* What looks like a signal's frame may be the remains of one, which only the mask can tell. */
+    return below < FURTHEST_SEARCH && hit->sp >= deferral->searched_low &&
+           guard <= deferral->searched_high && is_intact(deferral) &&
+           !context_holds_signal_frame(hit->sp, guard, no_ones);
+}
+
 static bool is_plainly_handler(const struct deferral *deferral, const struct hit *hit)
 {
     const uintptr_t guard = (uintptr_t)deferral->guard;
@@ -225,8 +260,7 @@ static bool is_plainly_handler(const struct deferral *deferral, const struct hit
     if (on_signal_stack(deferral, hit->sp) && !on_signal_stack(deferral, guard))
         return true;
     return deferral->handler_sp - hit->sp < DEEPEST_CALLOUT_CALL &&
-           (hit->sp < deferral->handler_sp || !deferral->handler_has_sleds) &&
-           *deferral->guard == ~guard;
+           (hit->sp < deferral->handler_sp || !deferral->handler_has_sleds) && is_intact(deferral);
 }
 
 static bool is_plainly_in_allocator(const struct deferral *deferral, const struct hit *hit,

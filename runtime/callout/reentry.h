@@ -27,15 +27,16 @@ struct deferred_hit {
 };
 
 struct deferral {
-    /* While outside code runs: a word in the caller's frame, which holds its own address inverted.
-     */
+    struct deferred_queue queue;
+    /* While outside code runs: a word in the caller's frame, which holds GUARD_MARK. */
     volatile uintptr_t *volatile guard;
     uintptr_t handler_sp; /* hits from here down are a signal handler's, which has interrupted it */
     bool handler_has_sleds;
     uintptr_t signal_low; /* the alternate signal stack, as last seen */
     uintptr_t signal_high;
+    uintptr_t searched_low; /* stack that has been searched for a signal's frame, so can be read */
+    uintptr_t searched_high;
     struct frame allocator; /* the call of the allocator that is running; sp is 0 if none is */
-    struct deferred_queue queue;
 };
 
 enum verdict {
@@ -48,6 +49,10 @@ enum verdict {
 
 /* Calls that could not wait, in all threads. */
 extern uint64_t deferral_losses;
+
+/* Whether the hit is plainly a call that the outside code itself has made, which is not reported.
+   This makes no system call. */
+bool deferral_is_own_call(const struct deferral *deferral, const struct hit *hit);
 
 /* Queues a hit that plainly belongs with those before it, with no system call: a signal handler
    that outlasts its timer's period never lets the program go on. False if it has to be judged.

@@ -38,7 +38,7 @@ static const struct trampolines *start(const struct options *options)
 {
     (void)options;
     callout_start(&sink);
-    return &callout_trampolines;
+    return callout_choose_trampolines();
 }
 
 static bool forked(const struct options *options)

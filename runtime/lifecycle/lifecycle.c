@@ -4,6 +4,7 @@
 #include "blocking/blocking.h"
 #include "callout/itt_backend.h"
 #include "callout/user_backend.h"
+#include "imports/collector.h"
 #include "imports/imports.h"
 #include "itt/client/client.h"
 #include "lifecycle/annotation_target.h"
@@ -151,7 +152,10 @@ static int start_in_mode(struct options *options)
     if (itt_link() != ITT_LINK_CONNECTED)
         return ENXIO;
     options_restrict_to(options, MODE_ITT);
-    return itt_backend_connect() ? start_backend(&itt_backend, options) : ENXIO;
+    if (!itt_backend_connect())
+        return ENXIO;
+    collector_fit_outlets();
+    return start_backend(&itt_backend, options);
 }
 
 /* The options that act on the process, whether or not there is a session. */

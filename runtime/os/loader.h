@@ -22,8 +22,11 @@ void loader_visit_modules(void (*visit)(uintptr_t inside, void *argument), void 
    been relocated and before its constructors run. One in another namespace goes unnoticed. */
 void loader_watch_modules(void (*starts)(uintptr_t inside));
 
-/* After that: passes the first module of each namespace. This itself calls nothing of the loader's,
-   but its lists must be kept from changing. */
+/* The part of that which loader_visit_namespaces needs. */
+void loader_find_namespaces(void);
+
+/* After either: passes the first module of each namespace. This itself calls nothing of the
+   loader's, but its lists must be kept from changing. */
 void loader_visit_namespaces(void (*visit)(const struct link_map *first, void *argument),
                              void *argument);
 

@@ -43,9 +43,14 @@ void *loader_open(const char *path, const char **error)
 
     wake_allocator();
 
-    /* A collector may name functions that exist only under its profiler. */
-    void *library = dlopen(path, RTLD_LAZY);
+    /* Imports that are bound can be redirected under running threads. But a collector may name
+       functions that exist only under its profiler. */
+    void *library = dlopen(path, RTLD_NOW);
 
+    if (!library) {
+        forget_failure();
+        library = dlopen(path, RTLD_LAZY);
+    }
     if (!library) {
         struct text text = text_in(cause, sizeof cause);
 
@@ -114,9 +119,14 @@ void module_starts(void)
         starts((uintptr_t)__builtin_return_address(0));
 }
 
-void loader_watch_modules(void (*starts)(uintptr_t inside))
+void loader_find_namespaces(void)
 {
     first_namespace = dlsym(RTLD_DEFAULT, "_r_debug");
+}
+
+void loader_watch_modules(void (*starts)(uintptr_t inside))
+{
+    loader_find_namespaces();
     __atomic_store_n(&watcher, starts, __ATOMIC_RELEASE);
 }
 

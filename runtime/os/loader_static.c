@@ -58,6 +58,10 @@ void loader_show_runtime(void)
 {
 }
 
+void loader_find_namespaces(void)
+{
+}
+
 void loader_watch_modules(void (*starts)(uintptr_t inside))
 {
     (void)starts;

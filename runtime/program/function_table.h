@@ -62,6 +62,7 @@ enum {
 /* Never freed or moved, so any thread may read it. The arrays are apart so that start-up touches
    little memory. */
 struct function_page {
+    struct itt_string_handle *handles[FUNCTIONS_PER_PAGE]; /* first, for assembly */
     uint8_t states[FUNCTIONS_PER_PAGE]; /* enum function_state, changed under LOCK_CONTROL */
     uint8_t roles[FUNCTIONS_PER_PAGE];  /* enum function_role, likewise */
     uint8_t kinds[FUNCTIONS_PER_PAGE];  /* enum function_kind */
@@ -69,7 +70,6 @@ struct function_page {
     bool keeps[FUNCTIONS_PER_PAGE];     /* `keep` names it */
     struct function_tally tallies[FUNCTIONS_PER_PAGE];
     const struct sled_record *records[FUNCTIONS_PER_PAGE];
-    struct itt_string_handle *handles[FUNCTIONS_PER_PAGE];
 };
 
 extern __attribute__((visibility("hidden"))) struct function_page

@@ -55,14 +55,18 @@ struct thread_sampling {
 };
 
 struct thread {
-    struct lookout lookout;
+    union {
+        struct lookout lookout;
+        char lookout_room[64]; /* callout/layout.h knows what follows, up to the meter */
+    };
     struct shadow shadow;
     _Alignas(16) char parts[THREAD_SLOTS][THREAD_PART_SIZE];
-    struct meter meter;
     uint32_t session;    /* the serial of the session that its shadow belongs to */
     uint32_t generation; /* process.generation when it was last seen */
     /* process.revision, while its sleds may go straight to outside code; else NO_REVISION. */
     uint32_t callout_revision;
+    uint32_t callout_is_unusual; /* it is muted, or its sink is no collector */
+    struct meter meter;
     /* Set while outside code may hold calls open on it. Given the thread, it ends them. */
     context_job *leave_callout;
     signal_mask mask; /* the program's, during a job */

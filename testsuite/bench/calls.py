@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from harness import BENCH, CC, CLANG, ITTAPI, SLEDTRACE, TESTSUITE, WITH_SLED, WITH_XRAY
+from harness import BENCH, BUILD, CC, CLANG, ITTAPI, SLEDTRACE, TESTSUITE, WITH_SLED, WITH_XRAY
 from harness import Figure, Rounds, in_parallel, remove, require, run
 
 ROUNDS = 15
 CALLS = 4_000_000
 UFTRACE_CALLS = 1_000_000  # the peers are slower, and write more
 XRAY_CALLS = 100_000
+HANDLER_CALLS = 1_000_000
 TO_FILE = "mode=trace output=calls.sled quiet=1"
 UFTRACE = ["uftrace", "record", "--no-libcall", "--no-event", "./uftrace"]
 
@@ -22,6 +23,8 @@ def build() -> None:
     common = ["-O2", "-pthread", f"-I{TESTSUITE}/support/include"]
     program = [*common, str(BENCH / "calls.c")]
     library = [*common, "-shared", "-fPIC"]
+    handler = [*common, str(BENCH / "handler.c"), *WITH_SLED, f"-I{TESTSUITE.parent}/runtime/include",
+               f"-L{BUILD}/lib", "-lsled"]
     hooks = [f"-I{ITTAPI}/include", f"{TESTSUITE}/support/collectors/intel_hooks.c", str(intel_client), "-ldl"]
     in_parallel(run, [
         [CC, *program, "-DFLOOR", "-o", "floor"],
@@ -30,6 +33,9 @@ def build() -> None:
         [CC, *program, "-finstrument-functions", "-rdynamic", *hooks, "-o", "intel"],
         [CLANG, *program, *WITH_XRAY, "-o", "xray"],
         [CC, *library, BENCH / "empty_collector.c", "-o", "empty.so"],
+        [CC, *library, BENCH / "empty_collector.c", "-DOPAQUE", "-o", "opaque.so"],
+        [CC, *handler, "-o", "handler"],
+        [CC, *handler, "-DWITHOUT_SLEDS", "-o", "plain-handler"],
         [CC, *library, TESTSUITE / "support/collectors/strict_collector.c", "-o", "strict.so"],
     ])
 
@@ -49,6 +55,10 @@ def sled_to_file(threads: int) -> float:
 def to_collector(program: str, collector: str = "./empty.so") -> float:
     command = [program, str(CALLS), "1"]
     return float(run(command, SLED_OPTIONS="mode=itt quiet=1", INTEL_LIBITTNOTIFY64=collector))
+
+
+def to_handler(program: str) -> float:
+    return float(run([program, str(HANDLER_CALLS)]))
 
 
 def uftrace(threads: int) -> float:
@@ -100,6 +110,9 @@ def figures() -> Iterator[Figure]:
     rounds = Rounds(ROUNDS, {
         "intel": partial(to_collector, "./intel"),
         "itt": partial(to_collector, "./sled"),
+        "opaque": partial(to_collector, "./sled", "./opaque.so"),
+        "handler": partial(to_handler, "./handler"),
+        "plain handler": partial(to_handler, "./plain-handler"),
         "floor, two": partial(floor, 2),
         "floor": partial(floor, 1),
         "file": partial(sled_to_file, 1),
@@ -120,10 +133,14 @@ def figures() -> Iterator[Figure]:
                  rounds.ratio("file", "uftrace"), 1 / 3, "{:.2f}×",
                  f"uftrace {ns('uftrace')}; XRay's basic log {ns('xray')}")
     yield size
-    yield Figure("Call to an empty ITT collector, against two `rdtsc`",
-                 rounds.ratio("itt", "floor"), 2.5, "{:.2f}×",
-                 f"Sled {ns('itt')}; `-finstrument-functions` with Intel's client {ns('intel')}; "
-                 f"{rounds.quietest('itt', 'floor')}")
+    yield Figure("Call to an empty ITT collector, against `-finstrument-functions` with Intel's client",
+                 rounds.ratio("itt", "intel"), 2, "{:.2f}×",
+                 f"Sled {ns('itt')}; Intel's client {ns('intel')}; {rounds.quietest('itt', 'intel')}")
+    yield Figure("The same, if cancellation must be disabled at each call",
+                 rounds.ratio("opaque", "intel"), None, "{:.2f}×", f"Sled {ns('opaque')}")
+    yield Figure("Call to the program's handler, with sleds in it against without",
+                 rounds.ratio("handler", "plain handler"), 2, "{:.2f}×",
+                 f"with {ns('handler')}; without {ns('plain handler')}")
     yield Figure("Slower of two threads, against one alone",
                  rounds.ratio("file, two", "file") - 1, 0.15, "{:+.1%}",
                  f"uftrace {rounds.ratio('uftrace, two', 'uftrace') - 1:+.1%}; "

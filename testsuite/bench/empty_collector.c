@@ -1,7 +1,13 @@
-/* An ITT collector whose task functions do nothing, so that only the client's cost is measured. */
+/* An ITT collector whose task functions do nothing, so that only the client's cost is measured.
+   With -DOPAQUE it could call any function, as far as its symbols show. */
 #include "itt_layout.h"
 
+#include <dlfcn.h>
 #include <string.h>
+
+#ifdef OPAQUE
+__attribute__((used)) static __typeof__(dlsym) *const find = dlsym;
+#endif
 
 static struct itt_domain *domain_create(const char *name)
 {

@@ -100,7 +100,7 @@
     sub sp, sp, #\space
 .endm
 
-.macro RESTORE_GENERAL_AND_RETURN
+.macro RESTORE_GENERAL
     mov sp, x29
     .cfi_def_cfa_register sp
     FOR_GENERAL ldp
@@ -109,6 +109,10 @@
     ldr x29, [sp], #GENERAL_SIZE
     .cfi_adjust_cfa_offset -GENERAL_SIZE
     .cfi_restore x29
+.endm
+
+.macro RESTORE_GENERAL_AND_RETURN
+    RESTORE_GENERAL
     ret
 .endm
 

@@ -183,6 +183,13 @@ static const void *bound_function(void)
     return NULL;
 }
 
+static const void *collector_address;
+
+uintptr_t itt_collector_address(void)
+{
+    return (uintptr_t)collector_address;
+}
+
 static void shake_hands(void)
 {
     void (*initialise)(struct itt_global *, int) =
@@ -191,8 +198,8 @@ static void shake_hands(void)
     global.state = ITT_STATE_INITIALISED;
     if (!initialise)
         bind_by_name();
-    exit_watch(WATCHED_COLLECTOR, initialise ? (const void *)initialise : bound_function(),
-               close_link);
+    collector_address = initialise ? (const void *)initialise : bound_function();
+    exit_watch(WATCHED_COLLECTOR, collector_address, close_link);
     if (initialise)
         initialise(&global, ITT_GROUP_ALL);
     global.api_initialised = 1;

@@ -48,6 +48,9 @@ enum itt_link {
 enum itt_link itt_link(void);
 const char *itt_collector_path(void);
 
+/* Once it is connected: of some code in that library. */
+uintptr_t itt_collector_address(void);
+
 /* Reads the environment, unless a collector is connected. */
 void itt_look_again(void);
 

@@ -8,8 +8,8 @@ declare -gA MOST=(
   [flight]=102
   [profile]=128
   [watched]=172
-  [itt]=485
-  [handler]=3900
+  [itt]=203
+  [handler]=1080
   [lock]=44
 )
 
