@@ -6,7 +6,7 @@
 
 enum {
     BUDGET_TIMED_EVERY = 16,
-    ADVICE_TIMED_EVERY = 1024,
+    ADVICE_TIMED_EVERY = 256,
     ADVICE_REVIEWED_EVERY = 16, /* samples */
     /* One that took longer was probably preempted, and must not stand for its neighbours. */
     LONGEST_SAMPLE_NS = 100000,
@@ -73,6 +73,15 @@ static void report_metered(struct thread *thread, const struct hit *hit)
         note_function(thread, hit, SLED_COUNT(thread->samples));
 }
 
+/* A call that `under` or `depth` leave out has still come this far, and so will its exit. */
+static void meter_hidden(struct thread *thread, const struct hit *hit)
+{
+    if (!session_options()->budget || !tasks_of(thread)->sink->shares_collector)
+        return;
+    thread->meter.cost_ticks += meter_least_ticks_of(2);
+    note_function(thread, hit, SLED_COUNT(thread->samples));
+}
+
 static enum step close_ended(struct thread *thread, const struct hit *hit)
 {
     enter_sink(tasks_of(thread));
@@ -97,9 +106,12 @@ FAST_INLINE bool take_any(struct thread *thread, const struct hit *hit)
         step = close_ended(thread, hit);
     if (step == STEP_REPAIR)
         return false;
-    if (step == STEP_NOTHING ||
-        (step == STEP_CALL && session_hides(stack->depth, hit_function(hit))))
+    if (step == STEP_NOTHING)
         return true;
+    if (step == STEP_CALL && session_hides(stack->depth, hit_function(hit))) {
+        meter_hidden(thread, hit);
+        return true;
+    }
     if (step == STEP_JUMP)
         callout_report(thread, hit);
     else if (tasks_of(thread)->sink->shares_collector)

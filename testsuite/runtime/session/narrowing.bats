@@ -93,6 +93,10 @@ PATHS
   done
 }
 
+@test "under a collector, a budget drops a hot function that depth hides" {
+  collect budget=5% depth=3 -- hidden
+}
+
 @test "a function that has cooled is patched again" {
   trace budget=5% -- cools
   assert_equal "$(call_paths | awk '/;parse;tiny/ { print $NF }')" 2

@@ -4,6 +4,7 @@
 
 #include <setjmp.h>
 #include <sled/sled.h>
+#include <stdlib.h>
 #include <time.h>
 
 UNTRACED static long now_ms(void)
@@ -117,6 +118,15 @@ SCENARIO void cools(void)
     }
     parse(1);
     NOT_A_TAIL_CALL();
+}
+
+/* Fails unless the budget drops it. */
+SCENARIO void hidden(void)
+{
+    for (int i = 0; i < 20; i++)
+        request(tiny);
+    if (is_patched(tiny))
+        abort();
 }
 
 SCENARIO void hot(void)
