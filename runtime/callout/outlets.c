@@ -15,7 +15,7 @@ struct field {
 static uintptr_t targets[OUTLETS];
 static uint32_t outlet_count;
 static intptr_t word_offset; /* from the thread pointer; 0 if unknown */
-static bool complete;
+static bool relied_on;
 
 static const volatile uint32_t *libc_word(void)
 {
@@ -63,16 +63,22 @@ uintptr_t outlets_add(uintptr_t target)
     return (uintptr_t)outlet_thunks + (uintptr_t)outlet_count++ * OUTLET_SIZE;
 }
 
-void outlets_are_complete(void)
+void outlets_rely(bool rely)
 {
-    complete = true;
+    __atomic_store_n(&relied_on, rely, __ATOMIC_RELAXED);
+    process_revise();
+}
+
+bool outlets_are_relied_on(void)
+{
+    return __atomic_load_n(&relied_on, __ATOMIC_RELAXED);
 }
 
 const volatile uint32_t *outlets_word(const struct sink *sink)
 {
     static const uint32_t never_clear = 1;
 
-    return complete && sink->shares_collector ? libc_word() : &never_clear;
+    return outlets_are_relied_on() && sink->shares_collector ? libc_word() : &never_clear;
 }
 
 void outlets_hold(struct thread_tasks *tasks)

@@ -17,8 +17,9 @@ bool outlets_find_word(void);
 /* Returns an outlet that leads to `target`, or 0 if all are taken. */
 uintptr_t outlets_add(uintptr_t target);
 
-/* The collector has no way to a cancellation point but its outlets. */
-void outlets_are_complete(void);
+/* Says whether the outlets are enough. Each thread heeds that from its next callout. */
+void outlets_rely(bool rely);
+bool outlets_are_relied_on(void);
 
 /* For this thread's `cancellation_word`. That is libc's own word, which is 0 while cancellation is
    enabled, deferred and not requested; or if the sink has other ways out, one that is never 0. */

@@ -1,5 +1,8 @@
 /* A collector that could come by the address of other code in any way but a call through its PLT is
-   left as it is, and cancellation is then held at each of its calls. */
+   left as it is, and cancellation is then held at each of its calls.
+
+   So it is in a process that is seen to cancel threads. No outlet stands before a signal handler
+   without sleds, which may interrupt the collector and reach a cancellation point. */
 #include "imports/collector.h"
 
 #include "arch/linkage.h"
@@ -12,6 +15,7 @@
 #include "os/lock.h"
 #include "os/message.h"
 
+#include <errno.h>
 #include <string.h>
 
 enum import {
@@ -163,8 +167,44 @@ static void fit_job(void *argument)
     lock(LOCK_CONTROL);
     fitting->obstacle = visit_imports(fitting, true);
     if (!fitting->obstacle)
-        outlets_are_complete();
+        outlets_rely(true);
     unlock(LOCK_CONTROL);
+}
+
+static bool cancels(const struct object *object)
+{
+    for (size_t table = 0; table < SLED_COUNT(object->tables); table++) {
+        for (size_t i = 0; i < object->tables[table].count; i++) {
+            const size_t index = ELF64_R_SYM(object->tables[table].rows[i].r_info);
+
+            if (index && object->symbols[index].st_shndx == SHN_UNDEF &&
+                strcmp(object->strings + object->symbols[index].st_name, "pthread_cancel") == 0) {
+                VERBOSE("cancellation is disabled at each call of the collector, because %s "
+                        "imports pthread_cancel",
+                        *object->path ? object->path : "the program");
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool any_cancels(const struct objects *objects)
+{
+    for (uint32_t i = 0; i < objects->count; i++)
+        if (cancels(&objects->items[i]))
+            return true;
+    return false;
+}
+
+static void notice_start(uintptr_t inside)
+{
+    const int error_number = errno;
+    struct object arrival;
+
+    if (outlets_are_relied_on() && (!object_find(inside, &arrival) || cancels(&arrival)))
+        outlets_rely(false);
+    errno = error_number;
 }
 
 /* NULL if the library that was named has left the tasks to another, which it may call back. */
@@ -187,11 +227,11 @@ static void fit_locked(void *unused)
     if (tried)
         return;
     tried = true;
-    loader_find_namespaces();
+    loader_watch_modules(WATCHER_OF_CANCELLERS, notice_start);
     if (outlets_find_word() && objects_list(&fitting.objects))
         fitting.collector = find_collector(&fitting.objects);
     if (fitting.collector && !(fitting.obstacle = visit_imports(&fitting, false)) &&
-        !(fitting.obstacle = unusual_export(fitting.collector)))
+        !(fitting.obstacle = unusual_export(fitting.collector)) && !any_cancels(&fitting.objects))
         job_run(fit_job, &fitting);
     if (fitting.obstacle)
         VERBOSE("cancellation is disabled at each call of the collector, because of its symbol %s",

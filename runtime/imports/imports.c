@@ -183,7 +183,7 @@ void imports_start(void)
 
     if (!imports_are_wanted())
         return;
-    loader_watch_modules(notice_start);
+    loader_watch_modules(WATCHER_OF_IMPORTS, notice_start);
     loader_lock_run(scan_modules, &serial);
 }
 

@@ -58,6 +58,20 @@ static void read_tables(struct object *object)
     object->is_kernel = image_segment(&object->image, getauxval(AT_SYSINFO_EHDR), 1);
 }
 
+bool object_find(uintptr_t inside, struct object *object)
+{
+    *object = (struct object){0};
+    if (!image_find(inside, &object->image))
+        return false;
+    for (size_t i = 0; i < object->image.segment_count; i++)
+        if (object->image.segments[i].p_type == PT_DYNAMIC)
+            object->dynamic =
+                (const ElfW(Dyn) *)(object->image.bias + object->image.segments[i].p_vaddr);
+    if (object->dynamic)
+        read_tables(object);
+    return object->symbols && object->strings;
+}
+
 static void count_namespace(const struct link_map *map, void *argument)
 {
     struct objects *objects = argument;

@@ -42,6 +42,9 @@ struct objects {
 bool objects_list(struct objects *objects);
 void objects_free(struct objects *objects);
 
+/* As ordinary code: one that cannot be unloaded meanwhile, without its place among the others. */
+bool object_find(uintptr_t inside, struct object *object);
+
 /* The one whose code holds the address, or NULL. */
 const struct object *objects_find_code(const struct objects *objects, uintptr_t address);
 

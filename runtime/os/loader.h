@@ -18,15 +18,18 @@ bool loader_find_anywhere(uintptr_t address, struct dl_phdr_info *info);
 /* Passes an address inside each loaded module, of every namespace. Hold the loader's lock. */
 void loader_visit_modules(void (*visit)(uintptr_t inside, void *argument), void *argument);
 
+enum loader_watcher {
+    WATCHER_OF_IMPORTS,
+    WATCHER_OF_CANCELLERS,
+    LOADER_WATCHERS,
+};
+
 /* From now on, passes `starts` an address inside each library as it is initialised, once it has
    been relocated and before its constructors run. One in another namespace goes unnoticed. */
-void loader_watch_modules(void (*starts)(uintptr_t inside));
+void loader_watch_modules(enum loader_watcher watcher, void (*starts)(uintptr_t inside));
 
-/* The part of that which loader_visit_namespaces needs. */
-void loader_find_namespaces(void);
-
-/* After either: passes the first module of each namespace. This itself calls nothing of the
-   loader's, but its lists must be kept from changing. */
+/* After that: passes the first module of each namespace. This itself calls nothing of the loader's,
+   but its lists must be kept from changing. */
 void loader_visit_namespaces(void (*visit)(const struct link_map *first, void *argument),
                              void *argument);
 

@@ -20,7 +20,7 @@ struct namespace
 };
 
 static const struct namespace *first_namespace;
-static void (*watcher)(uintptr_t inside);
+static void (*watchers[LOADER_WATCHERS])(uintptr_t inside);
 
 /* Call before what may fail. A wrapper of these may call dlsym at its first use, and must not do so
    while glibc is freeing the text of a failure: dlsym would free it again. */
@@ -113,21 +113,18 @@ __asm__(".symver module_starts, __gmon_start__@SLED_1");
 
 void module_starts(void)
 {
-    void (*const starts)(uintptr_t) = __atomic_load_n(&watcher, __ATOMIC_ACQUIRE);
+    for (size_t i = 0; i < LOADER_WATCHERS; i++) {
+        void (*const starts)(uintptr_t) = __atomic_load_n(&watchers[i], __ATOMIC_ACQUIRE);
 
-    if (starts)
-        starts((uintptr_t)__builtin_return_address(0));
+        if (starts)
+            starts((uintptr_t)__builtin_return_address(0));
+    }
 }
 
-void loader_find_namespaces(void)
+void loader_watch_modules(enum loader_watcher watcher, void (*starts)(uintptr_t inside))
 {
     first_namespace = dlsym(RTLD_DEFAULT, "_r_debug");
-}
-
-void loader_watch_modules(void (*starts)(uintptr_t inside))
-{
-    loader_find_namespaces();
-    __atomic_store_n(&watcher, starts, __ATOMIC_RELEASE);
+    __atomic_store_n(&watchers[watcher], starts, __ATOMIC_RELEASE);
 }
 
 void loader_visit_namespaces(void (*visit)(const struct link_map *first, void *argument),

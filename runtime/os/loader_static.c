@@ -58,13 +58,9 @@ void loader_show_runtime(void)
 {
 }
 
-void loader_find_namespaces(void)
+void loader_watch_modules(enum loader_watcher watcher, void (*starts)(uintptr_t inside))
 {
-}
-
-void loader_watch_modules(void (*starts)(uintptr_t inside))
-{
-    (void)starts;
+    (void)watcher, (void)starts;
 }
 
 void loader_visit_namespaces(void (*visit)(const struct link_map *first, void *argument),

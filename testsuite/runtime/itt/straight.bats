@@ -35,7 +35,7 @@ in_both_libraries() {
 
 # survives SCENARIO [THE-SYMBOL-THAT-IS-BLAMED]
 survives() {
-  SLED_OPTIONS='mode=itt only=leaf verbose=1' INTEL_LIBITTNOTIFY64=$PWD/waiting.so \
+  SLED_OPTIONS='mode=itt only=leaf,test_with_sleds verbose=1' INTEL_LIBITTNOTIFY64=$PWD/waiting.so \
     timeout 60 ./app "$1" >printed 2>said
   assert_equal "$(head -2 printed)" $'the collector finished 2.5\ncancelled'
   assert_equal "$(sed -n 's/.*cancellation is disabled at each call.* //p' said)" "${2:-}"
@@ -58,6 +58,16 @@ waiting_collector() {
     waiting_collector "-DBY_${way%:*}"
     in_both_libraries survives deferred "${way#*:}"
   done
+}
+
+@test "so it does if a signal handler interrupts the collector and reaches a cancellation point" {
+  waiting_collector -DBY_SYSCALL
+  in_both_libraries survives in_traced_handler
+  printf '#include <pthread.h>\nint cancel(pthread_t t) { return pthread_cancel(t); }\n' >cancels.c
+  compile cancels.so cancels.c -shared -fPIC
+  LATE_LIBRARY=$PWD/cancels.so in_both_libraries survives in_plain_handler pthread_cancel
+  build runtime/itt/straight.c cancels.c -lsled -rdynamic -pthread
+  in_both_libraries survives in_plain_handler pthread_cancel
 }
 
 @test "no cancellation is lost, and the collector that other tests use is called without holding it" {

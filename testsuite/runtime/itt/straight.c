@@ -23,6 +23,9 @@ TRACED int leaf(int n)
 
 UNTRACED static void *call_until_cancelled(void *type)
 {
+    sink = leaf(leaf(sink));
+    if (getenv("LATE_LIBRARY") && !dlopen(getenv("LATE_LIBRARY"), RTLD_LAZY))
+        abort();
     pthread_setcanceltype(*(const int *)type, NULL);
     for (;;) {
         sink = leaf(sink);
@@ -37,6 +40,17 @@ UNTRACED static void cancel(pthread_t thread)
     ((__typeof__(pthread_cancel) *)dlsym(RTLD_DEFAULT, "pthread_cancel"))(thread);
 }
 
+UNTRACED static void test_without_sleds(int number)
+{
+    (void)number;
+    pthread_testcancel();
+}
+
+TRACED static void test_with_sleds(int number)
+{
+    test_without_sleds(number);
+}
+
 UNTRACED static void join(pthread_t thread)
 {
     void *result = NULL;
@@ -46,7 +60,7 @@ UNTRACED static void join(pthread_t thread)
         abort();
 }
 
-UNTRACED static void cancel_inside(int type)
+UNTRACED static void cancel_inside(int type, void (*interruption)(int))
 {
     void *collector = dlopen(getenv("INTEL_LIBITTNOTIFY64"), RTLD_LAZY | RTLD_NOLOAD);
     __typeof__(read) **callback = dlsym(collector, "wait_by");
@@ -63,6 +77,10 @@ UNTRACED static void cancel_inside(int type)
     if (read(inside[0], &byte, 1) != 1)
         abort();
     cancel(thread);
+    if (interruption) {
+        signal(SIGUSR1, interruption);
+        pthread_kill(thread, SIGUSR1);
+    }
     usleep(20000); /* for it to act, if it is going to */
     if (write(go_on[1], &byte, 1) != 1)
         abort();
@@ -72,12 +90,22 @@ UNTRACED static void cancel_inside(int type)
 
 SCENARIO void deferred(void)
 {
-    cancel_inside(PTHREAD_CANCEL_DEFERRED);
+    cancel_inside(PTHREAD_CANCEL_DEFERRED, NULL);
 }
 
 SCENARIO void asynchronous(void)
 {
-    cancel_inside(PTHREAD_CANCEL_ASYNCHRONOUS);
+    cancel_inside(PTHREAD_CANCEL_ASYNCHRONOUS, NULL);
+}
+
+SCENARIO void in_traced_handler(void)
+{
+    cancel_inside(PTHREAD_CANCEL_DEFERRED, test_with_sleds);
+}
+
+SCENARIO void in_plain_handler(void)
+{
+    cancel_inside(PTHREAD_CANCEL_DEFERRED, test_without_sleds);
 }
 
 /* One that was lost would leave its thread running. */

@@ -1,7 +1,8 @@
 /* A collector whose tenth begin, or with -DAT_END its tenth end, says so on one pipe and then waits
    on another, and prints a line if it gets past that. One of these says how it reaches read():
 
-   -DBY_CALL   -DBY_POINTER   -DBY_DLSYM   -DBY_CALLBACK, which the program supplies */
+   -DBY_CALL   -DBY_SYSCALL   -DBY_POINTER   -DBY_DLSYM   -DBY_CALLBACK, which the program supplies
+ */
 #include "itt_layout.h"
 #include "waiting.h"
 
@@ -17,6 +18,8 @@ static __typeof__(read) *volatile wait_by = read;
 static __typeof__(read) *wait_by;
 #elif defined BY_CALLBACK
 __typeof__(read) *wait_by;
+#elif defined BY_SYSCALL
+#define wait_by(...) syscall(SYS_read, __VA_ARGS__)
 #else
 #define wait_by read
 #endif
