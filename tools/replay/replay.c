@@ -290,7 +290,7 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
             .events = {.trace = trace,
                        .thread = &trace->threads.items[i],
                        .buffer = &replay->buffer,
- .wanted_from = wanted_from},
+                       .wanted_from = wanted_from},
             .thread = &trace->threads.items[i],
             .annotator = &replay->annotator,
             .origin_ns = origin_ns,

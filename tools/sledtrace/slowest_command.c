@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     OPTION_TOP = OPTION_OWN,
@@ -29,6 +30,17 @@ struct request {
 static _Noreturn void ask_for_function_and_trace(void)
 {
     cli_usage_error("name a function and a trace, as in 'sledtrace slowest parse app.sled'");
+}
+
+static _Noreturn void ask_for_function_first(const char *trace)
+{
+    cli_usage_error("name the function first, as in 'sledtrace slowest parse %s'", trace);
+}
+
+/* A missing file that looks like a trace is reported as that. */
+static bool looks_like_function(const char *operand)
+{
+    return !strstr(operand, ".sled") && !strchr(operand, '/') && access(operand, F_OK) != 0;
 }
 
 static struct request read_request(int argc, char **argv)
@@ -61,8 +73,11 @@ static struct request read_request(int argc, char **argv)
         else
             command_help(&slowest_command);
     }
-    if (optind < argc && trace_peek(argv[optind], &header))
+    if (optind < argc && trace_peek(argv[optind], &header)) {
+        if (looks_like_function(argv[argc - 1]))
+            ask_for_function_first(argv[optind]);
         return request;
+    }
 
     const char *globs = argc - optind < 2 ? "" : argv[optind++];
 
@@ -86,8 +101,7 @@ static bool *choose_triggers(const struct traces *traces, bool has_one_operand)
     if (!has_any && has_one_operand)
         ask_for_function_and_trace();
     if (!has_any)
-        cli_usage_error("name the function first, as in 'sledtrace slowest parse %s'",
-                        traces->all->path);
+        ask_for_function_first(traces->all->path);
     return chosen;
 }
 

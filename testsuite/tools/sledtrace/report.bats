@@ -188,6 +188,8 @@ events 1 1 0 0 in 5 0 out 5 40 ending 1 100 0'
   write_nested
   run -2 sledtrace slowest trace.sled f
   assert_equal "$output" "sledtrace: name the function first, as in 'sledtrace slowest parse trace.sled'"
+  run -1 sledtrace slowest trace.sled trace.sled.snap1
+  assert_equal "$output" 'sledtrace: trace.sled.snap1: No such file or directory'
   run -2 sledtrace tree --top=3 trace.sled
   assert_equal "$output" 'sledtrace: tree has no --top; shorten it with --depth=3 or --min-time=1ms'
   assert_equal "$(sledtrace help)" "$(sledtrace --help)"

@@ -34,7 +34,8 @@ has_row() {
   no_temporary_files
 
   kill -ALRM "$PID"
-  eventually grep -Eq ' 1[0-9]{2} ms +1[0-9]{2} ms  linger$' tables
+  # Percentiles are within 1%.
+  eventually grep -Eq '( +(99\.[0-9]|1[0-9]{2}) ms){2}  linger$' tables
   eventually latest_table_lacks_linger
   kill -TERM "$TOP"
   wait "$TOP"
