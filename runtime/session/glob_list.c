@@ -44,7 +44,7 @@ struct glob_list *glob_list_of(const char *globs)
     static struct glob_list latest;
     static char *text;
 
-    if (latest.set && strcmp(text, globs) == 0)
+    if (text && latest.set && strcmp(text, globs) == 0)
         return &latest;
     memory_free(text, text ? strlen(text) + 1 : 0);
     text = memory_copy_string(globs, strlen(globs));

@@ -26,6 +26,7 @@ ALL(DEFINE)
 
 static long rounds_each;
 
+/* NOLINTNEXTLINE(readability-function-size): one call of each function */
 static void *work(void *result)
 {
     unsigned x = 0;

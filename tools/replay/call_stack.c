@@ -142,7 +142,7 @@ static bool may_move(const struct call_stack *stack)
 /* All of them, or the end of one that was cut would be taken for that of another. */
 static void cut_tasks(struct call_stack *stack, uint64_t now)
 {
-    while (stack->tasks.count) {
+    while (stack->top && stack->tasks.count) {
         if (stack->top->id == CALL_STACK_TASK_ID)
             pop_any(stack, CALL_CUT, now);
         else
@@ -228,7 +228,7 @@ void call_stack_unwind(struct call_stack *stack, uint64_t count, enum call_endin
 {
     if (ending_is_late(ending))
         open_dispute(stack, now);
-    while (count) {
+    while (stack->top && count) {
         if (stack->top->id == CALL_STACK_TASK_ID) {
             (may_move(stack) ? lift : cut_tasks)(stack, now);
             continue;
