@@ -22,6 +22,7 @@ LIES_AT(TASKS_CANCELLATION_WORD - THREAD_TASKS, thread_tasks, cancellation_word)
 LIES_AT(TASKS_QUEUE - THREAD_TASKS, thread_tasks, deferral.queue.first);
 LIES_AT(TASKS_GUARD - THREAD_TASKS, thread_tasks, deferral.guard);
 LIES_AT(TASKS_HANDLER_SP - THREAD_TASKS, thread_tasks, deferral.handler_sp);
+LIES_AT(TASKS_USUAL_MODES - THREAD_TASKS, thread_tasks, usual_modes);
 _Static_assert(sizeof(struct cancellation) == 2, "assembly tests it as one half-word");
 
 LIES_AT(STACK_FRAMES, stack, frames);

@@ -42,6 +42,7 @@ struct thread_tasks {
     const volatile uint32_t *cancellation_word;
     struct deferral deferral;
     int saved_error_number;
+    uint32_t usual_modes; /* of floating point, for assembly */
 
     const struct sink *sink; /* of the session that the thread last joined, until it has left it */
     uint32_t replay_depth;   /* the frames above this are of calls that were deferred */

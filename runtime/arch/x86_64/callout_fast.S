@@ -111,24 +111,33 @@
     jmp 1b
 .endm
 
-/* As leave_callout and finish_straight. */
+/* As leave_callout and finish_straight. Loading MXCSR from where it has just been stored would make
+   each callout wait for the one before, so it is loaded from an older copy that compares equal. */
 .macro FINISH pushed, otherwise
     LOAD_THREAD %rdi
     mov TASKS_ERROR_NUMBER(%rdi), %rax
     mov ERROR_NUMBER, %ecx
-    mov %ecx, (%rax)
+    mov MXCSR, %edx
+    cmp %ecx, (%rax)
+    jne 3f
+    cmp %edx, TASKS_USUAL_MODES(%rdi)
+    jne 3f
+4:  ldmxcsr TASKS_USUAL_MODES(%rdi)
     movq $0, TASKS_GUARD(%rdi)
     movzwl TASKS_CANCELLATION(%rdi), %eax
     or TASKS_QUEUE(%rdi), %rax
     jnz 5f
-2:  ldmxcsr MXCSR
-    fldcw X87_CONTROL
+2:  fldcw X87_CONTROL
     MOVE_VECTORS 0
     MOVE_GENERAL 0
     .cfi_remember_state
     RETURN_PAST (size+\pushed)
     .cfi_restore_state
+3:  mov %ecx, (%rax)
+    mov %edx, TASKS_USUAL_MODES(%rdi)
+    jmp 4b
 5:  call callout_finish
+    ldmxcsr MXCSR
     jmp 2b
     HOLD
 8:  movq $0, TASKS_GUARD(%r8)

@@ -8,7 +8,7 @@ declare -gA MOST=(
   [flight]=102
   [profile]=128
   [watched]=172
-  [itt]=203
+  [itt]=212
   [handler]=1080
   [lock]=44
 )

@@ -36,6 +36,7 @@ static inline void clobber_general_registers(void)
 static inline void clobber_floating_point_modes(void)
 {
     const unsigned mxcsr = 0xffff;
+    const unsigned short x87_control = 0x0f7f;
 
-    __asm__ volatile("ldmxcsr %0" : : "m"(mxcsr) : "memory");
+    __asm__ volatile("ldmxcsr %0\nfldcw %1" : : "m"(mxcsr), "m"(x87_control) : "memory");
 }
