@@ -78,7 +78,7 @@ static void meter_hidden(struct thread *thread, const struct hit *hit)
 {
     if (!session_options()->budget || !tasks_of(thread)->sink->shares_collector)
         return;
-    thread->meter.cost_ticks += meter_least_ticks_of(2);
+    thread->meter.cost_ticks += meter_ticks_of(2);
     note_function(thread, hit, SLED_COUNT(thread->samples));
 }
 

@@ -97,6 +97,15 @@ PATHS
   collect budget=5% depth=3 -- hidden
 }
 
+@test "under a collector, a call that is open as the budget drops its function ends where it returns" {
+  collect budget=5% -- dropped_while_open
+  assert_equal "$(collected | grep -v ';open_and_hot;open_and_hot ')" 'main 1
+main;dropped_while_open 1
+main;dropped_while_open;open_and_hot 1
+main;dropped_while_open;open_and_hot;named 1
+main;dropped_while_open;other_tiny 1'
+}
+
 @test "a function that has cooled is patched again" {
   trace budget=5% -- cools
   assert_equal "$(call_paths | awk '/;parse;tiny/ { print $NF }')" 2

@@ -129,6 +129,23 @@ SCENARIO void hidden(void)
         abort();
 }
 
+TRACED void open_and_hot(int is_outer)
+{
+    while (is_outer && is_patched(open_and_hot))
+        for (int i = 0; i < 1000; i++)
+            open_and_hot(0);
+    if (is_outer)
+        named(0);
+    NOT_A_TAIL_CALL();
+}
+
+SCENARIO void dropped_while_open(void)
+{
+    open_and_hot(1);
+    other_tiny(0);
+    NOT_A_TAIL_CALL();
+}
+
 SCENARIO void hot(void)
 {
     for (int i = 0; i < 400; i++)
