@@ -26,7 +26,7 @@ OUTPUT = "output=counted.sled quiet=1"
 
 @dataclass(frozen=True)
 class Way:
-    """One way to run calls.c."""
+    """One way to run calls.c or handler.c."""
 
     program: str
     settings: Mapping[str, str] = field(default_factory=dict)
@@ -50,13 +50,19 @@ ROWS: Sequence[tuple[str, Way, Way | None]] = (
     ("to an empty ITT collector",
      Way("sled", {"SLED_OPTIONS": "mode=itt quiet=1", "INTEL_LIBITTNOTIFY64": "./empty.so"}),
      None),
+    ("to the program's handler", Way("plain-handler", more_calls=2048), None),
+    ("to a handler that has sleds", Way("handler", more_calls=2048), None),
 )
 
 
-def build_sled(folder: str, compiler: str, with_sled: list[str]) -> None:
+def build_sled(folder: str, compiler: str, with_sled: list[str], build: Path) -> None:
     Path(folder).mkdir()
     common = [compiler, "-O2", "-pthread", f"-I{TESTSUITE}/support/include"]
+    handler = [*common, str(BENCH / "handler.c"), *with_sled, f"-I{TESTSUITE.parent}/runtime/include",
+               f"-L{build}/lib", "-lsled"]
     in_parallel(run, [
+        [*handler, "-o", f"{folder}/handler"],
+        [*handler, "-DWITHOUT_SLEDS", "-o", f"{folder}/plain-handler"],
         [*common, BENCH / "calls.c", "-o", f"{folder}/plain"],
         [*common, BENCH / "calls.c", *with_sled, "-o", f"{folder}/sled"],
         [*common, BENCH / "empty_collector.c", "-shared", "-fPIC", "-o", f"{folder}/empty.so"],
@@ -140,8 +146,8 @@ def text_growth() -> Figure:
 def figures() -> Iterator[Figure]:
     run(["make", "-C", TESTSUITE.parent, f"TARGET={TARGET}", f"BUILD={CROSS_BUILD}",
          "plugin", "runtime"])
-    build_sled("aarch64", CROSS_CC, CROSS_WITH_SLED)
-    build_sled("x86_64", CC, WITH_SLED)
+    build_sled("aarch64", CROSS_CC, CROSS_WITH_SLED, CROSS_BUILD)
+    build_sled("x86_64", CC, WITH_SLED, BUILD)
     build_xray()
     yield from call_figures()
     yield text_growth()

@@ -25,7 +25,7 @@ on_call(const struct sled_call *call, void *counts)
 __attribute__((sled_never)) int main(int argc, char **argv)
 {
     static long counts[MOST_FUNCTIONS];
-    const long count = argc == 2 ? atol(argv[1]) : 0;
+    const long count = argc >= 2 ? atol(argv[1]) : 0;
     struct timespec start, end;
 
     if (count < 1 || sled_set_handler(on_call, counts) != 0 || sled_patch("*") < 1)
