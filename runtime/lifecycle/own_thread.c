@@ -95,6 +95,8 @@ static void *run(void *argument)
 
     sys_prctl(PR_SET_NAME, thread->name);
     __atomic_add_fetch(&running, 1, __ATOMIC_SEQ_CST);
+    if (thread->prepare)
+        thread->prepare();
     __atomic_store_n(&thread->tid, (uint32_t)sys_gettid(), __ATOMIC_RELEASE);
     wait_wake_all(&thread->tid);
     thread->body();

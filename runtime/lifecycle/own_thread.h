@@ -13,6 +13,8 @@ struct own_thread {
     const char *name;
     void (*body)(void);
     void (*wake)(void); /* has the body look at own_thread_may_be_last again */
+    /* If set, the thread runs this first, and own_thread_await waits for it. */
+    void (*prepare)(void);
     pthread_key_t starter_key;
     bool has_key;
     sigset_t starter_mask;

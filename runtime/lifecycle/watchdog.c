@@ -30,7 +30,8 @@ enum {
 static void watch(void);
 static void ring(void);
 
-static struct own_thread watchdog = {.name = "sled-watchdog", .body = watch, .wake = ring};
+static struct own_thread watchdog = {
+    .name = "sled-watchdog", .body = watch, .wake = ring, .prepare = sampler_begin};
 static uint32_t bell;
 static uint32_t watched_serial;
 static bool warns_of_unmatched;
@@ -152,15 +153,25 @@ static int start_thread(void)
     return error;
 }
 
+static void start_child_thread(void)
+{
+    const int error = start_thread();
+
+    if (error && is_vital())
+        message("a forked child cannot start a thread, so it will not heed duration= or stuck=");
+    /* A daemon is about to count on getting descriptors 0, 1 and 2. */
+    if (!error && sampler_is_needed(session_options()))
+        own_thread_await(&watchdog);
+}
+
 static void start_in_child(void)
 {
     const int error_number = errno;
 
     watched_pid = 0;
     warns_of_unmatched = false;
-    if (is_needed() && session_options()->children != CHILDREN_NONE && start_thread() != 0 &&
-        is_vital())
-        message("a forked child cannot start a thread, so it will not heed duration= or stuck=");
+    if (is_needed() && session_options()->children != CHILDREN_NONE)
+        start_child_thread();
     errno = error_number;
 }
 

@@ -178,6 +178,11 @@ static uint64_t run(uint32_t *bell)
                 sampler.is_sampling ? 0 : affordable_poll_ns());
 }
 
+void sampler_begin(void)
+{
+    subjects_begin(sampler_is_needed(session_options()));
+}
+
 uint64_t sampler_run(uint32_t *bell)
 {
     if (!saver_enter_flight())
@@ -194,4 +199,5 @@ void sampler_end(void)
 {
     if (sampler.generation == process.generation)
         subjects_release();
+    subjects_end();
 }

@@ -10,6 +10,10 @@ static inline bool sampler_is_needed(const struct options *options)
     return options->budget && (options->slow || options->stuck);
 }
 
+/* As the watchdog begins, while its starter waits: this holds the lowest free descriptor, perhaps
+   for milliseconds. It needs no job. */
+void sampler_begin(void);
+
 /* Returns in how many nanoseconds to call it again; or sooner, if `bell` is rung. */
 uint64_t sampler_run(uint32_t *bell);
 

@@ -31,11 +31,23 @@ static bool is_overdue(const struct sighted_thread *thread)
     return thread->rank == UINT64_MAX;
 }
 
+/* What a forked child finds in `keeper` is not mapped there. */
+void subjects_begin(bool will_sample)
+{
+    keeper = (struct running){0};
+    if (will_sample)
+        running_prepare(&keeper);
+}
+
+void subjects_end(void)
+{
+    running_close(&keeper);
+}
+
 void subjects_release(void)
 {
     for (size_t i = 0; i < SLED_COUNT(subjects); i++)
         running_close(&subjects[i].running);
-    running_close(&keeper);
 }
 
 void subjects_reset(bool is_forked)
@@ -43,7 +55,6 @@ void subjects_reset(bool is_forked)
     if (!is_forked)
         subjects_release();
     memset(subjects, 0, sizeof subjects);
-    running_prepare(&keeper);
 }
 
 static void stop(struct subject *subject)

@@ -14,6 +14,10 @@ struct round {
     bool needs_tripwire; /* for a thread that can be sampled in no other way */
 };
 
+/* As the watchdog begins and ends. They need no job. */
+void subjects_begin(bool will_sample);
+void subjects_end(void);
+
 /* As a trace begins. In a forked child the kernel has not copied the rings. */
 void subjects_reset(bool is_forked);
 

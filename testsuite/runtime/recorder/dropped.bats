@@ -152,3 +152,42 @@ need_perf() {
     done
   done
 }
+
+# bats test_tags=native
+@test "the watchdog has made its first perf event before main, and before fork returns" {
+  need_perf
+  cat >daemon.c <<'C'
+#include "traced.h"
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+TRACED void handle(void) {}
+UNTRACED static void report(void)
+{
+    char line[512];
+    int events = 0, strays = 0;
+    FILE *maps = fopen("/proc/self/maps", "r");
+    while (fgets(line, sizeof line, maps))
+        events += strstr(line, "[perf_event]") != NULL;
+    handle();
+    for (int i = 0; i < 20000; i++) {
+        close(0);
+        strays += open("/dev/null", O_RDONLY) != 0;
+    }
+    dprintf(1, "%d %d\n", events, strays);
+}
+UNTRACED int main(void)
+{
+    report();
+    if (fork() == 0)
+        report();
+    wait(NULL);
+    return 0;
+}
+C
+  rm -f app
+  build daemon.c
+  assert_equal "$(trace mode=flight slow=handle@10s budget=5%)" $'1 0\n1 0'
+}
