@@ -246,3 +246,21 @@ C
       "sledtrace: $mode.sled: unended: the process is still writing it"
   done
 }
+
+@test "info abridges a long list of dropped functions, but not in JSON" {
+  {
+    echo 'module 10 200 cd34 /lib/many.so'
+    for id in {10..119}; do echo "function $id $id f$id"; done
+    for id in {10..119}; do echo "drop $id 20"; done
+    echo 'drop 2 10 restore 119 30 events 1 1 0 0  in 1 0 out 1 40 ending 1 50 0'
+  } | write
+  assert_equal "$(sledtrace info trace.sled 2>/dev/null | sed -n '/^dropped/,$p')" "\
+dropped  restored  function
+  10 ns         -  f
+  20 ns     30 ns  f119
+  20 ns         -  f10
+  20 ns         -  f11
+  20 ns         -  f12
+  20 ns         -  [106 more; --format=json lists them]"
+  assert_equal "$(sledtrace info --format=json trace.sled 2>/dev/null | jq '.[0].dropped | length')" 111
+}

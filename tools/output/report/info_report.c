@@ -4,6 +4,7 @@
 #include "output/report/info_annotations.h"
 #include "util/escape.h"
 #include "util/json.h"
+#include "util/xalloc.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -305,9 +306,46 @@ static bool has_drops(const struct trace *trace)
     return false;
 }
 
-/* A row for each time that the budget dropped a function. */
+struct drop {
+    uint64_t dropped_ns, restored_ns;
+    uint32_t id;
+};
+
+static int in_order_of_time(const void *left, const void *right)
+{
+    const struct drop *one = left, *other = right;
+
+    if (one->dropped_ns != other->dropped_ns)
+        return one->dropped_ns < other->dropped_ns ? -1 : 1;
+    if (one->restored_ns != other->restored_ns)
+        return one->restored_ns < other->restored_ns ? -1 : 1;
+    return (one->id > other->id) - (one->id < other->id);
+}
+
+static size_t count_alike(const struct drop *first, const struct drop *end)
+{
+    const struct drop *at = first;
+
+    while (at < end && at->dropped_ns == first->dropped_ns && at->restored_ns == first->restored_ns)
+        at++;
+    return (size_t)(at - first);
+}
+
+static void write_drop(struct table *table, const struct drop *drop, const char *name)
+{
+    table_row(table, (const union table_cell[]){{.number = drop->dropped_ns},
+                                                {.number = drop->restored_ns},
+                                                {.string = name}});
+}
+
+/* A row for each time that the budget dropped a function. Where that is too many to read, text goes
+   by time, and names only a few of those that were dropped together. */
 static void write_drops(const struct page *page, const struct trace *trace)
 {
+    enum {
+        MOST_ROWS = 100,
+        NAMED_ALIKE = 3,
+    };
     static const struct table_column columns[] = {
         {"dropped_ns", "dropped", TABLE_TIME},
         {"restored_ns", "restored", TABLE_TIME},
@@ -315,21 +353,40 @@ static void write_drops(const struct page *page, const struct trace *trace)
     };
     struct table *table = table_start(page->output, page->format, columns, SLED_COUNT(columns));
     const uint64_t origin = page->traces->origin_ns;
+    ARRAY(struct drop) drops = {0};
 
     for (size_t i = 0; i < trace->patchings.count; i++) {
         const struct sled_trace_patching *drop = &trace->patchings.items[i], *next = drop + 1;
         const bool restored = i + 1 < trace->patchings.count && next->id == drop->id;
-        const uint32_t function = trace_function(trace, drop->id);
 
         if (is_drop(drop))
-            table_row(table, (const union table_cell[]){
-                                 {.number = trace_ns(trace, drop->ticks) - origin},
-                                 {.number = restored ? trace_ns(trace, next->ticks) - origin
-                                                     : TABLE_NO_TIME},
-                                 {.string = function_name(&page->traces->functions, function)},
-                             });
+            *ARRAY_PUSH(&drops) = (struct drop){
+                trace_ns(trace, drop->ticks) - origin,
+                restored ? trace_ns(trace, next->ticks) - origin : TABLE_NO_TIME, drop->id};
+    }
+
+    const bool abridges = page->format == TABLE_TEXT && drops.count > MOST_ROWS;
+
+    if (abridges)
+        qsort(drops.items, drops.count, sizeof *drops.items, in_order_of_time);
+    for (size_t i = 0, alike; i < drops.count; i += alike) {
+        const struct drop *first = &drops.items[i];
+        char rest[64];
+
+        alike = abridges ? count_alike(first, drops.items + drops.count) : 1;
+
+        const size_t named = alike > NAMED_ALIKE + 1 ? NAMED_ALIKE : alike;
+
+        for (const struct drop *at = first; at < first + named; at++)
+            write_drop(table, at,
+                       function_name(&page->traces->functions, trace_function(trace, at->id)));
+        if (named < alike) {
+            snprintf(rest, sizeof rest, "[%zu more; --format=json lists them]", alike - named);
+            write_drop(table, first, rest);
+        }
     }
     table_finish(table);
+    free(drops.items);
 }
 
 /* Text leaves out a table with no rows. Returns whether to write it. */
