@@ -14,13 +14,16 @@ setup() {
   ln -s "$BATS_FILE_TMPDIR/app" app
 }
 
-# Of 60 million calls, 5% of the time would pay for well under one in a hundred.
+# Of 60 million calls, 5% of the time would pay for well under one in a hundred. With many threads,
+# the one that unpatches may be preempted, and the others then each run a whole turn traced.
 @test "evenly called functions are dropped, in one thread, in many, and in short-lived ones" {
   for threads in '1 1' '16 1' '4 250'; do
+    local most=6000000
+    [ "$threads" != '1 1' ] || most=600000
     # shellcheck disable=SC2086
     run -0 --separate-stderr trace mode=profile budget=5% -- 20000 $threads
     assert_equal "$stderr" ''
-    (($(call_paths 2>/dev/null | awk '{ n += $NF } END { print n }') < 600000))
+    (($(call_paths 2>/dev/null | awk '{ n += $NF } END { print n }') < most))
   done
 }
 
