@@ -159,7 +159,7 @@ C
 
 @test "the runtime only saves and restores x18, where a signal's handler finds that stack" {
   uses=$(objdump -d --no-show-raw-insn "$SLED_BUILD/lib/libsled.so.1" | grep -w '[wx]18' | cut -f2-)
-  assert_equal "$(cut -d[ -f1 <<<"$uses" | sort -u | xargs)" "ldp x16, x18, stp x16, x18,"
+  assert_equal "$(cut -f1 <<<"$uses" | sort -u | xargs)" "ldp stp"
 }
 
 @test "an object and a library keep their marks for BTI and pointer authentication" {

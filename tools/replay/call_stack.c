@@ -260,7 +260,8 @@ void call_stack_close_at_jump(struct call_stack *stack, uint64_t silence, uint64
 
 void call_stack_close_jumpers(struct call_stack *stack, uint64_t now)
 {
-    while (call_stack_depth(stack) && call_stack_innermost_call(stack)->call.has_jumped)
+    while (stack->top && call_stack_depth(stack) &&
+           call_stack_innermost_call(stack)->call.has_jumped)
         call_stack_unwind(stack, 1, CALL_MAYBE_OPEN, now);
 }
 
