@@ -101,9 +101,9 @@ PATHS
   collect budget=5% -- dropped_while_open
   assert_equal "$(collected | grep -v ';open_and_hot;open_and_hot ')" 'main 1
 main;dropped_while_open 1
+main;dropped_while_open;afterwards 1
 main;dropped_while_open;open_and_hot 1
-main;dropped_while_open;open_and_hot;named 1
-main;dropped_while_open;other_tiny 1'
+main;dropped_while_open;open_and_hot;named 1'
 }
 
 @test "a function that has cooled is patched again" {

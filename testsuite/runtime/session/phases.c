@@ -142,7 +142,9 @@ TRACED void open_and_hot(int is_outer)
 SCENARIO void dropped_while_open(void)
 {
     open_and_hot(1);
-    other_tiny(0);
+    /* Unlike a call, this would not make the runtime notice an exit that it had missed. */
+    sled_task_begin(sled_domain_create("sled"), sled_string_create("afterwards"));
+    sled_task_end(sled_domain_create("sled"));
     NOT_A_TAIL_CALL();
 }
 
