@@ -64,7 +64,10 @@ static void await_saver(void)
 
 void saver_finish(void)
 {
+    const signal_mask mask = signals_block();
+
     saver_hurry();
+    signals_restore(mask);
     /* Another thread may be about to start it. */
     for (await_saver(); __atomic_load_n(&saver_state.running, __ATOMIC_ACQUIRE); await_saver())
         sys_sched_yield();
