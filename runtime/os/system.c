@@ -85,7 +85,7 @@ long system_read_file(const char *path, char *text, size_t size)
     return length;
 }
 
-int system_raise_descriptor(int file)
+int system_copy_descriptor_high(int file)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
 
@@ -97,6 +97,13 @@ int system_raise_descriptor(int file)
     /* The program would print into it. */
     if (high < 0 && file <= STDERR_FILENO)
         high = sys_fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    return high;
+}
+
+int system_raise_descriptor(int file)
+{
+    const int high = system_copy_descriptor_high(file);
+
     if (high >= 0)
         sys_close(file);
     return high >= 0 ? high : file;

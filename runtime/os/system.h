@@ -35,8 +35,11 @@ bool system_readable(uintptr_t address);
 /* Reads a small file into a NUL-terminated `text`. Returns its length, or minus the error. */
 long system_read_file(const char *path, char *text, size_t size);
 
-/* Moves a descriptor out of the way of the numbers that the program expects, and of select's limit.
-   Returns its new number, or the old one if there is no room. */
+/* Copies a descriptor out of the way of the numbers that the program expects, and of select's
+   limit. Returns the copy, or minus the error. */
+int system_copy_descriptor_high(int file);
+
+/* Moves a descriptor likewise. Returns its new number, or the old one if there is no room. */
 int system_raise_descriptor(int file);
 
 static inline uintptr_t round_down(uintptr_t value, uintptr_t unit)

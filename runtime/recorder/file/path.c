@@ -14,7 +14,9 @@
 #include <unistd.h>
 
 enum {
-    OPEN_FLAGS = O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY,
+    KEPT_FLAGS = O_RDWR | O_NOFOLLOW | O_NONBLOCK, /* those that F_GETFL shows */
+    OPEN_FLAGS = KEPT_FLAGS | O_CLOEXEC | O_NOCTTY,
+    NEW_FILE = O_CREAT | O_EXCL,
     ATTEMPTS = 64,
     SECONDS_A_DAY = 86400,
 };
@@ -121,6 +123,40 @@ static int status_at(const char *path, struct stat *status)
     return sys_stat(path, status, AT_SYMLINK_NOFOLLOW);
 }
 
+static bool has_our_flags(int file)
+{
+    const int flags = sys_fcntl(file, F_GETFL, 0);
+
+    return flags < 0 ? flags != -EBADF : (flags & KEPT_FLAGS) == KEPT_FLAGS;
+}
+
+/* A new descriptor has the lowest free number, and another thread may close that or put a file of
+   its own there, as a daemon does with 0. Such a file must be neither written nor closed. */
+static int open_high(const char *path, int flags)
+{
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++, flags &= ~NEW_FILE) {
+        const int low = sys_open(path, OPEN_FLAGS | flags, S_IRUSR | S_IWUSR);
+
+        if (low < 0)
+            return low;
+        if (!has_our_flags(low))
+            continue;
+
+        const int high = system_copy_descriptor_high(low);
+
+        if (has_our_flags(low)) {
+            if (high < 0)
+                return low;
+            sys_close(low);
+        }
+        if (high >= 0 && has_our_flags(high))
+            return high;
+        if (high >= 0)
+            sys_close(high);
+    }
+    return -EAGAIN;
+}
+
 /* Returns 0 if the open file is ours to write. */
 static int examine(const char *path, int file)
 {
@@ -156,8 +192,7 @@ static int claim(const char *path)
     if (exists && (!S_ISREG(status.st_mode) || (!status.st_size && status.st_uid != sys_geteuid())))
         return CLAIM_NOT_A_TRACE;
 
-    const int file =
-        sys_open(path, OPEN_FLAGS | (exists ? 0 : O_CREAT | O_EXCL), S_IRUSR | S_IWUSR);
+    const int file = open_high(path, exists ? 0 : NEW_FILE);
 
     /* Another user's, such as that of a master whose workers have fewer rights. */
     if (file == -EACCES && exists && status.st_uid != sys_geteuid())
@@ -217,9 +252,7 @@ static int create_numbered(struct output *output, unsigned *number)
         struct text text = {output->path, sizeof output->path, length, false};
 
         text_format(&text, ".snap%u", *number);
-        file = text.overflowed ? -ENAMETOOLONG
-                               : sys_open(place_reach(output->path), OPEN_FLAGS | O_CREAT | O_EXCL,
-                                          S_IRUSR | S_IWUSR);
+        file = text.overflowed ? -ENAMETOOLONG : open_high(place_reach(output->path), NEW_FILE);
     }
     /* Whatever the program's umask is. */
     if (file >= 0)
@@ -240,8 +273,7 @@ static int create_in_refuge(struct output *output, int cause)
     for (int attempt = 0; file == -EEXIST && attempt < ATTEMPTS; attempt++) {
         if (attempt)
             add_pattern(&path, ".{pid}");
-        file = path.overflowed ? -ENAMETOOLONG
-                               : sys_open(bytes, OPEN_FLAGS | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+        file = path.overflowed ? -ENAMETOOLONG : open_high(bytes, NEW_FILE);
     }
     if (file < 0)
         return cause;
@@ -311,9 +343,7 @@ int output_create_successor(struct output *output, const char *path)
         struct text text = text_in(output->path, sizeof output->path);
 
         text_format(&text, "%.*s.sled-%d-%u.new", (int)(name - path), path, sys_getpid(), attempt);
-        file = text.overflowed ? -ENAMETOOLONG
-                               : sys_open(place_reach(output->path), OPEN_FLAGS | O_CREAT | O_EXCL,
-                                          S_IRUSR | S_IWUSR);
+        file = text.overflowed ? -ENAMETOOLONG : open_high(place_reach(output->path), NEW_FILE);
     }
     if (file < 0)
         return file;
@@ -328,7 +358,7 @@ int output_descriptor(struct output *output)
     if (file_is(output->descriptor, output->identity))
         return output->descriptor;
 
-    const int file = sys_open(place_reach(output->path), OPEN_FLAGS, 0);
+    const int file = open_high(place_reach(output->path), 0);
 
     if (file < 0)
         return file;
@@ -336,7 +366,7 @@ int output_descriptor(struct output *output)
         sys_close(file);
         return -ESTALE;
     }
-    output->descriptor = (int)system_raise_descriptor(file);
+    output->descriptor = file;
     return output->descriptor;
 }
 

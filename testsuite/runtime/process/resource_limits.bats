@@ -53,6 +53,34 @@ limited() (
   assert_equal "$(stat -c %s mine)" 0
 }
 
+# bats test_tags=native
+@test "a file that the program puts on the number of a snapshot's new descriptor is left alone" {
+  need strace
+  cat >usurper.c <<'C'
+#include <fcntl.h>
+#include <pthread.h>
+#include <sled/sled.h>
+#include <unistd.h>
+static void *save(void *result) { *(int *)result = sled_snapshot(NULL); return NULL; }
+int main(void) {
+  const int mine = open("mine", O_RDWR);
+  int result = -1;
+  pthread_t saver;
+  close(0);
+  pthread_create(&saver, NULL, save, &result);
+  while (access("trace.sled.snap1", F_OK)) usleep(1000);
+  dup2(mine, 0);
+  pthread_join(saver, NULL);
+  return result < 0 || write(0, "mine", 4) != 4;
+}
+C
+  build usurper.c -pthread -lsled
+  install -m 644 /dev/null mine
+  with_options 'mode=flight output=trace.sled' strace -f -o calls -e inject=openat:delay_exit=50000 ./app
+  assert_equal "$(stat -c %a mine) $(cat mine)" "644 mine"
+  assert_contains "$(sledtrace report trace.sled.snap1)" main
+}
+
 @test "with standard output closed, what the program prints stays out of the trace" {
   trace -- 10 none >&-
   assert_call_paths <<<$'main 1\nmain;work 20'
