@@ -119,9 +119,9 @@ def background_save(program: Path) -> str:
 
 
 def preempted(program: Path) -> str:
-    """A few milliseconds of work, on a processor that a more favoured process wants all of."""
+    """A few time slices of work, on a processor that a more favoured process wants all of."""
     processor = {max(os.sched_getaffinity(0))}
-    with traced_redis(program, "call@100ms", keys=KEYS // 3) as redis:
+    with traced_redis(program, "call@100ms", keys=2 * KEYS) as redis:
         os.sched_setaffinity(redis.pid, processor)
         os.setpriority(os.PRIO_PROCESS, redis.pid, 19)
         with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as rival:
