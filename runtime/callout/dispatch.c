@@ -163,6 +163,18 @@ void callout_flush(struct thread *thread)
     guarded(thread, NULL, NULL);
 }
 
+/* In a job. Until the jump was noticed, calls below the guard passed for outside code's own. */
+static void shield(void)
+{
+    if (shielded)
+        return;
+    shielded = true;
+    message("a signal handler jumped out of a call to the collector, so one task may have lost its "
+            "begin or end, and some later calls may be missing; from now on signals wait for the "
+            "collector, which is slower");
+    process_revise();
+}
+
 static void leave_session(void *argument)
 {
     struct thread *thread = argument;
@@ -170,6 +182,8 @@ static void leave_session(void *argument)
 
     if (!tasks->sink || (tasks->deferral.guard && !deferral_was_abandoned(&tasks->deferral)))
         return;
+    if (tasks->deferral.guard)
+        job_run_plain(shield);
 
     const bool lingers = tasks->open && thread->session != session_serial();
 
@@ -223,12 +237,8 @@ static void admit_job(void *argument)
     tasks->resumed &= !tasks->muted;
     thread->callout_is_unusual = !sink->shares_collector || tasks->muted;
     admission->verdict = admission->hit ? judge(thread, admission->hit) : VERDICT_DELIVER;
-    if (admission->verdict == VERDICT_RECOVER && !shielded) {
-        shielded = true;
-        message("a signal handler jumped out of a call to the collector, so one task may have lost "
-                "its begin or end; from now on signals wait for the collector, which is slower");
-        process_revise();
-    }
+    if (admission->verdict == VERDICT_RECOVER)
+        shield();
     if (!shielded && !tasks->deferral.allocator.sp)
         thread->callout_revision = revision;
 }

@@ -85,6 +85,11 @@ hears_only_the_program() {
   in_both_libraries hears_only_the_program deep_handler
 }
 
+@test "a jump out of a handler's call is reported even if no later sled shows it" {
+  ./app unseen_jump 2>said
+  assert_equal "$(grep -c 'jumped out of a call.*later calls may be missing' said)" 1
+}
+
 # bats test_tags=native
 @test "a handler's own calls cost no system calls, however far below it they are" {
   need strace

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <sled/sled.h>
 #include <stdlib.h>
@@ -179,4 +180,37 @@ SCENARIO void shallow_handler(void)
 SCENARIO void deep_handler(void)
 {
     call_with_handler(&leaves);
+}
+
+static sigjmp_buf way_out;
+
+UNTRACED static void jump_out(int number)
+{
+    siglongjmp(way_out, number);
+}
+
+UNTRACED static void raise_once(const struct sled_call *call, void *unused)
+{
+    (void)call, (void)unused;
+    if (signals++ == 10)
+        raise(SIGUSR1);
+}
+
+/* Its frame covers that of the call that was cut short, and leaves it as it was. */
+UNTRACED static void call_from_below(void)
+{
+    FRAME_OF(16384);
+    sink = leaf(sink);
+}
+
+/* No sled is reached above the call that was cut short. */
+UNTRACED void unseen_jump(void)
+{
+    signal(SIGUSR1, jump_out);
+    sled_set_handler(raise_once, NULL);
+    sled_patch("leaf");
+    if (!sigsetjmp(way_out, 1))
+        for (;;)
+            sink = leaf(sink);
+    call_from_below();
 }
