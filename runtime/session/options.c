@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+enum {
+    LONGEST_QUOTED = 80,
+};
+
 #define FIELD(key, ...) offsetof(struct options, key),
 
 #define FIELD_OF_boolean bool
@@ -111,16 +115,37 @@ static bool set_option(struct options *options, const struct option_row *option,
     return option_parse(option, value, (char *)options + fields[option - option_table], error);
 }
 
-/* Returns the end of the option at `at`, or NULL. */
-static const char *parse_one(struct options *options, const char *at, char **storage,
-                             struct text *error)
+static bool takes_globs(const struct option_row *option)
+{
+    return option && strncmp(option->placeholder, "GLOB", 4) == 0;
+}
+
+/* Whether the word can only be one more name for the list before it. */
+static bool is_stray_glob(const struct option_row *previous, const char *at, size_t length)
+{
+    char unused[1];
+    struct text error = text_in(unused, sizeof unused);
+
+    return takes_globs(previous) && at[length] != '=' && !option_find(at, length, &error);
+}
+
+/* Returns the end of the option at `at`, or NULL. `latest` is the option before, and then this. */
+static const char *parse_one(struct options *options, const struct option_row **latest,
+                             const char *at, char **storage, struct text *error)
 {
     size_t length = 0;
 
     while (at[length] && at[length] != '=' && !at_separator(at + length))
         length++;
+    if (is_stray_glob(*latest, at, length)) {
+        text_format(error,
+                    "'%.*s' comes after a space or a line's end in %s; quote the whole list, or "
+                    "join it with commas alone.",
+                    length > LONGEST_QUOTED ? LONGEST_QUOTED : (int)length, at, (*latest)->key);
+        return NULL;
+    }
 
-    const struct option_row *option = option_find(at, length, error);
+    const struct option_row *option = *latest = option_find(at, length, error);
     const char *value = *storage;
 
     if (!option)
@@ -159,11 +184,11 @@ bool options_parse(struct options *options, const char *text, char *storage, str
     /* From $(cat file), where an editor left a byte order mark. */
     if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
         text += 3;
-    while (text && *text) {
+    for (const struct option_row *latest = NULL; text && *text;) {
         if (is_space(*text) || is_mark(*text))
             text++;
         else
-            text = parse_one(options, text, &storage, error);
+            text = parse_one(options, &latest, text, &storage, error);
     }
     return text != NULL;
 }

@@ -399,16 +399,23 @@ bool sled_glob_matches(struct sled_glob glob, const struct sled_glob_subject *su
             matches_function(plain, subject));
 }
 
+static bool ends_glob(char byte)
+{
+    return byte == '\0' || byte == ',' || byte == '\n' || byte == '\r';
+}
+
 bool sled_glob_next(const char **list, struct sled_glob *glob)
 {
-    const char *text = *list;
+    /* From $(cat file), where an editor left a byte order mark. */
+    const char *const past_mark = after(*list, "\xef\xbb\xbf");
+    const char *text = past_mark ? past_mark : *list;
 
     while (*text == ',' || is_space(*text))
         text++;
     const char *start = text;
     const char *end = text;
 
-    while (*text && *text != ',') {
+    while (!ends_glob(*text)) {
         text = piece_end(text);
         if (!is_space(text[-1]))
             end = text;

@@ -13,8 +13,8 @@ struct sled_glob_subject {
     const char *module;    /* path of the file; NULL where there is none yet */
 };
 
-/* Takes the next glob from a comma-separated list and advances `*list`. A comma inside () or <>
-   does not split; spaces around a glob and empty globs are dropped. False at the end. */
+/* Takes the next glob from a list and advances `*list`. Commas and line ends split it, but not
+   inside () or <>; spaces around a glob and empty globs are dropped. False at the end. */
 bool sled_glob_next(const char **list, struct sled_glob *glob);
 
 /* Only * and ? are special. `module:GLOB` matches the module's path or its last component. Any

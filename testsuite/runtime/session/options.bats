@@ -24,6 +24,7 @@ refused() {
   refused 'output={user}.sled' "bad value '{user}.sled' for output; the placeholders are {name}, {time} and {pid}."
   refused 'only=' "bad value '' for only; give function names or globs, as in only=parse*,main."
   refused 'verbose' "option 'verbose' needs a value; write verbose=1, with no spaces."
+  refused $'only=main\nparse' "'parse' comes after a space or a line's end in only; quote the whole list, or join it with commas alone."
   refused 'only="main' "the value of only has an open quote; close it."
   refused $'children=\e[2Jx' "bad value '?[2Jx' for children; use all, fork or none."
 }
@@ -31,6 +32,7 @@ refused() {
 @test "spaces, colons and commas separate options, and quotes protect a value" {
   build support/programs/names.cc
   for options in "only=app::route,rec* output='a b.sled'" \
+    $'only="app::route\r\nrec*\r\n" output="a b.sled"' \
     'only=app::route,rec*:output="a b.sled",quiet=on' \
     $'\xef\xbb\xbf  only="app::route, rec*"\r\n\r\n\toutput=a" "b.sled\r\n'; do
     SLED_OPTIONS=$options ./app

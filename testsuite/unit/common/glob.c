@@ -172,6 +172,9 @@ static void lists_split_at_commas_outside_brackets(void **state)
                   "operator<|operator>|operator()|operator->|x|");
     assert_splits("a::operator,(a, b),operator,,x", "a::operator,(a, b)|operator,|x|");
     assert_splits("vector<*,f(*,g", "vector<*|f(*|g|");
+    assert_splits("\xef\xbb\xbf"
+                  "a \r\n\r\nf(a, b)\noperator<\rb c,\nd\n",
+                  "a|f(a, b)|operator<|b c|d|");
 }
 
 int main(void)
