@@ -79,9 +79,9 @@ static void charge(const uint64_t *events, size_t count, uint32_t *entries)
     const struct census census = take_census(events, count / weight, entries);
 
     note_quickest_run(events, (count < RUN_WORDS ? count : RUN_WORDS) / weight);
-    meter->cost_ticks += meter_ticks_of(census.call_events * weight);
-    meter_charge(COST_LIBRARY, clock_ticks_to_ns(meter_ticks_of(census.library_events * weight)));
-    meter_charge(COST_ANNOTATIONS, clock_ticks_to_ns(meter_ticks_of(census.annotations * weight)));
+    meter->events += census.call_events * weight;
+    meter_charge_events(COST_LIBRARY, census.library_events * weight);
+    meter_charge_events(COST_ANNOTATIONS, census.annotations * weight);
     meter_charge_calls(meter, entries, census.calls, weight);
 }
 

@@ -43,6 +43,7 @@ enum {
     FIRST_BURST_NS = 1000000,
     LEAST_PATCHING_NS = 250000,
     MOST_UNSETTLED_NS = 10000000,
+    MOST_OVERDUE_NS = 1000000,
 };
 
 #define FIRST_RETRY_NS 2000000000ULL
@@ -175,9 +176,12 @@ static void update_accounts(void)
 {
     const uint64_t processor_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID);
     struct account latest = {processor_ns - least(processor_ns, budget.processor_ns), {0}};
+    uint64_t margin_ns[COSTS];
 
-    for (enum cost cost = 0; cost < COSTS; cost++)
+    for (enum cost cost = 0; cost < COSTS; cost++) {
+        margin_ns[cost] = meter_take_margin(cost);
         latest.cost_ns[cost] = meter_take(cost);
+    }
     account_add(&budget.recent, &latest);
     account_add(&budget.lasting, &latest);
     account_fade(&budget.lasting, LASTING_NS);
@@ -185,7 +189,7 @@ static void update_accounts(void)
     update_load(account_own_ns(&latest));
     fade_recent();
     update_balance(&latest);
-    excess_review(&latest, measured_share() / LEAST_PART);
+    excess_review(&latest, margin_ns, measured_share() / LEAST_PART);
 }
 
 /* Of the program's own time, for the functions that may be dropped. */
@@ -313,7 +317,6 @@ static void retry(struct meter *meter)
 /* Patching is worth its cost only once the excess has cost as much. */
 static void settle(struct meter *meter, uint64_t ticks)
 {
-    meter_time_exactly(meter);
     update_accounts();
 
     const uint64_t allowed_ns = account_share_of(account_own_ns(&budget.recent), share_for_calls());
@@ -338,16 +341,33 @@ static bool is_due(const struct meter *meter, uint64_t ticks)
            ticks >= __atomic_load_n(&budget.retry_ticks, __ATOMIC_RELAXED);
 }
 
+/* The thread that settles may be preempted, and each of the others would then spend a whole turn
+   on the calls that it is about to drop. */
+static bool is_overdue(void)
+{
+    return meter_owed_ns(COST_CALLS) + meter_owed_ns(COST_CHANGES) >=
+           __atomic_load_n(&budget.due_ns, __ATOMIC_RELAXED) + MOST_OVERDUE_NS;
+}
+
 bool budget_settle(struct meter *meter, uint64_t ticks)
 {
-    /* No thread waits for another to settle. */
-    if (!session.options.budget || !is_due(meter, ticks) ||
-        __atomic_exchange_n(&budget.is_settling, true, __ATOMIC_ACQUIRE))
+    if (!session.options.budget)
         return false;
+    meter->job.is_amid_settling = __atomic_load_n(&budget.is_settling, __ATOMIC_RELAXED);
+    if (!is_due(meter, ticks) && !(meter->job.is_amid_settling && is_overdue()))
+        return false;
+
+    const bool is_first = !__atomic_exchange_n(&budget.is_settling, true, __ATOMIC_ACQUIRE);
+
+    if (!is_first && !is_overdue())
+        return false;
+    /* A wait is not processor time. */
+    meter_time_exactly(meter);
     lock(LOCK_CONTROL);
-    if (session.backend && session.options.budget)
+    if (session.backend && session.options.budget && (is_first || is_due(meter, ticks)))
         settle(meter, ticks);
     unlock(LOCK_CONTROL);
-    __atomic_store_n(&budget.is_settling, false, __ATOMIC_RELEASE);
+    if (is_first)
+        __atomic_store_n(&budget.is_settling, false, __ATOMIC_RELEASE);
     return true;
 }

@@ -13,6 +13,11 @@ enum {
     /* A cause is named if it costs this part of what the dearest does. */
     NAMED_PART = 3,
     TENTH_PERCENT = ACCOUNT_WHOLE / 1000,
+    /* An event misses the cache only if the program has had time to evict what it needs. So misses
+       add no more than this share, however many events there are. */
+    MOST_MISSES = 5 * TENTH_PERCENT,
+    /* Past this, the program's own time is too little known to say more than "over half". */
+    MOST_TOLD = 650 * TENTH_PERCENT,
 };
 
 static struct excess {
@@ -21,6 +26,16 @@ static struct excess {
     uint64_t cost_ns;     /* in that account, of what will go on */
     bool has_warned;
 } excess;
+
+static uint64_t most(uint64_t one, uint64_t other)
+{
+    return one > other ? one : other;
+}
+
+static uint64_t least(uint64_t one, uint64_t other)
+{
+    return one < other ? one : other;
+}
 
 void excess_start(void)
 {
@@ -57,11 +72,17 @@ static void add_keys(struct text *text, const char *first, const char *second, c
 static void add_cause(struct text *text, enum cost cost)
 {
     static const char *const causes[COSTS] = {
-        [COST_OTHER] = "Sled's own bookkeeping", [COST_WATCHED] = "calls named in ",
-        [COST_ARGS] = "calls named in args=",    [COST_UNDER] = "calls named in under=",
-        [COST_KEEP] = "calls named in keep=",    [COST_LIBRARY] = "library calls for ",
-        [COST_ANNOTATIONS] = "annotations",      [COST_WATCHDOG] = "watching the times in ",
-        [COST_SAMPLES] = "samples of stacks",    [COST_SNAPSHOTS] = "snapshots",
+        [COST_OTHER] = "Sled's own bookkeeping",
+        [COST_WATCHED] = "calls named in ",
+        [COST_ARGS] = "calls named in args=",
+        [COST_UNDER] = "calls named in under=",
+        [COST_KEEP] = "calls named in keep=",
+        [COST_LIBRARY] = "library calls for ",
+        [COST_ANNOTATIONS] = "annotations",
+        [COST_WATCHDOG] = "watching the times in ",
+        [COST_SAMPLES] = "samples of stacks",
+        [COST_SNAPSHOTS] = "snapshots",
+        [COST_THREADS] = "setting up each new thread",
     };
 
     text_format(text, "%s", causes[cost]);
@@ -114,9 +135,9 @@ void excess_describe(struct text *text)
         return;
     text_format(text, "budget=");
     add_percentage(text, session.options.budget);
-    /* Past that, the program's own time is too little known. */
-    text_format(text, " is exceeded: tracing adds %s ", share > ACCOUNT_WHOLE ? "over" : "about");
-    add_percentage(text, share > ACCOUNT_WHOLE ? ACCOUNT_WHOLE : rounded_up(share));
+    text_format(text, " is exceeded: tracing adds %s ", share > MOST_TOLD ? "over" : "about");
+    add_percentage(text, share > MOST_TOLD ? most(ACCOUNT_WHOLE / 2, session.options.budget)
+                                           : rounded_up(share));
     text_format(text, " to the processor time, mostly by what cannot be dropped: ");
     add_causes(text);
 }
@@ -134,12 +155,40 @@ static void warn(void)
     patch_plan_warn(line);
 }
 
-void excess_review(const struct account *latest, uint64_t least_share)
+/* The meter errs high, so that enough is dropped. A figure that is told must not. */
+static struct account likely(const struct account *charged, const uint64_t margin_ns[COSTS])
+{
+    struct account account = *charged;
+    uint64_t kept_margin_ns = 0;
+
+    for (enum cost cost = COST_FIRST_KEPT; cost < COSTS; cost++) {
+        account.cost_ns[cost] -= least(account.cost_ns[cost], margin_ns[cost]);
+        kept_margin_ns += charged->cost_ns[cost] - account.cost_ns[cost];
+    }
+
+    const uint64_t misses_ns = account_share_of(account_own_ns(&account), MOST_MISSES);
+    const uint64_t share = least(misses_ns, kept_margin_ns) * ACCOUNT_WHOLE / (kept_margin_ns ?: 1);
+
+    for (enum cost cost = COST_FIRST_KEPT; cost < COSTS; cost++)
+        account.cost_ns[cost] +=
+            account_share_of(charged->cost_ns[cost] - account.cost_ns[cost], share);
+    return account;
+}
+
+/* While there is much to drop, the program's own time is little known, and jobs are many. */
+static bool is_passing(const struct account *account)
+{
+    const uint64_t passing_ns = account->cost_ns[COST_CALLS] + account->cost_ns[COST_CHANGES];
+
+    return passing_ns > account->spent_ns / 2 &&
+           passing_ns > account_cost_ns(account, COST_FIRST_KEPT);
+}
+
+static void review(const struct account *latest, uint64_t least_share)
 {
     const uint64_t own_ns = account_own_ns(latest), calls_ns = latest->cost_ns[COST_CALLS];
     const uint64_t left_ns = account_share_of(own_ns, least_share);
-    const uint64_t cost_ns =
-        account_cost_ns(latest, COST_FIRST_KEPT) + (calls_ns < left_ns ? calls_ns : left_ns);
+    const uint64_t cost_ns = account_cost_ns(latest, COST_FIRST_KEPT) + least(calls_ns, left_ns);
     const uint64_t allowed_ns = account_share_of(own_ns, session.options.budget);
 
     if (excess.ns + cost_ns <= allowed_ns) {
@@ -153,4 +202,13 @@ void excess_review(const struct account *latest, uint64_t least_share)
     excess.cost_ns = (excess.cost_ns + cost_ns) >> account_fade(&excess.since, FIGURE_SPAN_NS);
     if (!excess.has_warned)
         warn();
+}
+
+void excess_review(const struct account *charged, const uint64_t margin_ns[COSTS],
+                   uint64_t least_share)
+{
+    const struct account latest = likely(charged, margin_ns);
+
+    if (!is_passing(&latest))
+        review(&latest, least_share);
 }

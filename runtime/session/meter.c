@@ -18,6 +18,10 @@ enum {
     /* Beyond an entry and an exit, in events. */
     PROBE_EVENTS = 1,
     WRAPPER_EVENTS = 2,
+    /* With all cached: an event, part of which overlaps the program's work, and one of those
+     * beyond. */
+    WARM_EVENT_PERCENT = 80, /* of a reading of the clock */
+    WARM_EXTRA_PERCENT = 20,
     FEW_PART = 32,
     /* A job that takes longer has probably been preempted. */
     LONGEST_JOB_NS = 500000,
@@ -31,7 +35,7 @@ enum {
 static uint64_t reading_parts, event_parts;
 static uint64_t masking_ticks; /* a job's two system calls */
 
-static uint64_t owed_ns[COSTS], all_owed_ns;
+static uint64_t owed_ns[COSTS], margin_ns[COSTS], all_owed_ns;
 static uint64_t left_by_ended_ns; /* what threads did after their last reviews */
 
 static uint64_t least(uint64_t one, uint64_t other)
@@ -70,7 +74,7 @@ void meter_start(void)
     }
     event_parts = reading_parts * DEAREST_EVENT_PERCENT / 100;
     for (enum cost cost = 0; cost < COSTS; cost++)
-        owed_ns[cost] = 0;
+        owed_ns[cost] = margin_ns[cost] = 0;
     all_owed_ns = left_by_ended_ns = 0;
 }
 
@@ -99,6 +103,29 @@ void meter_charge(enum cost cost, uint64_t ns)
         return;
     __atomic_add_fetch(&all_owed_ns, ns, __ATOMIC_RELAXED);
     __atomic_add_fetch(&owed_ns[cost], ns, __ATOMIC_RELAXED);
+}
+
+/* Of so many events, and so many beyond those that do not read the clock. */
+static void note_margin(enum cost cost, uint64_t events, uint64_t extra)
+{
+    const uint64_t ticks = meter_ticks_of(events + extra);
+    const uint64_t warm_ticks = (events * WARM_EVENT_PERCENT + extra * WARM_EXTRA_PERCENT) *
+                                reading_parts / 100 / TICK_PARTS;
+
+    if (ticks > warm_ticks)
+        __atomic_add_fetch(&margin_ns[cost], clock_ticks_to_ns(ticks - warm_ticks),
+                           __ATOMIC_RELAXED);
+}
+
+void meter_charge_events(enum cost cost, uint64_t events)
+{
+    meter_charge(cost, clock_ticks_to_ns(meter_ticks_of(events)));
+    note_margin(cost, events, 0);
+}
+
+uint64_t meter_take_margin(enum cost cost)
+{
+    return __atomic_exchange_n(&margin_ns[cost], 0, __ATOMIC_RELAXED);
 }
 
 uint64_t meter_owed_ns(enum cost cost)
@@ -150,13 +177,16 @@ void meter_charge_calls(struct meter *meter, const uint32_t *entries, size_t cou
 {
     const uint64_t left_ns =
         meter->has_ended ? __atomic_exchange_n(&left_by_ended_ns, 0, __ATOMIC_RELAXED) : 0;
-    const uint64_t all_ns = clock_ticks_to_ns(meter->cost_ticks) + meter->shared_ns + left_ns;
+    const uint64_t events = meter->events;
+    const uint64_t all_ns =
+        clock_ticks_to_ns(meter->cost_ticks + meter_ticks_of(events)) + meter->shared_ns + left_ns;
     const uint64_t event_ns = clock_ticks_to_ns(meter_ticks_of(TICK_PARTS)) / TICK_PARTS;
     const uint64_t each_ns = count ? (all_ns + count / 2) / count : 0;
+    const uint64_t thread_ns = left_ns + (meter->is_reviewed ? 0 : meter->shared_ns);
     uint64_t calls[COSTS] = {0};
 
-    meter->cost_ticks = meter->shared_ns = 0;
-    meter->job.is_shared = true;
+    meter->cost_ticks = meter->events = meter->shared_ns = 0;
+    meter->job.is_shared = meter->is_reviewed = true;
     for (size_t i = 0; i < count; i++) {
         const enum cost cost = meter_cost_of_calling(entries[i]);
 
@@ -171,11 +201,23 @@ void meter_charge_calls(struct meter *meter, const uint32_t *entries, size_t cou
                                : cost == COST_WATCHED || cost == COST_ARGS ? PROBE_EVENTS
                                                                            : 0;
 
-        meter_charge(cost, calls[cost] * (each_ns + extra * event_ns * weight));
+        if (!calls[cost])
+            continue;
+
+        const uint64_t ns = calls[cost] * (each_ns + extra * event_ns * weight);
+        /* Dropping all of a thread's functions would have spared it its start and its end. */
+        const uint64_t for_thread_ns =
+            cost < COST_FIRST_KEPT ? 0 : least(ns, thread_ns * calls[cost] / count);
+
+        meter_charge(COST_THREADS, for_thread_ns);
+        meter_charge(cost, ns - for_thread_ns);
+        note_margin(cost, events * calls[cost] / count, calls[cost] * extra * weight);
     }
     meter->needs_few = calls[COST_CALLS] < count / FEW_PART;
-    if (!count)
+    if (!count) {
         meter_charge(COST_OTHER, all_ns);
+        note_margin(COST_OTHER, events, 0);
+    }
 }
 
 uint64_t meter_time_exactly(struct meter *meter)
@@ -231,6 +273,9 @@ void meter_end_job(struct meter *meter, uint64_t start_ticks)
         share(meter, ns);
     else if (job.is_sample)
         meter_charge(COST_SAMPLES, ns);
+    else if (job.function && job.is_amid_settling &&
+             meter_cost_of_calling(job.function) == COST_CHANGES)
+        meter_charge(COST_CHANGES, ns);
     else if (job.function)
         charge_sled(meter, job.function, ns);
     else

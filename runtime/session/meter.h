@@ -22,6 +22,7 @@ enum cost {
     COST_WATCHDOG,
     COST_SAMPLES,
     COST_SNAPSHOTS,
+    COST_THREADS, /* starting and ending those that make such calls */
     COSTS,
     COST_FIRST_KEPT = COST_OTHER,
 };
@@ -29,15 +30,18 @@ enum cost {
 /* A thread's costs that are not yet charged. */
 struct meter {
     uint64_t cost_ticks;   /* of its calls since its last review */
+    uint64_t events;       /* since then too; these are priced at the review */
     uint64_t probed_ticks; /* their slow paths', which count only towards the advice */
     uint64_t shared_ns;    /* of its jobs, for those calls to share */
     bool needs_few;        /* its last review found little that could be dropped */
+    bool is_reviewed;
     bool has_ended;
     bool pays_for_itself; /* by meter_charge, so its jobs are not timed */
     struct meter_job {
         uint32_t function; /* whose sled began it, or 0 */
         bool is_shared;
         bool is_sample;
+        bool is_amid_settling; /* by another thread, which may have half unpatched the function */
         uint64_t exact_ticks, exact_ns; /* see meter_time_exactly */
     } job;
 };
@@ -55,6 +59,8 @@ void meter_note_run(uint64_t events, uint64_t ticks);
 /* Any thread may call this, even one with no thread-local storage. */
 void meter_charge(enum cost cost, uint64_t ns);
 
+void meter_charge_events(enum cost cost, uint64_t events);
+
 /* Shares the thread's costs among `entries`, the functions that it has lately called. Each stands
    for `weight` calls. */
 void meter_charge_calls(struct meter *meter, const uint32_t *entries, size_t count,
@@ -69,6 +75,9 @@ void meter_end_job(struct meter *meter, uint64_t start_ticks);
 uint64_t meter_owed_ns(enum cost cost);
 uint64_t meter_all_owed_ns(void);
 uint64_t meter_take(enum cost cost);
+
+/* The part of that which is a margin: events would not cost it if they found all cached. */
+uint64_t meter_take_margin(enum cost cost);
 
 enum cost meter_cost_of_calling(uint32_t id);
 

@@ -14,6 +14,10 @@ setup() {
   ln -s "$BATS_FILE_TMPDIR/app" app
 }
 
+without_figure() {
+  sed -E 's/adds (about [0-9.]+|over 50)%/adds N%/' <<<"$1"
+}
+
 # Of 60 million calls, 5% of the time would pay for well under one in a hundred. With many threads,
 # the one that unpatches may be preempted, and the others then each run a whole turn traced.
 @test "evenly called functions are dropped, in one thread, in many, and in short-lived ones" {
@@ -29,8 +33,8 @@ setup() {
 
 @test "an excess is told once, in the trace too, and blames only what was given" {
   run -0 --separate-stderr trace mode=flight budget=5% 'keep=f1*' -- 20000 1 1
-  local told='budget=5% is exceeded: tracing adds over 100% to the processor time, mostly by what cannot be dropped: calls named in keep=; ask for less, or raise the budget'
-  assert_equal "$stderr" "sled: $told"
+  local told=${stderr#sled: }
+  assert_equal "$(without_figure "$stderr")" 'sled: budget=5% is exceeded: tracing adds N% to the processor time, mostly by what cannot be dropped: calls named in keep=; ask for less, or raise the budget'
   assert_contains "$(sledtrace info trace.sled 2>&1)" "incomplete: $told"
 }
 
@@ -45,7 +49,7 @@ setup() {
   run sledctl "$pid" status
   sledctl "$pid" snapshot
   kill "$pid"
-  assert_contains "$output" 'cost       budget=2% is exceeded: tracing adds over 100% to the processor time, mostly by what cannot be dropped: calls named in args='
+  assert_contains "$(without_figure "$output")" 'cost       budget=2% is exceeded: tracing adds N% to the processor time, mostly by what cannot be dropped: calls named in args='
   assert_contains "$(sledtrace info trace.sled.snap1 2>&1)" 'budget=2% is exceeded'
 }
 

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "os/clock.h"
@@ -449,6 +450,78 @@ static void an_excess_is_told_once_with_its_figure_and_only_its_cause(void **sta
     assert_string_equal(excess(), "");
 }
 
+/* The events are counted, and the meter prices them. In truth a call takes two readings. */
+static void play_watched(uint64_t gap_ns, uint64_t calls)
+{
+    for (uint64_t done = 0; done < calls; done += BUFFER_CALLS) {
+        struct meter *meter = &threads[0].meter;
+
+        for (size_t i = 0; i < BUFFER_CALLS; i++)
+            threads[0].entries[i] = 1;
+        work(BUFFER_CALLS * gap_ns);
+        processor_ns += 2ULL * READING_NS * BUFFER_CALLS;
+        meter->events += 2ULL * BUFFER_CALLS;
+        budget_review(meter, threads[0].entries, BUFFER_CALLS);
+        review(0);
+    }
+}
+
+static void begin_watching(unsigned percent)
+{
+    begin(percent);
+    session.options.slow = "";
+    *function_role(1) = 1 << ROLE_SLOW_SHIFT;
+}
+
+static void the_margin_for_cache_misses_is_no_excess(void **state UNUSED)
+{
+    begin_watching(5);
+    play_watched(600, 2000000); /* 3.3% */
+    assert_int_equal(messages, 0);
+}
+
+static void the_figure_for_a_tiny_function_is_within_a_third(void **state UNUSED)
+{
+    begin_watching(5);
+    play_watched(60, 10000000); /* 33% */
+
+    const char *figure = strstr(excess(), "about ");
+
+    assert_non_null(figure);
+    assert_in_range(strtol(figure + strlen("about "), NULL, 10), 22, 44);
+}
+
+static void an_excess_from_brief_threads_blames_them(void **state UNUSED)
+{
+    begin_watching(1);
+    for (int thread = 0; thread < 1000; thread++) {
+        threads[0].meter = (struct meter){.shared_ns = 100000, .has_ended = true};
+        processor_ns += 100000;
+        work(2 * MS);
+        call_on(0, 1);
+        review(0);
+    }
+    assert_non_null(strstr(said, "cannot be dropped: setting up each new thread;"));
+}
+
+/* While one thread unpatches, the others take the slow path at each sled that is half gone. */
+static void the_cost_of_dropping_is_no_excess(void **state UNUSED)
+{
+    begin(1);
+    heat();
+    for (int i = 0; i < 600000; i++) {
+        const uint64_t start = now_ns;
+
+        now_ns += 1000;
+        processor_ns += 1000;
+        threads[0].meter.job.function = 1;
+        budget_settle(&threads[0].meter, now_ns);
+        threads[0].meter.job.is_amid_settling = true;
+        meter_end_job(&threads[0].meter, start);
+    }
+    assert_int_equal(messages, 0);
+}
+
 static void one_snapshot_is_no_excess(void **state UNUSED)
 {
     begin(1);
@@ -509,6 +582,10 @@ int main(void)
         cmocka_unit_test(a_retry_waits_until_it_is_paid_for),
         cmocka_unit_test(a_retry_leaves_a_closed_library_alone),
         cmocka_unit_test(an_excess_is_told_once_with_its_figure_and_only_its_cause),
+        cmocka_unit_test(the_margin_for_cache_misses_is_no_excess),
+        cmocka_unit_test(the_figure_for_a_tiny_function_is_within_a_third),
+        cmocka_unit_test(an_excess_from_brief_threads_blames_them),
+        cmocka_unit_test(the_cost_of_dropping_is_no_excess),
         cmocka_unit_test(one_snapshot_is_no_excess),
         cmocka_unit_test(samples_may_cost_less_in_a_process_that_runs_less),
         cmocka_unit_test(without_a_budget_a_high_cost_only_earns_advice),
