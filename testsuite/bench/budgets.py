@@ -12,13 +12,13 @@ from pathlib import Path
 
 import contest
 import duktape
-from contest import Entrant, Times
+from contest import FIXED_ADDRESSES, Entrant, Times
 from harness import BENCH, CC, TESTSUITE, WITH_SLED
 from harness import Command, Figure, in_parallel, require, run
 
 ROUNDS = 4
 SECONDS = 1.5  # of processor time, for a plain run
-TURNS, TURN_REQUESTS = 40, 400
+TURNS, TURN_REQUESTS = 200, 400  # about as long
 EXAMPLES = TESTSUITE.parent / "docs/examples"
 BUILDS: dict[str, list[str]] = {"gcc": [], "sled": WITH_SLED}
 CXX = os.environ.get("CXX", "g++")
@@ -92,7 +92,7 @@ def size_for(program: Program) -> int:
 
 
 def measure(program: Program, size: int, core: int) -> Times:
-    return contest.at_once(program.name, lambda build: program.command(build, size),
+    return contest.at_once(program.name, lambda build: [*FIXED_ADDRESSES, *program.command(build, size)],
                            contest.entrants(), ROUNDS, core)
 
 
@@ -105,13 +105,15 @@ def program_figures() -> Iterator[Figure]:
         for program, times in zip(PROGRAMS, pending):
             if program.shows_unpatched:
                 yield contest.unpatched_figure(program.title, times.result())
-            yield from contest.budget_figures(program.title, times.result())
+            yield from contest.budget_figures(program.title, program.name, times.result())
 
 
 @contextmanager
 def serving(name: str, entrant: Entrant) -> Iterator[tuple[int, str]]:
     """Gives the server's process id and port."""
-    with subprocess.Popen([*contest.on_core(0), f"./server-{entrant.build}"], stdout=subprocess.PIPE,
+    command = [*contest.on_core(0), *FIXED_ADDRESSES, f"./server-{entrant.build}"]
+    with contest.messages("server", name).open("w") as messages, \
+         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=messages,
                           env=entrant.environment(f"server.{name}.sled"), text=True) as server:
         try:
             port = server.stdout.readline().strip() if server.stdout else ""
@@ -132,7 +134,7 @@ def server_figures() -> Iterator[Figure]:
             {name: pid for name, (pid, _) in servers.items()}, TURNS)
     for n in contest.BUDGETS:
         contest.require_calls(f"server.budget{n}.sled")
-    yield from contest.budget_figures("Threaded server", times)
+    yield from contest.budget_figures("Threaded server", "server", times)
 
 
 def figures() -> Iterator[Figure]:

@@ -14,7 +14,9 @@
     HUNDRED(m, n##5) HUNDRED(m, n##6) HUNDRED(m, n##7) HUNDRED(m, n##8) HUNDRED(m, n##9)
 #define ALL(m) THOUSAND(m, 1) THOUSAND(m, 2) THOUSAND(m, 3)
 
-#define DEFINE(n) __attribute__((noipa)) static unsigned f##n(unsigned x) { return x * 31 + n##U; }
+/* Each waits some 15 cycles for the last. With less to do, the time is that of predicting the calls,
+   which differs by a third between two builds. */
+#define DEFINE(n) __attribute__((noipa)) static double f##n(double x) { return 3 - 2.5 / x; }
 #define CALL(n) x = f##n(x);
 // clang-format on
 
@@ -29,19 +31,19 @@ static long rounds_each;
 /* NOLINTNEXTLINE(readability-function-size): one call of each function */
 static void *work(void *result)
 {
-    unsigned x = 0;
+    double x = 7;
 
     for (long round = 0; round < rounds_each; round++) {
         ALL(CALL)
     }
-    *(unsigned *)result = x;
+    *(double *)result = x;
     return NULL;
 }
 
 int main(int argc, char **argv)
 {
     pthread_t threads[MOST_THREADS];
-    unsigned results[MOST_THREADS], sum = 0;
+    double results[MOST_THREADS], sum = 0;
     const long count = argc == 4 ? strtol(argv[2], NULL, 10) : 0;
     const long generations = argc == 4 ? strtol(argv[3], NULL, 10) : 0;
 
@@ -57,6 +59,6 @@ int main(int argc, char **argv)
             sum += results[i];
         }
     }
-    printf("%u\n", sum);
+    printf("%a\n", sum);
     return 0;
 }

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import contest
-from contest import Entrant, on_core
+from contest import FIXED_ADDRESSES, Entrant, on_core
 from harness import BUILD, ENVIRONMENT, SLEDTRACE, TESTSUITE, Figure, Rounds, remove, require, run
 
 ROUNDS = 61
@@ -26,9 +26,12 @@ def built(name: str = "redis") -> Path:
 
 @contextmanager
 def serving(name: str, program: Path, options: str) -> Iterator[int]:
-    command = [*on_core(0), str(program), "--port", "0", "--unixsocket", f"{name}.socket", "--save", ""]
+    command = [*on_core(0), *FIXED_ADDRESSES, str(program),
+               "--port", "0", "--unixsocket", f"{name}.socket", "--save", ""]
     settings = {"SLED_OPTIONS": f"{options} output=redis-{name}.sled"} if options else {}
-    with subprocess.Popen(command, env=ENVIRONMENT | settings, stdout=subprocess.DEVNULL) as server:
+    with contest.messages("redis", name).open("w") as messages, \
+         subprocess.Popen(command, env=ENVIRONMENT | settings, stdout=subprocess.DEVNULL,
+                          stderr=messages) as server:
         try:
             while not Path(f"{name}.socket").exists():
                 require(server.poll() is None, "Redis did not start")
@@ -72,7 +75,7 @@ def waits_figure(program: Path) -> Figure:
     return Figure("Redis under redis-benchmark: added by `waits=1`",
                   rounds.ratio("waits", "without") - 1, 0.03, "{:+.1%}",
                   f"{rounds.median('without') / 1000:.1f} us a request without; a second server "
-                  f"without {rounds.ratio('again', 'without') - 1:+.1%}")
+                  f"without {rounds.ratio('again', 'without') - 1:+.1%}{contest.said('redis', 'waits')}")
 
 
 def stated_cost(pid: int) -> float | None:
@@ -93,11 +96,12 @@ def budget_figures(programs: Mapping[str, Path]) -> Iterator[Figure]:
     for n in contest.BUDGETS:
         contest.require_calls(f"redis-budget{n}.sled")
     yield contest.unpatched_figure("Redis", times)
-    yield from contest.budget_figures("Redis", times)
+    yield from contest.budget_figures("Redis", "redis", times)
     yield Figure("Redis with `slow=call budget=5%`, against no tracing",
                  contest.added(times, "watched", "unpatched"), 0.05 if stated is None else None, "{:+.1%}",
-                 "`status` says nothing" if stated is None
-                 else f"`status` says that the budget is exceeded, at {stated:.1%}")
+                 ("`status` says nothing" if stated is None
+                  else f"`status` says that the budget is exceeded, at {stated:.1%}")
+                 + contest.said("redis", "watched"))
 
 
 def figures() -> Iterator[Figure]:
