@@ -56,7 +56,7 @@ prepare() {
 command_to() {
   for _ in 1 2 3; do
     if sledctl --no-children "$PID" "$@" >said 2>&1; then return; fi
-    grep -q 'no safe moment' said || break
+    grep -Eq 'no safe moment|try again later' said || break
   done
   fail "$(<round): $*: $(<said)$(last_words)"
 }

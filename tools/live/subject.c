@@ -290,8 +290,9 @@ static bool try_thread(struct search *search, struct candidate *candidate)
     const char state = (char)(error ? process_state(candidate->thread) : 0);
 
     if (error == ETIMEDOUT)
-        return subject_refuse(subject, "its thread %d is stuck in the kernel; try again later",
-                              candidate->thread);
+        return subject_refuse(subject, "its thread %d is %s; try again later", candidate->thread,
+                              state == 'D' ? "stuck in the kernel"
+                                           : "slow to stop, as on a busy machine");
     if (error)
         return error != ESRCH && state && state != 'Z' && state != 'X' &&
                refuse_with(subject, refusal_explain(candidate->thread, error));
