@@ -81,6 +81,28 @@ def invent(chance: random.Random, number: int) -> Function:
     return Function(traced, chance.choice([0, 24, 300, 9000]) if tail is None else 0, steps, tail)
 
 
+def avoid_stale_returns(graph: list[Function]) -> None:
+    """A stated limit: alloca after a call keeps that call's return address intact, which misleads
+    if the next call is from or through untraced code."""
+    for function in graph:
+        if not function.traced or any(kind == "SIGNAL" or not graph[callee].traced
+                                      for kind, callee in function.steps):
+            function.steps.sort(key=lambda step: step[0] != "ALLOCA")
+
+
+def avoid_unseen_jumps(graph: list[Function], roots: list[tuple[int, str]]) -> None:
+    """A stated limit: after an indirect call, as the signal handler's is, a jump by untraced code
+    cannot be told from a new call."""
+    handled = [number for number, kind in roots if kind == "SIGNAL"]
+    handled += [callee for function in graph for kind, callee in function.steps if kind == "SIGNAL"]
+    for number in handled:
+        jumper = graph[number]
+        while jumper.tail is not None:
+            target = graph[jumper.tail]
+            target.traced |= jumper.traced and target.tail is not None
+            jumper = target
+
+
 def source(number: int, function: Function) -> str:
     frame = f'char frame[{function.frame}]; __asm__ volatile("" : : "r"(frame));'
     steps = " ".join(f"{kind}(f{callee})" for kind, callee in function.steps)
@@ -133,6 +155,8 @@ def main() -> None:
     chance = random.Random(seed)
     graph = [invent(chance, number) for number in range(FUNCTIONS)]
     roots = list(enumerate(["CALL", "CATCH", "SETJMP", "SIGNAL"] * 2))
+    avoid_unseen_jumps(graph, roots)
+    avoid_stale_returns(graph)
     model = Model(graph)
     while model.go():
         for number, kind in roots:
