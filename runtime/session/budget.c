@@ -6,6 +6,7 @@
 #include "os/clock.h"
 #include "os/fork_page.h"
 #include "os/lock.h"
+#include "os/wait.h"
 #include "session/account.h"
 #include "session/advice.h"
 #include "session/excess.h"
@@ -46,6 +47,13 @@ enum {
     MOST_OVERDUE_NS = 1000000,
 };
 
+enum settling {
+    SETTLED,
+    SETTLING,
+    SETTLING_AWAITED,
+};
+
+#define LONGEST_WAIT_NS 1000000000ULL
 #define FIRST_RETRY_NS 2000000000ULL
 #define LAST_RETRY_NS 64000000000ULL
 
@@ -63,7 +71,7 @@ static struct budget {
     uint64_t retry_ticks; /* UINT64_MAX while nothing is dropped */
     uint64_t load;        /* the share of one processor that the program uses, at most the whole */
     uint32_t drops;
-    bool is_settling;
+    uint32_t settling; /* an enum settling */
     bool has_tallied;
 } budget = {.retry_ticks = UINT64_MAX};
 
@@ -349,25 +357,39 @@ static bool is_overdue(void)
            __atomic_load_n(&budget.due_ns, __ATOMIC_RELAXED) + MOST_OVERDUE_NS;
 }
 
+/* Not on the lock, where each would spin first, and then be woken only by the one before it.
+   Returns whether it waited. */
+static bool await_settling(struct meter *meter)
+{
+    uint32_t seen = SETTLING;
+
+    if (!__atomic_compare_exchange_n(&budget.settling, &seen, SETTLING_AWAITED, false,
+                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED) &&
+        seen == SETTLED)
+        return false;
+    /* A wait is not processor time. */
+    meter_time_exactly(meter);
+    wait_while(&budget.settling, SETTLING_AWAITED, clock_monotonic() + LONGEST_WAIT_NS);
+    return true;
+}
+
 bool budget_settle(struct meter *meter, uint64_t ticks)
 {
     if (!session.options.budget)
         return false;
-    meter->job.is_amid_settling = __atomic_load_n(&budget.is_settling, __ATOMIC_RELAXED);
+    meter->job.is_amid_settling = __atomic_load_n(&budget.settling, __ATOMIC_RELAXED) != SETTLED;
     if (!is_due(meter, ticks) && !(meter->job.is_amid_settling && is_overdue()))
         return false;
 
-    const bool is_first = !__atomic_exchange_n(&budget.is_settling, true, __ATOMIC_ACQUIRE);
-
-    if (!is_first && !is_overdue())
-        return false;
-    /* A wait is not processor time. */
+    if (!__atomic_compare_exchange_n(&budget.settling, &(uint32_t){SETTLED}, SETTLING, false,
+                                     __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+        return is_overdue() && await_settling(meter);
     meter_time_exactly(meter);
     lock(LOCK_CONTROL);
-    if (session.backend && session.options.budget && (is_first || is_due(meter, ticks)))
+    if (session.backend && session.options.budget)
         settle(meter, ticks);
     unlock(LOCK_CONTROL);
-    if (is_first)
-        __atomic_store_n(&budget.is_settling, false, __ATOMIC_RELEASE);
+    if (__atomic_exchange_n(&budget.settling, SETTLED, __ATOMIC_RELEASE) == SETTLING_AWAITED)
+        wait_wake_all(&budget.settling);
     return true;
 }

@@ -18,12 +18,14 @@ enum {
        buffers. Half of those wait for threads that have filled so many small ones. */
     BUFFERS_SHARE = 10,
     BUSY_PARTS = 64,
+    /* The budget learns of calls only as their buffer fills, and pays for each new page. */
+    BUDGETED_PARTS = 16,
     /* A buffer begins by stating the open calls, and has space for one in so many bytes. */
     BYTES_FOR_OPEN_CALL = 160,
 };
 
 static size_t large_buffers; /* under LOCK_STORE */
-static bool ring_fits;
+static bool ring_fits, has_budget;
 
 static void reset(const struct options *options)
 {
@@ -33,6 +35,7 @@ static void reset(const struct options *options)
     parts_reset(options);
     large_buffers = 0;
     ring_fits = options && options->buffer <= options->max_size;
+    has_budget = options && options->budget;
 }
 
 static bool deserves_large(const struct log *log)
@@ -45,7 +48,7 @@ static bool deserves_large(const struct log *log)
     if (log->position.depth > small / BYTES_FOR_OPEN_CALL)
         return true;
     /* With min_time, even a busy thread may seldom ask. */
-    if (!recorded && !writer_min_ticks())
+    if ((!recorded || (has_budget && recorded < BUDGETED_PARTS * small)) && !writer_min_ticks())
         return false;
     return large_buffers <= (recorded >= BUSY_PARTS * small ? quota : quota / 2);
 }

@@ -13,6 +13,7 @@
 #include "os/lock.h"
 #include "os/message.h"
 #include "os/signals.h"
+#include "os/wait.h"
 #include "program/function_name.h"
 #include "session/advice.h"
 #include "session/budget.h"
@@ -44,7 +45,8 @@ static struct {
     size_t count;
 } threads[THREADS];
 static uint64_t now_ns, processor_ns, own_ns, traced_calls;
-static unsigned changes_applied, messages, processor_readings;
+static unsigned changes_applied, messages, processor_readings, sleeps, wakes;
+static void (*while_patching)(void);
 static char said[1024];
 
 /* What the budget uses of the rest of the runtime. A tick is a nanosecond. */
@@ -84,6 +86,19 @@ void unlock(enum lock which)
     assert_int_equal(process.locks[which]--, 1);
 }
 
+/* The thread that settles cannot go on meanwhile, since it is the test's only one. */
+void wait_while(const uint32_t *word, uint32_t value, uint64_t deadline_ns)
+{
+    assert_int_equal(*word, value);
+    assert_true(deadline_ns > now_ns);
+    sleeps++;
+}
+
+void wait_wake_all(const uint32_t *word __attribute__((unused)))
+{
+    wakes++;
+}
+
 uint32_t function_last_id(void)
 {
     return FUNCTIONS;
@@ -120,6 +135,8 @@ void session_apply_changes(void)
     assert_true(process.locks[LOCK_CONTROL]);
     changes_applied++;
     processor_ns += PATCHING_NS;
+    if (while_patching)
+        while_patching();
 }
 
 void message(const char *format, ...)
@@ -149,7 +166,8 @@ static void begin(unsigned percent)
     processor_ns = own_ns = traced_calls = 0;
     budget_start(&threads[0].meter);
     meter_end_job(&threads[0].meter, now_ns);
-    changes_applied = messages = processor_readings = 0;
+    changes_applied = messages = processor_readings = sleeps = wakes = 0;
+    while_patching = NULL;
 }
 
 static void work(uint64_t ns)
@@ -522,6 +540,25 @@ static void the_cost_of_dropping_is_no_excess(void **state UNUSED)
     assert_int_equal(messages, 0);
 }
 
+static void call_from_another_thread(void)
+{
+    for (int i = 0; i < 4 * BUFFER_CALLS; i++)
+        call_on(1, 2);
+    assert_int_equal(sleeps, 0);
+    for (int i = 0; i < 20 * BUFFER_CALLS; i++)
+        call_on(1, 2);
+    assert_true(sleeps > 0);
+    assert_int_equal(wakes, 0);
+}
+
+static void others_wait_for_a_settling_only_once_they_have_cost_much(void **state UNUSED)
+{
+    begin(1);
+    while_patching = call_from_another_thread;
+    heat();
+    assert_int_equal(wakes, 1);
+}
+
 static void one_snapshot_is_no_excess(void **state UNUSED)
 {
     begin(1);
@@ -586,6 +623,7 @@ int main(void)
         cmocka_unit_test(the_figure_for_a_tiny_function_is_within_a_third),
         cmocka_unit_test(an_excess_from_brief_threads_blames_them),
         cmocka_unit_test(the_cost_of_dropping_is_no_excess),
+        cmocka_unit_test(others_wait_for_a_settling_only_once_they_have_cost_much),
         cmocka_unit_test(one_snapshot_is_no_excess),
         cmocka_unit_test(samples_may_cost_less_in_a_process_that_runs_less),
         cmocka_unit_test(without_a_budget_a_high_cost_only_earns_advice),
