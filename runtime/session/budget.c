@@ -45,6 +45,7 @@ enum {
     LEAST_PATCHING_NS = 250000,
     MOST_UNSETTLED_NS = 10000000,
     MOST_OVERDUE_NS = 1000000,
+    UNSEEN_NS = 400000, /* of each thread: the calls in its buffer, and its end */
 };
 
 enum settling {
@@ -206,8 +207,10 @@ static uint64_t share_for_calls(void)
     const uint64_t share = measured_share();
     const uint64_t kept = account_cost_ns(&budget.lasting, COST_FIRST_KEPT) * ACCOUNT_WHOLE /
                           (account_own_ns(&budget.lasting) + DOUBT_NS);
-    const uint64_t repaid =
-        budget.balance_ns < 0 ? (uint64_t)-budget.balance_ns * ACCOUNT_WHOLE / REPAYMENT_NS : 0;
+    const uint64_t unseen_ns =
+        least(meter_threads() * UNSEEN_NS, account_share_of(MOST_SAVED_NS / 2, share));
+    const int64_t debt_ns = (int64_t)unseen_ns - budget.balance_ns;
+    const uint64_t repaid = debt_ns > 0 ? (uint64_t)debt_ns * ACCOUNT_WHOLE / REPAYMENT_NS : 0;
 
     return most(share - least(share, kept + repaid), share / LEAST_PART);
 }

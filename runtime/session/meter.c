@@ -38,6 +38,8 @@ static uint64_t masking_ticks; /* a job's two system calls */
 static uint64_t owed_ns[COSTS], margin_ns[COSTS], all_owed_ns;
 static uint64_t left_by_ended_ns; /* what threads did after their last reviews */
 
+static int64_t living_threads;
+
 static uint64_t least(uint64_t one, uint64_t other)
 {
     return one < other ? one : other;
@@ -76,6 +78,7 @@ void meter_start(void)
     for (enum cost cost = 0; cost < COSTS; cost++)
         owed_ns[cost] = margin_ns[cost] = 0;
     all_owed_ns = left_by_ended_ns = 0;
+    living_threads = 0;
 }
 
 uint64_t meter_least_ticks_of(uint64_t events)
@@ -257,6 +260,22 @@ static void charge_sled(struct meter *meter, uint32_t id, uint64_t ns)
     share(meter, ns - own_ns);
 }
 
+/* A thread of an earlier session may have left the count below 0. */
+uint64_t meter_threads(void)
+{
+    const int64_t count = __atomic_load_n(&living_threads, __ATOMIC_RELAXED);
+
+    return count > 0 ? (uint64_t)count : 0;
+}
+
+static void count_thread(struct meter *meter)
+{
+    if (meter->is_counted != meter->has_ended)
+        return;
+    meter->is_counted = !meter->has_ended;
+    __atomic_add_fetch(&living_threads, meter->is_counted ? 1 : -1, __ATOMIC_RELAXED);
+}
+
 void meter_end_job(struct meter *meter, uint64_t start_ticks)
 {
     const struct meter_job job = meter->job;
@@ -267,6 +286,7 @@ void meter_end_job(struct meter *meter, uint64_t start_ticks)
     meter->job = (struct meter_job){0};
     if (meter->pays_for_itself)
         return;
+    count_thread(meter);
     if (job.exact_ticks)
         meter_charge(COST_CHANGES, ns + clock_read(CLOCK_THREAD_CPUTIME_ID) - job.exact_ns);
     else if (job.is_shared || meter->has_ended)

@@ -35,6 +35,7 @@ struct meter {
     uint64_t shared_ns;    /* of its jobs, for those calls to share */
     bool needs_few;        /* its last review found little that could be dropped */
     bool is_reviewed;
+    bool is_counted; /* by meter_threads */
     bool has_ended;
     bool pays_for_itself; /* by meter_charge, so its jobs are not timed */
     struct meter_job {
@@ -70,6 +71,9 @@ void meter_charge_calls(struct meter *meter, const uint32_t *entries, size_t cou
    thread's processor time. */
 uint64_t meter_time_exactly(struct meter *meter);
 void meter_end_job(struct meter *meter, uint64_t start_ticks);
+
+/* How many have had a job and not ended. */
+uint64_t meter_threads(void);
 
 /* What has been charged and not yet taken. */
 uint64_t meter_owed_ns(enum cost cost);

@@ -168,6 +168,7 @@ void thread_join_session(struct thread *thread, uint32_t serial)
     thread->session = serial;
     set_storage_apart();
     thread->meter.events = 0;
+    thread->meter.is_counted = false;
     thread->meter.cost_ticks = thread->meter.probed_ticks = thread->meter.shared_ns = 0;
     thread->sample_count = 0;
     hot.cursor = HOT_SHUT;
