@@ -75,6 +75,11 @@ fuzz() {
 
 @test "XRay logs" {
   xray_log calls <<<'in 1 7 10  arg 2 7 20 5  in 3 8 25  in 3 7 30  out 2 7 40  tail 1 7 50  out 2 8 9'
+  xray_log unknown <<<'in 9 7 10'
+  # Each is cut down in another way.
+  for end in {21..28}; do
+    xray_log "ends-$end" <<<"in 1 7 10  in 2 7 15  out 2 7 20  out 1 7 $end"
+  done
   fuzz xray 4000 1024 is_open by_thread refuse_map pass_on_exit
 }
 
@@ -141,6 +146,7 @@ chunk 22 word 1 word 1 word 0 word 10  word 0x1005000510000083 word 0x1005f00510
 ending 1 70000 0
 TRACE
   sledtrace info --check compact
+  cat calls - fibers <<<'garbage' >damaged
   fuzz trace 4000 4096 report_info report_functions report_tree report_calls export_chrome \
     export_folded pass_to_next_chunk pass_loss report_annotations chrome_annotate call_stack_end_task spans_close \
     profile_replay patchings_find pass_on_exit diff_judge slowest_write export_perfetto \

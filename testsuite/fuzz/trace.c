@@ -20,6 +20,7 @@ enum {
     HEADER_WORDS = sizeof(struct sled_trace_header) / 8,
     HEAD_WORDS = sizeof(struct sled_chunk) / 8,
     GROWTH_WORDS = 8,
+    FIRST_INPUTS = 32,
 };
 
 enum use {
@@ -248,26 +249,21 @@ static void write_use(struct traces *traces, enum use use, size_t variant, FILE 
         export_folded(traces, &options, output);
 }
 
-/* Each input gets one use, by a sum of its bytes: trying them all would cost most of the inputs. */
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void try_use(const uint8_t *data, size_t size, enum use use, size_t variant, bool may_cut)
 {
     char *path = strdup(fuzz_file(data, size));
     struct traces traces = {0};
-    size_t choice = 0;
 
-    for (size_t i = 0; i < size; i += 8)
-        choice += data[i];
     if (open_trace(&traces, path)) {
-        const enum use use = (enum use)(choice % USES);
         const bool is_binary = use == USE_PERFETTO || use == USE_XRAY;
         FILE *output = is_binary ? fopen("/dev/null", "we") : tool_open_output();
 
-        if (use != USE_INFO && use != USE_PACK)
+        if (may_cut && use != USE_INFO && use != USE_PACK)
             cut_by_input(&traces, data, size);
         if (use == USE_DIFF)
-            write_diff(&traces, path, choice / USES, output);
+            write_diff(&traces, path, variant, output);
         else
-            write_use(&traces, use, choice / USES, output);
+            write_use(&traces, use, variant, output);
         if (is_binary)
             fclose(output);
         else
@@ -275,5 +271,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         traces_close(&traces);
     }
     free(path);
+}
+
+/* Trying every use would cost most of the inputs, so each gets one, by a sum of its bytes. The
+   first are the seeds, which get all, so that what they reach is not left to luck. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static size_t inputs;
+    const bool is_seed = inputs++ < FIRST_INPUTS;
+    size_t choice = 0;
+
+    for (size_t i = 0; i < size; i += 8)
+        choice += data[i];
+    for (enum use use = 0; is_seed && use < USES; use++)
+        try_use(data, size, use, 0, false);
+    try_use(data, size, (enum use)(choice % USES), choice / USES, true);
     return 0;
 }
