@@ -23,6 +23,8 @@ TARGET_CC ?= $(if $(TARGET),$(TARGET)-gcc,$(CC))
 TARGET_CXX ?= $(if $(filter-out $(CC),$(TARGET_CC)),$(shell echo '$(TARGET_CC)' | sed -E 's/(.*)gcc/\1g++/'),$(CXX))
 ARCH := $(firstword $(subst -, ,$(shell $(TARGET_CC) -dumpmachine)))
 BUILD ?= build$(if $(TARGET),/$(TARGET))
+# What an object depends on is kept by its path, so under another spelling it would not be remade.
+override BUILD := $(patsubst $(CURDIR)/%,%,$(BUILD))
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow
 C_FLAGS = -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes \

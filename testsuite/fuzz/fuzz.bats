@@ -18,8 +18,7 @@ setup() {
 fuzz() {
   local fuzzer=$SLED_BUILD/fuzz/$1 length=-runs=$2 function
   [ -z "${FUZZ_SECONDS:-}" ] || length=-max_total_time=$FUZZ_SECONDS
-  # The path is spelt as `make fuzzers` spells it, since what the objects depend on is kept by path.
-  make -s -C "$ROOT" BUILD="${SLED_BUILD#"$ROOT"/}" FUZZ_CC="$FUZZ_CC" "${fuzzer#"$ROOT"/}"
+  make -s -C "$ROOT" BUILD="$SLED_BUILD" FUZZ_CC="$FUZZ_CC" "${fuzzer#"$ROOT"/}"
   "$fuzzer" "$length" -seed="${FUZZ_SEED:-1}" -max_len="$3" -rss_limit_mb=256 -timeout=20 \
     -close_fd_mask=3 -print_funcs=0 -print_coverage=1 -artifact_prefix="$fuzzer-" . 2>../log ||
     fail "$(grep -vE '^(#[0-9]+\s|(UN)?COVERED|  UNCOVERED)' ../log | tail -60)"
