@@ -17,7 +17,7 @@
 enum {
     /* The rest of the budget is left for what cannot be measured, such as the program's own cache
        misses. */
-    MEASURED_PERCENT = 75,
+    MEASURED_PERCENT = 55,
     /* Dropping all for the sake of what is kept would leave a snapshot nothing to show. */
     LEAST_PART = 4,
     /* Drop more than is needed, so as not to patch again soon. */
