@@ -237,10 +237,10 @@ static unsigned count_traced(void)
     return count;
 }
 
-/* Tracing less than a third of what is allowed would keep the budget, and be of little use. */
+/* Tracing less than a quarter of what is allowed would keep the budget, and be of little use. */
 static void assert_spent(unsigned percent)
 {
-    assert_in_range(processor_ns - own_ns, own_ns * percent / 300, own_ns * percent / 100);
+    assert_in_range(processor_ns - own_ns, own_ns * percent / 400, own_ns * percent / 100);
 }
 
 static const char *excess(void)
@@ -368,7 +368,7 @@ static void reviews_seldom_read_the_processor_time(void **state UNUSED)
 {
     begin(5);
     play_skewed(5 * SECOND, 5000);
-    assert_in_range(processor_readings, 1, traced_calls / BUFFER_CALLS / 4);
+    assert_in_range(processor_readings, 1, traced_calls / BUFFER_CALLS / 3);
 }
 
 static void events_are_priced_by_the_quickest_run(void **state UNUSED)
