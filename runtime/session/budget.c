@@ -4,6 +4,7 @@
 #include "session/budget.h"
 
 #include "os/clock.h"
+#include "os/extremes.h"
 #include "os/fork_page.h"
 #include "os/lock.h"
 #include "os/wait.h"
@@ -75,16 +76,6 @@ static struct budget {
     uint32_t settling; /* an enum settling */
     bool has_tallied;
 } budget = {.retry_ticks = UINT64_MAX};
-
-static uint64_t most(uint64_t one, uint64_t other)
-{
-    return one > other ? one : other;
-}
-
-static uint64_t least(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
 
 static uint64_t measured_share(void)
 {

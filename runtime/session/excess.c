@@ -2,6 +2,7 @@
  */
 #include "session/excess.h"
 
+#include "os/extremes.h"
 #include "session/patch_plan.h"
 #include "session/state.h"
 
@@ -26,16 +27,6 @@ static struct excess {
     uint64_t cost_ns;     /* in that account, of what will go on */
     bool has_warned;
 } excess;
-
-static uint64_t most(uint64_t one, uint64_t other)
-{
-    return one > other ? one : other;
-}
-
-static uint64_t least(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
 
 void excess_start(void)
 {

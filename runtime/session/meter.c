@@ -3,6 +3,7 @@
 #include "session/meter.h"
 
 #include "os/clock.h"
+#include "os/extremes.h"
 #include "os/signals.h"
 #include "session/state.h"
 
@@ -39,11 +40,6 @@ static uint64_t owed_ns[COSTS], margin_ns[COSTS], all_owed_ns;
 static uint64_t left_by_ended_ns; /* what threads did after their last reviews */
 
 static int64_t living_threads;
-
-static uint64_t least(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
 
 /* A counter may tick more slowly than it can be read, so this reads until it has moved enough. */
 static uint64_t time_readings(void)

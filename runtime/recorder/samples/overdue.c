@@ -2,6 +2,7 @@
 #include "recorder/samples/overdue.h"
 
 #include "os/clock.h"
+#include "os/extremes.h"
 #include "recorder/snapshot/idle.h"
 #include "recorder/snapshot/peek.h"
 #include "session/state.h"
@@ -12,11 +13,6 @@ enum {
 
 static struct overdue found;
 static uint64_t now;
-
-static uint64_t least(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
 
 uint64_t overdue_least_limit_ns(void)
 {

@@ -3,6 +3,7 @@
 #include "recorder/samples/sampler.h"
 
 #include "os/clock.h"
+#include "os/extremes.h"
 #include "os/fork_page.h"
 #include "recorder/file/writer.h"
 #include "recorder/samples/subjects.h"
@@ -38,16 +39,6 @@ static struct sampler {
     uint64_t laid_at;  /* 0 if not since sampling began */
     uint64_t next_laying;
 } sampler;
-
-static uint64_t most(uint64_t one, uint64_t other)
-{
-    return one > other ? one : other;
-}
-
-static uint64_t least(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
 
 static uint64_t time_to_earn(uint64_t cost_ns)
 {

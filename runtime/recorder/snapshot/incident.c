@@ -3,6 +3,7 @@
 #include "recorder/snapshot/incident.h"
 
 #include "os/clock.h"
+#include "os/extremes.h"
 #include "recorder/stores/history.h"
 #include "session/state.h"
 
@@ -49,16 +50,6 @@ void incidents_reset(void)
 {
     for (struct incident *at = next_used(incidents); at; at = next_used(at + 1))
         at->is_used = false;
-}
-
-static uint64_t least(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
-
-static uint64_t most(uint64_t one, uint64_t other)
-{
-    return one > other ? one : other;
 }
 
 static bool is_signal(const struct cause *cause)

@@ -2,6 +2,7 @@
    with their pool so as to be few. */
 #include "recorder/stores/parts.h"
 
+#include "os/extremes.h"
 #include "os/memory.h"
 #include "os/system.h"
 #include "recorder/file/pool.h"
@@ -40,16 +41,6 @@ struct part_pool *parts_small(void)
 struct part_pool *parts_large(void)
 {
     return large.size ? &large : &small;
-}
-
-static uint64_t least(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
-
-static uint64_t most(uint64_t one, uint64_t other)
-{
-    return one > other ? one : other;
 }
 
 static void init_pool(struct part_pool *pool, size_t size, uint64_t bytes)
