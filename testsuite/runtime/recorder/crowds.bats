@@ -26,7 +26,8 @@ calls() {
 }
 
 @test "when the space runs short, a busy thread leaves the others their last calls" {
-  COUNT=20 CALLS=3000 BUSY=500000 fly buffer=1M max_size=2M -- crowd
+  # Threads that have ended may give way, so the program exits while all are alive.
+  COUNT=20 CALLS=3000 BUSY=500000 EXIT_EARLY=1 fly buffer=1M max_size=2M -- crowd
   sledtrace info --check trace.sled >/dev/null
   assert_equal "$(calls last_call)" 20
 }

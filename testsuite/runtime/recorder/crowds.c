@@ -71,6 +71,8 @@ SCENARIO void crowd(void)
     pthread_join(start(latecomer), NULL);
     if (getenv("SNAPSHOT"))
         assert(sled_snapshot(NULL) == 0);
+    if (getenv("EXIT_EARLY"))
+        exit(0);
     pthread_barrier_wait(&barrier);
     for (long i = 0; i < count; i++)
         pthread_join(threads[i], NULL);
