@@ -75,7 +75,8 @@ static void seal(struct words *file, size_t at, size_t words)
 {
     const struct sled_chunk head =
         sled_chunk_head(head_at(file, at).kind, (uint32_t)words * 8,
-                        sled_chunk_body_check(&file->items[at + HEAD_WORDS], words - HEAD_WORDS));
+                        sled_chunk_body_check(head_at(file, at).kind, &file->items[at + HEAD_WORDS],
+                                              words - HEAD_WORDS));
 
     memcpy(&file->items[at], &head, sizeof head);
 }

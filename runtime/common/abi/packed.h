@@ -33,8 +33,9 @@ static inline uint16_t sled_packed_head_check(const struct sled_packed_head *hea
     uint64_t words[sizeof head->events / sizeof(uint64_t)];
 
     __builtin_memcpy(words, &head->events, sizeof words);
-    return sled_chunk_head_check(head->kind,
-                                 head->size ^ sled_chunk_body_check(words, SLED_COUNT(words)));
+    return sled_chunk_head_check(
+        head->kind,
+        head->size ^ sled_chunk_body_check(SLED_CHUNK_PACKED, words, SLED_COUNT(words)));
 }
 
 #endif

@@ -262,7 +262,7 @@ static inline bool sled_chunk_head_is_valid(const struct sled_chunk *head)
 }
 
 /* The body_check of `count` words. A plain sum, since it is taken of every event as it is saved. */
-static inline uint32_t sled_chunk_body_check(const uint64_t *words, size_t count)
+static inline uint32_t sled_chunk_body_check(unsigned kind, const uint64_t *words, size_t count)
 {
     uint64_t sums[4] = {count, 0, 0, 0};
     size_t i = 0;
@@ -278,7 +278,9 @@ static inline uint32_t sled_chunk_body_check(const uint64_t *words, size_t count
 
     const uint64_t sum = sums[0] + sums[1] + sums[2] + sums[3];
 
-    return (uint32_t)(sum ^ sum >> 32);
+    /* Compact words often have equal halves, whose loss would cancel out in the XOR. */
+    return (uint32_t)(kind == SLED_CHUNK_COMPACT ? sum * UINT64_C(0x9e3779b97f4a7c15) >> 32
+                                                 : sum ^ sum >> 32);
 }
 
 static inline struct sled_chunk sled_chunk_head(enum sled_chunk_kind kind, uint32_t size,

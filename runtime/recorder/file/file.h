@@ -44,7 +44,7 @@ static inline struct sled_chunk file_chunk_head(enum sled_chunk_kind kind, const
                                                 size_t size)
 {
     return sled_chunk_head(kind, (uint32_t)(sizeof(struct sled_chunk) + size),
-                           sled_chunk_body_check(body, size / sizeof(uint64_t)));
+                           sled_chunk_body_check(kind, body, size / sizeof(uint64_t)));
 }
 
 #endif

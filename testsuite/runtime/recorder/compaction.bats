@@ -10,6 +10,18 @@ setup_file() {
     "$ROOT/runtime/arch/$ARCH"/groups* "$ROOT/tools/read/sled/compact_events.c"
 }
 
+@test "a compact chunk fails its check if it loses a word with equal halves" {
+  cat >halves.c <<'C'
+#include "common/abi/trace.h"
+int main(void) {
+  const uint64_t whole = 0x0018001800180018, zeroed = 0;
+  return sled_chunk_body_check(SLED_CHUNK_COMPACT, &whole, 1) == sled_chunk_body_check(SLED_CHUNK_COMPACT, &zeroed, 1);
+}
+C
+  compile halves halves.c -I"$ROOT/runtime"
+  ./halves
+}
+
 @test "a group is laid out as the reference says" {
   # Worked out from the reference: the marks, eight codes, three steps, and two rests in halves.
   assert_equal "$("$BATS_FILE_TMPDIR/compaction" group | xargs)" \

@@ -86,9 +86,9 @@ static void put_string(const char *string)
 static void end_chunk(size_t sound)
 {
     const size_t words = (body_size + 7) / 8;
-    const struct sled_chunk head =
-        sled_chunk_head(body_kind, (uint32_t)(sizeof head + 8 * words),
-                        body_kind == SLED_CHUNK_BUFFER ? 0 : sled_chunk_body_check(body, words));
+    const struct sled_chunk head = sled_chunk_head(
+        body_kind, (uint32_t)(sizeof head + 8 * words),
+        body_kind == SLED_CHUNK_BUFFER ? 0 : sled_chunk_body_check(body_kind, body, words));
 
     if (sound < words)
         memset(body + sound, 0, 8 * (words - sound));

@@ -55,7 +55,7 @@ static bool write_wrapped(struct packer *packer, const struct found_chunk *found
     if (whole <= most)
         write_chunk(packer,
                     sled_chunk_head(SLED_CHUNK_PACKED, (uint32_t)whole,
-                                    sled_chunk_body_check(body, size / 8)),
+                                    sled_chunk_body_check(SLED_CHUNK_PACKED, body, size / 8)),
                     body);
     free(body);
     return whole <= most;
@@ -115,7 +115,7 @@ static void pack_other(struct packer *packer, const struct found_chunk *found)
     uint64_t *body = read_body(packer->trace, found);
     const bool is_sound =
         kind == SLED_CHUNK_PROFILE || kind == SLED_CHUNK_THREAD_TABLE ||
-        (is_all_there && sled_chunk_body_check(body, size / 8) == found->head.body_check);
+        (is_all_there && sled_chunk_body_check(kind, body, size / 8) == found->head.body_check);
 
     if (is_sound) {
         if (!write_wrapped(packer, found, (struct sled_packed_head){.kind = kind, .size = size},

@@ -48,7 +48,7 @@ static bool passes_check(const uint64_t *words, size_t size)
 
     memcpy(&outer, words, sizeof outer);
     return outer.body_check ==
-           sled_chunk_body_check(words + CHUNK_HEAD_WORDS, size / 8 - CHUNK_HEAD_WORDS);
+           sled_chunk_body_check(outer.kind, words + CHUNK_HEAD_WORDS, size / 8 - CHUNK_HEAD_WORDS);
 }
 
 static bool is_sound(const struct trace *trace, const struct trace_chunk *chunk,

@@ -189,7 +189,8 @@ static uint64_t *read_plain(struct trace *trace, const struct found_chunk *found
 
     *size = trace_read(trace, found->place.offset + sizeof found->head, body, whole);
     if (found->place.kind == SLED_CHUNK_THREAD_TABLE ||
-        (*size == whole && sled_chunk_body_check(body, whole / 8) == found->head.body_check))
+        (*size == whole &&
+         sled_chunk_body_check(found->head.kind, body, whole / 8) == found->head.body_check))
         return body;
     if (!may_be_only_begun(trace, found->place.offset + found->head.size) ||
         (*size == whole && (!whole || body[whole / 8 - 1])))
