@@ -8,6 +8,7 @@
 
 #define STUB_AREAS 4
 
+struct sled_value_plan;
 struct trampolines;
 
 /* All zeros until the module is first patched. */
@@ -35,7 +36,9 @@ struct module {
     struct stubs stubs;
     uint32_t *index;               /* function_index.c's; NULL until it is needed */
     const unsigned char *kept_map; /* a copy, made as it was first closed; or NULL */
-    bool loaded;                   /* false once its destructors have run: never touch it then */
+    /* The session's, from before its functions are chosen; or NULL. Never freed or changed. */
+    const struct sled_value_plan *value_plan;
+    bool loaded; /* false once its destructors have run: never touch it then */
     bool is_library;
     bool has_landings;
     /* Even in functions that are not traced, since they tell when traced calls were skipped. */

@@ -46,6 +46,8 @@ struct options {
     const char *skip;
     const char *under;
     const char *args;
+    const char *values; /* globs, each perhaps with @ and an expression */
+    const char *follow; /* likewise, but always */
     const char *keep;
     const char *libcalls;
     const char *idle;

@@ -86,6 +86,10 @@ enum sled_extended_type {
        waiter that was not yet asleep, or was already woken, may cause none. */
     SLED_EXTENDED_WAKE = 17,
     SLED_EXTENDED_SAMPLE = 18, /* the machine's stack: see common/abi/sample.h */
+    /* Of the innermost open call, or of the one that an OPEN has just stated: what its entry read.
+       See common/abi/values.h. */
+    SLED_EXTENDED_VALUES = 19,
+    SLED_EXTENDED_RESULTS = 20, /* likewise what its exit read, just before that */
 };
 
 enum sled_lock_kind {

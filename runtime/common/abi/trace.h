@@ -121,6 +121,7 @@ enum sled_chunk_kind {
     SLED_CHUNK_PACKED,  /* wraps another chunk: see common/abi/packed.h */
     /* As FUNCTIONS, but in the short form of common/abi/function_run.h. */
     SLED_CHUNK_FUNCTION_RUN = 24,
+    SLED_CHUNK_VALUE_PLAN, /* of common/abi/values.h; before any event of its functions */
 };
 
 struct sled_chunk {
