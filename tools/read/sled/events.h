@@ -47,6 +47,8 @@ static inline bool extended_type_has_time(enum sled_extended_type type)
     switch (type) {
     case SLED_EXTENDED_OPEN:
     case SLED_EXTENDED_ARGUMENT:
+    case SLED_EXTENDED_VALUES:
+    case SLED_EXTENDED_RESULTS:
         return false;
     case SLED_EXTENDED_STALL:
     case SLED_EXTENDED_MARKER:
