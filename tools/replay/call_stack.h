@@ -99,6 +99,7 @@ __attribute__((always_inline)) static inline void call_stack_push(struct call_st
     frame->call.function = function;
     frame->call.depth = (uint32_t)stack->count++;
     frame->call.origin = origin;
+    frame->call.coroutine = 0;
     frame->call.start = now;
     frame->call.values.count = 0;
     frame->call.recursive = frame->call.has_doubt = frame->call.has_jumped = frame->call.has_waits =
@@ -162,6 +163,7 @@ call_stack_pass_leaf(struct call_stack *stack, uint32_t function, uint64_t start
     call.function = function;
     call.depth = (uint32_t)stack->count;
     call.origin = 0;
+    call.coroutine = 0;
     call.values.count = 0;
     call.recursive = call.has_doubt = call.has_jumped = call.has_waits = false;
     call.start = start;

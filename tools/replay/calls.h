@@ -85,6 +85,20 @@ struct call_waits {
     struct libcall *libcall;     /* or NULL. It is freed once `leave` returns. */
 };
 
+/* Bits, for a call that is a piece of a C++20 coroutine: one run of its body. Pieces of one can
+   overlap: the next may begin, on any thread, before a piece has returned from handing it over, and
+   a piece that resumes another coroutine, even by a jump, has that one's piece as a callee. */
+enum coroutine_piece {
+    PIECE_STARTS = 1,  /* if no piece has this, its start is not in the trace */
+    PIECE_ENDS = 2,    /* likewise. An earlier piece may still be open. */
+    PIECE_CANCELS = 4, /* with PIECE_ENDS: it was destroyed while suspended */
+    /* It destroys a coroutine that has ended, perhaps long ago: no part of its time. */
+    PIECE_CLEANS_UP = 8,
+    /* With either of those two: its parent destroys it, as it does a task that it has awaited. */
+    PIECE_BY_PARENT = 16,
+    PIECE_AFTER_GAP = 32, /* pieces before this one may be missing, or be another coroutine's */
+};
+
 /* A call or a task. */
 struct call {
     uint32_t function; /* an index in struct functions */
@@ -95,6 +109,10 @@ struct call {
     bool has_doubt;  /* valid on leaving */
     bool has_jumped; /* only for its stack */
     bool has_waits;  /* valid on leaving */
+    uint8_t piece;   /* enum coroutine_piece; only with `coroutine` */
+    /* Valid on leaving, and while its callees are entered. From 1, across all the traces, and never
+       used again; 0 unless the call is a piece of a coroutine. */
+    uint32_t coroutine;
     struct call_values values; /* valid on leaving, and while its callees are entered */
     uint64_t start;
 
@@ -107,6 +125,7 @@ struct call {
     uint64_t earlier; /* only with CALL_CONTINUED: the totals of its earlier pieces */
     /* Only with an unseen end: how much time around `end` may be its own or its caller's. */
     uint64_t disputed;
+    uint32_t parent;         /* only with `coroutine`: the one in whose piece it started, or 0 */
     struct self_doubt doubt; /* only with has_doubt */
     struct call_waits waits; /* only with has_waits */
 };
@@ -147,6 +166,13 @@ static inline bool call_add_value(struct call *call, enum sled_value_type type, 
     values->types[values->count] = (uint8_t)type;
     values->words[values->count++] = word;
     return true;
+}
+
+static inline void call_copy_piece(struct call *to, const struct call *from)
+{
+    to->coroutine = from->coroutine;
+    to->piece = from->coroutine ? from->piece : 0;
+    to->parent = from->coroutine ? from->parent : 0;
 }
 
 /* Whether it may have ended before it is timed to. */

@@ -220,8 +220,10 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
     if (loom) {
         loom->holds_waker = false;
         advance(weaver, loom, call->start);
-        if (!loom->left_early)
+        if (!loom->left_early) {
             woven_traced(&loom->stack)->call.values = caller->values;
+            call_copy_piece(&woven_traced(&loom->stack)->call, caller);
+        }
         shape(weaver, loom, has_bridge ? plan->bridge : (struct sampled_path){0});
     } else {
         loom = make_loom(weaver, track, call->start);

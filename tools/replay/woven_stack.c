@@ -74,6 +74,7 @@ static void take_times(struct woven_call *open, const struct call *traced)
     struct call *call = &open->call;
 
     call->values = traced->values;
+    call_copy_piece(call, traced);
     call->ending = traced->ending;
     call->end = traced->end;
     call->total = traced->total;
