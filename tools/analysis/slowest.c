@@ -245,8 +245,8 @@ static void end_call(struct finder *finder, struct track *track, const struct ca
     slow.idle_off = open->idle_off;
     slow.fiber = track->fiber;
     slow.has_waits = trace_has_waits(track->trace);
-    if (!slow.call.values.count)
-        slow.call.values = open->first_piece.values;
+    if (!slow.call.values.has_argument && open->first_piece.values.has_argument)
+        call_set_argument(&slow.call, open->first_piece.values.argument);
     slow.marks = (call_lasting_marks(&slow.call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
                  function_marks(finder->functions, slow.call.function);
     slow.is_whole = !slow.call.origin && ending <= CALL_UNWOUND;

@@ -1,7 +1,23 @@
-/* Looks up a trace's labels and times. */
+/* Looks up a trace's modules, labels and times. */
 #include "read/model.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
+
+static int id_against_module(const void *key, const void *element)
+{
+    const uint32_t id = *(const uint32_t *)key;
+    const struct sled_trace_module *module = &((const struct trace_module *)element)->id;
+
+    return id < module->first_id ? -1 : id - module->first_id >= module->function_count;
+}
+
+struct trace_module *trace_module(const struct trace *trace, uint32_t function_id)
+{
+    return trace->modules.count ? bsearch(&function_id, trace->modules.items, trace->modules.count,
+                                          sizeof *trace->modules.items, id_against_module)
+                                : NULL;
+}
 
 const struct trace_label *trace_label(const struct trace *trace, uint64_t id)
 {

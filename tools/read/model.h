@@ -8,6 +8,7 @@
 #include "read/jit_methods.h"
 #include "read/notices.h"
 #include "read/timebase.h"
+#include "read/value_plans.h"
 
 /* Where an EVENTS, BUFFER, SLOT or PROFILE chunk lies. */
 struct trace_chunk {
@@ -105,6 +106,7 @@ struct trace {
     ARRAY(struct trace_label) labels;
     struct keymap labels_by_id; /* to an index, plus 1 */
     struct jit jit;
+    struct value_plans values;
 
     struct notices notices;
     uint64_t start_ns;
@@ -135,6 +137,11 @@ static inline bool trace_has_waits(const struct trace *trace)
     return trace->header.features & SLED_TRACE_FEATURE_WAITS;
 }
 
+static inline bool trace_has_values(const struct trace *trace)
+{
+    return trace->values.functions.count != 0;
+}
+
 /* Whether a call that ends in a jump is timed only up to there. */
 static inline bool trace_stops_at_jumps(const struct trace *trace)
 {
@@ -163,7 +170,8 @@ static inline size_t sample_words(const uint64_t *words, size_t count)
                : 0;
 }
 
-/* Returns NULL for an id that the trace does not describe. */
+/* These two return NULL for an id that the trace does not describe. */
+struct trace_module *trace_module(const struct trace *trace, uint32_t function_id);
 const struct trace_label *trace_label(const struct trace *trace, uint64_t id);
 
 /* CLOCK_MONOTONIC at `ticks`, or at the trace's start if that is later. */

@@ -52,14 +52,14 @@ const char *marks_bound_text(uint32_t marks)
 const char *argument_text(char buffer[ARGUMENT_TEXT_SIZE], const struct call *call)
 {
     *buffer = '\0';
-    if (!call->values.count)
+    if (!call->values.has_argument)
         return buffer;
 
-    const int64_t number = (int64_t)call->values.words[0];
+    const int64_t number = (int64_t)call->values.argument;
 
     if (number >= INT32_MIN && number <= UINT32_MAX)
         snprintf(buffer, ARGUMENT_TEXT_SIZE, "%" PRId64, number);
     else
-        snprintf(buffer, ARGUMENT_TEXT_SIZE, "0x%" PRIx64, call->values.words[0]);
+        snprintf(buffer, ARGUMENT_TEXT_SIZE, "0x%" PRIx64, call->values.argument);
     return buffer;
 }

@@ -1,6 +1,7 @@
 /* The rarer operations on a replayed stack; the frequent ones are inline in call_stack.h. */
 #include "replay/call_stack.h"
 
+#include "replay/call_values.h"
 #include "util/xalloc.h"
 
 #include <stdlib.h>
@@ -74,6 +75,29 @@ struct call_frame *call_stack_innermost_call(const struct call_stack *stack)
     return frame;
 }
 
+static struct value_record **record_place(struct call_stack *stack, size_t frame)
+{
+    while (stack->records.count <= frame)
+        *ARRAY_PUSH(&stack->records) = NULL;
+    return &stack->records.items[frame];
+}
+
+struct value_record *call_stack_record(struct call_stack *stack,
+                                       const struct valued_function *function)
+{
+    struct call *call = &call_stack_innermost_call(stack)->call;
+    struct value_record **place = record_place(stack, call->depth);
+
+    if (call->values.has_record)
+        return *place;
+    if (!*place)
+        *place = xalloc_zeroed(1, sizeof **place);
+    (*place)->function = function;
+    (*place)->ends[0].is_seen = (*place)->ends[1].is_seen = false;
+    call->values.has_record = true;
+    return call->values.record = *place;
+}
+
 static void push_task(struct call_stack *stack, uint32_t function, uint32_t domain, uint8_t origin,
                       uint64_t now)
 {
@@ -113,6 +137,8 @@ static void lift(struct call_stack *stack, uint64_t now)
     *ARRAY_PUSH(&stack->context->lifted) = (struct lifted){
         frame->id,          frame->call.function,       domain, frame->call.origin | CALL_CONTINUED,
         frame->call.values, call_duration(&frame->call)};
+    if (frame->call.values.has_record)
+        *record_place(stack, stack->count) = NULL;
 }
 
 static void put_back_lifted(struct call_stack *stack, uint64_t now)
@@ -129,6 +155,12 @@ static void put_back_lifted(struct call_stack *stack, uint64_t now)
             call_stack_push(stack, lifted->id, lifted->function, lifted->origin, now);
         stack->top->call.values = lifted->values;
         stack->top->call.earlier = lifted->duration;
+        if (lifted->values.has_record) {
+            struct value_record **place = record_place(stack, stack->count - 1);
+
+            value_record_free(*place);
+            *place = lifted->values.record;
+        }
     }
 }
 
@@ -274,11 +306,15 @@ void call_stack_close_all(struct call_stack *stack, enum call_ending ending, uin
 
 void call_stack_release(struct call_stack *stack)
 {
+    while (stack->records.count)
+        value_record_free(stack->records.items[--stack->records.count]);
+    free(stack->records.items);
     free(stack->frames);
+    stack->records.items = NULL;
     free(stack->tasks.items);
     stack->frames = NULL;
     stack->tasks.items = NULL;
-    stack->capacity = stack->tasks.capacity = 0;
+    stack->capacity = stack->tasks.capacity = stack->records.capacity = 0;
 }
 
 void call_stack_stall(struct call_stack *stack, uint64_t start, uint64_t end)

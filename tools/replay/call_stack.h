@@ -60,7 +60,8 @@ struct call_stack {
     struct call_frame *frames;
     struct call_frame *top; /* the innermost, or NULL */
     size_t count, capacity;
-    ARRAY(struct open_task) tasks; /* the frames that are tasks, outermost first */
+    ARRAY(struct open_task) tasks;        /* the frames that are tasks, outermost first */
+    ARRAY(struct value_record *) records; /* for the frame of each index, or NULL */
     /* How many calls the one unknown frame stands for, or 0. A false depth then costs nothing. */
     uint64_t hidden;
     uint64_t parked;    /* for how long in all, stalls included */
@@ -101,7 +102,7 @@ __attribute__((always_inline)) static inline void call_stack_push(struct call_st
     frame->call.origin = origin;
     frame->call.coroutine = 0;
     frame->call.start = now;
-    frame->call.values.count = 0;
+    frame->call.values.has_argument = frame->call.values.has_record = false;
     frame->call.recursive = frame->call.has_doubt = frame->call.has_jumped = frame->call.has_waits =
         false;
     if (!(openers->first_track | openers->others))
@@ -164,7 +165,7 @@ call_stack_pass_leaf(struct call_stack *stack, uint32_t function, uint64_t start
     call.depth = (uint32_t)stack->count;
     call.origin = 0;
     call.coroutine = 0;
-    call.values.count = 0;
+    call.values.has_argument = call.values.has_record = false;
     call.recursive = call.has_doubt = call.has_jumped = call.has_waits = false;
     call.start = start;
     call.ending = CALL_RETURNED;
@@ -195,6 +196,10 @@ void call_stack_push_unknown(struct call_stack *stack, uint64_t count, uint64_t 
 
 /* The innermost call, of which there must be one. */
 struct call_frame *call_stack_innermost_call(const struct call_stack *stack);
+
+/* The record of the innermost call's values, which is begun if it has none. */
+struct value_record *call_stack_record(struct call_stack *stack,
+                                       const struct valued_function *function);
 
 /* Closes the innermost `count` calls, of which there must be so many. Tasks go on. */
 void call_stack_unwind(struct call_stack *stack, uint64_t count, enum call_ending ending,

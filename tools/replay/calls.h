@@ -53,14 +53,12 @@ struct self_doubt {
     uint64_t unsampled; /* how much may have passed in, or under, a function that was dropped */
 };
 
-#define CALL_MOST_VALUES 4
-
-/* What was recorded of a call besides its times. The first is its logged argument. They are held
-   in place, since consumers copy calls; only the first `count` are set. */
+/* What was recorded of a call besides its times. */
 struct call_values {
-    uint8_t count;
-    uint8_t types[CALL_MOST_VALUES]; /* enum sled_value_type */
-    uint64_t words[CALL_MOST_VALUES];
+    bool has_argument, has_record;
+    uint64_t argument; /* of args= */
+    /* Read it through replay/call_values.h. It is the stack's, and is used again after the call. */
+    struct value_record *record;
 };
 
 struct lock_use {
@@ -156,16 +154,10 @@ static inline struct call_waits *call_own_waits(struct call *call)
     return &call->waits;
 }
 
-/* Returns false if the call has as many as it can hold. */
-static inline bool call_add_value(struct call *call, enum sled_value_type type, uint64_t word)
+static inline void call_set_argument(struct call *call, uint64_t argument)
 {
-    struct call_values *values = &call->values;
-
-    if (values->count == CALL_MOST_VALUES)
-        return false;
-    values->types[values->count] = (uint8_t)type;
-    values->words[values->count++] = word;
-    return true;
+    call->values.has_argument = true;
+    call->values.argument = argument;
 }
 
 static inline void call_copy_piece(struct call *to, const struct call *from)

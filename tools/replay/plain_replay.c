@@ -109,8 +109,8 @@ static void play(struct plain_event_sink *sink, const struct plain_event *event)
         player->stack.track.thread->first_ns = player->now;
     }
     if (event->kind == PLAIN_ARGUMENT) {
-        if (top && top->call.function == event->function && !top->call.values.count)
-            call_add_value(&top->call, SLED_VALUE_UNSIGNED, event->argument);
+        if (top && top->call.function == event->function && !top->call.values.has_argument)
+            call_set_argument(&top->call, event->argument);
         return;
     }
 

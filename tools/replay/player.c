@@ -2,6 +2,7 @@
 #include "replay/player.h"
 
 #include "read/patchings.h"
+#include "replay/call_values.h"
 #include "replay/frequent_events.h"
 #include "replay/wait_events.h"
 
@@ -168,10 +169,37 @@ static bool set_argument(struct player *player, uint64_t argument)
 
     struct call *call = &call_stack_innermost_call(stack)->call;
 
-    /* The format has one argument for a call, so a later one takes its place. */
-    call->values.count = 0;
     if (call->function != FUNCTION_UNKNOWN)
-        call_add_value(call, SLED_VALUE_UNSIGNED, argument);
+        call_set_argument(call, argument);
+    return true;
+}
+
+static bool follows_open(const struct player *player, uint64_t event_number)
+{
+    return player->open_event && event_number == player->open_event + 1;
+}
+
+/* Faulty values are left out, but say nothing against the calls. */
+static bool set_values(struct player *player, bool at_exit, const uint64_t *payload, size_t words)
+{
+    struct call_stack *stack = &player->seat->stack;
+    const struct trace *trace = player->events.trace;
+
+    if (!at_exit && follows_open(player, player->thread->events) && !player->stated_innermost)
+        return true;
+    if (!call_stack_depth(stack))
+        return damaged(player, "hold the values of no call");
+
+    const struct call_frame *frame = call_stack_innermost_call(stack);
+    const struct valued_function *function = value_plans_of_id(&trace->values, frame->id);
+
+    if (frame->call.function == FUNCTION_UNKNOWN || (!function && trace->running))
+        return true;
+    if (function && value_record_fill(call_stack_record(stack, function), at_exit, payload, words))
+        return true;
+    if (!player->has_faulty_values)
+        damaged(player, "hold values that the trace does not describe");
+    player->has_faulty_values = true;
     return true;
 }
 
@@ -229,11 +257,17 @@ static bool inherit(struct player *player, const uint64_t *payload)
     struct call_stack *stack = &player->seat->stack;
     const uint64_t depth = call_stack_depth(stack);
 
-    if (payload[1] < depth)
+    player->open_event = player->thread->events;
+    player->stated_innermost = false;
+    if (payload[1] < depth) {
+        player->stated_innermost =
+            payload[1] + 1 == depth && call_stack_innermost_call(stack)->id == payload[0];
         return true;
+    }
     if (payload[0] > SLED_EVENT_VALUE_MASK || payload[1] > UINT32_MAX ||
         (payload[1] > depth && stack->hidden))
         return damaged(player, "state an open call that cannot be");
+    player->stated_innermost = true;
     if (!player->awaits_slow_call)
         player_advance(player, payload[2]);
     if (payload[1] > depth)
@@ -271,6 +305,8 @@ static bool play_extended(struct player *player, uint64_t event)
         return damaged(player, "end inside an event");
     }
     events->next += words;
+    if (type == SLED_EXTENDED_VALUES || type == SLED_EXTENDED_RESULTS)
+        return set_values(player, type == SLED_EXTENDED_RESULTS, payload, words);
     if (type == SLED_EXTENDED_OPEN)
         return words >= 3 ? inherit(player, payload) : damaged(player, "hold too short an event");
     if (type == SLED_EXTENDED_STALL)
@@ -289,10 +325,12 @@ static bool play_extended(struct player *player, uint64_t event)
     return words ? set_argument(player, payload[0]) : damaged(player, "hold too short an event");
 }
 
-static bool is_preamble(uint64_t event)
+static bool is_preamble(const struct player *player, uint64_t event)
 {
     return sled_event_kind(event) == SLED_EVENT_EPOCH ||
-           event_is_extended(event, SLED_EXTENDED_OPEN);
+           event_is_extended(event, SLED_EXTENDED_OPEN) ||
+           (event_is_extended(event, SLED_EXTENDED_VALUES) &&
+            follows_open(player, player->thread->events + 1));
 }
 
 /* Plays the OPEN events that lead a chunk, since they name calls that its depth counts. */
@@ -300,7 +338,7 @@ static void play_preamble(struct player *player)
 {
     struct events *events = &player->events;
 
-    while (events->next < events->end && is_preamble(*events->next)) {
+    while (events->next < events->end && is_preamble(player, *events->next)) {
         const uint64_t event = *events->next++;
 
         player->thread->events++;

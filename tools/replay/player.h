@@ -35,6 +35,9 @@ struct player {
     bool
         awaits_slow_call; /* its ring begins inside the trigger's call, which is yet to be stated */
     uint32_t latest_marker;
+    uint64_t open_event;    /* the thread's count of events at its latest OPEN, or 0 */
+    bool stated_innermost;  /* the call that this stated is the innermost */
+    bool has_faulty_values; /* and has said so */
 };
 
 enum player_stop {

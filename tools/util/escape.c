@@ -24,6 +24,7 @@ static const struct dialect json = {"\\\\x", "\\u00", "\"\\", "<", 0};
 static const struct dialect yaml_double_quoted = {"\\\\x", "\\x", "\"\\", "", 0};
 static const struct dialect yaml_single_quoted = {"\\x", "\\x", "", "", '\''};
 static const struct dialect csv = {"\\x", "\\x", "", "", '"'};
+static const struct dialect literal = {"\\x", "\\x", "\"\\", "", 0};
 static const struct dialect terminal = {"\\x", "\\x", "", "", 0};
 
 static struct character decode(const char *text)
@@ -149,6 +150,15 @@ void escape_csv(FILE *output, const char *text)
 void escape_terminal(FILE *output, const char *text)
 {
     write_text(output, text, &terminal);
+}
+
+void escape_literal(FILE *output, const char *text, size_t length)
+{
+    putc_unlocked('"', output);
+    for (const char *end = text + length; text <= end; text += strlen(text) + 1) {
+        write_text(output, text, &literal);
+        fputs_unlocked(text + strlen(text) < end ? "\\x00" : "\"", output);
+    }
 }
 
 size_t escape_terminal_width(const char *text)

@@ -18,6 +18,10 @@ void escape_csv(FILE *output, const char *text);
 /* Shows control characters, and those that reorder text, as \xNN or \uNNNN. */
 void escape_terminal(FILE *output, const char *text);
 
+/* As for a terminal, but in double quotes, with a backslash before each quote and backslash. There
+   may be NULs among the `length` bytes, and one must follow them. */
+void escape_literal(FILE *output, const char *text, size_t length);
+
 /* How many characters escape_terminal writes. */
 size_t escape_terminal_width(const char *text);
 

@@ -97,7 +97,7 @@ static void write_findings(struct json *json, const struct track *track, const s
     json_number(json, "parked_ns", call_parked(call));
     if (call->stalled)
         json_number(json, "stalled_ns", call->stalled);
-    if (call->values.count)
+    if (call->values.has_argument)
         json_string(json, "argument", argument_text(argument, call));
     call_findings_write(&(struct findings_writer){json, add_number, add_text}, track, call);
     json_close_object(json);
@@ -111,7 +111,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     const uint32_t marks = call_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS;
 
     /* These are not known at the begin event, and speedscope warns of an end event that differs. */
-    if (marks || call_parked(call) || call->stalled || call->values.count ||
+    if (marks || call_parked(call) || call->stalled || call->values.has_argument ||
         call_has_findings(track, call)) {
         chrome_begin_named(writer, place, 'i', call->end, call->function);
         write_findings(&writer->json, track, call, marks);

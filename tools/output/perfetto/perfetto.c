@@ -50,7 +50,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
         perfetto_add_number(writer, "parked_ns", parked);
     if (call->stalled)
         perfetto_add_number(writer, "stalled_ns", call->stalled);
-    if (call->values.count)
+    if (call->values.has_argument)
         perfetto_add_text(writer, "argument", argument_text(argument, call));
     if (call_has_findings(track, call))
         call_findings_write(&(struct findings_writer){writer, add_number, add_text}, track, call);

@@ -73,7 +73,7 @@ static void write_line(struct listing *listing, const struct call *call, bool st
     const uint64_t time = starts ? call->start : call->end;
     char argument[ARGUMENT_TEXT_SIZE], suffix[ARGUMENT_TEXT_SIZE + 16];
 
-    snprintf(suffix, sizeof suffix, "%s%s%s", call->values.count ? "  arg=" : "",
+    snprintf(suffix, sizeof suffix, "%s%s%s", call->values.has_argument ? "  arg=" : "",
              argument_text(argument, call), ends ? "" : " {");
 
     char buffer[LABEL_INDENT_SIZE];
@@ -204,7 +204,7 @@ static void leave_row(struct call_sink *sink, struct track *track, const struct 
 {
     struct listing *listing = (struct listing *)sink;
     char words[MARKS_TEXT_SIZE], text[ARGUMENT_TEXT_SIZE];
-    const struct value argument = {call->values.count ? SLED_VALUE_TEXT : 0,
+    const struct value argument = {call->values.has_argument ? SLED_VALUE_TEXT : 0,
                                    .text = argument_text(text, call)};
     union table_cell cells[COLUMNS] = {
         {.number = track->trace->header.pid},

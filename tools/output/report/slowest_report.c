@@ -197,7 +197,7 @@ static void write_text_heading(struct writer *writer, const struct slow_call *sl
     write_length(output, slow);
     if (slow->has_waits && slow->call.ending != CALL_UNENDED)
         fprintf(output, ": %s", split_text(split, slow->call.total, slow->off));
-    if (slow->call.values.count)
+    if (slow->call.values.has_argument)
         fprintf(output, ", with argument %s", argument_text(argument, &slow->call));
     if (slow->marks)
         fprintf(output, "  [%s]", marks_text(words, slow->marks));
@@ -303,7 +303,7 @@ static void write_json(struct writer *writer, const struct slow_call *slow, size
     json_break(json, "\n  ");
     json_open_object(json, NULL);
     json_string(json, "function", function_name(writer->functions, slow->call.function));
-    if (slow->call.values.count)
+    if (slow->call.values.has_argument)
         json_string(json, "argument", argument_text(argument, &slow->call));
     else
         json_null(json, "argument");

@@ -69,6 +69,7 @@ void trace_close(struct trace *trace)
     free(trace->labels.items);
     keymap_free(&trace->labels_by_id);
     jit_free(&trace->jit);
+    value_plans_free(&trace->values);
     if (trace->reader && trace->reader->close)
         trace->reader->close(trace);
     notices_free(&trace->notices);

@@ -210,11 +210,15 @@ uint64_t events_start_ticks(const struct events *events)
 
 static bool states_open(const struct events *events, uint32_t id)
 {
-    for (const uint64_t *event = events->next;
-         events->end - event > 3 && event_is_extended(*event, SLED_EXTENDED_OPEN);
-         event = after(event, events->end))
+    for (const uint64_t *event = events->next; events->end - event > 3;
+         event = after(event, events->end)) {
+        if (event_is_extended(*event, SLED_EXTENDED_VALUES))
+            continue;
+        if (!event_is_extended(*event, SLED_EXTENDED_OPEN))
+            break;
         if (event[1] == id)
             return true;
+    }
     return false;
 }
 

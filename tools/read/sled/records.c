@@ -85,23 +85,11 @@ static void index_modules(struct trace *trace)
     trace->low_ids = xalloc_zeroed(trace->low_id_count, sizeof *trace->low_ids);
 }
 
-static int id_against_module(const void *key, const void *element)
-{
-    const uint32_t id = *(const uint32_t *)key;
-    const struct sled_trace_module *module = &((const struct trace_module *)element)->id;
-
-    return id < module->first_id ? -1 : id - module->first_id >= module->function_count;
-}
-
 static bool add_function(struct trace_records *records, struct sled_trace_function function,
                          const char *name)
 {
     struct trace *trace = records->trace;
-    struct trace_module *module =
-        trace->modules.count ? bsearch(&function.id, trace->modules.items, trace->modules.count,
-                                       sizeof *trace->modules.items, id_against_module)
-                             : NULL;
-
+    struct trace_module *module = trace_module(trace, function.id);
     const bool is_wrapped = !function.address && !function.code_size && *name && function.id &&
                             function.id <= SLED_EVENT_VALUE_MASK;
 
@@ -286,6 +274,11 @@ static bool add_jit(struct trace_records *records, const char *body, size_t size
     return jit_add(&records->trace->jit, body, size);
 }
 
+static bool add_value_plan(struct trace_records *records, const char *body, size_t size)
+{
+    return value_plans_add(records->trace, body, size);
+}
+
 static bool add_silent_thread(struct trace_records *records, const char *body, size_t size)
 {
     return silent_threads_add(&records->silent, body, size);
@@ -341,6 +334,7 @@ static const struct decoder {
     [SLED_CHUNK_OBJECT] = {ROUND_REST, add_object},
     [SLED_CHUNK_SAMPLES] = {ROUND_REST, add_samples},
     [SLED_CHUNK_IDLE] = {ROUND_REST, add_idle},
+    [SLED_CHUNK_VALUE_PLAN] = {ROUND_REST, add_value_plan},
 };
 
 enum records_round trace_records_round(uint16_t kind)
