@@ -26,11 +26,6 @@ struct value_plans {
     struct keymap by_module, by_id, by_function; /* each to an index, plus 1 */
 };
 
-struct trace;
-
-/* Takes the body of a VALUE_PLAN chunk, once the trace's functions are known. Returns false if it
-   is malformed. */
-bool value_plans_add(struct trace *trace, const char *body, size_t size);
 void value_plans_free(struct value_plans *plans);
 
 /* These two return NULL if nothing is recorded of it. */

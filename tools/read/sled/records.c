@@ -2,6 +2,7 @@
 #include "read/sled/records.h"
 
 #include "read/sled/function_run.h"
+#include "read/sled/plan_chunk.h"
 #include "util/xalloc.h"
 
 #include <stdlib.h>
@@ -276,7 +277,7 @@ static bool add_jit(struct trace_records *records, const char *body, size_t size
 
 static bool add_value_plan(struct trace_records *records, const char *body, size_t size)
 {
-    return value_plans_add(records->trace, body, size);
+    return plan_chunk_read(records->trace, body, size);
 }
 
 static bool add_silent_thread(struct trace_records *records, const char *body, size_t size)
