@@ -12,6 +12,7 @@ OLD_CALLS=$'old_leaf 2\nold_part 1'
 BOTH_CALLS=$'new_leaf 2\nnew_part 1\n'$OLD_CALLS
 
 teardown() {
+  excuse_stolen_time
   [ -z "${JOB:-}" ] || kill -KILL "$JOB" 2>/dev/null || true
 }
 

@@ -17,6 +17,7 @@ setup() {
 }
 
 teardown() {
+  excuse_stolen_time
   end_all
   [ -z "${OPEN_FOLDER:-}" ] || rm -r "$OPEN_FOLDER"
 }

@@ -37,13 +37,16 @@ parts() {
 }
 
 # assert_as_told TRACE FUNCTION…: running and waiting to within a tenth of 40 ms. The program's
-# account also has what was preempted just outside the call, or during a stall.
+# account also has what was preempted just outside the call, or during a stall. A call that never
+# sleeps has waited only for a virtual machine's host, which switch records take for running.
 assert_as_told() {
-  local name ran waited queued running waiting preempted
+  local name ran waited queued running waiting preempted stolen
   for name in "${@:2}"; do
     read -r _ ran waited queued < <(grep "^$name " told | tail -1)
     read -r running waiting preempted _ < <(parts "$name" "$1")
-    ((running > ran - 4000000 && running < ran + 4000000 && waiting > waited - 4000000 &&
+    stolen=0
+    [[ $name != @(spins|steps) ]] || stolen=$((waited > 0 ? waited : 0))
+    ((running > ran - 4000000 && running < ran + stolen + 4000000 && waiting > waited - stolen - 4000000 &&
       waiting < waited + 4000000 && preempted < queued + 4000000)) ||
       fail "$name: $running $waiting $preempted, but the kernel says $ran $waited $queued"
   done

@@ -9,6 +9,7 @@ setup_file() {
 }
 
 teardown() {
+  excuse_stolen_time
   [ -z "${JOB:-}" ] || kill -KILL "$JOB" 2>/dev/null || true
   [ -z "${OPEN_FOLDER:-}" ] || rm -r "$OPEN_FOLDER"
 }

@@ -15,6 +15,7 @@ setup() {
 }
 
 teardown() {
+  excuse_stolen_time
   [ -z "${CLIENT:-}" ] || kill "$CLIENT"
   [ -z "${JOB:-}" ] || kill -KILL "$JOB" 2>/dev/null || true
   [ -z "${OPEN_FOLDER:-}" ] || rm -r "$OPEN_FOLDER"

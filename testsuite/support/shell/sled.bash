@@ -24,6 +24,27 @@ setup() {
   cd "$BATS_TEST_TMPDIR" || return
 }
 
+# In hundredths of a second: how long a virtual machine's host has kept its processors from it.
+read_stolen_time() {
+  read -r _ _ _ _ _ _ _ _ "$1" _ </proc/stat
+}
+read_stolen_time STOLEN_BEFORE
+
+# No program can tell that time from its own, so a test that failed meanwhile says so and runs again.
+# Not in stress/, where a rare failure is the finding.
+excuse_stolen_time() {
+  local stolen
+  read_stolen_time stolen
+  if [[ -z ${BATS_TEST_COMPLETED:-} && $BATS_TEST_FILENAME != */stress/* ]] && ((stolen > STOLEN_BEFORE)); then
+    echo "# failed while the host took $((10 * (stolen - STOLEN_BEFORE))) ms: $BATS_TEST_DESCRIPTION" >&3
+    BATS_TEST_RETRIES=2
+  fi
+}
+
+teardown() {
+  excuse_stolen_time
+}
+
 fail() {
   printf '%s\n' "$*" >&2
   return 1

@@ -20,6 +20,7 @@ setup() {
 }
 
 teardown() {
+  excuse_stolen_time
   kill -KILL "${STARTED[@]}" 2>/dev/null || true
   wait "${STARTED[@]}" 2>/dev/null || true
   rm -r "$TMPDIR"
