@@ -4,9 +4,9 @@ TOOLS_NAMES := sledctl sledmap sledtrace
 # tools/live/ has a folder for each processor whose threads can be steered. Elsewhere, and in a
 # cross build, which has no libdw for its target, only the control socket is left.
 HOST_ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
-LIVE_BY_SOCKET := $(patsubst %,tools/live/%.c,channel grant order process their_folder) $(wildcard tools/live/other/*.c)
+LIVE_BY_SOCKET := $(patsubst %,tools/live/%.c,channel grant order plans process their_folder) $(wildcard tools/live/other/*.c)
 LIVE_SOURCES := $(if $(wildcard tools/live/$(HOST_ARCH)), \
-	$(wildcard tools/live/*.c tools/live/inspect/*.c tools/live/$(HOST_ARCH)/*.c),$(LIVE_BY_SOCKET))
+	$(wildcard tools/live/*.c tools/live/inspect/*.c tools/live/$(HOST_ARCH)/*.c),$(LIVE_BY_SOCKET) tools/live/planner.c)
 TOOLS_SOURCES := $(filter-out tools/live/%,$(wildcard tools/*/*.c tools/*/*/*.c)) $(LIVE_SOURCES)
 TOOLS_SHARED := $(filter-out $(foreach name,$(TOOLS_NAMES),tools/$(name)/%),$(TOOLS_SOURCES))
 TOOLS_FLAGS = $(C_FLAGS) -Itools -DSLED_LIBDIR='"$(libdir)"'
@@ -44,7 +44,7 @@ $(call tools_objects,tools/live/courier.c): tools/live/courier.c $(COMPILERS_STA
 		$(DEPEND) -c $< -o $@ && ! nm -u $@ | grep -v _GLOBAL_OFFSET_TABLE_ && ! readelf -SW $@ | grep '\.rodata'
 
 ifdef TARGET
-SLEDCTL_SOURCES := $(wildcard tools/sledctl/*.c) $(LIVE_BY_SOCKET) $(COMMON_SOURCES) \
+SLEDCTL_SOURCES := $(wildcard tools/sledctl/*.c) $(LIVE_BY_SOCKET) tools/live/cross/planner.c $(COMMON_SOURCES) \
 	$(patsubst %,tools/util/%.c,cli escape progress runtime_options xalloc)
 TARGET_SLEDCTL := $(BUILD)/lib/sled/$(ARCH)/sledctl
 tools: $(TARGET_SLEDCTL)

@@ -5,6 +5,7 @@
 #include "lifecycle/status.h"
 #include "os/message.h"
 #include "os/wait.h"
+#include "plans/offers.h"
 #include "session/job.h"
 #include "session/session.h"
 
@@ -109,7 +110,12 @@ static enum sled_control_result start(struct exchange *exchange)
         return SLED_CONTROL_FAILED;
     }
 
-    if (lifecycle_start(options) != 0 || !status_read(&state))
+    offers_apply(true);
+
+    const int error = lifecycle_start(options);
+
+    offers_apply(false);
+    if (error || !status_read(&state))
         return SLED_CONTROL_FAILED;
     job_run_plain(session_report_unmatched_so_far);
     if (state.tracing && !state.patched)
@@ -143,6 +149,26 @@ static enum sled_control_result snapshot(struct exchange *exchange)
     return SLED_CONTROL_DONE;
 }
 
+static enum sled_control_result
+take_offer(struct exchange *exchange, bool (*take)(const char *text, struct wanted_plan *wanted))
+{
+    struct wanted_plan wanted = {"", &exchange->report};
+    const bool is_taken = take(exchange->text, &wanted);
+
+    exchange->path = wanted.path;
+    return is_taken ? SLED_CONTROL_DONE : SLED_CONTROL_FAILED;
+}
+
+static enum sled_control_result wish(struct exchange *exchange)
+{
+    return take_offer(exchange, offers_begin);
+}
+
+static enum sled_control_result plan(struct exchange *exchange)
+{
+    return take_offer(exchange, offers_add);
+}
+
 static size_t add_string(char *text, size_t size, const char *string)
 {
     memcpy(text + size, string, strlen(string) + 1);
@@ -173,7 +199,8 @@ static size_t run(const struct sled_control_packet *request, const char *address
     static command *const commands[SLED_CONTROL_COMMANDS] = {
         [SLED_CONTROL_HELLO] = hello,       [SLED_CONTROL_STATUS] = status,
         [SLED_CONTROL_START] = start,       [SLED_CONTROL_STOP] = stop,
-        [SLED_CONTROL_SNAPSHOT] = snapshot,
+        [SLED_CONTROL_SNAPSHOT] = snapshot, [SLED_CONTROL_WISH] = wish,
+        [SLED_CONTROL_PLAN] = plan,
     };
     static char report[REPORT_SIZE], said[MESSAGES_SIZE];
     struct text messages = text_in(said, sizeof said);

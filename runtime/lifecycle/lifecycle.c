@@ -14,6 +14,7 @@
 #include "os/loader.h"
 #include "os/memory.h"
 #include "os/message.h"
+#include "plans/plans.h"
 #include "recorder/backend.h"
 #include "recorder/snapshot/saver.h"
 #include "session/job.h"
@@ -139,6 +140,7 @@ static int start_recorder(struct options *options)
 
 static int start_in_mode(struct options *options)
 {
+    plans_prepare(options);
     if (options->mode != MODE_ITT || !has_collector())
         return start_recorder(options);
     if (!server->may_allocate()) {

@@ -105,3 +105,8 @@ void message(const char *format, ...)
         signals_discard_after_write(sys_write(STDERR_FILENO, line, text.length + 1), pending);
     signals_restore(mask);
 }
+
+void message_line(const char *line)
+{
+    message("%s", line);
+}

@@ -16,6 +16,7 @@ void message_init_keeping(void);
 
 /* One line, after "sled: ". Formats as text_format does. */
 __attribute__((format(printf, 1, 2))) void message(const char *format, ...);
+void message_line(const char *line);
 
 /* Until called with NULL, this thread's lines are added to `lines` instead, with no prefix. For one
    thread at a time. */

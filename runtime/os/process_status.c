@@ -3,6 +3,9 @@
 
 #include "os/system.h"
 
+#include <string.h>
+#include <sys/prctl.h>
+
 enum {
     THREADS_FIELD = 18,
     START_FIELD = 20,
@@ -31,4 +34,18 @@ bool process_status_read(struct process_status *status)
     *status = (struct process_status){text[at + 2], number_in_field(text + at, THREADS_FIELD),
                                       number_in_field(text + at, START_FIELD)};
     return true;
+}
+
+uint64_t process_count_filters(void)
+{
+    static const char key[] = "\nSeccomp_filters:\t";
+    char text[4096];
+
+    if (sys_prctl(PR_GET_SECCOMP, NULL) <= 0)
+        return 0;
+    system_read_file("/proc/thread-self/status", text, sizeof text);
+    for (const char *at = text; *at; at++)
+        if (strncmp(at, key, sizeof key - 1) == 0)
+            return number_in_field(at + sizeof key - 1, 0);
+    return UINT64_MAX;
 }

@@ -1,4 +1,4 @@
-/* What /proc/self/stat says of this process. */
+/* What /proc says of this process. */
 #ifndef SLED_OS_PROCESS_STATUS_H
 #define SLED_OS_PROCESS_STATUS_H
 
@@ -13,5 +13,9 @@ struct process_status {
 
 /* False if the file cannot be read. */
 bool process_status_read(struct process_status *status);
+
+/* How many seccomp filters the calling thread has; UINT64_MAX if it has some but the kernel does
+   not say how many. */
+uint64_t process_count_filters(void);
 
 #endif

@@ -10,6 +10,7 @@
 #include "machine.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stddef.h>
 #include <sys/resource.h>
@@ -46,6 +47,22 @@ static inline pid_t sys_getppid(void)
 static inline pid_t sys_gettid(void)
 {
     return (pid_t)SYSTEM(gettid);
+}
+
+static inline int sys_execve(const char *path, const char *const *arguments,
+                             const char *const *environment)
+{
+    return (int)SYSTEM(execve, path, arguments, environment);
+}
+
+static inline int sys_kill(pid_t process, int number)
+{
+    return (int)SYSTEM(kill, process, number);
+}
+
+static inline pid_t sys_wait(pid_t child, int flags)
+{
+    return (pid_t)SYSTEM(wait4, child, NULL, flags, NULL);
 }
 
 static inline uid_t sys_geteuid(void)
@@ -201,6 +218,22 @@ static inline int sys_open(const char *path, int flags, mode_t mode)
 static inline int sys_close(int file)
 {
     return (int)SYSTEM(close, file);
+}
+
+static inline int sys_close_all(void)
+{
+    return (int)SYSTEM(close_range, 0, ~0U, 0);
+}
+
+static inline int sys_pipe(int ends[2])
+{
+    return (int)SYSTEM(pipe2, ends, 0);
+}
+
+/* `left` loses the time that was waited. */
+static inline int sys_poll_one(struct pollfd *file, struct timespec *left)
+{
+    return (int)SYSTEM(ppoll, file, 1, left, NULL, 0);
 }
 
 static inline ssize_t sys_read(int file, void *bytes, size_t size)

@@ -17,7 +17,8 @@ static uint64_t take_time(struct sled_glob *glob)
     return ns;
 }
 
-bool glob_list_init(struct glob_list *list, const char *key, const char *globs, uint64_t *ns)
+static bool fill(struct glob_list *list, const char *key, const char *globs, uint64_t *ns,
+                 bool is_valued)
 {
     memory_free(list->set, list->size);
     *list = (struct glob_list){.key = key};
@@ -33,9 +34,21 @@ bool glob_list_init(struct glob_list *list, const char *key, const char *globs, 
     for (struct sled_glob glob; sled_glob_next(&globs, &glob); list->count++) {
         if (ns)
             *ns++ = take_time(&glob);
+        if (is_valued)
+            option_cut_expression(&glob);
         sled_glob_set_add(list->set, glob);
     }
     return true;
+}
+
+bool glob_list_init(struct glob_list *list, const char *key, const char *globs, uint64_t *ns)
+{
+    return fill(list, key, globs, ns, false);
+}
+
+bool glob_list_init_valued(struct glob_list *list, const char *key, const char *globs)
+{
+    return fill(list, key, globs, NULL, true);
 }
 
 /* The latest is kept, since callers come back with it for each module or for each match. */

@@ -17,6 +17,9 @@ struct glob_list {
    False, and the list is empty, if there is no memory. */
 bool glob_list_init(struct glob_list *list, const char *key, const char *globs, uint64_t *ns);
 
+/* Likewise, where a glob may be followed by @ and an expression. */
+bool glob_list_init_valued(struct glob_list *list, const char *key, const char *globs);
+
 /* A list for a request, valid until the next call; or NULL if there is no memory. */
 struct glob_list *glob_list_of(const char *globs);
 

@@ -17,6 +17,7 @@ enum {
 #define FIELD_OF_choice unsigned
 #define FIELD_OF_count uint64_t
 #define FIELD_OF_duration uint64_t
+#define FIELD_OF_follow const char *
 #define FIELD_OF_globs const char *
 #define FIELD_OF_path const char *
 #define FIELD_OF_percentage uint64_t
@@ -24,6 +25,7 @@ enum {
 #define FIELD_OF_size uint64_t
 #define FIELD_OF_slow const char *
 #define FIELD_OF_time uint64_t
+#define FIELD_OF_values const char *
 #define CHECK_FIELD(key, type, ...)                                                         \
     _Static_assert(                                                                         \
         __builtin_types_compatible_p(__typeof__((struct options){0}.key), FIELD_OF_##type), \
@@ -237,7 +239,9 @@ void options_restrict_to(struct options *options, enum mode mode)
     if (!(row->activities & ACTIVITY_TAKES_SNAPSHOTS))
         options->slow = options->stuck = options->idle = NULL;
     if (!(row->activities & ACTIVITY_KEEPS_CALLS)) {
-        options->args = NULL;
+        options->args = options->follow = NULL;
         options->min_time = 0;
     }
+    if (!(row->activities & ACTIVITY_READS_VALUES))
+        options->values = NULL;
 }

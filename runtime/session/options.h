@@ -38,6 +38,11 @@ struct callback {
     void *data;
 };
 
+struct module;
+
+/* Under LOCK_CONTROL, for a module that `values` or `follow` matches. NULL after a warning. */
+typedef const struct sled_value_plan *plan_finder(const struct module *module);
+
 struct options {
     const char *text; /* as given */
     unsigned mode;    /* enum mode */
@@ -70,10 +75,11 @@ struct options {
     bool quiet;
     bool verbose;
     bool help;
-    /* These three have no key. */
+    /* These four have no key. */
     bool patches_nothing;
     bool starts_late; /* the program is running, so calls may be open already */
     struct callback handler;
+    plan_finder *find_plan;
     uint64_t given; /* one bit for each row of the table */
 };
 

@@ -132,8 +132,22 @@ static bool refuses_new_stubs(const struct module *module)
     return true;
 }
 
+static void find_value_plan(struct module *module)
+{
+    struct selection *selection = &session.selection;
+    const bool has_values = select_matches_module(&selection->values, module);
+    const bool has_followed = select_matches_module(&selection->follow, module);
+
+    module->value_plan = has_values || has_followed ? session.options.find_plan(module) : NULL;
+    /* The executable comes after the libraries that it starts with. */
+    if (!module->is_library && !session.options.starts_late)
+        selection_report_unmatched_values(selection, message_line);
+}
+
 bool patch_plan_add(struct module *module)
 {
+    find_value_plan(module);
+
     size_t chosen = selection_apply(&session.selection, module);
 
     module->wants_landings = !session.selection.nothing;
@@ -158,12 +172,16 @@ bool patch_plan_add(struct module *module)
 static void warn_of_argument(const struct module *alone, uint32_t id)
 {
     static uint32_t warned_session;
+    struct glob_list *const lists[] = {&session.selection.args, &session.selection.values,
+                                       &session.selection.follow};
 
-    if (warned_session == session_serial() || !select_matches(&session.selection.args, alone, id))
-        return;
-    warned_session = session_serial();
-    message("args= records nothing for library calls such as %s: their types are not known",
-            function_decode(id).name);
+    for (size_t i = 0; i < SLED_COUNT(lists); i++) {
+        if (!select_matches(lists[i], alone, id) || warned_session == session_serial())
+            continue;
+        warned_session = session_serial();
+        message("%s= records nothing for library calls such as %s: their types are not known",
+                lists[i]->key, function_decode(id).name);
+    }
 }
 
 bool patch_plan_add_named(uint32_t id, const char *path)

@@ -1,6 +1,7 @@
 /* Matches functions against lists of globs. */
 #include "session/select.h"
 
+#include "common/abi/values.h"
 #include "os/memory.h"
 #include "os/message.h"
 #include "common/text/nearest.h"
@@ -22,6 +23,8 @@ bool selection_init(struct selection *selection, const struct options *options)
            glob_list_init(&selection->skip, "skip", options->skip, NULL) &&
            glob_list_init(&selection->under, "under", options->under, NULL) &&
            glob_list_init(&selection->args, "args", options->args, NULL) &&
+           glob_list_init_valued(&selection->values, "values", options->values) &&
+           glob_list_init_valued(&selection->follow, "follow", options->follow) &&
            glob_list_init(&selection->keep, "keep", options->keep, NULL) &&
            glob_list_init(&selection->idle, "idle", options->idle, NULL) &&
            glob_list_init(&selection->slow, "slow", options->slow, selection->slow_ns) &&
@@ -50,6 +53,15 @@ bool select_matches(struct glob_list *list, const struct module *module, uint32_
             return true;
     }
     return false;
+}
+
+bool select_matches_module(struct glob_list *list, const struct module *module)
+{
+    bool has_match = false;
+
+    for (uint32_t id = module->first_id; list->count && id < module_end_id(module); id++)
+        has_match |= select_matches(list, module, id);
+    return has_match;
 }
 
 /* Of two items, where 0 is none. */
@@ -92,6 +104,8 @@ static bool is_chosen(struct selection *selection, const struct module *module, 
         wanted |= glob_list_match(&selection->only, &subject) != 0;
         skipped |= glob_list_match(&selection->skip, &subject) != 0;
     }
+    if (module->value_plan && sled_plan_find(module->value_plan, id - module->first_id))
+        role |= ROLE_ARGUMENT;
     if (selection->keep.count)
         *function_keep_mark(id) = kept;
     if (idle || slow)
@@ -108,7 +122,7 @@ size_t selection_apply(struct selection *selection, const struct module *module)
 {
     const bool all = !selection->only.count && !selection->skip.count && !selection->under.count &&
                      !selection->args.count && !selection->slow.count && !selection->stuck.count &&
-                     !selection->idle.count && !selection->keep.count;
+                     !selection->idle.count && !selection->keep.count && !module->value_plan;
     size_t count = 0;
 
     if (all && !selection->nothing &&
@@ -193,9 +207,10 @@ static void report_list(const struct selection *selection, const struct glob_lis
 static void report_lists(const struct selection *selection, bool may_yet_match,
                          void (*report)(const char *line))
 {
-    const struct glob_list *const lists[] = {&selection->only, &selection->skip, &selection->under,
-                                             &selection->args, &selection->slow, &selection->stuck,
-                                             &selection->idle, &selection->keep};
+    const struct glob_list *const lists[] = {
+        &selection->only,   &selection->skip,  &selection->under, &selection->args,
+        &selection->slow,   &selection->stuck, &selection->idle,  &selection->keep,
+        &selection->values, &selection->follow};
 
     for (size_t i = 0; i < SLED_COUNT(lists); i++)
         report_list(selection, lists[i], may_yet_match, report);
@@ -210,6 +225,13 @@ void selection_report_unmatched_so_far(const struct selection *selection,
                                        void (*report)(const char *line))
 {
     report_lists(selection, true, report);
+}
+
+void selection_report_unmatched_values(const struct selection *selection,
+                                       void (*report)(const char *line))
+{
+    report_list(selection, &selection->values, true, report);
+    report_list(selection, &selection->follow, true, report);
 }
 
 void selection_report_unmatched_stuck(const struct selection *selection,

@@ -12,6 +12,8 @@ struct selection {
     struct glob_list skip;
     struct glob_list under;
     struct glob_list args;
+    struct glob_list values;
+    struct glob_list follow;
     struct glob_list slow;
     struct glob_list stuck;
     struct glob_list idle;
@@ -38,6 +40,9 @@ static inline unsigned selection_stuck_item(const struct selection *selection, u
 
 bool select_matches(struct glob_list *list, const struct module *module, uint32_t id);
 
+/* Whether it matches any of the module's functions. All are tried, so each glob is heard of. */
+bool select_matches_module(struct glob_list *list, const struct module *module);
+
 /* Marks the module's chosen functions as wanted, gives them their roles, and returns how many there
  * are. */
 size_t selection_apply(struct selection *selection, const struct module *module);
@@ -53,7 +58,11 @@ void selection_report_unmatched_so_far(const struct selection *selection,
 void selection_report_unmatched(const struct selection *selection,
                                 void (*report)(const char *line));
 
-/* As the first of those, for `stuck` alone. */
+/* As the first of those, for `values` and `follow` alone. */
+void selection_report_unmatched_values(const struct selection *selection,
+                                       void (*report)(const char *line));
+
+/* Likewise for `stuck`. */
 void selection_report_unmatched_stuck(const struct selection *selection,
                                       void (*report)(const char *line));
 

@@ -361,18 +361,13 @@ void session_report_unmatched(void)
     unlock(LOCK_CONTROL);
 }
 
-static void say(const char *line)
-{
-    message("%s", line);
-}
-
 void session_report_unmatched_so_far(void)
 {
     lock(LOCK_CONTROL);
     if (session.backend)
-        selection_report_unmatched_so_far(&session.selection, say);
+        selection_report_unmatched_so_far(&session.selection, message_line);
     if (session.backend && hosted)
-        hosted->report_unmatched(true, say);
+        hosted->report_unmatched(true, message_line);
     unlock(LOCK_CONTROL);
 }
 
@@ -380,6 +375,6 @@ void session_report_unmatched_stuck(void)
 {
     lock(LOCK_CONTROL);
     if (session.backend && process.generation == session.generation)
-        selection_report_unmatched_stuck(&session.selection, say);
+        selection_report_unmatched_stuck(&session.selection, message_line);
     unlock(LOCK_CONTROL);
 }

@@ -6,6 +6,7 @@
 
 #include "live/attach.h"
 #include "live/grant.h"
+#include "live/plans.h"
 #include "live/process.h"
 #include "util/cli.h"
 #include "util/runtime_options.h"
@@ -112,10 +113,16 @@ static enum channel_status ask_with_grant(const struct order *order, const struc
 enum channel_status order_ask(const struct order *order, const struct channel *channel,
                               struct reply *reply)
 {
+    enum channel_status status =
+        order->command == SLED_CONTROL_START ? plans_send(channel, order->words) : CHANNEL_READY;
+
+    if (status != CHANNEL_READY)
+        return status;
+
     const bool worker = channel->pid != order->pid && order->command == SLED_CONTROL_SNAPSHOT;
     char *path = given_path(order) ? own_path(order, channel, worker) : NULL;
-    enum channel_status status = ask_with(order, channel, path, reply);
 
+    status = ask_with(order, channel, path, reply);
     if (path && status == CHANNEL_READY && reply->result == SLED_CONTROL_FAILED &&
         !channel->sees_other_files && grant_would_help(reply->messages))
         status = ask_with_grant(order, channel, reply);

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/abi/plan_transfer.h"
 #include "live/inspect/inspect.h"
 #include "live/order.h"
+#include "live/plans.h"
 #include "util/cli.h"
 #include "util/escape.h"
 #include "util/runtime_options.h"
@@ -199,6 +201,11 @@ static enum channel_status converse(const struct channel *channel, void *argumen
 int main(int argc, char **argv)
 {
     cli_start("sledctl");
+    if (argc > 1 && strcmp(argv[1], SLED_PLANNER_ARGUMENT) == 0) {
+        plans_answer_runtime(argc - 2, argv + 2);
+        cli_finish_output(stdout);
+        return CLI_SUCCESS;
+    }
 
     struct request request = parse(argc, argv);
     const bool as_json = request.format && strcmp(request.format, "json") == 0;

@@ -27,6 +27,11 @@ enum sled_control_command {
     SLED_CONTROL_START,    /* options */
     SLED_CONTROL_STOP,     /* empty */
     SLED_CONTROL_SNAPSHOT, /* a path, or empty */
+    /* These two go before a start that needs value plans. Each reply names the module whose plan
+       is wanted next, unless its path is empty; its report is a ticket, a space, and MODULE of
+       common/abi/plan_transfer.h. */
+    SLED_CONTROL_WISH, /* the text of `values`, a line's end, and that of `follow` */
+    SLED_CONTROL_PLAN, /* the ticket, the plan's size or 0, and its next bytes, between spaces */
     SLED_CONTROL_COMMANDS,
 };
 

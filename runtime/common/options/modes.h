@@ -10,17 +10,21 @@ enum activity {
     ACTIVITY_RECORDS = 1 << 1,
     ACTIVITY_KEEPS_CALLS = 1 << 2,
     ACTIVITY_TAKES_SNAPSHOTS = 1 << 3,
+    ACTIVITY_READS_VALUES = 1 << 4,
 };
 
 /* ROW(constant, name, activities, how "option 'KEY' is ignored" goes on) */
-#define SLED_EACH_MODE(ROW)                                                                    \
-    ROW(MODE_ITT, "itt", ACTIVITY_PATCHES, "when tasks go to an outside collector")            \
-    ROW(MODE_TRACE, "trace", ACTIVITY_PATCHES | ACTIVITY_RECORDS | ACTIVITY_KEEPS_CALLS,       \
-        "without mode=flight")                                                                 \
-    ROW(MODE_FLIGHT, "flight",                                                                 \
-        ACTIVITY_PATCHES | ACTIVITY_RECORDS | ACTIVITY_KEEPS_CALLS | ACTIVITY_TAKES_SNAPSHOTS, \
-        "with mode=flight")                                                                    \
-    ROW(MODE_PROFILE, "profile", ACTIVITY_PATCHES | ACTIVITY_RECORDS, "with mode=profile")     \
+#define SLED_EACH_MODE(ROW)                                                                     \
+    ROW(MODE_ITT, "itt", ACTIVITY_PATCHES | ACTIVITY_READS_VALUES,                              \
+        "when tasks go to an outside collector")                                                \
+    ROW(MODE_TRACE, "trace",                                                                    \
+        ACTIVITY_PATCHES | ACTIVITY_RECORDS | ACTIVITY_KEEPS_CALLS | ACTIVITY_READS_VALUES,     \
+        "without mode=flight")                                                                  \
+    ROW(MODE_FLIGHT, "flight",                                                                  \
+        ACTIVITY_PATCHES | ACTIVITY_RECORDS | ACTIVITY_KEEPS_CALLS | ACTIVITY_TAKES_SNAPSHOTS | \
+            ACTIVITY_READS_VALUES,                                                              \
+        "with mode=flight")                                                                     \
+    ROW(MODE_PROFILE, "profile", ACTIVITY_PATCHES | ACTIVITY_RECORDS, "with mode=profile")      \
     ROW(MODE_OFF, "off", 0, "with mode=off")
 
 #define MODE_CONSTANT(constant, ...) constant,

@@ -77,20 +77,67 @@ PARSE_AS(parse_count, value_count)
 PARSE_AS(parse_percentage, value_percentage)
 PARSE_AS(parse_signal, value_signal)
 
+bool option_cut_expression(struct sled_glob *item)
+{
+    size_t length = item->length;
+
+    while (length && item->text[length - 1] != '@')
+        length--;
+    if (length)
+        item->length = length - 1;
+    return length;
+}
+
+static bool items_are_whole(const char *items, bool need_expressions)
+{
+    size_t count = 0;
+
+    for (struct sled_glob item; sled_glob_next(&items, &item); count++) {
+        const size_t length = item.length;
+
+        if (option_cut_expression(&item) ? !item.length || item.length + 1 == length
+                                         : need_expressions)
+            return false;
+    }
+    return count;
+}
+
+static bool parse_values(const struct option_row *option, const char *value, void *field,
+                         struct text *error)
+{
+    const bool is_good = items_are_whole(value, false);
+
+    *(const char **)field = value;
+    if (!is_good)
+        text_format(error,
+                    "give functions, or values of theirs, as in %s=parse,handle@request.key.",
+                    option->key);
+    return is_good;
+}
+
+static bool parse_follow(const struct option_row *option, const char *value, void *field,
+                         struct text *error)
+{
+    const bool is_good = items_are_whole(value, true);
+
+    *(const char **)field = value;
+    if (!is_good)
+        text_format(error, "give each function with a value, as in %s=submit@job.id,work@job.id.",
+                    option->key);
+    return is_good;
+}
+
 static bool split_timed(const char *key, struct sled_glob *glob, uint64_t *ns, struct text *error)
 {
     char bytes[32];
     struct text time = text_in(bytes, sizeof bytes);
-    size_t length = glob->length;
+    const size_t length = glob->length;
 
-    while (length && glob->text[length - 1] != '@')
-        length--;
-    if (length < 2) {
+    if (!option_cut_expression(glob) || !glob->length) {
         text_format(error, "give each function with a time, as in %s=handle_request@30ms.", key);
         return false;
     }
-    text_add(&time, glob->text + length, glob->length - length);
-    glob->length = length - 1;
+    text_add(&time, glob->text + glob->length + 1, length - glob->length - 1);
     return value_time(time.overflowed ? "" : bytes, ns, error);
 }
 

@@ -44,6 +44,10 @@
         "time in these calls does not count towards slow and stuck")                              \
     ROW(args, globs, NULL, "GLOB,...", NULL, ACTIVITY_KEEPS_CALLS,                                \
         "record these functions' first integer or pointer argument")                              \
+    ROW(values, values, NULL, "GLOB[@EXPR],...", NULL, ACTIVITY_READS_VALUES,                     \
+        "record these functions' parameters and results, or one value")                           \
+    ROW(follow, follow, NULL, "GLOB@EXPR,...", NULL, ACTIVITY_KEEPS_CALLS,                        \
+        "calls with the same such value belong to one request")                                   \
     ROW(buffer, buffer, NULL, "SIZE", "4M", ACTIVITY_TAKES_SNAPSHOTS,                             \
         "the size of each thread's ring")                                                         \
     ROW(max_snapshots, count, NULL, "N", "16", ACTIVITY_TAKES_SNAPSHOTS,                          \
@@ -106,6 +110,9 @@ size_t option_placeholder_length(const char *text);
 
 /* Whether `text` begins with an option's key and an equals sign. */
 bool option_begins(const char *text);
+
+/* Takes any @ and expression off an item of `values` or `follow`. False if it has none. */
+bool option_cut_expression(struct sled_glob *item);
 
 /* Takes the time off an item of `slow` or `stuck`. */
 bool option_split_slow(struct sled_glob *glob, uint64_t *ns, struct text *error);
