@@ -1,6 +1,6 @@
 # The runtime: libsled.so.1, and libsled.a for fully static programs.
 
-RUNTIME_FOLDERS := os arch/$(ARCH) program unwind patch shadow session recorder recorder/file recorder/log recorder/stores \
+RUNTIME_FOLDERS := os arch/$(ARCH) program unwind patch shadow session values recorder recorder/file recorder/log recorder/stores \
 	recorder/earlier recorder/off_cpu recorder/samples recorder/snapshot itt itt/client jit callout imports blocking plans lifecycle control api
 RUNTIME_SOURCES := $(COMMON_SOURCES) $(wildcard $(RUNTIME_FOLDERS:%=runtime/%/*.c))
 # FASTPATH=c leaves out the optional assembly, for the C that it stands in for.

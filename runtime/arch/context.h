@@ -45,6 +45,10 @@ long context_spawn(context_job *job, void *stack_top, uint32_t *tid);
 /* Runs `job`, and then restores all vector, mask and floating-point state. */
 void context_call_preserving(context_job *job, void *argument);
 
+/* Copies the low 8 bytes of each of the TARGET_VECTORS vector registers. The runtime leaves those
+   alone, so until outside code runs they are as they were at the sled. */
+void context_copy_vectors(uint64_t *words);
+
 /* Whether the call that began with `entry`, or one that it left for by a tail call, has yet to
    return at `hit`. */
 bool context_call_goes_on(const struct hit *entry, const struct hit *hit);

@@ -7,6 +7,7 @@
 #include "os/clock.h"
 #include "recorder/append_words.h"
 #include "recorder/brief_absence.h"
+#include "recorder/call_values.h"
 #include "recorder/earlier/open_calls.h"
 #include "recorder/log/thread_log.h"
 #include "recorder/observe.h"
@@ -46,20 +47,21 @@ static bool enter(uint64_t cursor, struct frame *top, const struct hit *hit, uin
         return false;
     if (cursor >> 32 >= limit)
         return is_hidden(cursor) && observe_hidden_call(id);
+
+    const bool has_argument = *function_role(id) & ROLE_ARGUMENT;
+    const struct valued_function *const valued = has_argument ? valued_function(id) : NULL;
+
+    if (valued)
+        return call_values_append_entry(cursor, top, hit, valued);
     if (!has_space_after(cursor, 2))
         return false;
 
     const uint64_t time = clock_ticks();
 
-    top[1].sp = hit->sp;
-    top[1].return_address = hit->return_address;
-    top[1].stamp = time;
-    top[1].tag = frame_tag_above(top, hit);
-    top[1].frame_size = hit->frame_size;
+    frame_write_above(top, hit, time);
     if (!hot_append(cursor, ONE_FRAME + 1, SLED_EVENT_ENTRY, id, time))
         return false;
-    if (*function_role(id) & ROLE_ARGUMENT &&
-        hit_register(hit, function_record(id)->argument, &argument))
+    if (has_argument && hit_register(hit, function_record(id)->argument, &argument))
         append_argument(cursor + ONE_FRAME + 1, argument, time);
     return true;
 }
@@ -74,10 +76,18 @@ static bool jump(uint64_t cursor, struct frame *top, const struct hit *hit)
            hot_append(cursor, 1, SLED_EVENT_JUMP, frame_function(top), time);
 }
 
-static bool leave(uint64_t cursor, const struct frame *top, uint64_t time)
+static bool leave(uint64_t cursor, const struct frame *top, const struct hit *hit, uint64_t time)
 {
-    return !moves_limits(frame_function(top)) && !slow_call_is_over_limit(top, time) &&
-           hot_append(cursor, 1 - ONE_FRAME, frame_ending(top), frame_function(top), time);
+    if (UNLIKELY(*function_role(frame_function(top)) & ROLE_PROBED)) {
+        if (session_narrows() || slow_call_is_over_limit(top, time))
+            return false;
+
+        const struct valued_function *const valued = values_with_results(top, hit);
+
+        if (valued)
+            return call_values_append_exit(cursor, top, hit, valued, time);
+    }
+    return hot_append(cursor, 1 - ONE_FRAME, frame_ending(top), frame_function(top), time);
 }
 
 /* False if the hit needs the slow path; it then stands for what is left to do. */
@@ -108,7 +118,7 @@ static bool append_hit(struct hit *hit)
         /* A chain ends at one moment, unless a signal handler's events have come in between. */
         if (cursor != expected)
             time = clock_ticks();
-        if (!leave(cursor, top, time))
+        if (!leave(cursor, top, hit, time))
             return false;
         if (step == STEP_RETURN && !has_chain)
             return true;
@@ -145,7 +155,7 @@ __attribute__((flatten)) bool recorder_exit_plainly(const struct hit *hit, uint6
 {
     const struct frame *top = cursor == hot.cursor ? plain_top(cursor) : NULL;
 
-    return top && frame_expects_exit(top, hit->sp, hit->tag) && leave(cursor, top, time);
+    return top && frame_expects_exit(top, hit->sp, hit->tag) && leave(cursor, top, hit, time);
 }
 
 void recorder_on_sled(struct hit *hit)

@@ -7,6 +7,7 @@
 #include "session/patch_plan.h"
 #include "recorder/log/thread_names.h"
 #include "recorder/ages.h"
+#include "recorder/call_values.h"
 #include "recorder/calls.h"
 #include "recorder/earlier/open_calls.h"
 #include "recorder/earlier/survey.h"
@@ -31,6 +32,7 @@
 #include "recorder/stores/ring.h"
 #include "recorder/stores/sample_store.h"
 #include "recorder/file/writer.h"
+#include "values/peer.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -38,6 +40,11 @@
 static uint32_t open_function(uint32_t depth)
 {
     return frame_function(&hot.thread->shadow.current->frames[depth]);
+}
+
+static struct open_values open_values(uint32_t depth)
+{
+    return call_values_of(&hot.thread->shadow.current->frames[depth]);
 }
 
 /* Unlike a buffer, its saved copy has a checksum. */
@@ -150,6 +157,7 @@ static void release(void)
     log_policy.store->reset(NULL);
     survey_forget();
     off_cpu_end();
+    peer_reset();
     writer_close();
 }
 
@@ -157,10 +165,11 @@ static bool begin_trace(const struct options *options, bool is_forked)
 {
     if (log_policy.store)
         log_policy.store->reset(NULL);
-    log_policy = (struct log_policy){options->mode == MODE_FLIGHT    ? &ring_store
-                                     : options->mode == MODE_PROFILE ? &profile_store
-                                                                     : &file_store,
-                                     open_function, observe_events, off_cpu_pass_stall};
+    log_policy =
+        (struct log_policy){options->mode == MODE_FLIGHT    ? &ring_store
+                            : options->mode == MODE_PROFILE ? &profile_store
+                                                            : &file_store,
+                            open_function, observe_events, off_cpu_pass_stall, open_values};
     log_policy.store->reset(options);
     survey_forget();
     open_calls_reset();
@@ -182,6 +191,7 @@ static const struct trampolines *start(const struct options *options)
 {
     threads_visit(drop_buffer);
     metadata_forget_warnings();
+    values_forget();
     ages_show_layout();
     clock_choose(options->clock == CLOCK_CHOICE_AUTO);
     if (!begin_trace(options, false))
@@ -191,7 +201,7 @@ static const struct trampolines *start(const struct options *options)
 
 static bool prepare(struct module *module)
 {
-    if (probes_prepare(module))
+    if (values_prepare(module) && probes_prepare(module))
         return metadata_write_module(module);
     writer_out_of_memory();
     return false;

@@ -3,6 +3,7 @@
 
 #include "os/clock.h"
 #include "session/session.h"
+#include "recorder/call_values.h"
 #include "recorder/log/thread_log.h"
 #include "recorder/off_cpu/off_cpu.h"
 #include "recorder/snapshot/slow_call.h"
@@ -41,8 +42,12 @@ static bool state_open_calls(struct log *log, struct stack *stack, uint32_t dept
     for (; log->position.depth < depth; log->position.depth++) {
         const struct frame *frame = &stack->frames[log->position.depth + 1];
         const uint64_t payload[] = {frame_function(frame), log->position.depth, time};
+        const struct open_values values = call_values_of(frame);
 
-        if (!log_extended(log, SLED_EXTENDED_OPEN, payload, SLED_COUNT(payload), time))
+        if ((values.count && !log_reserve(log, 2 + SLED_COUNT(payload) + values.count, time)) ||
+            !log_extended(log, SLED_EXTENDED_OPEN, payload, SLED_COUNT(payload), time) ||
+            (values.count &&
+             !log_extended(log, SLED_EXTENDED_VALUES, values.words, values.count, time)))
             return false;
     }
     return true;
@@ -152,12 +157,18 @@ bool calls_record_drops(struct thread *thread, uint64_t time)
 static bool record_entry(struct log *log, struct stack *stack, const struct hit *hit)
 {
     const uint32_t id = hit_function(hit);
+    const bool is_left_out = session_hides(stack->depth, id) || is_dropped(id);
+    const struct valued_function *const valued = is_left_out ? NULL : valued_function(id);
+    uint64_t words[LOG_MOST_VALUE_WORDS];
+    const uint16_t count = valued ? values_read(valued, AT_ENTRY, hit, NULL, words) : 0;
     uintptr_t argument = 0;
 
     /* Saving a buffer takes a while. Let that fall outside the call that happens to fill it. */
-    if (!log_reserve(log, LOG_ENTRY_WORDS, clock_ticks()) || !log_end_stall(log))
+    if (!log_reserve(log, LOG_ENTRY_WORDS + (count ? LOG_INTERRUPTION_WORDS + 1U + count : 0),
+                     clock_ticks()) ||
+        !log_end_stall(log))
         return false;
-    if (session_hides(stack->depth, id) || is_dropped(id)) {
+    if (is_left_out) {
         stack_cut(stack, stack->depth);
         return true;
     }
@@ -169,9 +180,11 @@ static bool record_entry(struct log *log, struct stack *stack, const struct hit 
         return false;
     stack_push(stack, hit)->stamp = time;
     log->position.depth = stack->depth;
-    return !(*function_role(id) & ROLE_ARGUMENT) ||
-           !hit_register(hit, function_record(id)->argument, &argument) ||
-           log_extended(log, SLED_EXTENDED_ARGUMENT, &(uint64_t){argument}, 1, time);
+    if ((valued ? valued->wants_argument : *function_role(id) & ROLE_ARGUMENT) &&
+        hit_register(hit, function_record(id)->argument, &argument) &&
+        !log_extended(log, SLED_EXTENDED_ARGUMENT, &(uint64_t){argument}, 1, time))
+        return false;
+    return !count || call_values_record(log, stack, words, count);
 }
 
 /* As in the fast path, a jump must not come last in a full buffer. */
@@ -182,9 +195,10 @@ static bool record_jump(struct log *log, struct frame *top, const struct hit *hi
            log_event(log, SLED_EVENT_JUMP, frame_function(top), time);
 }
 
-static bool end_top_call(struct log *log, struct stack *stack, uint64_t time)
+static bool end_top_call(struct log *log, struct stack *stack, const struct hit *hit, uint64_t time)
 {
-    if (!end_call(log, stack_top(stack), time))
+    if (!call_values_record_results(log, stack_top(stack), hit, time) ||
+        !end_call(log, stack_top(stack), time))
         return false;
     stack_cut(stack, stack->depth - 1);
     return true;
@@ -202,7 +216,7 @@ static bool record_placed(struct log *log, struct stack *stack, struct hit hit, 
             return record_jump(log, stack_top(stack), &hit, time);
         if (step == STEP_NOTHING)
             return true;
-        if (!end_top_call(log, stack, time))
+        if (!end_top_call(log, stack, &hit, time))
             return false;
         if (step == STEP_RETURN)
             hit = hit_after_return(&hit);
@@ -216,7 +230,7 @@ bool calls_record_hit(struct thread *thread, const struct hit *hit, uint64_t tim
     enum step step;
 
     while ((step = narrowing_step(stack, hit)) == STEP_CLOSE)
-        if (!end_top_call(thread_log(thread), stack, time))
+        if (!end_top_call(thread_log(thread), stack, hit, time))
             return false;
     /* Probed calls and full buffers come here with nothing to repair, and a search costs dearly.
      */

@@ -5,6 +5,7 @@
 #include "os/memory.h"
 #include "program/function_table.h"
 #include "session/state.h"
+#include "values/table.h"
 
 enum {
     /* A forked child measures the clock's rate afresh, and keeps its parent's probes. */
@@ -42,7 +43,7 @@ static struct probe probe_of(uint32_t id)
     const uint8_t argument = function_record(id)->argument;
 
     /* What `under` and `depth` hide can change with such a call. */
-    if (session_narrows())
+    if (session_narrows() || valued_function(id))
         return (struct probe){0, PROBE_LEAVE_TO_C};
     return (struct probe){quick_ticks_of(id),
                           *function_role(id) & ROLE_ARGUMENT && argument != SLED_NO_ARGUMENT
@@ -66,7 +67,8 @@ bool probes_prepare(const struct module *module)
     const struct options *options = session_options();
 
     /* Start-up need not look at each function. */
-    if (!options->slow && !options->stuck && !options->idle && !options->args && !options->under)
+    if (!options->slow && !options->stuck && !options->idle && !options->args && !options->under &&
+        !module->value_plan)
         return true;
     for (uint32_t id = module->first_id; id < module_end_id(module); id++)
         if (*function_role(id) & ROLE_PROBED && !place_probe(id))

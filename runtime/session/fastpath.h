@@ -34,7 +34,8 @@
 #define FRAME_SIZE (FRAME_TAG + 4)
 #define FRAME_TARGET (FRAME_SIZE + 4)
 #define FRAME_CALLERS (FRAME_TARGET + POINTER_SIZE)
-#define FRAME_STRIDE (4 * POINTER_SIZE + 24)
+#define FRAME_VALUES (FRAME_CALLERS + POINTER_SIZE + 8)
+#define FRAME_STRIDE (4 * POINTER_SIZE + 32)
 
 #ifndef __ASSEMBLER__
 
@@ -108,6 +109,7 @@ _Static_assert(offsetof(struct frame, return_address) == FRAME_RETURN_ADDRESS &&
                    offsetof(struct frame, frame_size) == FRAME_SIZE &&
                    offsetof(struct frame, target) == FRAME_TARGET &&
                    offsetof(struct frame, callers) == FRAME_CALLERS &&
+                   offsetof(struct frame, values) == FRAME_VALUES &&
                    sizeof(struct frame) == FRAME_STRIDE,
                "assembly knows struct frame");
 

@@ -43,7 +43,8 @@ struct stack *fibers_add(uintptr_t high)
                             .low = high,
                             .high = high,
                             .entry = {high, fiber->id}};
-    fiber->frames[0] = fiber->frames[1] = (struct frame){0};
+    fiber->frames[0] = (struct frame){0};
+    fiber->frames[1] = (struct frame){.values = fiber->frames[1].values};
     ordered_set_add(&fibers, &fiber->entry);
     return fiber;
 }

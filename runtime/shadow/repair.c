@@ -165,9 +165,8 @@ static struct stack *adopt(struct stack *fiber, uint32_t depth)
 {
     struct stack *copy = fibers_add(fiber->high);
 
-    if (!copy || !stack_reserve(copy, depth))
+    if (!copy || !stack_copy_frames(copy, fiber, depth))
         return NULL;
-    memcpy(copy->frames, fiber->frames, (depth + 1) * sizeof *copy->frames);
     copy->depth = depth;
     copy->low = fiber->low;
     copy->declared = fiber->declared;

@@ -7,6 +7,7 @@
 
 enum {
     SMALLEST_BLOCK = 512,
+    SMALLEST_VALUES = 128, /* bytes */
     /* The fast path holds a frame's offset in 32 bits. */
     DEEPEST = (1U << 31) / sizeof(struct frame) - 2,
 };
@@ -40,7 +41,7 @@ bool stack_reserve(struct stack *stack, uint32_t depth)
     block->outgrown = block_of(stack);
     block->size = size;
     if (stack->frames)
-        memcpy(block->frames, stack->frames, (stack->depth + 1) * sizeof(struct frame));
+        memcpy(block->frames, stack->frames, (stack->capacity + 1) * sizeof(struct frame));
     /* keep_exits_of reads the depth and then the frames from another thread: the copy must come
        before the pointer, and that before any greater depth. */
     __atomic_store_n(&stack->frames, block->frames, __ATOMIC_RELEASE);
@@ -49,8 +50,57 @@ bool stack_reserve(struct stack *stack, uint32_t depth)
     return true;
 }
 
+static size_t values_size(size_t words)
+{
+    return sizeof(struct frame_values) + words * sizeof(uint64_t);
+}
+
+bool frame_reserve_values(struct frame *frame, uint16_t words)
+{
+    size_t size = SMALLEST_VALUES;
+
+    if (frame->values && frame->values->capacity >= words)
+        return true;
+    while (size < values_size(words))
+        size *= 2;
+
+    struct frame_values *const values = memory_allocate(size);
+
+    if (!values)
+        return false;
+    values->capacity = (uint16_t)((size - sizeof *values) / sizeof *values->words);
+    values->outgrown = frame->values;
+    frame->values = values;
+    return true;
+}
+
+bool stack_copy_frames(struct stack *to, const struct stack *from, uint32_t depth)
+{
+    if (!stack_reserve(to, depth))
+        return false;
+    for (uint32_t at = 0; at <= depth; at++) {
+        const struct frame_values *const values = from->frames[at].values;
+        struct frame *const copy = &to->frames[at];
+
+        if (values && !frame_reserve_values(copy, values->count))
+            return false;
+        memcpy(copy, &from->frames[at], offsetof(struct frame, values));
+        if (values) {
+            memcpy(copy->values, values, offsetof(struct frame_values, capacity));
+            memcpy(copy->values->words, values->words, values->count * sizeof *values->words);
+        }
+    }
+    return true;
+}
+
 void stack_free_frames(struct stack *stack)
 {
+    for (uint32_t at = 1; at <= stack->capacity; at++) {
+        for (struct frame_values *values = stack->frames[at].values, *next; values; values = next) {
+            next = values->outgrown;
+            memory_free(values, values_size(values->capacity));
+        }
+    }
     for (struct block *block = block_of(stack), *next; block; block = next) {
         next = block->outgrown;
         memory_free(block, block->size);

@@ -7,6 +7,17 @@
 #include "shadow/frame_flags.h"
 #include "target.h"
 
+/* What a call's entry read. It belongs to a depth of one stack, and serves each call there in turn.
+   As with frames, one that is outgrown stays allocated. */
+struct frame_values {
+    uint64_t stamp; /* with the function, this tells which call's they are */
+    uint32_t function;
+    uint16_t count;
+    uint16_t capacity;
+    struct frame_values *outgrown;
+    uint64_t words[];
+};
+
 struct frame {
     uintptr_t sp;
     uintptr_t return_address;
@@ -16,6 +27,7 @@ struct frame {
     uintptr_t target;  /* of its jump; 0 if any entry at its place is to be taken for the callee */
     uintptr_t callers; /* as callers_fingerprint, at its jump */
     uint64_t shifted;  /* the recorder's: its stamp plus its idle time; stale if before that */
+    _Alignas(uint64_t) struct frame_values *values; /* likewise; NULL until a call here has any */
 };
 
 struct stack {
@@ -50,6 +62,10 @@ struct stack {
 /* Makes space for `depth` frames; false if there is no memory. */
 bool stack_reserve(struct stack *stack, uint32_t depth);
 void stack_free_frames(struct stack *stack);
+
+/* Copies the frames up to `depth`, with their values. These two are false if there is no memory. */
+bool stack_copy_frames(struct stack *to, const struct stack *from, uint32_t depth);
+bool frame_reserve_values(struct frame *frame, uint16_t words);
 
 static inline struct frame *stack_top(const struct stack *stack)
 {
@@ -100,6 +116,16 @@ static inline uint32_t frame_tag_above(const struct frame *top, const struct hit
     return frame_has_jumped(top) && top->sp == entry->sp
                ? entry->tag | FRAME_IS_CALLEE | FRAME_SLOW_EXIT
                : entry->tag;
+}
+
+/* The fast path's half of a push, which counts only once its event is committed. */
+static inline void frame_write_above(struct frame *top, const struct hit *entry, uint64_t stamp)
+{
+    top[1].sp = entry->sp;
+    top[1].return_address = entry->return_address;
+    top[1].stamp = stamp;
+    top[1].tag = frame_tag_above(top, entry);
+    top[1].frame_size = entry->frame_size;
 }
 
 /* Below this, the fast path must not assume that it is still on this stack. */

@@ -206,7 +206,12 @@
 
 /* Calls `callee`, which may run outside code or make system calls, where any state can be live. */
 .macro CALL_WIDE callee
-    SAVE_GENERAL HIT_SIZE
+    SAVE_GENERAL HIT_SIZE+80
+    stp x19, x20, [x29, #-80]           /* for registers.h */
+    stp x21, x22, [x29, #-64]
+    stp x23, x24, [x29, #-48]
+    stp x25, x26, [x29, #-32]
+    stp x27, x28, [x29, #-16]
     MAKE_HIT
     adrp x0, \callee
     add x0, x0, :lo12:\callee

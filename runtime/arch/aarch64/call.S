@@ -80,3 +80,10 @@ FUNCTION context_call_preserving
     LEAVE_FRAME
     ret
 END context_call_preserving
+
+FUNCTION context_copy_vectors
+    .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+    str d\n, [x0, #8 * \n]
+    .endr
+    ret
+END context_copy_vectors

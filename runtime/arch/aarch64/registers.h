@@ -43,6 +43,15 @@ static inline bool hit_register(const struct hit *hit, unsigned dwarf_number, ui
     return true;
 }
 
+/* Likewise for the rest, which C spares, at an entry that came by a probed route. */
+static inline bool hit_spared(const struct hit *entry, unsigned dwarf_number, uintptr_t *value)
+{
+    if (dwarf_number <= DWARF_X18 || dwarf_number >= DWARF_X29)
+        return false;
+    *value = *((const uintptr_t *)entry->sp - WORDS_DOWN_TO_X29 - (DWARF_X29 - dwarf_number));
+    return true;
+}
+
 /* Likewise, at a tail sled: the instruction after it. */
 static inline const uint32_t *hit_next_instruction(const struct hit *tail)
 {

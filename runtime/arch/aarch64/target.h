@@ -19,6 +19,8 @@
 #define TARGET_DWARF_REGISTERS 32
 #define TARGET_DWARF_FP 29
 #define TARGET_DWARF_SP 31
+#define TARGET_DWARF_FIRST_VECTOR 64
+#define TARGET_VECTORS 32
 
 /* Where a call with this `sp` and `frame_size`, as in struct hit, keeps its return address while it
    calls others. */

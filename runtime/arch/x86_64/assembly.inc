@@ -93,13 +93,30 @@
     mov %rsp, %rdi
 .endm
 
-/* Calls `callee`, which uses only general registers. */
-.macro CALL_GENERAL pushed, sp, callee
+/* As SAVE_GENERAL. At an entry, it also shows registers.h those that C spares. */
+.macro SAVE_AND_SHOW pushed
+    .if \pushed == ENTRY_PUSHED
+    SAVE_GENERAL 40+HIT_SIZE
+    mov %rbx, -80(%rbp)
+    .irp n, 12, 13, 14, 15
+    mov %r\n, 8-8*\n(%rbp)
+    .endr
+    .else
     SAVE_GENERAL HIT_SIZE
+    .endif
+.endm
+
+/* Calls `callee`, which uses only general registers. */
+.macro CALL_GENERAL pushed, sp, callee, is_probed=0
+    SAVE_AND_SHOW \pushed*\is_probed
     MAKE_HIT \pushed, \sp
     call \callee
     RESTORE_GENERAL
     RETURN_PAST \pushed
+.endm
+
+.macro CALL_PROBED pushed, sp, callee
+    CALL_GENERAL \pushed, \sp, \callee, 1
 .endm
 
 .macro FOR_VECTORS vectors, save
@@ -142,7 +159,7 @@
 
 /* Calls `callee`, which may run outside code, where any state can be live. */
 .macro CALL_WIDE pushed, sp, callee
-    SAVE_GENERAL HIT_SIZE
+    SAVE_AND_SHOW \pushed
     MAKE_HIT \pushed, \sp
     mov %rdi, %rsi
     lea \callee(%rip), %rdi

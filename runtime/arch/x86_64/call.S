@@ -61,3 +61,10 @@ FUNCTION context_call_preserving
 2:  LEAVE_FRAME
     ret
 END context_call_preserving
+
+FUNCTION context_copy_vectors
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    movq %xmm\n, 8*\n(%rdi)
+    .endr
+    ret
+END context_copy_vectors

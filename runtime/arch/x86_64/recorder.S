@@ -3,5 +3,6 @@
 #include "assembly.inc"
 
 ROUTES recorder_c, CALL_GENERAL, recorder_on_sled
+ROUTES recorder_c_probed, CALL_PROBED, recorder_on_sled
 ROUTES recorder_trap, CALL_GENERAL, trap_on_sled
-TRAMPOLINES recorder_trampolines, recorder_c, recorder_c, recorder_c, recorder_c, recorder_trap
+TRAMPOLINES recorder_trampolines, recorder_c, recorder_c, recorder_c, recorder_c_probed, recorder_trap

@@ -126,7 +126,7 @@ tail_to_jump:
 #include "recorder_probed.inc"
 
 TRAMPOLINES recorder_counter_trampolines, recorder_counter, recorder_counter, recorder_counter, recorder_probed, recorder_trap
-TRAMPOLINES recorder_monotonic_trampolines, recorder_monotonic, recorder_monotonic, recorder_monotonic, recorder_c, recorder_trap
+TRAMPOLINES recorder_monotonic_trampolines, recorder_monotonic, recorder_monotonic, recorder_monotonic, recorder_c_probed, recorder_trap
 
 /* As rdtsc, but CLOCK_MONOTONIC. */
 FUNCTION read_monotonic

@@ -112,7 +112,7 @@ FUNCTION recorder_probed_entry, ENTRY_PUSHED
     IF_ARGUMENT_IN 8, -8(%rsp)
     IF_ARGUMENT_IN 9, -16(%rsp)
 9:  RESTORE_PROBED
-    GIVE_UP recorder_c_entry
+    GIVE_UP recorder_c_probed_entry
 END recorder_probed_entry
 
 .macro PROBED_EXIT route, pushed, sp

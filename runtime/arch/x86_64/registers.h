@@ -6,8 +6,10 @@
 #include "arch/context.h"
 
 enum {
+    DWARF_RBX = 3,
     DWARF_RSP = 7,
     DWARF_LAST_KEPT = 11,
+    DWARF_R15 = 15,
 };
 
 /* How many words the sled and its stub have pushed below `sp`, as assembly.inc draws them; 0 if
@@ -37,6 +39,17 @@ static inline bool hit_register(const struct hit *hit, unsigned dwarf_number, ui
     if (dwarf_number > DWARF_LAST_KEPT || !places[dwarf_number] || !pushed)
         return false;
     *value = *((const uintptr_t *)hit->sp - pushed - places[dwarf_number]);
+    return true;
+}
+
+/* Likewise for the rest, which C spares, at an entry that came by a probed route. */
+static inline bool hit_spared(const struct hit *entry, unsigned dwarf_number, uintptr_t *value)
+{
+    const size_t place = dwarf_number == DWARF_RBX ? DWARF_LAST_KEPT : dwarf_number;
+
+    if (place < DWARF_LAST_KEPT || place > DWARF_R15)
+        return false;
+    *value = *((const uintptr_t *)entry->sp - hit_words_pushed(entry) - place);
     return true;
 }
 

@@ -19,6 +19,8 @@
 #define TARGET_DWARF_REGISTERS 17
 #define TARGET_DWARF_FP 6
 #define TARGET_DWARF_SP 7
+#define TARGET_DWARF_FIRST_VECTOR 17
+#define TARGET_VECTORS 16
 
 /* Where a call with this `sp` and `frame_size`, as in struct hit, keeps its return address. */
 static inline uintptr_t target_return_slot(uintptr_t sp, uint32_t frame_size)

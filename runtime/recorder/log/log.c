@@ -2,6 +2,7 @@
 #include "recorder/log/log.h"
 
 #include "os/clock.h"
+#include "os/extremes.h"
 #include "os/memory.h"
 #include "os/lock.h"
 #include "common/abi/min_time.h"
@@ -153,13 +154,40 @@ static void empty(struct log *log)
     slots[capacity] = 0;
 }
 
+/* Takes the space for a VALUES from `*spare`, if that has enough. */
+static bool fit_values(struct open_values values, uint32_t *spare)
+{
+    if (!values.count || values.count >= *spare)
+        return false;
+    *spare -= 1U + values.count;
+    return true;
+}
+
+/* Space for values goes first to the calls that are watched, and among equals to the outermost. */
 static void state_open_calls(struct log *log, uint32_t depth, uint64_t time)
 {
-    for (uint32_t at = 0; at < depth && at < log->capacity / STATED_SHARE / OPEN_WORDS; at++) {
+    const uint32_t share = log->capacity / STATED_SHARE;
+    const uint32_t stated = (uint32_t)least(depth, share / OPEN_WORDS);
+    uint32_t for_watched = (uint32_t)most(share, 1 + LOG_MOST_VALUE_WORDS), for_rest = for_watched;
+
+    for (uint32_t at = 0; at < stated; at++) {
+        const struct open_values values = log_policy.open_values(at + 1);
+
+        if (values.is_watched)
+            fit_values(values, &for_rest);
+    }
+    for (uint32_t at = 0; at < stated; at++) {
+        const struct open_values values = log_policy.open_values(at + 1);
+
         put(log, sled_extended_event(SLED_EXTENDED_OPEN, OPEN_WORDS - 1, time));
         put(log, log_policy.open_function(at + 1));
         put(log, at);
         put(log, time);
+        if (!fit_values(values, values.is_watched ? &for_watched : &for_rest))
+            continue;
+        put(log, sled_extended_event(SLED_EXTENDED_VALUES, values.count, time));
+        for (uint16_t i = 0; i < values.count; i++)
+            put(log, values.words[i]);
     }
 }
 

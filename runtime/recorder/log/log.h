@@ -16,8 +16,12 @@
 #define SLED_RECORDER_LOG_LOG_H
 
 #include "common/abi/trace.h"
+#include "common/abi/values.h"
 
 #define LOG_ENTRY_WORDS 4 /* with an argument and a new epoch */
+/* What a stall and time off the processor can put before an entry, with their own margins. */
+#define LOG_INTERRUPTION_WORDS 24
+#define LOG_MOST_VALUE_WORDS (SLED_MOST_VALUES + 1 + SLED_MOST_TEXTS * SLED_MOST_TEXT_BYTES / 8)
 #define LOG_WINDOW_SIZE (256 << 10)
 /* For buffers that are copied or read again, and so should stay in the cache. */
 #define LOG_SMALL_WINDOW_SIZE (64 << 10)
@@ -68,6 +72,13 @@ struct log {
     char given_name[64]; /* by the program, in place of the kernel's */
 };
 
+/* The payload of an open call's VALUES. */
+struct open_values {
+    const uint64_t *words;
+    uint16_t count;  /* 0 if it has none */
+    bool is_watched; /* by `slow` or `stuck` */
+};
+
 /* How every log of the present trace behaves. */
 extern struct log_policy {
     const struct store *store;
@@ -78,6 +89,7 @@ extern struct log_policy {
     /* As a stall of the calling thread is about to end. Returns for how many ticks of it the thread
        was preempted, if that is known. May be NULL. */
     uint64_t (*stall_ends)(void);
+    struct open_values (*open_values)(uint32_t depth); /* as open_function */
 } log_policy;
 
 /* Begins a chunk in fresh mapped space. A kill can land between any two instructions, so the head

@@ -1,6 +1,7 @@
 /* Writes the process, its modules and its functions' names. */
 #include "recorder/log/metadata.h"
 
+#include "common/abi/values.h"
 #include "os/clock.h"
 #include "os/memory.h"
 #include "os/origin.h"
@@ -134,6 +135,29 @@ static bool write_module(const struct module *module)
     return write_stage(SLED_CHUNK_MODULE);
 }
 
+static bool write_value_plan(const struct module *module)
+{
+    const struct sled_value_plan *const plan = module->value_plan;
+
+    if (!plan)
+        return true;
+
+    const size_t size = sizeof(struct sled_trace_value_plan) + plan->size;
+    struct sled_trace_value_plan *const body = memory_allocate(size);
+
+    if (!body) {
+        writer_out_of_memory();
+        return false;
+    }
+    body->first_id = module->first_id;
+    memcpy(body + 1, plan, plan->size);
+
+    const bool written = writer_append(SLED_CHUNK_VALUE_PLAN, body, size);
+
+    memory_free(body, size);
+    return written;
+}
+
 static bool needs_describing(uint32_t id, bool again)
 {
     const uint8_t state = *function_state(id);
@@ -148,7 +172,7 @@ static bool describe_functions(struct module *module, bool again)
 {
     const uint32_t first = module->first_id, end = module_end_id(module);
 
-    if (!module->described && !write_module(module))
+    if (!module->described && (!write_module(module) || !write_value_plan(module)))
         return false;
     module->described = true;
     if (function_range_is(first, end, FUNCTION_WANTED | (again ? 0 : FUNCTION_DESCRIBED),
