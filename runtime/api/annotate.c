@@ -179,6 +179,33 @@ void sled_emit_task_end(sled_domain *given)
         annotate_task_end(domain);
 }
 
+int sled_emit_span_begin(sled_domain *given, sled_string *string, uint64_t key)
+{
+    struct domain *domain = enabled(given);
+    struct name *name = (struct name *)string;
+
+    if (!domain || !name)
+        return ANNOTATION_TARGET_NONE;
+    if (FORWARDED(ANNOTATION_SPAN_BEGIN, .domain = domain, .name = name, .value = &key))
+        return itt_link() == ITT_LINK_CONNECTED ? (int)annotation_target : ANNOTATION_TARGET_NONE;
+    annotate_named_span_begin(label_of(domain, name), key);
+    return ANNOTATION_TARGET_RECORDER;
+}
+
+void sled_emit_span_end(sled_domain *given, sled_string *string, uint64_t key, int told)
+{
+    struct domain *domain = told ? domain_of(given) : enabled(given);
+    struct name *name = (struct name *)string;
+    const struct annotation end = {ANNOTATION_SPAN_END, domain, name, .value = &key};
+
+    if (!domain || !name)
+        return;
+    if (told && told != ANNOTATION_TARGET_RECORDER)
+        callout_annotate(&end);
+    else if (told || annotation_target == ANNOTATION_TARGET_RECORDER || !forward(&end))
+        annotate_named_span_end(label_of(domain, name), key);
+}
+
 void sled_emit_marker(sled_domain *given, sled_string *string, enum sled_scope scope)
 {
     struct domain *domain = enabled(given);

@@ -19,6 +19,7 @@ struct label {
     struct name *name;
     uint32_t id;
     uint32_t trace; /* the serial of the trace that has it */
+    uint64_t slow;  /* a trace's serial, above which item of its `slow` names this, from 1, or 0 */
     /* An outside collector's, once it has been asked. */
     int itt_event;
     bool has_itt_event;

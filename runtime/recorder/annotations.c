@@ -8,6 +8,7 @@
 #include "recorder/append_words.h"
 #include "recorder/log/thread_log.h"
 #include "recorder/slow_path.h"
+#include "recorder/snapshot/slow_span.h"
 #include "session/session.h"
 #include "recorder/log/metadata.h"
 #include "recorder/file/writer.h"
@@ -102,14 +103,56 @@ void annotate_marker(struct label *label, enum sled_trace_scope scope)
     append_extended(EXTENDED(label, SLED_EXTENDED_MARKER, scope));
 }
 
+/* The clock is read before a begin and after an end, so that a trigger's times hold both events. */
+static void begin_span(const struct note *note, const void *scope, uint64_t key)
+{
+    const bool is_watched = scope && slow_span_is_watched(note->label);
+    const uint64_t time = is_watched ? clock_ticks() : 0;
+
+    append_extended(note);
+    if (is_watched && !slow_span_begin(scope, key, note->label, time))
+        annotate_warning(SLOW_SPAN_OVERFLOW);
+}
+
+static bool write_slow_span(struct log *log, uint64_t time, const void *span)
+{
+    slow_span_save(span, log, time);
+    return true;
+}
+
+static void end_span(const struct note *note, const void *scope, uint64_t key)
+{
+    struct watched_span span;
+
+    append_extended(note);
+    if (scope && slow_span_end(scope, key, &span))
+        slow_path_write(write_slow_span, &span);
+}
+
+/* What an end shares with its begin besides the key, or NULL if `slow` cannot name the span. */
+static const void *scope_of(const struct label *label, enum sled_span_kind kind)
+{
+    return label && kind == SLED_SPAN_TASK ? label->domain : NULL;
+}
+
 void annotate_span_begin(struct label *label, enum sled_span_kind kind, uint64_t key)
 {
-    append_extended(EXTENDED(label, SLED_EXTENDED_SPAN_BEGIN, kind, key));
+    begin_span(EXTENDED(label, SLED_EXTENDED_SPAN_BEGIN, kind, key), scope_of(label, kind), key);
 }
 
 void annotate_span_end(struct label *label, enum sled_span_kind kind, uint64_t key)
 {
-    append_extended(EXTENDED(label, SLED_EXTENDED_SPAN_END, kind, key));
+    end_span(EXTENDED(label, SLED_EXTENDED_SPAN_END, kind, key), scope_of(label, kind), key);
+}
+
+void annotate_named_span_begin(struct label *label, uint64_t key)
+{
+    begin_span(EXTENDED(label, SLED_EXTENDED_SPAN_BEGIN, SLED_SPAN_TASK, key, true), label, key);
+}
+
+void annotate_named_span_end(struct label *label, uint64_t key)
+{
+    end_span(EXTENDED(label, SLED_EXTENDED_SPAN_END, SLED_SPAN_TASK, key, true), label, key);
 }
 
 void annotate_span(struct label *label, enum sled_span_kind kind, uint64_t key, uint64_t begin,

@@ -25,6 +25,9 @@ void annotate_task_end(struct domain *domain);
 void annotate_marker(struct label *label, enum sled_trace_scope scope);
 void annotate_span_begin(struct label *label, enum sled_span_kind kind, uint64_t key);
 void annotate_span_end(struct label *label, enum sled_span_kind kind, uint64_t key);
+/* An overlapped task whose end must give its name as well as its key. */
+void annotate_named_span_begin(struct label *label, uint64_t key);
+void annotate_named_span_end(struct label *label, uint64_t key);
 /* `begin` and `end` are clock_ticks(). */
 void annotate_span(struct label *label, enum sled_span_kind kind, uint64_t key, uint64_t begin,
                    uint64_t end);

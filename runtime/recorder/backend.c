@@ -25,6 +25,7 @@
 #include "recorder/snapshot/saver.h"
 #include "recorder/snapshot/signal_trigger.h"
 #include "recorder/snapshot/slow_call.h"
+#include "recorder/snapshot/slow_span.h"
 #include "recorder/log/jit_records.h"
 #include "recorder/log/metadata.h"
 #include "recorder/stores/file.h"
@@ -181,6 +182,7 @@ static bool begin_trace(const struct options *options, bool is_forked)
     off_cpu_begin(options);
     saver_reset();
     slow_call_reset();
+    slow_span_reset();
     own_samples_reset();
     wait_samples_reset();
     signal_trigger_arm(options);

@@ -93,6 +93,10 @@ struct trace {
     ARRAY(struct sled_trace_patching) patchings; /* by id, then time */
     struct sled_trace_trigger trigger;           /* its reason is 0 if there is none */
     uint64_t snapshot_ticks; /* with a trigger: every thread was copied after this */
+    struct {
+        uint32_t label; /* 0 unless the trigger is a span, whose `function` is then 0 */
+        uint64_t key;
+    } slow_span;
     struct timebase timebase;
     ARRAY(struct trace_object) objects;
     ARRAY(uint64_t) samples; /* the bodies of its SAMPLES chunks */
@@ -173,6 +177,15 @@ static inline size_t sample_words(const uint64_t *words, size_t count)
 /* These two return NULL for an id that the trace does not describe. */
 struct trace_module *trace_module(const struct trace *trace, uint32_t function_id);
 const struct trace_label *trace_label(const struct trace *trace, uint64_t id);
+
+/* The span that set its snapshot off, or FUNCTION_UNKNOWN. */
+static inline uint32_t trace_slow_span(const struct trace *trace)
+{
+    const struct trace_label *label =
+        trace->slow_span.label ? trace_label(trace, trace->slow_span.label) : NULL;
+
+    return label ? label->function + SLED_SPAN_TASK : FUNCTION_UNKNOWN;
+}
 
 /* CLOCK_MONOTONIC at `ticks`, or at the trace's start if that is later. */
 uint64_t trace_ns(const struct trace *trace, uint64_t ticks);

@@ -19,6 +19,8 @@ enum annotation_kind {
     ANNOTATION_NO_RESUME, /* the trace ends in a pause */
     ANNOTATION_IGNORE,    /* the thread is left out from here */
     ANNOTATION_JIT,
+    /* An overlapped task ends, but the trace lacks its beginning. Only with `lists_stray_ends`. */
+    ANNOTATION_NO_BEGIN,
 };
 
 struct annotation {
@@ -26,7 +28,7 @@ struct annotation {
     uint64_t time;
     const struct trace *trace;
     struct track *track;   /* NULL for what is of no thread */
-    struct track *running; /* the stack that its thread ran on; NULL where a span ends */
+    struct track *running; /* the stack that its thread ran on; NULL where no event is */
     uint32_t function;     /* its name and domain, or FUNCTION_UNKNOWN */
     enum sled_trace_scope scope;
     uint32_t owner; /* the task, marker or span that its scope means, or FUNCTION_UNKNOWN */
@@ -37,6 +39,7 @@ struct annotation {
     uint64_t start, end;
     struct track *first_track;
     uint64_t span; /* from 1 in each trace; also for a span's beginning and metadata */
+    uint64_t key;  /* of a span */
 };
 
 /* "" for none. */

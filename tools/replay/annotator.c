@@ -66,6 +66,8 @@ static void play_task(struct annotator *annotator, const struct annotated *at,
     const bool begins = sled_event_kind(at->event) == SLED_EVENT_TASK_BEGIN;
     uint32_t function = label->function;
 
+    crossings_note(&annotator->crossings, &at->stack->track, CROSSING_TASKS | label->domain, begins,
+                   at->now);
     if (begins)
         call_stack_begin_task(at->stack, function, label->domain, at->now);
     else
@@ -144,7 +146,7 @@ static bool take_value(struct annotator *annotator, const struct annotated *at, 
 static bool play_metadata(struct annotator *annotator, const struct annotated *at,
                           const struct trace_label *label)
 {
-    const struct span_key key = {at->payload[4], SLED_SPAN_TASK, label->domain, 0};
+    const struct span_key key = {at->payload[4], SLED_SPAN_TASK, label->domain, 0, 0};
     const struct span *span =
         at->payload[1] == SLED_TRACE_SCOPE_SPAN ? spans_find(&annotator->spans, &key) : NULL;
     struct annotation annotation = about_scope(at, label);
@@ -162,23 +164,26 @@ static bool play_metadata(struct annotator *annotator, const struct annotated *a
     return true;
 }
 
+/* With no `at`, the span has no end. */
 static void tell_end(struct annotator *annotator, const struct span *span,
-                     enum annotation_kind kind, struct track *track, uint64_t now)
+                     const struct annotated *at, uint64_t now)
 {
-    tell(annotator, kind,
+    tell(annotator, at ? ANNOTATION_END : ANNOTATION_NO_END,
          (struct annotation){.time = now,
-                             .track = track,
+                             .track = at ? at->own_track : span->track,
+                             .running = at ? &at->stack->track : NULL,
                              .function = span->function,
                              .start = span->start,
                              .end = MAX(now, span->start),
                              .first_track = span->track,
-                             .span = span->number});
+                             .span = span->number,
+                             .key = span->key.key});
 }
 
-static void end_span(struct annotator *annotator, struct span *span, enum annotation_kind kind,
-                     struct track *track, uint64_t now)
+static void end_span(struct annotator *annotator, struct span *span, const struct annotated *at,
+                     uint64_t now)
 {
-    tell_end(annotator, span, kind, track, now);
+    tell_end(annotator, span, at, now);
     spans_close(&annotator->spans, span);
 }
 
@@ -188,7 +193,7 @@ static void forget_oldest_starts(struct annotator *annotator, struct span *span,
     for (uint32_t depth = DEEPEST_EVENT - 1; depth > 0; depth--, span = span->hidden)
         span->depth = depth;
     for (span->depth = 0; span->hidden; spans_close_hidden(&annotator->spans, span))
-        tell_end(annotator, span->hidden, ANNOTATION_NO_END, span->track, now);
+        tell_end(annotator, span->hidden, NULL, now);
     annotator->has_forgotten_starts = true;
 }
 
@@ -196,9 +201,11 @@ static void forget_oldest_starts(struct annotator *annotator, struct span *span,
 static struct span_key key_of_span(const struct annotated *at, const struct trace_label *label)
 {
     const uint32_t kind = (uint32_t)at->payload[1];
+    const bool is_named = sled_event_payload_words(at->event) > 3 && at->payload[3] == 1;
 
     return (struct span_key){kind == SLED_SPAN_FRAME ? 0 : at->payload[2], kind, label->domain,
-                             kind == SLED_SPAN_EVENT ? at->own_track->number : 0};
+                             kind == SLED_SPAN_EVENT ? at->own_track->number : 0,
+                             is_named ? label->function : 0};
 }
 
 static struct annotation count_span(struct annotator *annotator, const struct annotated *at,
@@ -209,6 +216,7 @@ static struct annotation count_span(struct annotator *annotator, const struct an
 
     count(annotator, label, (enum domain_count)(COUNT_TASKS + kind));
     annotation.span = ++annotator->span_count;
+    annotation.key = at->payload[2];
     return annotation;
 }
 
@@ -222,7 +230,7 @@ static void play_span_begin(struct annotator *annotator, const struct annotated 
     if (open && frame_id && open->frame_id == frame_id)
         return;
     if (open && key.kind == SLED_SPAN_FRAME)
-        end_span(annotator, open, ANNOTATION_END, at->own_track, at->now);
+        end_span(annotator, open, at, at->now);
     else if (open && key.kind == SLED_SPAN_EVENT && open->depth >= 2 * DEEPEST_EVENT)
         forget_oldest_starts(annotator, open, at->now);
 
@@ -233,6 +241,34 @@ static void play_span_begin(struct annotator *annotator, const struct annotated 
     tell(annotator, ANNOTATION_BEGIN, annotation);
 }
 
+/* Whether this is the end of the span that set the snapshot off. */
+static bool ends_slow_span(const struct annotator *annotator, const struct annotated *at,
+                           const struct trace_label *label, const struct span_key *key)
+{
+    const struct trace *trace = annotator->trace;
+    const struct trace_label *slow =
+        trace->slow_span.label ? trace_label(trace, trace->slow_span.label) : NULL;
+
+    return slow && key->kind == SLED_SPAN_TASK && key->key == trace->slow_span.key &&
+           slow->domain == label->domain && (!key->function || key->function == slow->function) &&
+           at->own_track->thread->id.thread == trace->trigger.thread &&
+           at->now > time_of(annotator, trace->trigger.begin_ticks) &&
+           at->now <= time_of(annotator, trace->trigger.ticks);
+}
+
+/* The rings have lost its beginning, but the trigger has the time of that. */
+static void play_slow_span(struct annotator *annotator, const struct annotated *at)
+{
+    const struct trace *trace = annotator->trace;
+    struct annotation annotation =
+        count_span(annotator, at, trace_label(trace, trace->slow_span.label));
+
+    annotation.start = time_of(annotator, trace->trigger.begin_ticks);
+    annotation.end = at->now;
+    annotation.first_track = at->own_track;
+    tell(annotator, ANNOTATION_SPAN, annotation);
+}
+
 static void play_span_end(struct annotator *annotator, const struct annotated *at,
                           const struct trace_label *label)
 {
@@ -240,11 +276,23 @@ static void play_span_end(struct annotator *annotator, const struct annotated *a
     const uint64_t frame_id = key.kind == SLED_SPAN_FRAME ? at->payload[2] : 0;
     struct span *span = spans_find(&annotator->spans, &key);
 
+    /* An open one from before the trigger's is another, whose end the rings have lost. */
+    if (ends_slow_span(annotator, at, label, &key) &&
+        (!span || span->start < time_of(annotator, annotator->trace->trigger.begin_ticks))) {
+        play_slow_span(annotator, at);
+        return;
+    }
     if (span && (!frame_id || span->frame_id == frame_id)) {
-        end_span(annotator, span, ANNOTATION_END, at->own_track, at->now);
+        end_span(annotator, span, at, at->now);
         return;
     }
     count(annotator, label, COUNT_STRAY_ENDS);
+    if (key.function && key.kind == SLED_SPAN_TASK && annotator->sink->lists_stray_ends) {
+        struct annotation stray = about(at, label->function + SLED_SPAN_TASK);
+
+        stray.key = key.key;
+        tell(annotator, ANNOTATION_NO_BEGIN, stray);
+    }
     annotator->missed_starts |= key.kind == SLED_SPAN_EVENT && annotator->has_forgotten_starts;
 }
 
@@ -266,6 +314,9 @@ static bool play_span(struct annotator *annotator, const struct annotated *at,
 
     if (!is_within(at->payload[1], SLED_SPAN_FRAME))
         return false;
+    if (at->payload[1] == SLED_SPAN_EVENT && type != SLED_EXTENDED_SPAN)
+        crossings_note(&annotator->crossings, at->own_track, label->function + SLED_SPAN_EVENT,
+                       type == SLED_EXTENDED_SPAN_BEGIN, at->now);
     if (!annotator->sink->annotate)
         return true;
     if (type == SLED_EXTENDED_SPAN_BEGIN)
@@ -408,12 +459,12 @@ static void state_omissions(const struct annotator *annotator)
 void annotator_finish(struct annotator *annotator, uint64_t end)
 {
     while (annotator->spans.newest)
-        end_span(annotator, annotator->spans.newest, ANNOTATION_NO_END,
-                 annotator->spans.newest->track, end);
+        end_span(annotator, annotator->spans.newest, NULL, end);
     if (annotator->is_paused)
         end_pause(annotator, ANNOTATION_NO_RESUME, NULL, end);
     if (annotator->sink->annotate)
         tell_jit_until(annotator, UINT64_MAX);
     state_omissions(annotator);
+    crossings_finish(&annotator->crossings, annotator->trace);
     free(annotator->text.items);
 }

@@ -3,6 +3,7 @@
 #define SLED_TOOLS_ANNOTATOR_H
 
 #include "replay/call_stack.h"
+#include "replay/crossings.h"
 #include "replay/spans.h"
 
 /* Zero all but the first three fields to begin. */
@@ -12,6 +13,7 @@ struct annotator {
     uint64_t origin_ns;
 
     struct spans spans;
+    struct crossings crossings;
     uint64_t span_count;
     size_t jit_told;
     bool is_paused, has_muted;

@@ -293,6 +293,7 @@ struct call_sink {
     void (*note)(struct call_sink *sink, struct track *track, const struct call *call,
                  const struct call_note *note);
     bool lists_tasks; /* tasks come to `annotate` as well */
+    bool lists_stray_ends;
 };
 
 #endif

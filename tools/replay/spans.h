@@ -9,7 +9,8 @@ struct span_key {
     uint64_t key;
     uint32_t kind; /* enum sled_span_kind */
     uint32_t domain;
-    uint64_t thread; /* 0 if any may end it */
+    uint32_t thread;   /* 0 if any may end it */
+    uint32_t function; /* 0 if the end need not name it */
 };
 
 struct span {

@@ -52,7 +52,8 @@ enum sled_extended_type {
     SLED_EXTENDED_MARKER = 4,   /* label, enum sled_trace_scope */
     /* These three: label, enum sled_span_kind, key; and for a whole span, its full begin and end
        timestamps. Spans need not nest. An end closes the latest span of the same kind, domain and
-       key; its label may be only the domain's. */
+       key; its label may be only the domain's. A begin or an end may have a fourth word: if that is
+       1, the two must have the same label too. */
     SLED_EXTENDED_SPAN_BEGIN = 5,
     SLED_EXTENDED_SPAN_END = 6,
     SLED_EXTENDED_SPAN = 7,

@@ -201,6 +201,9 @@ enum sled_trigger_mark {
     /* A stuck call was open before the trace began, and at least since `begin_ticks`. Its thread
        may have had no event, so `thread` is the kernel's id. */
     SLED_TRIGGER_BEGUN_EARLIER = 1 << 1,
+    /* It is a span that was slow: `function` is its label, and `thread` ended it. Its key is the
+       second word after the trigger. */
+    SLED_TRIGGER_SPAN = 1 << 2,
 };
 
 /* Why a snapshot was saved. The rest after `reason` is 0 unless it was a slow or a stuck call.
@@ -218,8 +221,9 @@ SLED_ASSERT_SIZE(struct sled_trace_trigger, 32);
 /* Whether it tells when a call began. */
 static inline bool sled_trigger_dates_call(const struct sled_trace_trigger *trigger)
 {
-    return trigger->reason == SLED_TRIGGER_SLOW || (trigger->reason == SLED_TRIGGER_STUCK &&
-                                                    !(trigger->marks & SLED_TRIGGER_BEGUN_EARLIER));
+    return (trigger->reason == SLED_TRIGGER_SLOW && !(trigger->marks & SLED_TRIGGER_SPAN)) ||
+           (trigger->reason == SLED_TRIGGER_STUCK &&
+            !(trigger->marks & SLED_TRIGGER_BEGUN_EARLIER));
 }
 
 /* A name that annotations use, written before any of them. Then its text, with a NUL. */

@@ -85,6 +85,17 @@ class __attribute__((unused)) ScopedTask
     }
 };
 
+class __attribute__((unused)) Span
+{
+  public:
+    SLED_INLINE constexpr Span() noexcept {}
+    SLED_INLINE constexpr Span(Domain, Name, uint64_t) noexcept {}
+    SLED_INLINE constexpr Span(Name, uint64_t) noexcept {}
+    Span(Span &&) = default;
+    Span &operator=(Span &&) = default;
+    static SLED_INLINE void end() noexcept {}
+};
+
 class __attribute__((unused)) Marker
 {
   public:

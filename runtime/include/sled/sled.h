@@ -164,6 +164,9 @@ SLED_API struct sled_begun sled_emit_scope_begin(sled_domain *domain, sled_strin
 SLED_API void sled_emit_scope_end(sled_domain *domain, int told);
 SLED_API void sled_emit_task_begin(sled_domain *domain, sled_string *name);
 SLED_API void sled_emit_task_end(sled_domain *domain);
+/* The begin returns who was told, or 0. The end goes to them, or with 0 to whoever listens. */
+SLED_API int sled_emit_span_begin(sled_domain *domain, sled_string *name, uint64_t key);
+SLED_API void sled_emit_span_end(sled_domain *domain, sled_string *name, uint64_t key, int told);
 SLED_API void sled_emit_marker(sled_domain *domain, sled_string *name, enum sled_scope scope);
 /* Returns a copy of `name` that lives for ever, or NULL. */
 SLED_API const char *sled_emit_event(enum sled_emission what, const char *name);
@@ -183,6 +186,20 @@ static SLED_INLINE void sled_task_end(sled_domain *domain)
 {
     if (SLED_LISTENING())
         SLED_EMIT(sled_emit_task_end(domain));
+}
+
+/* A span is work that may begin on one thread and end on another, such as a request. An end closes
+   the latest span with the same domain, name and key. Spans need not nest. */
+static SLED_INLINE void sled_span_begin(sled_domain *domain, sled_string *name, uint64_t key)
+{
+    if (SLED_LISTENING())
+        SLED_EMIT(sled_emit_span_begin(domain, name, key));
+}
+
+static SLED_INLINE void sled_span_end(sled_domain *domain, sled_string *name, uint64_t key)
+{
+    if (SLED_LISTENING())
+        SLED_EMIT(sled_emit_span_end(domain, name, key, 0));
 }
 
 static SLED_INLINE void sled_marker_scoped(sled_domain *domain, sled_string *name,
@@ -338,6 +355,8 @@ static SLED_INLINE void sled_end_scope(const int *told)
 #define sled_resume() ((void)0)
 #define sled_task_begin(domain, name) SLED_UNUSED2(domain, name)
 #define sled_task_end(domain) SLED_UNUSED(domain)
+#define sled_span_begin(domain, name, key) (SLED_UNUSED2(domain, name), SLED_UNUSED(key))
+#define sled_span_end sled_span_begin
 #define sled_marker_scoped(domain, name, scope) (SLED_UNUSED2(domain, name), SLED_UNUSED(scope))
 #define sled_marker(domain, name) SLED_UNUSED2(domain, name)
 #define sled_metadata_integer(domain, scope, key, value) \

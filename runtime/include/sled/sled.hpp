@@ -242,6 +242,69 @@ class ScopedTask
     uint64_t order_;
 };
 
+/* A span, from its construction to end() or its destruction. Move it to wherever the work goes: any
+   thread may end it. The key tells it from the other open spans of its name. */
+class Span
+{
+  public:
+    SLED_INLINE constexpr Span() noexcept : domain_(nullptr), name_(nullptr), key_(0), told_(0) {}
+    SLED_INLINE Span(Domain domain, Name name, uint64_t key) noexcept
+        : domain_(domain.get()), name_(nullptr), key_(key), told_(0)
+    {
+        if (SLED_LISTENING()) {
+            name_ = name.handle();
+            SLED_EMIT(told_ = sled_emit_span_begin(domain_, name_, key));
+        }
+    }
+    SLED_INLINE Span(Name name, uint64_t key) noexcept : Span(Domain(), name, key) {}
+    SLED_INLINE Span(Span &&other) noexcept
+        : domain_(other.domain_), name_(other.name_), key_(other.key_), told_(other.told_)
+    {
+        other.told_ = 0;
+    }
+    Span(const Span &) = delete;
+    Span &operator=(const Span &) = delete;
+    SLED_INLINE ~Span()
+    {
+        end();
+    }
+
+    /* Ends this span, and takes over the other. */
+    SLED_INLINE Span &operator=(Span &&other) noexcept
+    {
+        if (this == &other)
+            return *this;
+
+        /* An end closes the latest of its key, which is `other`; so both end, and it begins again.
+         */
+        const bool hides = told_ && other.told_ && key_ == other.key_ && name_ == other.name_ &&
+                           Domain(domain_) == Domain(other.domain_);
+
+        if (hides)
+            other.end();
+        end();
+        domain_ = other.domain_;
+        name_ = other.name_;
+        key_ = other.key_;
+        told_ = hides ? sled_emit_span_begin(domain_, name_, key_) : other.told_;
+        other.told_ = 0;
+        return *this;
+    }
+
+    SLED_INLINE void end() noexcept
+    {
+        if (__builtin_expect(told_, 0))
+            SLED_EMIT(sled_emit_span_end(domain_, name_, key_, told_));
+        told_ = 0;
+    }
+
+  private:
+    sled_domain *domain_;
+    sled_string *name_;
+    uint64_t key_;
+    int told_;
+};
+
 /* An instant, which is reported as it is constructed. */
 class Marker
 {

@@ -31,6 +31,8 @@ static struct itt_api api[] = {
     API(string_handle_create, make_string_handle, ITT_GROUP_STRUCTURE),
     API(task_begin, NULL, ITT_GROUP_STRUCTURE),
     API(task_end, NULL, ITT_GROUP_STRUCTURE),
+    API(task_begin_overlapped, NULL, ITT_GROUP_STRUCTURE),
+    API(task_end_overlapped, NULL, ITT_GROUP_STRUCTURE),
     API(marker, NULL, ITT_GROUP_STRUCTURE),
     API(metadata_add_with_scope, NULL, ITT_GROUP_STRUCTURE),
     API(metadata_str_add_with_scope, NULL, ITT_GROUP_STRUCTURE),

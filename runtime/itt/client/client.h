@@ -34,6 +34,9 @@ struct itt_calls {
     void (*thread_ignore)(void);
     void (*pause)(void);
     void (*resume)(void);
+    void (*task_begin_overlapped)(const struct itt_domain *domain, struct itt_id id,
+                                  struct itt_id parent, struct itt_string_handle *name);
+    void (*task_end_overlapped)(const struct itt_domain *domain, struct itt_id id);
 };
 
 extern __attribute__((visibility("hidden"))) volatile struct itt_calls itt;

@@ -13,6 +13,12 @@
             function(__VA_ARGS__);                \
     } while (0)
 
+/* As __itt_id_make would. The name keeps spans of one key apart, and the id from being null. */
+static struct itt_id id_of_span(const struct annotation *annotation)
+{
+    return (struct itt_id){{(uintptr_t)annotation->name, *(const uint64_t *)annotation->value, 0}};
+}
+
 static void forward_in_domain(const struct annotation *annotation)
 {
     const struct itt_id none = {0};
@@ -27,6 +33,10 @@ static void forward_in_domain(const struct annotation *annotation)
         CALL(task_begin, domain, none, none, name);
     else if (annotation->kind == ANNOTATION_TASK_END)
         CALL(task_end, domain);
+    else if (annotation->kind == ANNOTATION_SPAN_BEGIN)
+        CALL(task_begin_overlapped, domain, id_of_span(annotation), none, name);
+    else if (annotation->kind == ANNOTATION_SPAN_END)
+        CALL(task_end_overlapped, domain, id_of_span(annotation));
     else if (annotation->kind == ANNOTATION_MARKER)
         CALL(marker, domain, none, name, annotation->scope);
     else if (annotation->kind == ANNOTATION_METADATA)

@@ -12,6 +12,8 @@ enum annotation_kind {
     ANNOTATION_COUNTER,
     ANNOTATION_TASK_BEGIN,
     ANNOTATION_TASK_END,
+    ANNOTATION_SPAN_BEGIN, /* for these two, `value` points to the key */
+    ANNOTATION_SPAN_END,
     ANNOTATION_MARKER,
     ANNOTATION_METADATA,
     ANNOTATION_TEXT_METADATA,

@@ -69,6 +69,11 @@ static bool is_stuck(const struct cause *cause)
     return cause->trigger.reason == SLED_TRIGGER_STUCK;
 }
 
+static const char *noun_of(const struct cause *cause)
+{
+    return cause->trigger.marks & SLED_TRIGGER_SPAN ? "span" : "call";
+}
+
 static void describe_shortfall(const struct snapshot_request *request, struct text *note)
 {
     uint64_t enough = page_size;
@@ -76,8 +81,9 @@ static void describe_shortfall(const struct snapshot_request *request, struct te
     while (enough < request->shortfall + request->shortfall / 4 ||
            enough <= session_options()->buffer)
         enough *= 2;
-    text_format(note, "the ring was too small to hold the start of %s %s call; ",
-                request->calls > 1 ? "each" : "the", is_stuck(&request->cause) ? "stuck" : "slow");
+    text_format(note, "the ring was too small to hold the start of %s %s %s; ",
+                request->calls > 1 ? "each" : "the", is_stuck(&request->cause) ? "stuck" : "slow",
+                noun_of(&request->cause));
     /* Then it was the other threads that took the space. */
     if (request->shortfall < session_options()->buffer) {
         text_format(note, "raise max_size, which the threads share, or ");
@@ -106,8 +112,8 @@ static int complete(struct sheet *sheet, struct sled_trace_header *header,
     const struct sled_clock_point now = clock_point();
     const struct {
         struct sled_trace_trigger trigger;
-        uint64_t until;
-    } body = {request->cause.trigger, request->hold.until};
+        uint64_t until, span_key;
+    } body = {request->cause.trigger, request->hold.until, request->cause.span_key};
 
     sheet_add_chunk(sheet, SLED_CHUNK_CLOCK, &now, sizeof now);
     sheet_add_chunk(sheet, SLED_CHUNK_TRIGGER, &body, sizeof body);
@@ -125,6 +131,8 @@ static void describe_call(const struct snapshot_request *request, struct text *t
     const struct sled_trace_trigger *trigger = &cause->trigger;
     const bool lapsed = trigger->marks & SLED_TRIGGER_LAPSED;
 
+    if (trigger->marks & SLED_TRIGGER_SPAN)
+        text_format(text, "span ");
     text_format(text, "%.*s ", (int)(strlen(cause->subject) < 200 ? strlen(cause->subject) : 200),
                 cause->subject);
     if (is_stuck(cause))
@@ -141,9 +149,9 @@ static void describe_call(const struct snapshot_request *request, struct text *t
     if (cause->tid)
         text_format(text, " in thread %u", cause->tid);
     if (request->calls > 1)
-        text_format(text, ", the %s of %" PRIu64 " %s calls that overlap",
+        text_format(text, ", the %s of %" PRIu64 " %s %ss that overlap",
                     is_stuck(cause) ? "first" : "worst", request->calls,
-                    is_stuck(cause) ? "stuck" : "slow");
+                    is_stuck(cause) ? "stuck" : "slow", noun_of(cause));
 }
 
 static void announce(const struct snapshot_request *request, const char *path,

@@ -17,6 +17,7 @@ struct cause {
     const char *subject; /* the call's function's name, or NULL */
     const char *remark;  /* what the rings do not show, or NULL */
     uint32_t tid;        /* of a stuck call's thread, or 0 */
+    uint64_t span_key;   /* with SLED_TRIGGER_SPAN */
 };
 
 struct snapshot_request {

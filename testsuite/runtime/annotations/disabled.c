@@ -23,6 +23,8 @@ void in_c(int value)
     SLED_COUNTER("counter", value);
     sled_task_begin(sled_domain_create("domain"), sled_string_create("task"));
     sled_task_end(sled_default_domain());
+    sled_span_begin(NULL, sled_string_create("span"), 1);
+    sled_span_end(NULL, sled_string_create("span"), 1);
     sled_marker(NULL, sled_string_create("marker"));
     sled_marker_scoped(NULL, sled_string_create("marker"), SLED_SCOPE_THREAD);
     sled_metadata_integer(NULL, SLED_SCOPE_TASK, NULL, value);
@@ -63,6 +65,8 @@ void in_cxx(int value, const Text &text)
     const sled::ScopedFrame frame(domain);
     work(value);
     task = sled::ScopedTask("task"), other.next("next"), other.end();
+    sled::Span span(domain, handle, 1);
+    span = sled::Span("span", 2), span.end();
     sled::Marker(domain, "marker").metadata("key", value).metadata(text, text);
     sled::Marker("marker", sled::Scope::thread), task.metadata(handle, 0.5);
     sled::event(text), sled::event_start(handle), sled::event_end("event");

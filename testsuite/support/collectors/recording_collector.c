@@ -117,6 +117,19 @@ void __itt_task_end(const struct itt_domain *domain)
     record("task_end %s", domain->name);
 }
 
+void __itt_task_begin_overlapped(const struct itt_domain *domain, struct itt_id id,
+                                 struct itt_id parent, const struct itt_string *name)
+{
+    record("overlapped_begin %s %s%s id=%" PRIx64 ".%" PRIu64, domain->name, name->text,
+           shown_id(parent), (uint64_t)id.parts[0], (uint64_t)id.parts[1]);
+}
+
+void __itt_task_end_overlapped(const struct itt_domain *domain, struct itt_id id)
+{
+    record("overlapped_end %s id=%" PRIx64 ".%" PRIu64, domain->name, (uint64_t)id.parts[0],
+           (uint64_t)id.parts[1]);
+}
+
 void __itt_marker(const struct itt_domain *domain, struct itt_id id, const struct itt_string *name,
                   int scope)
 {

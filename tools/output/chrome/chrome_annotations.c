@@ -212,6 +212,7 @@ void chrome_annotate(struct chrome_annotations *state, const struct annotation *
     switch (annotation->kind) {
     case ANNOTATION_BEGIN:
     case ANNOTATION_PAUSE:
+    case ANNOTATION_NO_BEGIN:
         break;
     case ANNOTATION_END:
     case ANNOTATION_SPAN:

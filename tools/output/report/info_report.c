@@ -130,16 +130,20 @@ static void write_trigger(const struct page *page, const struct trace *trace)
                                           [SLED_TRIGGER_STUCK] = "stuck call"};
     const struct sled_trace_trigger *trigger = &trace->trigger;
     const uint64_t ns = trace_ns(trace, trigger->ticks);
+    const uint32_t span = trace_slow_span(trace);
 
     write_string(page, "trigger",
-                 trigger->reason < SLED_COUNT(reasons) ? reasons[trigger->reason] : "unknown");
+                 span                                    ? "slow span"
+                 : trigger->reason < SLED_COUNT(reasons) ? reasons[trigger->reason]
+                                                         : "unknown");
     write_time(page, "triggered_ns", ns - page->traces->origin_ns);
     if (trigger->reason == SLED_TRIGGER_STUCK)
         write_stuck_call(page, trace, ns);
     if (trigger->reason != SLED_TRIGGER_SLOW)
         return;
-    write_string(page, "slow_call",
-                 function_name(&page->traces->functions, trace_function(trace, trigger->function)));
+    write_string(page, span ? "slow_span" : "slow_call",
+                 function_name(&page->traces->functions,
+                               span ? span : trace_function(trace, trigger->function)));
     write_number(page, "slow_tid", tid_of(trace, trigger->thread));
     write_time(page, "slow_time_ns", ns - trace_ns(trace, trigger->begin_ticks));
     if (trigger->marks & SLED_TRIGGER_LAPSED)

@@ -235,6 +235,13 @@ static bool add_trigger(struct trace_records *records, const char *body, size_t 
         return false;
     if (size >= sizeof trigger + sizeof until)
         memcpy(&until, body + sizeof trigger, sizeof until);
+    if (trigger.marks & SLED_TRIGGER_SPAN) {
+        if (size < sizeof trigger + 2 * sizeof until)
+            return false;
+        memcpy(&records->trace->slow_span.key, body + sizeof trigger + sizeof until, sizeof until);
+        records->trace->slow_span.label = trigger.function;
+        trigger.function = 0;
+    }
     records->trace->trigger = trigger;
     records->trace->snapshot_ticks = MAX(trigger.ticks, until);
     return true;
