@@ -200,6 +200,9 @@ static void report_list(const struct selection *selection, const struct glob_lis
                     selection->saw_nameless ? ", and one built with names=no has no name" : "",
                     may_yet_match ? "It can still match in a library that is opened later"
                                   : "sledmap lists those that do");
+        if (list == &selection->slow)
+            text_format(&text, may_yet_match ? ", or a span, once one of that name begins"
+                                             : ". No span of that name began either");
         report(line);
     }
 }

@@ -60,7 +60,7 @@ time_ns,pid,tid,kind,domain,name,scope,owner,value,duration_ns
 80,100,101,overlapped_begin,lib,load,,,,
 90,100,0,jit_unload,,compiled,,,,
 CSV
-  assert_notices
+  assert_notices 'note: 1 event seems to have been begun on one thread and ended on another, so each shows as an instant; for work that changes threads, use sled_span_begin and sled_span_end, or sled::Span'
   assert_equal "$(sledtrace annotations --format=json trace.sled | jq -c '[.[5:][].value | values]')" \
     '[[-1,2],"a \"b\", c",0.1,-5,"inf"]'
   assert_equal "$(sledtrace annotations trace.sled | sed -n '1p; 7,8p; 12p')" "$(cat <<'TEXT'
