@@ -125,6 +125,12 @@ events 1 1 0 0  open 1 0 0 in 2 10 begin 2 11 stall 20 3 1 off 30 9 4 in 3 31 lo
 events 2 1 0 0  in 2 5 switch 7 6 in 3 7 off 40 30 0 wake 45 1 64 1 switch 0 46
 ending 2 100 0
 TRACE
+  write_annotated values <<'TRACE'
+recipe key 1 6 1 64 recipe mode 1 4 1 32 enumerator A 1 enumerator B 2 recipe return 1 5 5 32
+recipe n 2 1 1 -32 recipe gone 2 7 1 0 plan 1
+events 1 1 0 1  open 2 0 0 values 4 2 3 1 0x6261 begin 2 5 in 3 10 values 1 -1 end 1 15 out 3 20
+  in 2 30 values 3 0 1 2 in 2 31 values 4 1 1 0 0xff out 2 32 results 1 0x3f800000 out 2 40 out 2 50
+TRACE
   write_sampled samples <<TRACE
 waits events 1 1 0 0  in 5 100 in 7 200 off 300 50 20 out 7 300 off 900 200 0 out 5 1000
 chunk 21 $(sample 3 250 150 250 0x304 0x204 0x104) $(sample 4 500 400 800 0x204 0x104)
@@ -150,5 +156,6 @@ TRACE
     export_folded pass_to_next_chunk pass_loss report_annotations chrome_annotate call_stack_end_task spans_close \
     profile_replay patchings_find pass_on_exit diff_judge slowest_write export_perfetto \
     export_speedscope export_xray export_html cut_check_calls play_outcome libcall_text woven_shape \
-    add_rests packed_chunk_unwrap read_packed_chunk packed_trace_write function_run_read
+    add_rests packed_chunk_unwrap read_packed_chunk packed_trace_write function_run_read \
+    plan_chunk_read value_tally_build spell_enum values_write_arguments
 }

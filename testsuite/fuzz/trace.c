@@ -34,6 +34,7 @@ enum use {
     USE_CALLS, /* from here on, they refuse a profile */
     USE_CHECK,
     USE_SLOWEST,
+    USE_BY_VALUE,
     USE_ANNOTATIONS,
     USE_CHROME,
     USE_PERFETTO,
@@ -157,16 +158,33 @@ static void write_slowest(struct traces *traces, enum table_format format, FILE 
 
     bool *chosen = xalloc_zeroed(traces->functions.all.count, sizeof *chosen);
     struct slowest slowest;
+    struct value_tests tests = {0};
 
     for (size_t i = FUNCTION_OTHER_PATHS + 1; i < traces->functions.all.count; i++)
         chosen[i] = function_nests(&traces->functions.all.items[i]);
-    slowest_find(&slowest, traces, chosen, 2);
+    if (format == TABLE_JSON && traces_have_values(traces))
+        value_tests_add(&tests, "key!=\"ab\"");
+    slowest_find(&slowest, traces, chosen, &tests, 2);
+    value_tests_free(&tests);
     slowest_explain(&slowest, traces, 2);
     if (slowest.calls.count)
         slowest_write(&slowest, &traces->functions, (struct slowest_layout){format, 2, false},
                       output);
     slowest_free(&slowest);
     free(chosen);
+}
+
+static void write_by_value(struct traces *traces, enum table_format format, FILE *output)
+{
+    const struct valued_function *valued = traces->all->values.functions.items;
+    struct report_request request = {
+        .format = format, .by = REPORT_BY_FUNCTION | REPORT_BY_VALUE, .sort = "value"};
+
+    if (!valued)
+        return;
+    request.value.name = xalloc_string(sled_plan_string(valued->plan, valued->recipes->name));
+    report_functions(traces, &request, output);
+    value_choice_free(&request.value);
 }
 
 /* To be freed. */
@@ -234,6 +252,8 @@ static void write_use(struct traces *traces, enum use use, size_t variant, FILE 
         cut_check_calls(traces);
     else if (use == USE_SLOWEST)
         write_slowest(traces, format == TABLE_JSON ? TABLE_JSON : TABLE_TEXT, output);
+    else if (use == USE_BY_VALUE)
+        write_by_value(traces, format, output);
     else if (use == USE_CALLS)
         report_calls(traces, format, output);
     else if (use == USE_ANNOTATIONS)

@@ -5,6 +5,7 @@
 
 #include "replay/annotation.h"
 #include "replay/call_marks.h"
+#include "replay/value_text.h"
 #include "replay/wait_text.h"
 
 #include <stdlib.h>
@@ -243,16 +244,28 @@ static void draw_entry(struct call_sink *sink, struct track *track, struct call 
     }
 }
 
-static const char *keep_detail(struct overview *report, const struct call *call)
+/* Frees `text`. */
+static const char *keep_text(struct overview *report, char *text)
 {
-    if (!call_libcall(call))
-        return NULL;
-
-    char *text = libcall_text(call_libcall(call));
     const char *kept = string_pool_add(&report->details, text, strlen(text));
 
     free(text);
     return kept;
+}
+
+static const char *keep_detail(struct overview *report, const struct call *call)
+{
+    return call_libcall(call) ? keep_text(report, libcall_text(call_libcall(call))) : NULL;
+}
+
+static const char *keep_values(struct overview *report, const struct track *track,
+                               const struct call *call)
+{
+    struct value_list list;
+
+    return call_values_list(&list, track->trace, call, SLED_USE_SHOWN)
+               ? keep_text(report, value_list_pairs(&list))
+               : NULL;
 }
 
 static void draw_call(struct call_sink *sink, struct track *track, const struct call *call)
@@ -271,6 +284,7 @@ static void draw_call(struct call_sink *sink, struct track *track, const struct 
         /* Else this was a call of no length, just before the one that is wanted. */
         slow->is_drawn = call->end >= slow->call.end;
         slow->detail = slow->is_drawn ? keep_detail(report, call) : NULL;
+        slow->values = slow->is_drawn ? keep_values(report, track, call) : NULL;
         slow = slow->outer;
         track->tag = call->tag;
     }

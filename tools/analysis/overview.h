@@ -24,6 +24,7 @@ struct overview_slow_call {
     const struct trace_thread *thread;
     uint32_t track;
     const char *detail; /* as in a bar */
+    const char *values; /* as they are spelt in pairs, or NULL */
     struct timeline timeline;
     struct overview_slow_call *outer; /* while it is drawn: the next that is open on its track */
     bool is_drawn;

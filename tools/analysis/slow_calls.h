@@ -5,11 +5,19 @@
 #include "analysis/activity.h"
 #include "analysis/histogram.h"
 #include "analysis/path_tree.h"
+#include "replay/call_values.h"
 #include "replay/traces.h"
 
 /* Times, by what the thread was doing. */
 struct split_histograms {
     struct histogram running, waiting, preempted;
+};
+
+/* The calls at the end of one path, if they have values. */
+struct valued_callee {
+    uint32_t function;
+    uint64_t calls, longest;
+    struct value_list *values; /* of the longest, or NULL */
 };
 
 /* The time that one call spent at the end of one call path, callees apart. */
@@ -24,6 +32,7 @@ struct slow_part {
     uint64_t excess_running;
     uint64_t weight;         /* what it is ranked by */
     struct reasons *reasons; /* NULL until slowest_explain finds any */
+    struct valued_callee callee;
 };
 
 static inline uint64_t slow_part_excess(const struct slow_part *part)
@@ -65,6 +74,8 @@ struct slow_call {
     ARRAY(struct slow_part) parts;
     size_t ranked;
     struct keymap sampled_paths; /* those that end in a call that was sampled */
+    struct value_list *values;   /* or NULL */
+    struct keymap valued_parts;  /* from a path to its index in `parts`, plus 1 */
     uint32_t fiber;
     uint64_t idle; /* in calls that idle= named; it is in no part, and is not compared */
 

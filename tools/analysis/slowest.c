@@ -37,6 +37,7 @@ struct finder {
     struct slowest *slowest;
     const struct functions *functions;
     const bool *chosen;
+    struct value_tests *tests;
     size_t most;
     uint64_t least_weight; /* no lighter call can be among the slowest */
 
@@ -85,7 +86,8 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
         begin_call(finder, track, call);
 }
 
-static void add_to_part(struct open_call *open, const struct call *call, uint32_t marks)
+static struct slow_part *add_to_part(struct open_call *open, const struct call *call,
+                                     uint32_t marks)
 {
     uint32_t found = keymap_get(&open->parts_by_path, call->tag);
 
@@ -102,6 +104,34 @@ static void add_to_part(struct open_call *open, const struct call *call, uint32_
     part->marks |= marks;
     doubt_add(&part->doubt, call_doubt(call));
     off_time_add(&part->off, call_self_off(call));
+    return part;
+}
+
+/* NULL if it has none to show. */
+static struct value_list *keep_values(const struct trace *trace, const struct call *call)
+{
+    struct value_list list;
+
+    call_values_list(&list, trace, call, SLED_USE_SHOWN);
+    return value_list_keep(&list);
+}
+
+static void add_callee(struct valued_callee *callee, const struct trace *trace,
+                       const struct call *call)
+{
+    if (call->ending == CALL_MOVED || call->origin & CALL_SAMPLED ||
+        (callee->calls++ && call_duration(call) <= callee->longest))
+        return;
+    free(callee->values);
+    *callee = (struct valued_callee){call->function, callee->calls, call_duration(call),
+                                     keep_values(trace, call)};
+}
+
+static void free_values(struct slow_call *slow)
+{
+    for (size_t i = 0; i < slow->parts.count; i++)
+        free(slow->parts.items[i].callee.values);
+    free(slow->values);
 }
 
 /* Each snapshot has its own small error in time, so a call is known again by its middle. A call
@@ -177,8 +207,7 @@ static struct slow_call *find_place(struct finder *finder, const struct slow_cal
     return place;
 }
 
-static void keep_if_slow(struct finder *finder, struct slow_call *slow,
-                         const struct open_call *open)
+static void keep_if_slow(struct finder *finder, struct slow_call *slow, struct open_call *open)
 {
     if (weight_of(slow) < finder->least_weight)
         return;
@@ -190,10 +219,14 @@ static void keep_if_slow(struct finder *finder, struct slow_call *slow,
             finder->least_weight = weight_of(place) + 1;
         return;
     }
+    free_values(place);
+    slow->values = keep_values(slow->trace, &slow->call);
     slow->parts = place->parts;
     slow->parts.count = open->parts.count;
     ARRAY_RESERVE(&slow->parts, open->parts.count);
     memcpy(slow->parts.items, open->parts.items, open->parts.count * sizeof *open->parts.items);
+    for (size_t i = 0; i < open->parts.count; i++)
+        open->parts.items[i].callee.values = NULL;
     *place = *slow;
 }
 
@@ -250,15 +283,20 @@ static void end_call(struct finder *finder, struct track *track, const struct ca
     slow.marks = (call_lasting_marks(&slow.call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
                  function_marks(finder->functions, slow.call.function);
     slow.is_whole = !slow.call.origin && ending <= CALL_UNWOUND;
-    if (!trace_is_flight(track->trace) || !was_seen(finder, &slow)) {
+    if ((!trace_is_flight(track->trace) || !was_seen(finder, &slow)) &&
+        value_tests_pass(finder->tests, track->trace, last_piece)) {
         if (slow.is_whole)
             add_to_histograms(finder, &slow.call, open);
         if (slow.is_whole && slow.has_waits)
             add_to_split_histograms(finder, &slow.call, open);
         keep_if_slow(finder, &slow, open);
     }
-    while (open->parts.count)
-        keymap_remove(&open->parts_by_path, open->parts.items[--open->parts.count].path);
+    while (open->parts.count) {
+        const struct slow_part *part = &open->parts.items[--open->parts.count];
+
+        keymap_remove(&open->parts_by_path, part->path);
+        free(part->callee.values);
+    }
     open->total = open->stalled = open->idle = 0;
     open->off = open->idle_off = (struct off_time){0};
     *ARRAY_PUSH(&finder->spare_tags) = track->tag;
@@ -279,11 +317,17 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
         off_time_add(&open->idle_off, call_off(call));
         return;
     }
-    add_to_part(open, call,
-                (call_lasting_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
-                    call_function_marks(finder->functions, call));
-    if (slowest_path(finder->slowest, call->tag)->link.parent)
+
+    struct slow_part *part =
+        add_to_part(open, call,
+                    (call_lasting_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
+                        call_function_marks(finder->functions, call));
+
+    if (slowest_path(finder->slowest, call->tag)->link.parent) {
+        if (trace_has_values(track->trace))
+            add_callee(&part->callee, track->trace, call);
         return;
+    }
     open->total += call->total;
     open->stalled += call->stalled;
     off_time_add(&open->off, call_off(call));
@@ -312,12 +356,14 @@ static void free_finder(struct finder *finder)
     free(finder->stretches.items);
 }
 
-void slowest_find(struct slowest *slowest, struct traces *traces, const bool *chosen, size_t most)
+void slowest_find(struct slowest *slowest, struct traces *traces, const bool *chosen,
+                  struct value_tests *tests, size_t most)
 {
     struct finder finder = {.sink = {.enter = enter, .leave = leave},
                             .slowest = slowest,
                             .functions = &traces->functions,
                             .chosen = chosen,
+                            .tests = tests,
                             .most = most};
 
     *slowest = (struct slowest){0};
@@ -336,7 +382,9 @@ static void free_call(struct slow_call *slow)
 {
     for (size_t i = 0; i < slow->parts.count; i++)
         reasons_free(slow->parts.items[i].reasons);
+    free_values(slow);
     free(slow->parts.items);
+    keymap_free(&slow->valued_parts);
     keymap_free(&slow->sampled_paths);
 }
 

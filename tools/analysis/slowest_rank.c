@@ -94,4 +94,7 @@ void slowest_rank_parts(struct slowest *slowest, struct slow_call *slow)
             keymap_put(&slow->sampled_paths, part->path, 1);
     }
     qsort(slow->parts.items, slow->parts.count, sizeof *slow->parts.items, heaviest_first);
+    for (uint32_t i = 0; i < slow->parts.count; i++)
+        if (slow->parts.items[i].callee.values)
+            keymap_put(&slow->valued_parts, slow->parts.items[i].path, i + 1);
 }

@@ -275,7 +275,7 @@ static void annotate(struct call_sink *sink, const struct annotation *annotation
     tally_add_span(&adder->tally->rows.items[number - 1], annotation);
 }
 
-static void keep_what_ran(struct tally *tally, const struct functions *functions, bool is_plain)
+void tally_keep_what_ran(struct tally *tally)
 {
     size_t count = 0;
 
@@ -283,11 +283,9 @@ static void keep_what_ran(struct tally *tally, const struct functions *functions
         struct tally_row row = tally->rows.items[i];
 
         tally_close_row(&row);
-        if (!row.calls && !row.durations.count && !row.total)
+        if (!row.calls && !row.durations.count && !row.total) {
+            free(row.value);
             continue;
-        if (is_plain) {
-            row.function = i;
-            row.marks |= function_marks(functions, i);
         }
         row.marks &= (uint32_t)MARKS_OF_MERGED_CALLS;
         row.marks |= doubt_marks(row.doubt, row.self);
@@ -321,7 +319,11 @@ void tally_build(struct tally *tally, struct traces *traces, const struct tally_
             xalloc_zeroed(tally->rows.count, sizeof *tally->rows.items);
     }
     traces_replay(traces, &adder.sink);
-    keep_what_ran(tally, &traces->functions, is_plain);
+    for (uint32_t i = 0; is_plain && i < tally->rows.count; i++) {
+        tally->rows.items[i].function = i;
+        tally->rows.items[i].marks |= function_marks(adder.functions, i);
+    }
+    tally_keep_what_ran(tally);
     keymap_free(&adder.threads);
     keymap_free(&adder.groups);
     keymap_free(&adder.rows);
@@ -332,7 +334,9 @@ void tally_build(struct tally *tally, struct traces *traces, const struct tally_
 
 void tally_free(struct tally *tally)
 {
-    for (size_t i = 0; i < tally->rows.count; i++)
+    for (size_t i = 0; i < tally->rows.count; i++) {
         histogram_free(&tally->rows.items[i].durations);
+        free(tally->rows.items[i].value);
+    }
     free(tally->rows.items);
 }

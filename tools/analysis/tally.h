@@ -32,6 +32,9 @@ struct tally_row {
     uint32_t caller;
     uint32_t pid;                      /* these two only by thread */
     const struct trace_thread *thread; /* the one on which its calls began */
+    /* These two only by value. With neither, its trace did not record that value. */
+    struct value_list *value; /* of one item */
+    bool is_rest;             /* it has all the values that have no row */
 };
 
 struct tally {
@@ -55,5 +58,8 @@ void tally_add_span(struct tally_row *row, const struct annotation *annotation);
 
 /* After its last call: settles its durations. */
 void tally_close_row(struct tally_row *row);
+
+/* After the last call of all: closes each row, settles its marks, and drops it if it is empty. */
+void tally_keep_what_ran(struct tally *tally);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Steps through the words of one end, as common/abi/values.h lays them out. */
 struct cursor {
@@ -164,4 +165,46 @@ struct value_list *value_list_keep(const struct value_list *list)
         texts += list->items[i].word;
     }
     return copy;
+}
+
+double value_real(const struct call_value *value)
+{
+    const uint32_t low = (uint32_t)value->word;
+    float narrow;
+    double wide;
+
+    memcpy(&narrow, &low, sizeof narrow);
+    memcpy(&wide, &value->word, sizeof wide);
+    return value->recipe->route.bit_size == 32 ? (double)narrow : wide;
+}
+
+static int order(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+/* A word that ascends with the number, among those of the same sign. */
+static uint64_t rank_of(const struct call_value *value)
+{
+    const uint64_t sign = UINT64_C(1) << (value->recipe->route.bit_size - 1);
+
+    if (value->recipe->form != SLED_FORM_FLOAT)
+        return value->word;
+    return value->word & sign ? ~value->word & (sign - 1) : value_bits(value) | sign;
+}
+
+int value_compare(const struct call_value *a, const struct call_value *b)
+{
+    if (!value_is_known(a) || !value_is_known(b))
+        return order(a->state, b->state);
+    if (a->recipe->form != b->recipe->form)
+        return order(a->recipe->form, b->recipe->form);
+    if (a->text) {
+        const int bytes = memcmp(a->text, b->text, MIN(a->word, b->word));
+
+        return bytes ? bytes : order(2 * a->word + a->state, 2 * b->word + b->state);
+    }
+    if (value_is_negative(a) != value_is_negative(b))
+        return value_is_negative(a) ? -1 : 1;
+    return order(rank_of(a), rank_of(b));
 }

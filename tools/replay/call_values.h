@@ -35,6 +35,23 @@ static inline bool value_is_known(const struct call_value *value)
     return value->state <= VALUE_CUT;
 }
 
+static inline bool value_is_negative(const struct call_value *value)
+{
+    return value->recipe->route.is_signed && (int64_t)value->word < 0;
+}
+
+/* Of a known number: its bits, without the extension of its sign. */
+static inline uint64_t value_bits(const struct call_value *value)
+{
+    return value->word & UINT64_MAX >> (64 - value->recipe->route.bit_size);
+}
+
+/* Of a known value of SLED_FORM_FLOAT. */
+double value_real(const struct call_value *value);
+
+/* Orders numbers by size and texts by their bytes, before those that are not known. */
+int value_compare(const struct call_value *a, const struct call_value *b);
+
 /* Lists those with any of `uses`, an enum sled_value_use, and returns how many there are. Call it
    on leaving the call, or on entering one of its callees, when its results are still unseen. The
    texts last until the sink returns. */

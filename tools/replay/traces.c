@@ -98,6 +98,14 @@ void traces_require_waits(const struct traces *traces, const char *what)
                  without->path, what);
 }
 
+bool traces_have_values(const struct traces *traces)
+{
+    for (size_t i = 0; i < traces->count; i++)
+        if (trace_has_values(&traces->all[i]))
+            return true;
+    return false;
+}
+
 void traces_cut_down(struct traces *traces, const struct filter *filter)
 {
     traces->filter = *filter;

@@ -30,6 +30,8 @@ bool traces_can_split(struct traces *traces);
 /* Ends the tool with a message if one of them has no waits. `what` is what needs them. */
 void traces_require_waits(const struct traces *traces, const char *what);
 
+bool traces_have_values(const struct traces *traces);
+
 /* Makes a replay keep only what `filter` does. Ends the tool with a message if that cannot be. */
 void traces_cut_down(struct traces *traces, const struct filter *filter);
 

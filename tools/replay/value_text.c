@@ -9,16 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-double value_real(const struct call_value *value)
-{
-    const uint32_t low = (uint32_t)value->word;
-    float narrow;
-    double wide;
-
-    memcpy(&narrow, &low, sizeof narrow);
-    memcpy(&wide, &value->word, sizeof wide);
-    return value->recipe->route.bit_size == 32 ? (double)narrow : wide;
-}
+static const char *const lacks[] = {
+    [VALUE_UNREADABLE] = "unreadable",   [VALUE_NULL] = "null",
+    [VALUE_UNSEEN] = "not seen",         [VALUE_REMOVED] = "removed by the compiler",
+    [VALUE_UNSUPPORTED] = "unsupported",
+};
 
 static void spell_real(FILE *output, const struct call_value *value)
 {
@@ -92,11 +87,6 @@ static void spell_text(FILE *output, const struct call_value *value)
 
 static void spell_lack(FILE *output, const struct call_value *value)
 {
-    static const char *const lacks[] = {
-        [VALUE_UNREADABLE] = "unreadable",   [VALUE_NULL] = "null",
-        [VALUE_UNSEEN] = "not seen",         [VALUE_REMOVED] = "removed by the compiler",
-        [VALUE_UNSUPPORTED] = "unsupported",
-    };
     const char *reason = sled_plan_string(value->plan, value->recipe->reason);
 
     fprintf(output, "<%s", lacks[value->state]);
@@ -107,10 +97,14 @@ static void spell_lack(FILE *output, const struct call_value *value)
     fputc('>', output);
 }
 
-/* A negative int that is shown in hex keeps to its own width. */
-static uint64_t own_bits(const struct call_value *value)
+bool value_spells_lack(const char *text)
 {
-    return value->word & UINT64_MAX >> (64 - value->recipe->route.bit_size);
+    for (enum value_state state = VALUE_UNREADABLE; *text == '<' && state < SLED_COUNT(lacks);
+         state++)
+        if (strncmp(text + 1, lacks[state], strlen(lacks[state])) == 0 &&
+            strcmp(text + 1 + strlen(lacks[state]), ">") == 0)
+            return true;
+    return false;
 }
 
 void value_spell(FILE *output, const struct call_value *value)
@@ -122,7 +116,7 @@ void value_spell(FILE *output, const struct call_value *value)
     else if (form == SLED_FORM_TEXT)
         spell_text(output, value);
     else if (form == SLED_FORM_HEX)
-        fprintf(output, "0x%" PRIx64, own_bits(value));
+        fprintf(output, "0x%" PRIx64, value_bits(value));
     else if (form == SLED_FORM_BOOL && value->word <= 1)
         fputs(value->word ? "true" : "false", output);
     else if (form == SLED_FORM_ENUM)
@@ -149,6 +143,13 @@ static const struct call_value *find_result(const struct value_list *list)
     return NULL;
 }
 
+static void spell_pair(FILE *output, const struct call_value *value)
+{
+    escape_terminal(output, value->name);
+    fputc('=', output);
+    value_spell(output, value);
+}
+
 static void spell_list(FILE *output, const struct value_list *list)
 {
     const struct call_value *result = find_result(list);
@@ -158,9 +159,7 @@ static void spell_list(FILE *output, const struct value_list *list)
         if (value == result)
             continue;
         fputs(written++ ? ", " : "(", output);
-        escape_terminal(output, value->name);
-        fputc('=', output);
-        value_spell(output, value);
+        spell_pair(output, value);
     }
     fputs(written ? ")" : "", output);
     if (result) {
@@ -176,5 +175,28 @@ char *value_list_spelling(const struct value_list *list)
     if (!list || !list->count)
         return xalloc_string("");
     spell_list(xalloc_stream_open(&stream), list);
+    return xalloc_stream_close(&stream);
+}
+
+char *value_list_call(const char *name, const struct value_list *list)
+{
+    char *values = value_list_spelling(list);
+    /* A C++ name has the types of its parameters already. */
+    char *text =
+        xalloc_format("%s%s%s", name, *values == '(' && strchr(name, '(') ? " " : "", values);
+
+    free(values);
+    return text;
+}
+
+char *value_list_pairs(const struct value_list *list)
+{
+    struct xalloc_stream stream;
+    FILE *output = xalloc_stream_open(&stream);
+
+    for (size_t i = 0; i < list->count; i++) {
+        fputs(i ? ", " : "", output);
+        spell_pair(output, &list->items[i]);
+    }
     return xalloc_stream_close(&stream);
 }

@@ -15,7 +15,13 @@ char *value_spelling(const struct call_value *value);
    list. The caller frees it. */
 char *value_list_spelling(const struct value_list *list);
 
-/* Of a known value of SLED_FORM_FLOAT. */
-double value_real(const struct call_value *value);
+/* The name, with that after it. The name is not escaped. The caller frees it. */
+char *value_list_call(const char *name, const struct value_list *list);
+
+/* `request.key="user:57", return=0`, to be freed. */
+char *value_list_pairs(const struct value_list *list);
+
+/* Whether it is how the lack of a value is spelt. */
+bool value_spells_lack(const char *text);
 
 #endif

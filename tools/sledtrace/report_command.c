@@ -6,6 +6,8 @@
 #include "util/shorten.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 enum {
     OPTION_BY = OPTION_OWN,
@@ -30,19 +32,29 @@ static const struct option options[] = {
     {0},
 };
 
-static unsigned parse_by(const char *list)
+static void read_value(struct report_request *request, const char *text)
+{
+    if (request->by & REPORT_BY_VALUE)
+        cli_usage_error("--by takes one value; run the report once for each");
+    if (!value_choice_read(&request->value, text, strlen(text)))
+        cli_usage_error("name the value, as in --by=value:request.key or --by=value:handle@return");
+    request->by |= REPORT_BY_VALUE | REPORT_BY_FUNCTION;
+}
+
+static void read_by(struct report_request *request, const char *list)
 {
     /* In the order of the bits of enum report_by. */
-    static const char *const names[] = {"function", "thread", "module", "lock"};
-    unsigned by = 0;
+    static const char *const names[] = {"function", "thread", "module", "lock", "value:"};
 
     for (struct sled_glob item; sled_glob_next(&list, &item);) {
         char *word = xalloc_format("%.*s", (int)item.length, item.text);
 
-        by |= 1U << cli_choice("grouping", word, names, SLED_COUNT(names));
+        if (strncmp(word, "value:", strlen("value:")) == 0 || strcmp(word, "value") == 0)
+            read_value(request, word + MIN(strlen(word), strlen("value:")));
+        else
+            request->by |= 1U << cli_choice("grouping", word, names, SLED_COUNT(names));
         free(word);
     }
-    return by;
 }
 
 /* `places` must have room for every argument. */
@@ -52,7 +64,7 @@ static struct report_request read_request(int argc, char **argv, struct debug_pl
 
     for (int option; (option = command_next_option(argc, argv, "h", options)) != -1;) {
         if (option == OPTION_BY)
-            request.by |= parse_by(command_list("--by", NULL, optarg));
+            read_by(&request, command_list("--by", NULL, optarg));
         else if (option == OPTION_SORT)
             request.sort = optarg;
         else if (option == OPTION_TOP)
@@ -81,6 +93,9 @@ static struct report_request read_request(int argc, char **argv, struct debug_pl
         (request.lines || request.callers || request.callees))
         cli_usage_error("--lines, --callers and --callees are about functions; add them to --by, "
                         "as in --by=thread,function");
+    if (request.by & REPORT_BY_VALUE && (request.callers || request.callees))
+        cli_usage_error("--by=value goes with neither --callers nor --callees; --under chooses the "
+                        "calls inside a function");
     report_check_order(&request);
     return request;
 }
@@ -88,7 +103,7 @@ static struct report_request read_request(int argc, char **argv, struct debug_pl
 static int run(int argc, char **argv)
 {
     struct debug_places places = {.items = xalloc_zeroed((size_t)argc, sizeof *places.items)};
-    const struct report_request request = read_request(argc, argv, &places);
+    struct report_request request = read_request(argc, argv, &places);
     struct traces traces;
 
     command_open_traces(&traces, argc, argv);
@@ -98,6 +113,7 @@ static int run(int argc, char **argv)
     else
         report_functions(&traces, &request, stdout);
     traces_close(&traces);
+    value_choice_free(&request.value);
     free(places.items);
     cli_finish_output(stdout);
     return CLI_SUCCESS;
@@ -117,6 +133,8 @@ const struct command report_command = {
     "  --by=thread|module  a row for each of those instead; with a list, such as\n"
     "                      thread,function, a row for each combination\n"
     "  --by=lock           the time lost at each lock, and to whom; record with waits=1\n"
+    "  --by=value:EXPR     a row for each function and value of EXPR, or of GLOB@EXPR; record\n"
+    "                      with values=\n"
     "  --callers=GLOB,...  the calls of these functions, with a row for each caller\n"
     "  --callees=GLOB,...  the calls that these functions make\n"
     "  --lines             each function's file and line, if it was compiled with -g\n"
@@ -128,6 +146,7 @@ const struct command report_command = {
     "  sledtrace report --sort=self --top=10 --lines app.sled\n"
     "  sledtrace report --callers=parse app.sled\n"
     "  sledtrace report --by=thread,function app.sled\n"
+    "  sledtrace report --by=value:request.command --sort=p99 server.sled\n"
     "  sledtrace report --format=csv server.sled server.sled.[0-9]* >functions.csv\n",
     OPTIONS_OF_CUTTING,
     run,

@@ -6,6 +6,7 @@
 #include "read/sled/sled_reader.h"
 #include "sledtrace/command.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,6 +16,7 @@ enum {
     OPTION_PATHS,
     OPTION_BINARY,
     OPTION_FULL_NAMES,
+    OPTION_WHERE,
     DEFAULT_TOP = 3,
     MOST_TOP = 10000,
     DEFAULT_PATHS = 5,
@@ -25,6 +27,7 @@ struct request {
     size_t top;
     const char *globs; /* NULL for the functions that set the snapshots off */
     struct debug_places places;
+    struct value_tests tests;
 };
 
 static _Noreturn void ask_for_function_and_trace(void)
@@ -43,6 +46,15 @@ static bool looks_like_function(const char *operand)
     return !strstr(operand, ".sled") && !strchr(operand, '/') && access(operand, F_OK) != 0;
 }
 
+static void read_test(struct value_tests *tests, const char *text)
+{
+    if (!value_tests_add(tests, text))
+        cli_usage_error(
+            "--where takes EXPR=VALUE or EXPR!=VALUE, as in --where=request.key=user:57, "
+            "not '%s'",
+            text);
+}
+
 static struct request read_request(int argc, char **argv)
 {
     static const struct option options[] = {
@@ -50,11 +62,12 @@ static struct request read_request(int argc, char **argv)
         {"paths", required_argument, NULL, OPTION_PATHS},
         {"binary", required_argument, NULL, OPTION_BINARY},
         {"full-names", no_argument, NULL, OPTION_FULL_NAMES},
+        {"where", required_argument, NULL, OPTION_WHERE},
         {"format", required_argument, NULL, OPTION_FORMAT},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    struct request request = {{TABLE_TEXT, DEFAULT_PATHS, false}, DEFAULT_TOP, NULL, {0}};
+    struct request request = {{TABLE_TEXT, DEFAULT_PATHS, false}, .top = DEFAULT_TOP};
     struct sled_glob first;
     struct sled_trace_header header;
 
@@ -68,6 +81,8 @@ static struct request read_request(int argc, char **argv)
             request.places.items[request.places.count++] = command_binary(optarg);
         else if (option == OPTION_FULL_NAMES)
             request.layout.has_full_names = true;
+        else if (option == OPTION_WHERE)
+            read_test(&request.tests, optarg);
         else if (option == OPTION_FORMAT)
             request.layout.format = command_text_or_json(optarg);
         else
@@ -137,9 +152,20 @@ static _Noreturn void explain_no_call(const struct traces *traces, const char *g
     cli_fail("no call of %s was recorded; 'sledtrace report' lists the functions that ran", what);
 }
 
+static void explain_tests(const struct value_tests *tests, bool has_calls)
+{
+    if (tests->undecided)
+        cli_warn("note: calls left out because the trace cannot tell whether they match: %" PRIu64,
+                 tests->undecided);
+    if (!has_calls && tests->failed + tests->undecided)
+        cli_fail("no call matches --where, of %" PRIu64 " outermost ones; 'sledtrace report "
+                 "--by=value:%s' lists the values that occur",
+                 tests->failed + tests->undecided, tests->all.items->choice.name);
+}
+
 static int run(int argc, char **argv)
 {
-    const struct request request = read_request(argc, argv);
+    struct request request = read_request(argc, argv);
     struct traces traces;
     struct slowest slowest;
 
@@ -153,14 +179,18 @@ static int run(int argc, char **argv)
     bool *chosen = request.globs ? function_choice(&traces.functions, request.globs)
                                  : choose_triggers(&traces, argc - optind == 1);
 
-    slowest_find(&slowest, &traces, chosen, request.top);
+    for (size_t i = 0; i < request.tests.all.count; i++)
+        value_choice_narrow(&request.tests.all.items[i].choice, &traces, chosen);
+    slowest_find(&slowest, &traces, chosen, &request.tests, request.top);
     free(chosen);
+    explain_tests(&request.tests, slowest.calls.count);
     if (!slowest.calls.count)
         explain_no_call(&traces, request.globs);
     slowest_explain(&slowest, &traces, request.layout.most_parts);
     slowest_write(&slowest, &traces.functions, request.layout, stdout);
     slowest_free(&slowest);
     traces_close(&traces);
+    value_tests_free(&request.tests);
     free(request.places.items);
     cli_finish_output(stdout);
     return CLI_SUCCESS;
@@ -181,6 +211,8 @@ const struct command slowest_command = {
     "\n"
     "  --top=N              how many calls; default 3\n"
     "  --paths=N            how many paths for each; default 5\n"
+    "  --where=EXPR=VALUE   only the calls with that value, or with != those with another; may be\n"
+    "                       repeated; record with values=\n"
     "  --binary=PATH        where a traced program, library or debug file is now, or its folder,\n"
     "                       for the names of locks; may be repeated\n"
     "  --full-names         keep parameters and template arguments in paths, and their starts\n"
@@ -189,6 +221,7 @@ const struct command slowest_command = {
     "Examples:\n"
     "  sledtrace slowest handle_request server.sled.snap*\n"
     "  sledtrace slowest server.sled.snap1\n"
+    "  sledtrace slowest --where=request.command=GET handle_request server.sled\n"
     "  sledtrace slowest --top=20 --format=json 'parse_*' app.sled\n",
     OPTIONS_OF_CUTTING,
     run,

@@ -44,7 +44,7 @@ const struct command tree_command = {
     "Usage: sledtrace tree [OPTION...] TRACE...\n"
     "Shows the call tree, with the calls of each path merged and the longest paths first.\n"
     "\n"
-    "  --calls  show every call instead, thread by thread\n"
+    "  --calls  show every call instead, thread by thread, with any values that were recorded\n"
     "  --format=text|csv|json\n"
     "\n"
     "Examples:\n"

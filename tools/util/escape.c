@@ -161,6 +161,13 @@ void escape_literal(FILE *output, const char *text, size_t length)
     }
 }
 
+bool escape_is_utf8(const char *text)
+{
+    while (*text && decode(text).valid)
+        text += decode(text).length;
+    return !*text;
+}
+
 size_t escape_terminal_width(const char *text)
 {
     size_t width = 0;

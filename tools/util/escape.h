@@ -3,6 +3,7 @@
 #ifndef SLED_TOOLS_ESCAPE_H
 #define SLED_TOOLS_ESCAPE_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 /* A string with its quotes, which is also safe inside an HTML <script>. */
@@ -21,6 +22,8 @@ void escape_terminal(FILE *output, const char *text);
 /* As for a terminal, but in double quotes, with a backslash before each quote and backslash. There
    may be NULs among the `length` bytes, and one must follow them. */
 void escape_literal(FILE *output, const char *text, size_t length);
+
+bool escape_is_utf8(const char *text);
 
 /* How many characters escape_terminal writes. */
 size_t escape_terminal_width(const char *text);

@@ -114,6 +114,7 @@ static const char *format_cell(char buffer[TABLE_CELL_SIZE], enum table_type typ
     switch (type) {
     case TABLE_STRING:
     case TABLE_NAME:
+    case TABLE_JSON_TEXT:
         return cell.string;
     case TABLE_TIME_CHANGE:
     case TABLE_PERCENT_CHANGE:

@@ -29,7 +29,8 @@ enum table_type {
     TABLE_PERCENT,     /* hundredths of a percent: "12.34%" in text, else 12.34 */
     TABLE_TIME_CHANGE, /* as TABLE_TIME and TABLE_PERCENT, but signed */
     TABLE_PERCENT_CHANGE,
-    TABLE_VALUE, /* only for CSV and JSON */
+    TABLE_VALUE,     /* only for CSV and JSON */
+    TABLE_JSON_TEXT, /* only for JSON: a string that is JSON already */
 };
 
 static inline bool table_is_string(enum table_type type)

@@ -2,6 +2,7 @@
    The script is words; `commands` lists what they may be. A text runs to the end of its line. */
 #include "common/abi/profile.h"
 #include "common/abi/trace.h"
+#include "common/abi/values.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -397,6 +398,77 @@ static void add_jit(unsigned kind)
     body_size = (body_size + 7) / 8 * 8;
 }
 
+/* The value plan being made. Its strings begin with an empty one. */
+static struct sled_value_plan plan = {SLED_VALUE_PLAN_MAGIC, .strings_size = 1};
+static struct sled_valued_function valued[64];
+static struct sled_value_recipe recipes[SLED_COUNT(valued)];
+static struct sled_enumerator enumerators[SLED_COUNT(valued)];
+static char plan_strings[4096];
+
+static uint32_t add_plan_string(const char *string)
+{
+    const uint32_t offset = plan.strings_size;
+
+    plan.strings_size += (uint32_t)strlen(string) + 1;
+    if (plan.strings_size > sizeof plan_strings || plan.recipe_count == SLED_COUNT(recipes) ||
+        plan.enumerator_count == SLED_COUNT(enumerators))
+        refuse("the plan is too large");
+    strcpy(plan_strings + offset, string);
+    return offset;
+}
+
+static void add_recipe(unsigned unused)
+{
+    const uint32_t name = add_plan_string(word()), index = small();
+    const uint8_t form = (uint8_t)small(), uses = (uint8_t)small();
+    const int bits = (int)small();
+
+    (void)unused;
+    if (!plan.function_count || valued[plan.function_count - 1].index != index)
+        valued[plan.function_count++] =
+            (struct sled_valued_function){index, plan.recipe_count, 0, 0};
+    valued[plan.function_count - 1].recipe_count++;
+    recipes[plan.recipe_count++] = (struct sled_value_recipe){
+        form, uses, .name = name, .first_enumerator = plan.enumerator_count,
+        .route = {SLED_FROM_REGISTER, .bit_size = (uint8_t)abs(bits), .is_signed = bits < 0}};
+}
+
+static void add_to_recipe(unsigned is_enumerator)
+{
+    const uint32_t string = add_plan_string(is_enumerator ? word() : text());
+
+    if (!plan.recipe_count)
+        refuse("there is no recipe");
+    if (is_enumerator)
+        enumerators[plan.enumerator_count++] = (struct sled_enumerator){number(), string, 0};
+    else
+        recipes[plan.recipe_count - 1].reason = string;
+    recipes[plan.recipe_count - 1].enumerator_count += is_enumerator;
+}
+
+static void add_plan(unsigned kind)
+{
+    begin_chunk((uint16_t)kind);
+    put_word(number());
+    put(&plan, sizeof plan);
+    put(valued, plan.function_count * sizeof *valued);
+    put(recipes, plan.recipe_count * sizeof *recipes);
+    put(enumerators, plan.enumerator_count * sizeof *enumerators);
+    put(plan_strings, plan.strings_size);
+    plan.size = (uint32_t)(body_size - 1) / 8 * 8;
+    memcpy(body + 1, &plan, sizeof plan);
+    plan = (struct sled_value_plan){SLED_VALUE_PLAN_MAGIC, .strings_size = 1};
+}
+
+static void add_values(unsigned type)
+{
+    const uint16_t words = (uint16_t)small();
+
+    put_word(sled_extended_event(type, words, 0));
+    for (uint16_t i = 0; i < words; i++)
+        put_word(number());
+}
+
 static void add_extended(unsigned type)
 {
     const uint16_t words = type == SLED_EXTENDED_OPEN ? 3 : 1;
@@ -485,6 +557,13 @@ static const struct {
     {"lock", add_annotation, SLED_EXTENDED_LOCK_WAIT}, /* TICKS KIND ADDRESS HOLDER MUTEX */
     {"wake", add_annotation, SLED_EXTENDED_WAKE},      /* TICKS KIND ADDRESS COUNT */
     {"extended", add_any_extended, 0},                 /* TICKS TYPE COUNT WORD… */
+
+    {"recipe", add_recipe, 0}, /* NAME INDEX FORM USES BITS, which are negative if it is signed */
+    {"reason", add_to_recipe, 0},                   /* TEXT */
+    {"enumerator", add_to_recipe, 1},               /* NAME VALUE */
+    {"plan", add_plan, SLED_CHUNK_VALUE_PLAN},      /* FIRST_ID, after its recipes */
+    {"values", add_values, SLED_EXTENDED_VALUES},   /* COUNT WORD… */
+    {"results", add_values, SLED_EXTENDED_RESULTS}, /* the same */
 };
 
 int main(void)

@@ -6,6 +6,7 @@
 #include "output/chrome/chrome_annotations.h"
 #include "output/signatures.h"
 #include "output/too_large.h"
+#include "output/values_json.h"
 #include "replay/call_marks.h"
 #include "util/cli.h"
 #include "util/escape.h"
@@ -86,8 +87,17 @@ static void add_text(void *json, const char *key, const char *text)
     json_string(json, key, text);
 }
 
+static void add_value(void *json, const char *key, const struct value *value)
+{
+    char *quoted = export_spell(escape_json, key);
+
+    json_quoted_key(json, quoted);
+    value_write_json(json_value(json, NULL), value);
+    free(quoted);
+}
+
 static void write_findings(struct json *json, const struct track *track, const struct call *call,
-                           uint32_t marks)
+                           uint32_t marks, const struct value_list *values)
 {
     char words[MARKS_TEXT_SIZE], argument[ARGUMENT_TEXT_SIZE];
 
@@ -100,6 +110,7 @@ static void write_findings(struct json *json, const struct track *track, const s
     if (call->values.has_argument)
         json_string(json, "argument", argument_text(argument, call));
     call_findings_write(&(struct findings_writer){json, add_number, add_text}, track, call);
+    values_write_arguments(values, add_value, json);
     json_close_object(json);
 }
 
@@ -109,12 +120,14 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     struct chrome_writer *writer = &chrome->writer;
     const struct chrome_place place = place_edge(chrome, track->tag, 'E', call->end);
     const uint32_t marks = call_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS;
+    struct value_list values;
 
+    call_values_list(&values, track->trace, call, SLED_USE_SHOWN);
     /* These are not known at the begin event, and speedscope warns of an end event that differs. */
-    if (marks || call_parked(call) || call->stalled || call->values.has_argument ||
+    if (marks || call_parked(call) || call->stalled || call->values.has_argument || values.count ||
         call_has_findings(track, call)) {
         chrome_begin_named(writer, place, 'i', call->end, call->function);
-        write_findings(&writer->json, track, call, marks);
+        write_findings(&writer->json, track, call, marks, &values);
         json_close_object(&writer->json);
     }
     chrome_begin_named(writer, place, 'E', call->end, call->function);

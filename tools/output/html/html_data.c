@@ -18,6 +18,7 @@ enum {
     LABEL_BYTES = 100,
     PATH_BYTES = 400,
     DETAIL_BYTES = 200,
+    VALUES_BYTES = 2000,
     NOTICE_BYTES = 1000,
     MOST_NOTICES = 40,
     MOST_TRACES = 20,
@@ -320,6 +321,8 @@ static void write_slow_call(const struct overview *report, uint32_t row,
     write_off(report, "off", call_off(call), json);
     if (slow->detail)
         write_text(json, "detail", slow->detail, DETAIL_BYTES);
+    if (slow->values)
+        write_text(json, "values", slow->values, VALUES_BYTES);
     write_timeline(report, slow, json);
     json_close_object(json);
 }

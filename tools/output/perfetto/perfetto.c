@@ -4,6 +4,7 @@
 #include "output/call_findings.h"
 #include "output/perfetto/perfetto_writer.h"
 #include "output/too_large.h"
+#include "output/values_json.h"
 #include "replay/annotation.h"
 #include "replay/call_marks.h"
 
@@ -35,6 +36,11 @@ static void add_text(void *writer, const char *key, const char *text)
     perfetto_add_text(writer, key, text);
 }
 
+static void add_value(void *writer, const char *key, const struct value *value)
+{
+    perfetto_add_value(writer, key, value);
+}
+
 /* Perfetto adds an end's arguments to its slice. */
 static void leave(struct call_sink *sink, struct track *track, const struct call *call)
 {
@@ -42,6 +48,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     const uint32_t marks = call_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS;
     const uint64_t parked = call_parked(call);
     char words[MARKS_TEXT_SIZE], argument[ARGUMENT_TEXT_SIZE];
+    struct value_list values;
 
     perfetto_open(writer, track->tag, PERFETTO_END, call->end);
     if (marks)
@@ -54,6 +61,8 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
         perfetto_add_text(writer, "argument", argument_text(argument, call));
     if (call_has_findings(track, call))
         call_findings_write(&(struct findings_writer){writer, add_number, add_text}, track, call);
+    if (call_values_list(&values, track->trace, call, SLED_USE_SHOWN))
+        values_write_arguments(&values, add_value, writer);
     perfetto_close(writer);
 }
 

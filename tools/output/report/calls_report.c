@@ -4,7 +4,9 @@
 
 #include "output/report/function_label.h"
 #include "output/split.h"
+#include "output/values_json.h"
 #include "replay/call_marks.h"
+#include "replay/value_text.h"
 #include "replay/wait_text.h"
 #include "util/cli.h"
 #include "util/escape.h"
@@ -23,18 +25,20 @@ struct listing {
     struct functions *functions;
     FILE *output;
     struct table *table;
-    bool has_waits; /* some trace has */
+    bool has_waits, has_values; /* some trace has */
+    enum table_format format;
 
     size_t terminal_width;
     struct shortener shortener;
     uint32_t shown_track;
+    const struct trace *trace; /* of that track */
     bool track_has_waits;
     /* The latest entry waits, since a call that has no callees takes only one line. */
     struct call held;
     bool is_holding;
 };
 
-/* A call's two lines get the same name. Marks and arguments are rare, and may wrap. */
+/* A call's two lines get the same name. Marks and values may wrap. */
 static const char *fitted_name(struct listing *listing, const struct call *call, const char *indent)
 {
     const char *name = function_name(listing->functions, call->function);
@@ -68,6 +72,21 @@ static void write_findings(const struct listing *listing, const struct call *cal
                 table_format_time(time, call->stalled));
 }
 
+/* Where a call only starts, its results are yet to come, and so may its other values be. */
+static void list_values(struct value_list *list, const struct listing *listing,
+                        const struct call *call, bool ends)
+{
+    const size_t count = call_values_list(list, listing->trace, call, SLED_USE_SHOWN);
+
+    if (ends)
+        return;
+    list->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!(list->items[i].recipe->uses & SLED_USE_AT_EXIT) &&
+            list->items[i].state != VALUE_UNSEEN)
+            list->items[list->count++] = list->items[i];
+}
+
 static void write_line(struct listing *listing, const struct call *call, bool starts, bool ends)
 {
     const uint64_t time = starts ? call->start : call->end;
@@ -78,7 +97,13 @@ static void write_line(struct listing *listing, const struct call *call, bool st
 
     char buffer[LABEL_INDENT_SIZE];
     const char *indent = label_indent(buffer, call->depth, listing->terminal_width);
-    char *label = label_make(indent, starts ? "" : "} ", fitted_name(listing, call, indent), suffix,
+    const char *name = fitted_name(listing, call, indent);
+    struct value_list values;
+
+    list_values(&values, listing, call, ends);
+
+    char *valued = values.count ? value_list_call(name, &values) : NULL;
+    char *label = label_make(indent, starts ? "" : "} ", valued ? valued : name, suffix,
                              ends ? call_marks(call) : 0);
     char seconds[TABLE_CELL_SIZE], total[TABLE_CELL_SIZE];
 
@@ -90,6 +115,7 @@ static void write_line(struct listing *listing, const struct call *call, bool st
     fputc('\n', listing->output);
     cli_check_output(listing->output);
     free(label);
+    free(valued);
 }
 
 static void release_held(struct listing *listing)
@@ -109,6 +135,7 @@ static void show_track(struct listing *listing, const struct track *track)
     if (!listing->shown_track)
         fprintf(output, LINE_FORMAT "function\n", "seconds", "total");
     listing->shown_track = track->number;
+    listing->trace = track->trace;
     listing->track_has_waits = trace_has_waits(track->trace);
     fprintf(output, "process %" PRIu32 ", thread %" PRIu32 " (", track->trace->header.pid,
             track->thread->id.tid);
@@ -144,15 +171,16 @@ static void leave_text(struct call_sink *sink, struct track *track, const struct
     listing->is_holding = false;
 }
 
-/* From SPLIT on, they are only for traces with waits. */
+/* Those from SPLIT to HOLDER are only for traces with waits. */
 enum {
     SPLIT = 10,
     DESCRIPTOR = SPLIT + SPLIT_PARTS,
     HOLDER = DESCRIPTOR + 5,
+    VALUES,
     COLUMNS
 };
 
-static const struct table_column columns[COLUMNS] = {
+static const struct table_column all_columns[COLUMNS] = {
     {"pid", NULL, TABLE_NUMBER},         {"tid", NULL, TABLE_NUMBER},
     {"fiber", NULL, TABLE_NUMBER},       {"depth", NULL, TABLE_NUMBER},
     {"function", NULL, TABLE_STRING},    {"start_ns", NULL, TABLE_TIME},
@@ -163,6 +191,7 @@ static const struct table_column columns[COLUMNS] = {
     {"descriptor", NULL, TABLE_VALUE},   {"target", NULL, TABLE_VALUE},
     {"error", NULL, TABLE_VALUE},        {"lock_kind", NULL, TABLE_VALUE},
     {"lock_address", NULL, TABLE_VALUE}, {"holder_tid", NULL, TABLE_ORDINAL},
+    {"values", NULL, TABLE_STRING},
 };
 
 static struct value text_if_any(const char *text)
@@ -170,7 +199,7 @@ static struct value text_if_any(const char *text)
     return (struct value){text && *text ? SLED_VALUE_TEXT : 0, .text = text};
 }
 
-/* Adds the rest of the cells to the first SPLIT, and writes the row. */
+/* Adds the cells of waits, and writes the row. */
 static void write_with_waits(struct table *table, union table_cell cells[COLUMNS],
                              const struct track *track, const struct call *call)
 {
@@ -200,12 +229,23 @@ static void write_with_waits(struct table *table, union table_cell cells[COLUMNS
     table_row(table, cells);
 }
 
+/* The caller frees it. */
+static char *values_cell(const struct listing *listing, const struct track *track,
+                         const struct call *call)
+{
+    struct value_list list;
+
+    call_values_list(&list, track->trace, call, SLED_USE_SHOWN);
+    return listing->format == TABLE_JSON ? values_json_text(&list) : value_list_pairs(&list);
+}
+
 static void leave_row(struct call_sink *sink, struct track *track, const struct call *call)
 {
     struct listing *listing = (struct listing *)sink;
     char words[MARKS_TEXT_SIZE], text[ARGUMENT_TEXT_SIZE];
     const struct value argument = {call->values.has_argument ? SLED_VALUE_TEXT : 0,
                                    .text = argument_text(text, call)};
+    char *values = listing->has_values ? values_cell(listing, track, call) : NULL;
     union table_cell cells[COLUMNS] = {
         {.number = track->trace->header.pid},
         {.number = track->thread->id.tid},
@@ -217,12 +257,14 @@ static void leave_row(struct call_sink *sink, struct track *track, const struct 
         {.number = call->self},
         {.string = marks_text(words, call_marks(call))},
         {.value = &argument},
+        [VALUES] = {.string = values},
     };
 
     if (listing->has_waits)
         write_with_waits(listing->table, cells, track, call);
     else
         table_row(listing->table, cells);
+    free(values);
 }
 
 void report_calls(struct traces *traces, enum table_format format, FILE *output)
@@ -230,14 +272,25 @@ void report_calls(struct traces *traces, enum table_format format, FILE *output)
     struct listing listing = {.sink = {.enter = enter_text, .leave = leave_text},
                               .functions = &traces->functions,
                               .output = output,
+                              .has_values = traces_have_values(traces),
+                              .format = format,
                               .terminal_width = shorten_terminal_width(output)};
+    struct table_column columns[COLUMNS];
 
     traces_refuse_profiles(traces, "single calls");
     for (size_t i = 0; i < traces->count; i++)
         listing.has_waits |= trace_has_waits(&traces->all[i]);
     if (format != TABLE_TEXT) {
         listing.sink = (struct call_sink){.leave = leave_row};
-        listing.table = table_start(output, format, columns, listing.has_waits ? COLUMNS : SPLIT);
+        memcpy(columns, all_columns, sizeof columns);
+        for (size_t i = SPLIT; i < VALUES && !listing.has_waits; i++)
+            columns[i].key = NULL;
+        if (format == TABLE_JSON)
+            columns[VALUES].type = TABLE_JSON_TEXT;
+        listing.table = table_start(output, format, columns,
+                                    listing.has_values  ? COLUMNS
+                                    : listing.has_waits ? VALUES
+                                                        : SPLIT);
     }
     traces_replay(traces, &listing.sink);
     if (listing.table)

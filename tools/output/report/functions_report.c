@@ -1,13 +1,15 @@
 /* The report of calls, times and percentiles for each function, task and span, or for each thread,
-   module or caller. */
+   module, caller or value. */
 #include "output/report/report.h"
 
-#include "analysis/tally.h"
+#include "analysis/value_tally.h"
 #include "output/report/function_label.h"
 #include "output/split.h"
+#include "output/values_json.h"
 #include "read/function_choice.h"
 #include "read/source_lines.h"
 #include "replay/call_marks.h"
+#include "replay/value_text.h"
 #include "util/cli.h"
 
 #include <inttypes.h>
@@ -42,7 +44,9 @@ enum column {
     LINE,
     SHARED_WITH,
     KEYED_SPLIT,
-    LAST_MARKS = KEYED_SPLIT + SPLIT_PARTS,
+    VALUE = KEYED_SPLIT + SPLIT_PARTS,
+    TYPED_VALUE,
+    LAST_MARKS,
     COLUMNS
 };
 
@@ -78,6 +82,8 @@ static const struct table_column all_columns[COLUMNS] = {
     [KEYED_SPLIT + SPLIT_WAITING] = {"waiting_ns", NULL, TABLE_TIME},
     [KEYED_SPLIT + SPLIT_PREEMPTED] = {"preempted_ns", NULL, TABLE_TIME},
     [KEYED_SPLIT + SPLIT_UNCLASSIFIED] = {"unclassified_ns", NULL, TABLE_TIME},
+    [VALUE] = {"value", "value", TABLE_STRING},
+    [TYPED_VALUE] = {"values", NULL, TABLE_JSON_TEXT},
     [LAST_MARKS] = {"marks", NULL, TABLE_STRING},
 };
 
@@ -103,7 +109,7 @@ static enum split_part part_of(enum column column)
 {
     if (column >= SHOWN_SPLIT && column < LEAST)
         return (enum split_part)(column - SHOWN_SPLIT);
-    if (column >= KEYED_SPLIT && column < LAST_MARKS)
+    if (column >= KEYED_SPLIT && column < VALUE)
         return (enum split_part)(column - KEYED_SPLIT);
     return SPLIT_PARTS;
 }
@@ -129,6 +135,10 @@ static bool has_column(const struct report *report, enum column column)
     case PLACE:
     case SOURCE_FILE ... LINE:
         return request->lines;
+    case VALUE:
+        return request->by & REPORT_BY_VALUE;
+    case TYPED_VALUE:
+        return request->by & REPORT_BY_VALUE && request->format == TABLE_JSON;
     case LAST_MARKS:
         return false;
     case CALLER:
@@ -164,7 +174,7 @@ static enum column find_order(const struct report *report, const char *name)
     for (enum column column = 0; column < COLUMNS; column++) {
         const struct table_column *about = &all_columns[column];
 
-        if (!about->key || !has_column(report, column))
+        if (!about->key || column == TYPED_VALUE || !has_column(report, column))
             continue;
         if (strcmp(name, about->key) == 0)
             return column;
@@ -305,6 +315,12 @@ static const char *string_cell(struct report *report, const struct tally_row *ro
         return keep(report, xalloc_string(marks_text(words, row->marks)));
     case SHARED_WITH:
         return keep(report, function_other_names(functions, row->function));
+    case VALUE:
+        if (row->value)
+            return keep(report, value_spelling(row->value->items));
+        return row->is_rest ? "<all other values>" : "<not recorded>";
+    case TYPED_VALUE:
+        return keep(report, values_json_text(row->value));
     case KIND:
         return function_kind_name(function->kind);
     default:
@@ -314,7 +330,7 @@ static const char *string_cell(struct report *report, const struct tally_row *ro
 
 static union table_cell cell_of(struct report *report, struct tally_row *row, enum column column)
 {
-    if (table_is_string(all_columns[column].type))
+    if (table_is_string(all_columns[column].type) || column == TYPED_VALUE)
         return (union table_cell){.string = string_cell(report, row, column)};
     return (union table_cell){.number = number_cell(report, row, column)};
 }
@@ -324,12 +340,19 @@ static int compare(uint64_t a, uint64_t b)
     return (a > b) - (a < b);
 }
 
+static int compare_values(const struct tally_row *a, const struct tally_row *b)
+{
+    return a->value && b->value ? value_compare(a->value->items, b->value->items)
+                                : compare(!a->value, !b->value);
+}
+
 /* Amounts come largest first, and unknown ones last; names and ids ascend. */
 static int in_order(const void *left, const void *right, void *context)
 {
     const struct rank *a = left, *b = right;
     const enum column order = ((const struct report *)context)->order;
-    int result = table_is_string(all_columns[order].type) ? strcmp(a->key.string, b->key.string)
+    int result = order == VALUE                             ? compare_values(a->row, b->row)
+                 : table_is_string(all_columns[order].type) ? strcmp(a->key.string, b->key.string)
                  : order <= MOST || part_of(order) != SPLIT_PARTS
                      ? compare(b->key.number + 1, a->key.number + 1)
                      : compare(a->key.number, b->key.number);
@@ -370,6 +393,8 @@ static void write_rows(struct report *report, const struct rank *ranks, size_t c
     for (enum column column = 0; column < COLUMNS; column++)
         if (is_shown(report, column))
             columns[column] = all_columns[column];
+    if (columns[VALUE].key)
+        columns[VALUE].heading = report->request->value.name;
     if (marks && columns[MARKS].key)
         columns[MARKS].heading = "marks";
     /* The CSV of functions has no column for marks, and must not pass a bound off as exact. */
@@ -382,7 +407,7 @@ static void write_rows(struct report *report, const struct rank *ranks, size_t c
     table_spare(table, LEAST, TABLE_SPARE);
     table_spare(table, P90, TABLE_SPARE);
     table_spare(table, P50, TABLE_USEFUL);
-    table_spare(table, P99, TABLE_USEFUL);
+    table_spare(table, P99, columns[VALUE].key ? TABLE_NEEDED : TABLE_USEFUL);
     table_spare(table, MOST, report->has_split ? TABLE_USEFUL : TABLE_NEEDED);
     table_spare(table, report->order, TABLE_NEEDED);
     for (size_t i = 0; i < count; i++) {
@@ -444,6 +469,21 @@ static void add_up(const struct report *report, struct traces *traces, struct ta
     free(stand_ins);
 }
 
+static void add_up_by_value(const struct report_request *request, struct traces *traces,
+                            struct tally *tally)
+{
+    bool has_rest = false;
+
+    value_tally_build(tally, traces, &request->value, request->by & REPORT_BY_THREAD);
+    for (size_t i = 0; i < tally->rows.count; i++)
+        has_rest |= tally->rows.items[i].is_rest;
+    if (has_rest)
+        cli_warn("note: '%s' has more than %d values, so only the heaviest have rows of their own",
+                 request->value.name, VALUE_TALLY_MOST_VALUES);
+    if (!tally->rows.count)
+        cli_warn("no call that has '%s' was recorded", request->value.name);
+}
+
 size_t report_functions(struct traces *traces, const struct report_request *request, FILE *output)
 {
     struct report report = {
@@ -454,7 +494,10 @@ size_t report_functions(struct traces *traces, const struct report_request *requ
         if (trace_is_profile(&traces->all[i]) && has_column(&report, CALLER))
             report.has_durations = false;
     choose_order(&report, traces);
-    add_up(&report, traces, &tally);
+    if (request->by & REPORT_BY_VALUE)
+        add_up_by_value(request, traces, &tally);
+    else
+        add_up(&report, traces, &tally);
     report.call_cost = traces_call_cost(traces);
     report.lines = source_lines_open(report.functions);
 

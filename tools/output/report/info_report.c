@@ -2,6 +2,7 @@
 #include "output/report/report.h"
 
 #include "output/report/info_annotations.h"
+#include "output/report/info_values.h"
 #include "util/escape.h"
 #include "util/json.h"
 #include "util/xalloc.h"
@@ -424,6 +425,8 @@ static void write_tables(const struct page *page, const struct trace *trace)
         info_write_domains(page->output, page->format, trace, &traces->functions);
     if (begin_table(page, "jit_methods", trace->jit.changes.count))
         info_write_methods(page->output, page->format, trace, traces->origin_ns);
+    if (trace_has_values(trace) && begin_table(page, "values", true))
+        info_write_values(page->output, page->format, trace, &traces->functions);
 }
 
 void report_info(struct traces *traces, enum table_format format, FILE *output)

@@ -1,7 +1,8 @@
-/* The reports. Each replays the traces once. */
+/* The reports. Each replays the traces. */
 #ifndef SLED_TOOLS_REPORT_H
 #define SLED_TOOLS_REPORT_H
 
+#include "analysis/value_choice.h"
 #include "replay/traces.h"
 #include "util/table.h"
 
@@ -12,7 +13,8 @@ enum report_by {
     REPORT_BY_FUNCTION = 1,
     REPORT_BY_THREAD = 2,
     REPORT_BY_MODULE = 4,
-    REPORT_BY_LOCK = 8, /* alone, and for locks_report.h */
+    REPORT_BY_LOCK = 8,   /* alone, and for locks_report.h */
+    REPORT_BY_VALUE = 16, /* with REPORT_BY_FUNCTION */
 };
 
 /* A zeroed one asks for every function, as text, by total time. */
@@ -24,6 +26,7 @@ struct report_request {
     const char *callers, *callees; /* globs; these and `lines` need rows by function */
     bool lines;
     size_t terminal_width;
+    struct value_choice value; /* with REPORT_BY_VALUE */
 };
 
 /* Returns how many rows `top` left out. */

@@ -4,6 +4,8 @@
 #include "output/report/function_label.h"
 #include "output/report/slowest_path.h"
 #include "output/report/slowest_reasons.h"
+#include "output/report/slowest_values.h"
+#include "output/values_json.h"
 #include "replay/call_marks.h"
 #include "replay/wait_text.h"
 #include "util/cli.h"
@@ -88,7 +90,7 @@ static const char *write_line(FILE *output, const char *line)
     return *end ? end + 1 : end;
 }
 
-/* Each path's reasons go under its row. */
+/* Each path's values and reasons go under its row. */
 static void write_text_parts(struct writer *writer, const struct slow_call *slow,
                              const struct slow_part *parts, size_t count)
 {
@@ -98,9 +100,15 @@ static void write_text_parts(struct writer *writer, const struct slow_call *slow
 
     char *table = xalloc_stream_close(&stream);
     const char *row = write_line(writer->output, table);
+    const struct slow_part *shown = NULL;
 
     for (size_t i = 0; i < count; i++) {
+        const struct slow_part *valued = slowest_valued_part(writer->slowest, slow, &parts[i]);
+
         row = write_line(writer->output, row);
+        if (valued && valued != shown)
+            slowest_write_callee(writer->output, writer->functions, shown = valued,
+                                 &writer->reasons.style);
         reasons_write_text(&writer->reasons, parts[i].reasons, parts[i].self);
     }
     free(table);
@@ -193,7 +201,8 @@ static void write_text_heading(struct writer *writer, const struct slow_call *sl
     char split[SPLIT_TEXT_SIZE];
 
     fprintf(output, "%zu. ", rank);
-    escape_terminal(output, function_name(writer->functions, slow->call.function));
+    slowest_write_call(output, writer->functions, slow->call.function, slow->values,
+                       &writer->reasons.style);
     write_length(output, slow);
     if (slow->has_waits && slow->call.ending != CALL_UNENDED)
         fprintf(output, ": %s", split_text(split, slow->call.total, slow->off));
@@ -253,6 +262,7 @@ static void write_json_part(struct writer *writer, const struct slow_call *slow,
                             const struct slow_part *part)
 {
     struct json *json = &writer->json;
+    const struct slow_part *valued = slowest_valued_part(writer->slowest, slow, part);
     const bool compares = !slow->is_alone;
     char words[MARKS_TEXT_SIZE], spent[SPENT_TEXT_SIZE];
 
@@ -272,6 +282,8 @@ static void write_json_part(struct writer *writer, const struct slow_call *slow,
         split_write_json(json, part->self, part->off);
         reasons_write_json(&writer->reasons, part->reasons);
     }
+    if (valued)
+        slowest_write_callee_json(json, writer->functions, valued);
     json_close_object(json);
 }
 
@@ -324,6 +336,8 @@ static void write_json(struct writer *writer, const struct slow_call *slow, size
     json_number(json, "more_paths", slow->ranked - parts);
     json_string(json, "typical_marks", marks_text(words, slow->is_alone ? 0 : slow->peer_marks));
     write_json_waits(json, slow);
+    if (trace_has_values(slow->trace))
+        values_write_json(json, "values", slow->values);
     json_close_object(json);
     if (rank == writer->slowest->calls.count)
         fputs("\n]\n", writer->output);

@@ -201,7 +201,7 @@ _sled_complete() {
   _sled_split_line
   value=${current#[\'\"]}
   "_sled_${1##*/}"
-  [[ ${#COMPREPLY[@]} != 1 || ${COMPREPLY[0]} != *= ]] || compopt -o nospace 2>/dev/null
+  [[ ${#COMPREPLY[@]} != 1 || ${COMPREPLY[0]} != *[=:] ]] || compopt -o nospace 2>/dev/null
   return 0
 }
 

@@ -11,12 +11,16 @@
 /* In words: of a whole span, and of metadata before its values. */
 #define LONGEST_FIXED_PAYLOAD 5
 
-/* Stalls, arguments and annotations leave the open calls as they were. */
+/* The same of an entry with its values. */
+#define LONGEST_VALUES (2 + SLED_MOST_VALUES + 1 + SLED_MOST_TEXTS * SLED_MOST_TEXT_BYTES / 8)
+
+/* Stalls, values and annotations leave the open calls as they were. */
 static bool may_change_calls(uint64_t event)
 {
     const enum sled_extended_type type = sled_extended_type_of(event);
 
-    return sled_event_kind(event) == SLED_EVENT_EXTENDED &&
+    return sled_event_kind(event) == SLED_EVENT_EXTENDED && type != SLED_EXTENDED_VALUES &&
+           type != SLED_EXTENDED_RESULTS &&
            (type < SLED_EXTENDED_STALL || type > SLED_EXTENDED_METADATA);
 }
 
@@ -58,16 +62,17 @@ static size_t longest_payload(const uint64_t *payload, const uint64_t *end)
     return LONGEST_FIXED_PAYLOAD + (type == SLED_VALUE_TEXT ? (count + 7) / 8 : count);
 }
 
-bool buffer_has_strays(const uint64_t *empty, const uint64_t *end)
+bool buffer_has_strays(const struct trace *trace, const uint64_t *empty, const uint64_t *end)
 {
     if (empty == end)
         return false;
 
-    /* Every payload begins with a small number. */
+    /* Every payload but that of values begins with a small number. */
     const bool has_payload = end - empty > 1 && sled_event_kind(empty[1]) == SLED_EVENT_NONE;
+    const size_t unfinished = MAX(has_payload ? longest_payload(empty + 1, end) : 1,
+                                  trace_has_values(trace) ? LONGEST_VALUES : 0U);
 
-    for (size_t i = 1 + (has_payload ? longest_payload(empty + 1, end) : 1);
-         i < (size_t)(end - empty); i++)
+    for (size_t i = 1 + unfinished; i < (size_t)(end - empty); i++)
         if (sled_event_kind(empty[i]) != SLED_EVENT_NONE)
             return true;
     return false;

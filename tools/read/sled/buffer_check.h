@@ -8,7 +8,7 @@
 const uint64_t *buffer_find_end(const uint64_t *events, const uint64_t *end);
 
 /* Whether events lie beyond the empty slot, where no writer would have left them. */
-bool buffer_has_strays(const uint64_t *empty, const uint64_t *end);
+bool buffer_has_strays(const struct trace *trace, const uint64_t *empty, const uint64_t *end);
 
 /* For `words`, the `size` bytes of a buffer that were just read at `offset`. One read may take them
    in any order, and so have an event's head but not the payload that was written before it. */

@@ -35,7 +35,8 @@ static bool is_sound_buffer(const struct trace *trace, const struct trace_chunk 
     uint64_t slot_now = 0;
 
     /* After a slot's events come older ones. */
-    if (!empty || chunk->kind == SLED_CHUNK_SLOT || chunk->copy || !buffer_has_strays(empty, end))
+    if (!empty || chunk->kind == SLED_CHUNK_SLOT || chunk->copy ||
+        !buffer_has_strays(trace, empty, end))
         return empty != NULL;
     /* A running thread may have filled that slot, and later ones, while they were read. */
     trace_read(trace, chunk->offset + (size_t)(empty - words) * 8, &slot_now, sizeof slot_now);

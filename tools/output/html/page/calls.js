@@ -142,7 +142,7 @@ function describeCall(call) {
 
     byId('call-title').textContent = joined(' ', row.name, 'took', time, marksText(call.marks));
     byId('call-facts').textContent = joined(
-        ' · ', splitText(call.total, call.off), call.detail ?? '',
+        ' · ', call.values ?? '', splitText(call.total, call.off), call.detail ?? '',
         typical === undefined
             ? 'no other call to compare'
             : `the median of ${plural(row.calls, 'call')} is ${timeText(typical)}`,

@@ -45,6 +45,7 @@
  * @property {'' | 'at least ' | 'at most ' | 'about ' | 'unknown'} bound what its duration is
  * @property {number} marks
  * @property {string} argument
+ * @property {string} [values] its parameters and result
  * @property {number} pid
  * @property {number} tid
  * @property {string} thread
