@@ -22,8 +22,7 @@ static int add_function(Dwarf_Die *function, void *argument)
     return DWARF_CB_OK;
 }
 
-/* NULL if none begins there. */
-static Dwarf_Die *function_at(struct debug_starts *starts, Dwarf_Die *unit, uint64_t address)
+Dwarf_Die *debug_start_function(struct debug_starts *starts, Dwarf_Die *unit, uint64_t address)
 {
     if (!keymap_get(&starts->units, dwarf_dieoffset(unit))) {
         Dwarf_Die split;
@@ -128,7 +127,7 @@ static bool is_better(struct debug_place place, struct debug_place best,
 
 struct debug_place debug_start_find(struct debug_starts *starts, Dwarf_Die *unit, uint64_t address)
 {
-    Dwarf_Die *function = function_at(starts, unit, address);
+    Dwarf_Die *function = debug_start_function(starts, unit, address);
     const struct debug_place declared = declaration_of(function, unit);
     const struct debug_place last = place_of(dwarf_getsrc_die(unit, address));
     struct debug_place best = {NULL, 0};

@@ -20,6 +20,8 @@ struct debug_starts {
     ARRAY(Dwarf_Die) functions;
 };
 
+/* NULL if none begins there. It is valid until the next call. */
+Dwarf_Die *debug_start_function(struct debug_starts *starts, Dwarf_Die *unit, uint64_t address);
 struct debug_place debug_start_find(struct debug_starts *starts, Dwarf_Die *unit, uint64_t address);
 void debug_starts_free(struct debug_starts *starts);
 

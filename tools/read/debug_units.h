@@ -2,18 +2,11 @@
 #ifndef SLED_TOOLS_DEBUG_UNITS_H
 #define SLED_TOOLS_DEBUG_UNITS_H
 
+#include "elf/debug_ranges.h"
 #include "elf/debug_zstd.h"
 #include "read/functions.h"
 
 #include <elfutils/libdw.h>
-
-/* Some code of a unit or a function. */
-struct debug_range {
-    Dwarf_Addr start, end;
-    Dwarf_Die die;
-};
-
-typedef ARRAY(struct debug_range) debug_ranges;
 
 struct debug_units {
     Elf *elf;     /* NULL if no file has debug information */
@@ -26,10 +19,5 @@ struct debug_units {
 const char *debug_units_open(struct debug_units *units, const struct binary *binary,
                              struct debug_places places);
 void debug_units_close(struct debug_units *units);
-
-/* Add, then sort, then find. The last returns NULL if none holds the address. */
-void debug_ranges_add(debug_ranges *ranges, Dwarf_Die *die);
-void debug_ranges_sort(debug_ranges *ranges);
-Dwarf_Die *debug_ranges_find(const debug_ranges *ranges, uint64_t address);
 
 #endif
