@@ -1,0 +1,301 @@
+/* Chooses between two witnesses. The calling convention knows every parameter of an ordinary
+   function, even at -O0, where DWARF tells only of copies. DWARF alone knows a clone's. Where both
+   speak and differ, the function has some other convention, and only DWARF is believed. */
+#include "values/signature.h"
+
+#include "values/parameters.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum variant {
+    VARIANT_ORDINARY,
+    VARIANT_CONSTANTS, /* only parameters were dropped */
+    VARIANT_CLONE,     /* the result may have been, too */
+};
+
+static enum variant variant_of(const char *name)
+{
+    if (strstr(name, ".isra") || strstr(name, ".part") || strstr(name, ".simdclone") ||
+        strncmp(name, "_ZGV", strlen("_ZGV")) == 0)
+        return VARIANT_CLONE;
+    return strstr(name, ".constprop") ? VARIANT_CONSTANTS : VARIANT_ORDINARY;
+}
+
+static const char *producer_of(Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die unit;
+    const char *producer = dwarf_diecu(die, &unit, NULL, NULL)
+                               ? dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute))
+                               : NULL;
+
+    return producer ? producer : "";
+}
+
+/* The character after the last option that begins so, of those that have one of `levels`. */
+static char last_level(const char *producer, const char *option, const char *levels)
+{
+    char level = '\0';
+
+    for (const char *at = producer; (at = strstr(at, option));) {
+        at += strlen(option);
+        if (*at && strchr(levels, *at))
+            level = *at;
+    }
+    return level;
+}
+
+static bool tracks_variables(const char *producer, enum variant variant)
+{
+    const char level = last_level(producer, " -O", "0123sgfz ");
+
+    return !strstr(producer, " -fno-var-tracking ") &&
+           (variant != VARIANT_ORDINARY || (level && level != '0'));
+}
+
+static bool has_frame_base(Dwarf_Die *function)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Op *ops;
+    size_t count;
+
+    return dwarf_getlocation(dwarf_attr(function, DW_AT_frame_base, &attribute), &ops, &count) ==
+               0 &&
+           count == 1 && ops->atom == DW_OP_call_frame_cfa;
+}
+
+static struct place unsupported(const char *reason)
+{
+    return place_whole(piece_missing(PIECE_UNSUPPORTED, reason));
+}
+
+static struct place place_result(const struct signature *signature, struct call_state *state)
+{
+    const struct convention *convention = signature->module->convention;
+    struct layout layout;
+
+    if (signature->result.type.kind == TYPE_VOID)
+        return (struct place){0};
+    layout_of(&signature->module->definitions, signature->result.type, &layout);
+    if (layout.is_known)
+        return convention->place_result(state, &layout);
+    /* It matters to the parameters only if a hidden one would. */
+    layout = (struct layout){.is_known = true, .is_nontrivial = true};
+    convention->place_result(state, &layout);
+    state->is_lost = state->integers > 0;
+    return unsupported(REASON_UNKNOWN_CONVENTION);
+}
+
+static struct place place_parameter(const struct signature *signature, struct call_state *state,
+                                    const struct parameter *parameter, enum passing passing)
+{
+    const struct convention *convention = signature->module->convention;
+    const bool is_class = parameter->type.kind == TYPE_RECORD;
+    struct layout layout;
+
+    if (state->is_lost)
+        return unsupported(REASON_UNKNOWN_CONVENTION);
+    if (passing == PASSING_BY_ADDRESS && (is_class || signature->is_fortran))
+        return convention_indirect_place(convention, state);
+    /* Nothing but its location says whether it has the value attribute. */
+    if (signature->is_fortran && passing == PASSING_UNKNOWN && !parameter->is_hidden) {
+        const enum type_kind kind = parameter->type.kind;
+
+        state->is_lost = kind == TYPE_FLOAT || kind == TYPE_COMPLEX || is_class;
+        convention_indirect_place(convention, state);
+        return (struct place){0};
+    }
+    layout_of(&signature->module->definitions, parameter->type, &layout);
+    state->is_lost = !layout.is_known;
+    return layout.is_known ? convention->place_parameter(state, &layout)
+                           : unsupported(REASON_UNKNOWN_CONVENTION);
+}
+
+/* Compares where the first bytes are. */
+static bool places_differ(const struct place *expected, const struct place *recorded)
+{
+    const struct piece one = place_read(expected, 0, 8), other = place_read(recorded, 0, 8);
+
+    return one.kind == PIECE_WORD && other.kind == PIECE_WORD &&
+           memcmp(&one.route, &other.route, sizeof one.route) != 0;
+}
+
+/* The map has the register of the first parameter that is an integer or a pointer. */
+static bool map_differs(const struct signature *signature, const struct sled_function *function)
+{
+    for (size_t i = 0; i < signature->declared_count && !signature->is_fortran; i++) {
+        const struct parameter *parameter = &signature->parameters.items[i];
+        const struct piece *first = &parameter->place.pieces[0];
+
+        if (parameter->type.kind == TYPE_FLOAT)
+            continue;
+        return parameter->type.kind <= TYPE_REFERENCE && first->kind == PIECE_WORD &&
+               function->argument != SLED_NO_ARGUMENT &&
+               function->argument != first->route.register_number;
+    }
+    return false;
+}
+
+static struct location location_of(const struct signature *signature, struct parameter *parameter)
+{
+    return parameter->concrete.addr ? location_at_entry(&signature->entry, &parameter->concrete)
+                                    : (struct location){0};
+}
+
+/* Without a prototype, callers pass a float as a double. */
+static bool is_promoted(const struct parameter *parameter, Dwarf_Die *function)
+{
+    Dwarf_Die origin = die_origin(function);
+
+    return parameter->type.kind == TYPE_FLOAT && parameter->type.size == 4 &&
+           !dwarf_hasattr_integrate(function, DW_AT_prototyped) &&
+           strncmp(producer_of(&origin), "GNU C", strlen("GNU C")) == 0 &&
+           producer_of(&origin)[strlen("GNU C")] != '+';
+}
+
+/* Returns false if there is a sign of another convention. */
+static bool place_by_convention(struct signature *signature, const struct sled_function *function,
+                                struct call_state *state)
+{
+    bool agrees = true;
+
+    for (size_t i = 0; i < signature->declared_count; i++) {
+        struct parameter *parameter = &signature->parameters.items[i];
+        const struct location location = location_of(signature, parameter);
+
+        parameter->place = place_parameter(signature, state, parameter, location.passing);
+        agrees &= !places_differ(&parameter->place, &location.place);
+        if (state->is_lost && piece_has_route(&location.place.pieces[0]))
+            parameter->place = location.place;
+    }
+    return agrees && !map_differs(signature, function);
+}
+
+static void place_by_dwarf(struct signature *signature, bool is_clone)
+{
+    for (size_t i = 0; i < signature->declared_count; i++) {
+        struct parameter *parameter = &signature->parameters.items[i];
+
+        parameter->place = location_of(signature, parameter).place;
+        if (!is_clone && !piece_has_route(&parameter->place.pieces[0]))
+            parameter->place = unsupported(REASON_UNKNOWN_CONVENTION);
+    }
+}
+
+static void add_untyped(struct signature *signature, struct call_state *state, const char *obstacle)
+{
+    while (signature->parameters.count < MOST_UNTYPED) {
+        struct parameter parameter = {.name =
+                                          xalloc_format("arg%zu", signature->parameters.count + 1),
+                                      .type = type_untyped()};
+
+        parameter.place = obstacle
+                              ? unsupported(obstacle)
+                              : place_parameter(signature, state, &parameter, PASSING_BY_VALUE);
+        *ARRAY_PUSH(&signature->parameters) = parameter;
+    }
+}
+
+static struct place result_of_clone(void)
+{
+    return place_whole(piece_missing(PIECE_REMOVED, "this clone may not return it"));
+}
+
+static void read_untyped(struct signature *signature, enum variant variant)
+{
+    struct call_state state = {0};
+
+    signature->result.type = type_untyped();
+    signature->result.place =
+        variant == VARIANT_CLONE ? result_of_clone() : place_result(signature, &state);
+    add_untyped(signature, &state,
+                variant == VARIANT_ORDINARY ? NULL : "a clone's parameters need -g");
+}
+
+static void read_typed(struct signature *signature, const struct sled_function *function,
+                       Dwarf_Die *die, enum variant variant)
+{
+    const bool is_variadic = parameters_read(signature, die);
+    const int64_t named_convention = die_number(die, DW_AT_calling_convention, DW_CC_normal);
+    struct call_state state = {0};
+
+    signature->result.place = place_result(signature, &state);
+    if (variant != VARIANT_ORDINARY) {
+        place_by_dwarf(signature, true);
+        if (variant == VARIANT_CLONE)
+            signature->result.place = result_of_clone();
+    } else if (named_convention > DW_CC_program ||
+               !place_by_convention(signature, function, &state)) {
+        place_by_dwarf(signature, false);
+        signature->result.place = unsupported(REASON_UNKNOWN_CONVENTION);
+        state.is_lost = true;
+    }
+    for (size_t i = 0; i < signature->declared_count; i++)
+        if (is_promoted(&signature->parameters.items[i], die))
+            signature->parameters.items[i].place = unsupported("a float with no prototype");
+    if (is_variadic)
+        add_untyped(signature, &state,
+                    variant == VARIANT_ORDINARY ? NULL : REASON_UNKNOWN_CONVENTION);
+}
+
+void signature_read(struct signature *signature, struct value_module *module,
+                    const struct sled_function *function)
+{
+    const char *name = value_module_name(module, function);
+    enum variant variant = variant_of(name);
+    Dwarf_Die die, origin;
+
+    *signature = (struct signature){
+        .module = module,
+        .entry = {module->convention, function->address,
+                  sled_function_site(function, 0).address + module->convention->entry_sled_size,
+                  .has_constants = strstr(name, ".constprop") != NULL},
+        .untyped_because = value_module_find_entry(module, function, &die),
+        .result.name = xalloc_string("return"),
+    };
+    if (!signature->untyped_because) {
+        origin = die_origin(&die);
+        if (last_level(producer_of(&origin), " -g", "123") == '1' ||
+            last_level(producer_of(&origin), " -ggdb", "123") == '1')
+            signature->untyped_because = "has only the debug information of -g1; build it with -g";
+    }
+    if (signature->untyped_because) {
+        read_untyped(signature, variant);
+        return;
+    }
+    /* With no name, whatever has an origin could be a clone. */
+    if (!*name && origin.addr != die.addr)
+        variant = VARIANT_CLONE;
+    signature->is_fortran = die_is_fortran(&origin);
+    signature->entry.has_frame_base = has_frame_base(&die);
+    signature->entry.is_tracked = tracks_variables(producer_of(&die), variant);
+    read_typed(signature, function, &die, variant);
+}
+
+void signature_free(struct signature *signature)
+{
+    for (size_t i = 0; i < signature->parameters.count; i++)
+        free(signature->parameters.items[i].name);
+    free(signature->parameters.items);
+    free(signature->result.name);
+}
+
+const struct parameter *signature_find(const struct signature *signature, const char *name)
+{
+    if (strcmp(name, signature->result.name) == 0)
+        return signature->result.type.kind == TYPE_VOID ? NULL : &signature->result;
+    for (size_t i = 0; i < signature->parameters.count; i++)
+        if ((signature->is_fortran ? strcasecmp : strcmp)(name,
+                                                          signature->parameters.items[i].name) == 0)
+            return &signature->parameters.items[i];
+    if (strncmp(name, "arg", strlen("arg")) != 0)
+        return NULL;
+    char *end;
+    const unsigned long number = strtoul(name + strlen("arg"), &end, 10);
+
+    return !*end && number - 1 < signature->parameters.count
+               ? &signature->parameters.items[number - 1]
+               : NULL;
+}

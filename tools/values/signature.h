@@ -1,0 +1,36 @@
+/* A function's parameters and result: their names and types, and their places at the sleds. */
+#ifndef SLED_TOOLS_VALUES_SIGNATURE_H
+#define SLED_TOOLS_VALUES_SIGNATURE_H
+
+#include "values/location.h"
+#include "values/module.h"
+
+#define MOST_UNTYPED 8
+
+struct parameter {
+    char *name;         /* argN if it has none that can be written */
+    bool is_hidden;     /* the compiler added it, and it is not `this` */
+    Dwarf_Die declared; /* what has its type; `addr` is NULL if there is none */
+    Dwarf_Die concrete; /* what has its location, likewise */
+    struct value_type type;
+    struct place place;
+};
+
+struct signature {
+    struct value_module *module;
+    struct entry_point entry;
+    const char *untyped_because; /* as value_module_find_entry gives it; or NULL */
+    bool is_fortran;
+    size_t declared_count; /* any after these are untyped words, as a variadic function has */
+    ARRAY(struct parameter) parameters;
+    struct parameter result; /* its type may be void */
+};
+
+void signature_read(struct signature *signature, struct value_module *module,
+                    const struct sled_function *function);
+void signature_free(struct signature *signature);
+
+/* By its name, or as argN, or as `return`. NULL if there is none. */
+const struct parameter *signature_find(const struct signature *signature, const char *name);
+
+#endif
