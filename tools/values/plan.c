@@ -3,7 +3,7 @@
 
 #include "common/text/nearest.h"
 #include "elf/demangle.h"
-#include "values/choice.h"
+#include "values/draft_set.h"
 #include "values/matching.h"
 #include "values/plan_writer.h"
 
@@ -65,7 +65,7 @@ static void complain(struct planner *planner, size_t number, const struct sled_f
 
 static void choose_drafts(struct planner *planner, size_t number,
                           const struct sled_function *function, const draft_list *drafts,
-                          struct value_choice *choice)
+                          struct draft_set *chosen)
 {
     const struct value_item *item = &planner->set.items.items[number];
     const bool is_named = item->path.root != NULL;
@@ -73,7 +73,7 @@ static void choose_drafts(struct planner *planner, size_t number,
     planner->verdicts[number].is_found = true;
     for (const struct draft *draft = drafts->items; draft < drafts->items + drafts->count;
          draft++) {
-        if (!value_choice_add(choice, draft, item->use, is_named))
+        if (!draft_set_add(chosen, draft, item->use, is_named))
             complain(planner, number, function, RANK_LIMIT,
                      xalloc_format("some values are left out: a function can have %d, and %d of "
                                    "them texts; name those that you need",
@@ -93,7 +93,7 @@ static void choose_drafts(struct planner *planner, size_t number,
 static void plan_function(struct planner *planner, uint32_t index)
 {
     const struct sled_function *function = &planner->module.functions.items[index];
-    struct value_choice choice = {0};
+    struct draft_set chosen = {0};
     struct signature signature;
 
     signature_read(&signature, &planner->module, function);
@@ -112,12 +112,12 @@ static void plan_function(struct planner *planner, uint32_t index)
                      signature.untyped_because ? RANK_UNTYPED : RANK_FAILURE + steps_taken,
                      problem);
         else
-            choose_drafts(planner, i, function, &drafts, &choice);
+            choose_drafts(planner, i, function, &drafts, &chosen);
         drafts_free(&drafts);
     }
-    if (choice.count)
-        plan_writer_add(&planner->writer, index, choice.drafts, choice.count);
-    value_choice_free(&choice);
+    if (chosen.count)
+        plan_writer_add(&planner->writer, index, chosen.drafts, chosen.count);
+    draft_set_free(&chosen);
     signature_free(&signature);
 }
 

@@ -129,7 +129,8 @@ static bool map_differs(const struct signature *signature, const struct sled_fun
         const struct parameter *parameter = &signature->parameters.items[i];
         const struct piece *first = &parameter->place.pieces[0];
 
-        if (parameter->type.kind == TYPE_FLOAT)
+        if (parameter->type.kind == TYPE_FLOAT || parameter->is_hidden ||
+            strcmp(parameter->name, "this") == 0)
             continue;
         return parameter->type.kind <= TYPE_REFERENCE && first->kind == PIECE_WORD &&
                function->argument != SLED_NO_ARGUMENT &&
