@@ -24,6 +24,7 @@
 #include <target.h>
 #include <rtl.h>
 #include <tree.h>
+#include <gimple.h>
 #include <df.h>
 #include <memmodel.h>
 #include <tm_p.h>
@@ -43,6 +44,9 @@
 #include <recog.h>
 #include <rtl-iter.h>
 #include <tree-pass.h>
+#include <gimple-iterator.h>
+#include <ssa.h>
+#include <tree-into-ssa.h>
 #include <varasm.h>
 
 /* libiberty's demangler is in every compiler, but its header is not among the plugin headers. */

@@ -76,8 +76,10 @@ void write_fields(const Record &record, const std::string &names)
         record.flags | (names.find('\0') != std::string::npos ? SLED_RECORD_SHARED : 0);
     const size_t number = record.number;
     const bool has_cold_part = record.flags & SLED_RECORD_COLD_PART;
+    const bool is_coroutine = record.flags & SLED_RECORD_COROUTINE;
     const size_t size = sizeof(sled_record) + (has_cold_part ? sizeof(sled_cold_part) : 0) +
-                        record.sleds.size() * sizeof(uint32_t) + ROUND_UP(names.size() + 1, 4);
+                        record.sleds.size() * sizeof(uint32_t) + ROUND_UP(names.size() + 1, 4) +
+                        (is_coroutine ? sizeof record.resume_index_offset : 0);
 
     fprintf(asm_out_file, "\t.long %#zx\n", SLED_MAP_VERSION | size << SLED_RECORD_SIZE_SHIFT);
     write_extent(label("start", number), label("end", number));
@@ -87,6 +89,8 @@ void write_fields(const Record &record, const std::string &names)
         write_extent(cold_label(number), label("cold_end", number));
     write_sled_words(record);
     fprintf(asm_out_file, "\t.string %s\n\t.balign 4\n", quoted(names).c_str());
+    if (is_coroutine)
+        fprintf(asm_out_file, "\t.long %u\n", record.resume_index_offset);
 }
 
 /* All but the last NUL. A name too long for the record's size field is left to the symbol table. */

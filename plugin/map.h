@@ -14,6 +14,7 @@ struct Record {
     uint32_t frame_size;
     uint8_t flags; /* but for those of the live state */
     uint8_t argument;
+    uint32_t resume_index_offset; /* with SLED_RECORD_COROUTINE */
 };
 
 /* The labels that a record expects in its function's code. */

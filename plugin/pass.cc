@@ -1,8 +1,10 @@
-/* Two passes. One adds sleds just before `shorten`, where the returns and tail calls are final and
-   no optimisation is left to disturb. The other writes the record once the code is out. */
+/* One pass adds sleds just before `shorten`, where the returns and tail calls are final and no
+   optimisation is left to disturb. Another writes the record once the code is out. A third marks
+   coroutines, straight after inlining, while their stores are still as the front end made them. */
 #include "pass.h"
 
 #include "argument.h"
+#include "coroutines.h"
 #include "live_state.h"
 #include "map.h"
 #include "options.h"
@@ -121,7 +123,16 @@ void add_sleds(tree function)
     pending.flags = choice.flags | (sites.cold_switch ? SLED_RECORD_COLD_PART : 0);
     pending.frame_size = target::frame_size();
     pending.argument = first_argument_register(function);
+    pending.resume_index_offset = resume_index_offset(function);
+    if (is_actor(function))
+        pending.flags |= SLED_RECORD_COROUTINE;
     explain(function, sites.sleds.size(), choice.reason.c_str());
+}
+
+void finish_code(tree function)
+{
+    add_sleds(function);
+    remove_done_marks(function);
 }
 
 void add_record(tree function)
@@ -130,11 +141,11 @@ void add_record(tree function)
         write_record(function, pending);
 }
 
-class Pass : public rtl_opt_pass
+template <typename Base, opt_pass_type kind> class Pass : public Base
 {
   public:
     Pass(const char *pass_name, void (*action)(tree))
-        : rtl_opt_pass({RTL_PASS, pass_name, OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g), act(action)
+        : Base({kind, pass_name, OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0}, g), act(action)
     {
     }
 
@@ -148,13 +159,17 @@ class Pass : public rtl_opt_pass
     void (*act)(tree);
 };
 
+using RtlPass = Pass<rtl_opt_pass, RTL_PASS>;
+using TreePass = Pass<gimple_opt_pass, GIMPLE_PASS>;
+
 } // namespace
 
 void register_passes(const char *plugin_name)
 {
     register_pass_info passes[] = {
-        {new Pass("sled", add_sleds), "shorten", 1, PASS_POS_INSERT_BEFORE},
-        {new Pass("sled_map", add_record), "final", 1, PASS_POS_INSERT_AFTER},
+        {new TreePass("sled_marks", mark_done), "ehdisp", 1, PASS_POS_INSERT_BEFORE},
+        {new RtlPass("sled", finish_code), "shorten", 1, PASS_POS_INSERT_BEFORE},
+        {new RtlPass("sled_map", add_record), "final", 1, PASS_POS_INSERT_AFTER},
     };
 
     for (register_pass_info &pass : passes)

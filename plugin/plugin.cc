@@ -6,6 +6,7 @@
 #include "argument.h"
 #include "attributes.h"
 #include "bootstrap.h"
+#include "coroutines.h"
 #include "inlining.h"
 #include "libdir.h"
 #include "live_state.h"
@@ -76,6 +77,7 @@ void on_parsed(void * /*event*/, void * /*user*/)
     if (in_lto_p)
         return;
     prevent_inlining();
+    keep_actors_whole();
     mark_first_arguments();
     if (flag_generate_lto)
         warn_if_link_lacks_plugin();
@@ -91,6 +93,7 @@ void on_finish_unit(void * /*event*/, void * /*user*/)
     if (!emits_code())
         return;
     app_disable();
+    finish_done_marks();
     finish_map(live_state_flags());
     write_bootstrap(descriptor_text(), runtime_folder);
 }

@@ -59,6 +59,12 @@ bool is_always_wanted(tree function)
            (is_marked_always(function) || find_in_lists(function) >= Listed::always);
 }
 
+bool is_never_wanted(tree function)
+{
+    return is_marked_never(function) ||
+           (!is_marked_always(function) && find_in_lists(function) == Listed::never);
+}
+
 Choice choose(tree function)
 {
     if (is_marked_never(function))

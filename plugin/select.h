@@ -17,6 +17,7 @@ Choice choose(tree function);
 
 /* Whether an attribute or a list says always. This can be asked of any function, at any time. */
 bool is_always_wanted(tree function);
+bool is_never_wanted(tree function);
 
 } // namespace sled
 

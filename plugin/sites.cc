@@ -1,6 +1,7 @@
 /* Finds where sleds go in the final instructions of the function being compiled. */
 #include "sites.h"
 
+#include "coroutines.h"
 #include "target/target.h"
 #include "text.h"
 
@@ -38,7 +39,15 @@ std::set<const rtx_insn *> landing_labels()
     return labels;
 }
 
-bool calls_swapcontext(const rtx_insn *call)
+bool comes_back_past_frames(const rtx_insn *insn)
+{
+    return CALL_P(insn) &&
+           (find_reg_note(insn, REG_SETJMP, NULL_RTX) || calls(insn, "swapcontext"));
+}
+
+} // namespace
+
+bool calls(const rtx_insn *call, const char *name)
 {
     const_rtx callee = XEXP(get_call_rtx_from(call), 0);
     const_rtx address = XEXP(callee, 0);
@@ -46,15 +55,8 @@ bool calls_swapcontext(const rtx_insn *call)
     tree function = SYMBOL_REF_P(address) ? SYMBOL_REF_DECL(address) : MEM_EXPR(callee);
 
     return function && TREE_CODE(function) == FUNCTION_DECL &&
-           strcmp(linker_name(function), "swapcontext") == 0;
+           strcmp(linker_name(function), name) == 0;
 }
-
-bool comes_back_past_frames(const rtx_insn *insn)
-{
-    return CALL_P(insn) && (find_reg_note(insn, REG_SETJMP, NULL_RTX) || calls_swapcontext(insn));
-}
-
-} // namespace
 
 Sites find_sites()
 {
@@ -77,7 +79,8 @@ Sites find_sites()
         else if (returnjump_p(insn))
             add(SLED_KIND_EXIT, SLED_FORM_NOP, PREV_INSN(insn));
         /* A leaf has no callees to skip, and may keep data below the stack pointer. */
-        else if (!crtl->is_leaf && (landings.count(insn) != 0 || comes_back_past_frames(insn)))
+        else if (!crtl->is_leaf &&
+                 (landings.count(insn) != 0 || comes_back_past_frames(insn) || is_done_mark(insn)))
             add(SLED_KIND_LANDING, SLED_FORM_NOP, end_of_preamble(insn));
     }
     return sites;

@@ -17,6 +17,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
+#include <linux/futex.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <time.h>
@@ -126,6 +127,14 @@ static inline int sys_futex(const uint32_t *word, int operation, uint32_t value,
                             const uint32_t *other)
 {
     return (int)SYSTEM(futex, word, operation, value, 0, other, 0);
+}
+
+/* Requeues no waiter: 0 if the word has that value, -EAGAIN if not, -EFAULT if there is no word. */
+static inline int sys_futex_compare(uintptr_t word, uint32_t value)
+{
+    const uint32_t other = 0;
+
+    return (int)SYSTEM(futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &other, value);
 }
 
 static inline int sys_clock_gettime(clockid_t clock, struct timespec *now)

@@ -1,6 +1,7 @@
 /* Demangles names, and reads them without a lock while another thread may be closing a library. */
 #include "program/function_name.h"
 
+#include "common/text/coroutine.h"
 #include "common/text/fortran.h"
 #include "common/text/text.h"
 #include "os/fork_page.h"
@@ -24,7 +25,7 @@ static void add_piece(const char *piece, size_t length, void *text)
     text_add(text, piece, length);
 }
 
-bool function_demangle(const char *linker_name, char *name, size_t size)
+static bool demangle_plainly(const char *linker_name, char *name, size_t size)
 {
     /* C++'s demangler would make `int` of a C function named `i`. */
     if (linker_name[0] != '_' || linker_name[1] != 'Z')
@@ -42,6 +43,27 @@ bool function_demangle(const char *linker_name, char *name, size_t size)
         return !text.overflowed;
 #endif
     return false;
+}
+
+bool function_demangle(const char *linker_name, char *name, size_t size)
+{
+    size_t length = 0;
+    const char *ramp = sled_coroutine_ramp(linker_name, &length);
+
+    /* The ramp's linker name needs an end, and gets one in the second half of `name`. */
+    if (!ramp || length >= size / 2)
+        return demangle_plainly(linker_name, name, size);
+
+    struct text copy = text_in(name + size / 2, size / 2);
+
+    text_add(&copy, ramp, length);
+    if (!demangle_plainly(copy.bytes, name, size / 2))
+        memcpy(name, copy.bytes, length + 1);
+
+    struct text tag = text_in(name + strlen(name), size - strlen(name));
+
+    text_format(&tag, "%s", sled_coroutine_tag(linker_name));
+    return !tag.overflowed;
 }
 
 /* Returns a name in the map, or `text`'s own. */

@@ -33,6 +33,15 @@ enum function_role {
     ROLE_PROBED = 0xff & ~ROLE_DROPPED, /* its sleds leave the assembly, and are never dropped */
 };
 
+/* What a function is to a C++20 coroutine. One that the recorder follows has ROLE_ARGUMENT. */
+enum coroutine_mark {
+    COROUTINE_NONE = 0,
+    COROUTINE_ACTOR = 1 << 0,
+    COROUTINE_UNMARKED_ACTOR = 1 << 1, /* see common/abi/coroutine.h */
+    COROUTINE_DESTROYER = 1 << 2,      /* in a module that has such a one */
+    COROUTINE_ONLY = 1 << 3,           /* added to one of those if no option gave it a role */
+};
+
 /* A FUNCTION_NAMED one: a library's, whose calls a wrapper records. */
 struct named_function {
     struct named_function *next;
@@ -68,6 +77,8 @@ struct function_page {
     uint8_t kinds[FUNCTIONS_PER_PAGE];  /* enum function_kind */
     bool idles[FUNCTIONS_PER_PAGE];     /* see function_is_idle */
     bool keeps[FUNCTIONS_PER_PAGE];     /* `keep` names it */
+    uint8_t coroutine_marks[FUNCTIONS_PER_PAGE]; /* enum coroutine_mark */
+    uint16_t resume_offsets[FUNCTIONS_PER_PAGE]; /* of a COROUTINE_ACTOR's index in its frame */
     struct function_tally tallies[FUNCTIONS_PER_PAGE];
     const struct sled_record *records[FUNCTIONS_PER_PAGE];
 };
@@ -117,6 +128,27 @@ static inline bool function_is_idle(uint32_t id)
 static inline bool *function_keep_mark(uint32_t id)
 {
     return &function_pages[id / FUNCTIONS_PER_PAGE]->keeps[id % FUNCTIONS_PER_PAGE];
+}
+
+static inline uint8_t *function_coroutine_mark(uint32_t id)
+{
+    return &function_pages[id / FUNCTIONS_PER_PAGE]->coroutine_marks[id % FUNCTIONS_PER_PAGE];
+}
+
+static inline uint16_t *function_resume_offset(uint32_t id)
+{
+    return &function_pages[id / FUNCTIONS_PER_PAGE]->resume_offsets[id % FUNCTIONS_PER_PAGE];
+}
+
+static inline bool function_is_coroutine(uint32_t id)
+{
+    return *function_role(id) & ROLE_ARGUMENT && *function_coroutine_mark(id);
+}
+
+/* Such a function is as any other to `under`, `depth` and the budget. */
+static inline bool function_is_only_coroutine(uint32_t id)
+{
+    return *function_role(id) & ROLE_ARGUMENT && *function_coroutine_mark(id) & COROUTINE_ONLY;
 }
 
 static inline struct function_tally *function_tally(uint32_t id)

@@ -38,6 +38,7 @@ struct extent {
     size_t newer;
     uint32_t end_id;
     bool has_landings;
+    bool has_coroutines;
     bool out_of_memory;
 };
 
@@ -112,6 +113,7 @@ static enum sled_map_status place_records(struct sled_map_cursor *cursor, struct
         if (function.cold_size)
             cover(extent, function.cold_address, function.cold_size);
         extent->has_landings |= function_has_landings(&function);
+        extent->has_coroutines |= function.flags & SLED_RECORD_COROUTINE;
         extent->sleds += function.sled_count;
         extent->end_id++;
         place_plain(cursor, extent);
@@ -131,6 +133,7 @@ static bool read_map(struct module *module, struct text *problem)
     module->code_high = extent.code_high;
     module->sled_count = extent.sleds;
     module->has_landings |= extent.has_landings;
+    module->has_coroutines |= extent.has_coroutines;
     if (extent.out_of_memory) {
         text_format(problem, "%s is not traced: out of memory", module->path);
         return false;

@@ -41,6 +41,7 @@ struct module {
     bool loaded; /* false once its destructors have run: never touch it then */
     bool is_library;
     bool has_landings;
+    bool has_coroutines;
     /* Even in functions that are not traced, since they tell when traced calls were skipped. */
     bool wants_landings;
     bool described; /* the present trace has it */

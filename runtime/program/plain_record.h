@@ -13,7 +13,7 @@ static inline bool record_is_plain(const struct sled_record *record, size_t byte
     uint32_t highest = 0;
 
     if (bytes_left < sizeof *record || (record->head & version_and_alignment) != SLED_MAP_VERSION ||
-        record->flags & (SLED_RECORD_COLD_PART | SLED_RECORD_SHARED))
+        record->flags & (SLED_RECORD_COLD_PART | SLED_RECORD_SHARED | SLED_RECORD_COROUTINE))
         return false;
 
     const size_t size = record->head >> SLED_RECORD_SIZE_SHIFT;

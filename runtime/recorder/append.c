@@ -8,6 +8,7 @@
 #include "recorder/append_words.h"
 #include "recorder/brief_absence.h"
 #include "recorder/call_values.h"
+#include "recorder/coroutines.h"
 #include "recorder/earlier/open_calls.h"
 #include "recorder/log/thread_log.h"
 #include "recorder/observe.h"
@@ -30,7 +31,7 @@ static void append_argument(uint64_t cursor, uint64_t argument, uint64_t time)
 /* What `under` and `depth` hide can change with such a call, and only the slow path says so. */
 static bool moves_limits(uint32_t id)
 {
-    return session_narrows() && *function_role(id) & ROLE_PROBED;
+    return session_narrows() && *function_role(id) & ROLE_PROBED && !function_is_only_coroutine(id);
 }
 
 static bool is_hidden(uint64_t cursor)
@@ -158,7 +159,7 @@ __attribute__((flatten)) bool recorder_exit_plainly(const struct hit *hit, uint6
     return top && frame_expects_exit(top, hit->sp, hit->tag) && leave(cursor, top, hit, time);
 }
 
-void recorder_on_sled(struct hit *hit)
+static void record_hit(struct hit *hit)
 {
     do {
         if (append_hit(hit))
@@ -176,6 +177,14 @@ void recorder_on_sled(struct hit *hit)
         slow_path_write_hit(hit);
     if (start && hot.thread)
         hot.thread->meter.probed_ticks += clock_ticks() - start;
+}
+
+void recorder_on_sled(struct hit *hit)
+{
+    if (UNLIKELY(coroutines_exist) && function_is_coroutine(hit_function(hit)))
+        coroutines_on_sled(hit, record_hit);
+    else
+        record_hit(hit);
 }
 
 void recorder_after_return(struct hit *hit)

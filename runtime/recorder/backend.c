@@ -9,6 +9,7 @@
 #include "recorder/ages.h"
 #include "recorder/call_values.h"
 #include "recorder/calls.h"
+#include "recorder/coroutines.h"
 #include "recorder/earlier/open_calls.h"
 #include "recorder/earlier/survey.h"
 #include "recorder/log/thread_log.h"
@@ -203,7 +204,7 @@ static const struct trampolines *start(const struct options *options)
 
 static bool prepare(struct module *module)
 {
-    if (values_prepare(module) && probes_prepare(module))
+    if (values_prepare(module) && coroutines_prepare(module) && probes_prepare(module))
         return metadata_write_module(module);
     writer_out_of_memory();
     return false;

@@ -45,6 +45,10 @@ static struct probe probe_of(uint32_t id)
     /* What `under` and `depth` hide can change with such a call. */
     if (session_narrows() || valued_function(id))
         return (struct probe){0, PROBE_LEAVE_TO_C};
+    if (function_is_coroutine(id))
+        return (struct probe){
+            *function_coroutine_mark(id) & COROUTINE_UNMARKED_ACTOR ? 0 : quick_ticks_of(id),
+            PROBE_LEAVE_TO_C};
     return (struct probe){quick_ticks_of(id),
                           *function_role(id) & ROLE_ARGUMENT && argument != SLED_NO_ARGUMENT
                               ? PROBE_REGISTER + (uint32_t)argument
@@ -68,7 +72,7 @@ bool probes_prepare(const struct module *module)
 
     /* Start-up need not look at each function. */
     if (!options->slow && !options->stuck && !options->idle && !options->args && !options->under &&
-        !module->value_plan)
+        !module->value_plan && !module->has_coroutines)
         return true;
     for (uint32_t id = module->first_id; id < module_end_id(module); id++)
         if (*function_role(id) & ROLE_PROBED && !place_probe(id))

@@ -158,7 +158,7 @@ enum cost meter_cost_of_calling(uint32_t id)
         return COST_CHANGES;
     if (role >> ROLE_SLOW_SHIFT || (role && session_watches(id)))
         return COST_WATCHED;
-    if (role)
+    if (role && !function_is_only_coroutine(id))
         return role & ROLE_ARGUMENT ? COST_ARGS : COST_UNDER;
     return session.options.keep && *function_keep_mark(id) ? COST_KEEP : COST_CALLS;
 }

@@ -132,6 +132,8 @@ size_t selection_apply(struct selection *selection, const struct module *module)
     }
     for (uint32_t id = module->first_id; id < module_end_id(module); id++) {
         function_clear(id, FUNCTION_WANTED);
+        if (module->has_coroutines)
+            *function_coroutine_mark(id) = COROUTINE_NONE;
         /* Only read, if it can be, since start-up pays for each page that it writes. */
         if (*function_role(id))
             *function_role(id) = 0;

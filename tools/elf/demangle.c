@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/text/coroutine.h"
 #include "common/text/fortran.h"
 #include "util/xalloc.h"
 
@@ -41,7 +42,7 @@ static int demangle_into(struct result *result, const char *linker_name)
     return cplus_demangle_v3_callback(linker_name, options, append, result);
 }
 
-char *demangle_or_null(const char *linker_name)
+static char *demangle_plainly(const char *linker_name)
 {
     char fortran[SLED_FORTRAN_NAME_SIZE];
 
@@ -55,6 +56,23 @@ char *demangle_or_null(const char *linker_name)
         return result.text.items;
     free(result.text.items);
     return NULL;
+}
+
+char *demangle_or_null(const char *linker_name)
+{
+    size_t length = 0;
+    const char *within = sled_coroutine_ramp(linker_name, &length);
+
+    if (!within || length > LONGEST_LINKER_NAME)
+        return demangle_plainly(linker_name);
+
+    char *ramp = xalloc_format("%.*s", (int)length, within);
+    char *plain = demangle_plainly(ramp);
+    char *name = xalloc_format("%s%s", plain ? plain : ramp, sled_coroutine_tag(linker_name));
+
+    free(plain);
+    free(ramp);
+    return name;
 }
 
 char *demangle(const char *linker_name)

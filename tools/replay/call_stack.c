@@ -134,9 +134,15 @@ static void lift(struct call_stack *stack, uint64_t now)
     const struct call_frame *frame = stack->top;
     const uint32_t domain = pop_any(stack, CALL_MOVED, now);
 
-    *ARRAY_PUSH(&stack->context->lifted) = (struct lifted){
-        frame->id,          frame->call.function,       domain, frame->call.origin | CALL_CONTINUED,
-        frame->call.values, call_duration(&frame->call)};
+    *ARRAY_PUSH(&stack->context->lifted) = (struct lifted){frame->id,
+                                                           frame->call.function,
+                                                           domain,
+                                                           frame->call.origin | CALL_CONTINUED,
+                                                           frame->call.values,
+                                                           call_duration(&frame->call),
+                                                           frame->call.coroutine,
+                                                           frame->call.parent,
+                                                           frame->call.piece};
     if (frame->call.values.has_record)
         *record_place(stack, stack->count) = NULL;
 }
@@ -155,6 +161,9 @@ static void put_back_lifted(struct call_stack *stack, uint64_t now)
             call_stack_push(stack, lifted->id, lifted->function, lifted->origin, now);
         stack->top->call.values = lifted->values;
         stack->top->call.earlier = lifted->duration;
+        stack->top->call.coroutine = lifted->coroutine;
+        stack->top->call.parent = lifted->parent;
+        stack->top->call.piece = lifted->piece;
         if (lifted->values.has_record) {
             struct value_record **place = record_place(stack, stack->count - 1);
 

@@ -35,6 +35,8 @@ struct lifted {
     uint8_t origin;
     struct call_values values;
     uint64_t duration;
+    uint32_t coroutine, parent;
+    uint8_t piece;
 };
 
 /* What the stacks of a replay share. */
@@ -48,7 +50,8 @@ struct call_stack_context {
         uint32_t others;
     } * openers;
     struct keymap other_openers;
-    uint32_t track_count;
+    const struct functions *functions;
+    uint32_t track_count, coroutine_count;
     bool has_cut;                  /* some task has ended as CALL_CUT */
     struct keymap innermost_tasks; /* from a track and a domain to an index in its tasks, plus 1 */
     ARRAY(struct lifted) lifted;

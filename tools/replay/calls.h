@@ -94,7 +94,7 @@ enum coroutine_piece {
     PIECE_CLEANS_UP = 8,
     /* With either of those two: its parent destroys it, as it does a task that it has awaited. */
     PIECE_BY_PARENT = 16,
-    PIECE_AFTER_GAP = 32, /* pieces before this one may be missing, or be another coroutine's */
+    PIECE_AFTER_GAP = 32, /* it may go on from one that has no end, but pieces are missing */
 };
 
 /* A call or a task. */

@@ -146,6 +146,7 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
     held->split_until = open->began;
     if (caller) {
         open[-1].call.values = caller->values;
+        call_copy_piece(&open[-1].call, caller);
         open->caller = open[-1].is_chosen ? index : open[-1].caller;
     }
     open->is_chosen = call->start < filter->to && filter_keeps_level(filter, open->level) &&
@@ -243,6 +244,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     struct held_call *open = &held->calls.items[held->calls.count - 1];
 
     open->call.values = call->values;
+    call_copy_piece(&open->call, call);
     if (open->is_chosen && has_kept_times(cutter->filter, call))
         show_open_calls(cutter, track, held);
     if (open->is_shown)

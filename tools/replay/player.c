@@ -292,6 +292,12 @@ static bool stall(struct player *player, const uint64_t *payload)
     return true;
 }
 
+static bool mark_piece(struct player *player, const uint64_t *payload)
+{
+    coroutines_play(player->coroutines, &player->seat->stack, payload, player->now);
+    return true;
+}
+
 /* `event` has been taken, and its payload is next. */
 static bool play_extended(struct player *player, uint64_t event)
 {
@@ -311,6 +317,9 @@ static bool play_extended(struct player *player, uint64_t event)
         return words >= 3 ? inherit(player, payload) : damaged(player, "hold too short an event");
     if (type == SLED_EXTENDED_STALL)
         return words >= 2 ? stall(player, payload) : damaged(player, "hold too short an event");
+    if (type == SLED_EXTENDED_COROUTINE)
+        return words >= 2 ? mark_piece(player, payload)
+                          : damaged(player, "hold too short an event");
     if (type == SLED_EXTENDED_OFF_CPU && words > 3)
         player->unplaced_ns += trace_duration_ns(events->trace, payload[3]);
     if (is_wait_event(type))
@@ -406,8 +415,10 @@ static bool play_event(struct player *player, uint64_t event)
         return unwind(player, value, CALL_UNWOUND);
     case SLED_EVENT_CLOSE:
         return close_calls(player, value);
-    case SLED_EVENT_TASK_BEGIN:
     case SLED_EVENT_TASK_END:
+        coroutines_check_task_end(player->coroutines, &player->seat->stack, value);
+        return annotate(player, event, NULL);
+    case SLED_EVENT_TASK_BEGIN:
         return annotate(player, event, NULL);
     case SLED_EVENT_EPOCH:
         player->epoch = (uint32_t)event;
@@ -484,7 +495,9 @@ enum player_stop player_play(struct player *player)
         player->seat->stack.parked_at = player->now;
         if (event_has_time(event))
             player_advance(player, keymap_pair(player->epoch, (uint32_t)event));
-        player->has_turn = !player->has_turn && annotator_needs_order(player->annotator, event);
+        player->has_turn =
+            !player->has_turn && (event_is_extended(event, SLED_EXTENDED_COROUTINE) ||
+                                  annotator_needs_order(player->annotator, event));
         if (player->has_turn)
             return PLAYER_IN_TURN;
         events->next++;

@@ -4,6 +4,7 @@
 
 #include "read/sled/events.h"
 #include "replay/annotator.h"
+#include "replay/coroutines.h"
 
 /* A stack, and the player that runs on it unless it is parked. */
 struct seat {
@@ -15,6 +16,7 @@ struct player {
     struct events events;
     struct trace_thread *thread;
     struct annotator *annotator;
+    struct coroutines *coroutines;
     uint64_t origin_ns;
 
     uint32_t epoch;

@@ -21,6 +21,7 @@ struct replay {
     struct trace *trace;
     struct call_stack_context *context;
     struct annotator annotator;
+    struct coroutines coroutines;
     struct chunk_buffer buffer;
     uint64_t end;
 
@@ -293,6 +294,7 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
                        .wanted_from = wanted_from},
             .thread = &trace->threads.items[i],
             .annotator = &replay->annotator,
+            .coroutines = &replay->coroutines,
             .origin_ns = origin_ns,
             .ticks = start,
             .line = timebase_line_at(&trace->timebase, start),
@@ -336,6 +338,7 @@ void replay_trace(struct trace *trace, struct call_stack_context *context, uint6
     struct replay replay = {
         .trace = trace,
         .context = context,
+        .coroutines = {trace, origin_ns, context->sink->annotate != NULL},
         .annotator = {.trace = trace, .sink = context->sink, .origin_ns = origin_ns}};
 
     if (trace->reader->read_plain_events) {
@@ -369,6 +372,7 @@ void replay_trace(struct trace *trace, struct call_stack_context *context, uint6
                "Sled 0.1.0 timed a function that ends in a tail call only up to its jump, and its "
                "profiles do not say which those are; record it again for whole times");
     doubt_split(&replay);
+    coroutines_finish(&replay.coroutines);
     if (context->has_cut)
         notice(&trace->notices, TRACE_WHOLE,
                "too many tasks outlive their callers to follow them all, so some are cut short; "

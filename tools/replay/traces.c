@@ -219,6 +219,7 @@ static bool replay_all(struct traces *traces, struct call_sink *sink)
                     ? weaver_start(traces->samples, &traces->functions, traces->origin_ns, cut)
                     : cut,
         .filter = &traces->filter,
+        .functions = &traces->functions,
         /* The weaver learns from earlier calls too. */
         .wanted_from = traces->samples ? 0 : traces->filter.from,
         .openers = xalloc_zeroed(traces->functions.all.count, sizeof *context.openers),

@@ -114,4 +114,5 @@ TRAMPOLINE recorder_probed_exit
     b recorder_c_wide
 END recorder_probed_exit
 
-.set recorder_probed_landing, recorder_counter_wide_landing
+/* A landing may mark the end of a coroutine. */
+.set recorder_probed_landing, recorder_c_wide

@@ -6,6 +6,8 @@
 #include "arch/context.h"
 
 enum {
+    DWARF_FIRST_ARGUMENT = 0,
+    DWARF_SECOND_ARGUMENT = 1,
     DWARF_X17 = 17,
     DWARF_X18 = 18,
     DWARF_X29 = 29,

@@ -146,5 +146,6 @@ END recorder_probed_entry
 
 PROBED_EXIT return, RETURN_PUSHED, RETURN_SP
 PROBED_EXIT exit, EXIT_PUSHED, EXIT_SP
-.set recorder_probed_landing, recorder_counter_landing
+/* A landing may mark the end of a coroutine. */
+.set recorder_probed_landing, recorder_c_landing
 .set recorder_probed_tail, recorder_c_exit

@@ -7,6 +7,8 @@
 
 enum {
     DWARF_RBX = 3,
+    DWARF_FIRST_ARGUMENT = 5,
+    DWARF_SECOND_ARGUMENT = 4,
     DWARF_RSP = 7,
     DWARF_LAST_KEPT = 11,
     DWARF_R15 = 15,

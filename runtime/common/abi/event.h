@@ -91,6 +91,9 @@ enum sled_extended_type {
        See common/abi/values.h. */
     SLED_EXTENDED_VALUES = 19,
     SLED_EXTENDED_RESULTS = 20, /* likewise what its exit read, just before that */
+    /* The address of a C++20 coroutine's frame; a count << 32 | enum sled_piece_flag. The innermost
+       open call is a piece of it. See common/abi/coroutine.h. */
+    SLED_EXTENDED_COROUTINE = 21,
 };
 
 enum sled_lock_kind {

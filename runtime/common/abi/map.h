@@ -39,6 +39,8 @@ enum sled_record_flag {
     SLED_RECORD_X87 = 1 << 4,        /* x87 or MMX registers can be live at a sled */
     SLED_RECORD_NO_VECTORS = 1 << 5, /* not even the baseline's vector registers can be */
     SLED_RECORD_SHARED = 1 << 6,     /* other functions have this body too; their names follow */
+    /* A C++20 coroutine's actor. A word follows the names: see common/abi/coroutine.h. */
+    SLED_RECORD_COROUTINE = 1 << 7,
 };
 
 #define SLED_NO_ARGUMENT 0xff

@@ -10,7 +10,8 @@ SLED_BEGIN_C
 #define SLED_OPTIONS_VARIABLE "SLED_OPTIONS"
 #define SLED_RUNTIME_SONAME "libsled.so.1"
 #define SLED_MODULE_ENTRY_NAME "sled_module_notify"
-#define SLED_MODULE_VERSION 1
+#define SLED_MODULE_VERSION 2
+#define SLED_MODULE_MARKS_COROUTINES 2 /* the first version whose plugin does */
 #define SLED_PRIVILEGED_TEXT                                                                  \
     "SLED_OPTIONS is ignored in a program that gains rights as it starts (setuid, setgid or " \
     "capabilities); start it as a user who has them. Running untraced."

@@ -2,7 +2,7 @@
 #ifndef SLED_COMMON_TEXT_DEMANGLED_H
 #define SLED_COMMON_TEXT_DEMANGLED_H
 
-#include "common/abi/portable.h"
+#include "common/text/coroutine.h"
 
 #define ANONYMOUS_NAMESPACE "(anonymous namespace)"
 #define CLONE_SUFFIX " [clone "
@@ -14,6 +14,11 @@ static inline const char *after(const char *text, const char *prefix)
         if (*text != *prefix)
             return NULL;
     return text;
+}
+
+static inline bool opens_suffix(const char *text)
+{
+    return *text == ' ' && (after(text, CLONE_SUFFIX) || after(text, SLED_COROUTINE_TAG));
 }
 
 static inline bool contains(const char *text, const char *end, const char *part)
@@ -176,7 +181,7 @@ static inline const char *signature_end(const char *text)
     end = qualifiers_end(end);
     if (after(end, " requires "))
         return end;
-    return *end == '\0' || *end == ')' || after(end, "::") || after(end, CLONE_SUFFIX) ? end : NULL;
+    return *end == '\0' || *end == ')' || after(end, "::") || opens_suffix(end) ? end : NULL;
 }
 
 /* Where the scopes and the name lie: after any return type, and before the parameters. */
@@ -199,7 +204,7 @@ static inline struct name find_name(const char *text)
     bool in_operator = false; /* whose name can hold a whole type */
     char previous = '\0';
 
-    while (*text && !after(text, CLONE_SUFFIX)) {
+    while (*text && !opens_suffix(text)) {
         const bool enters = !in_operator && opens_declarator(text, previous);
         const char *signature = enters ? NULL : signature_end(text);
         const char *next = signature ? signature : piece_end(text);

@@ -235,6 +235,19 @@ static void read_beginning(struct matcher *matcher, const char *text, const char
     add_place(matcher, 0);
 }
 
+/* As it is shown, or as the linker name has it. */
+static void read_coroutine_tag(struct matcher *matcher, const char *tag, const char *end)
+{
+    static const char actor[] = ".actor", destroyer[] = ".destroy";
+
+    if (glob_has(matcher->glob, "[") || glob_has(matcher->glob, "]"))
+        read_text(matcher, tag, end);
+    else if (after(tag, SLED_ACTOR_TAG))
+        read_text(matcher, actor, actor + sizeof actor - 1);
+    else
+        read_text(matcher, destroyer, destroyer + sizeof destroyer - 1);
+}
+
 /* The parameters, the rest of the return type or the constraints, and each clone suffix. */
 static void read_ending(struct matcher *matcher, const char *text)
 {
@@ -250,7 +263,9 @@ static void read_ending(struct matcher *matcher, const char *text)
 
         for (next = text + 1; *next && !after(next, CLONE_SUFFIX);)
             next++;
-        if (suffix && !glob_has(matcher->glob, "[clone") && !glob_has(matcher->glob, "]")) {
+        if (after(text, SLED_COROUTINE_TAG)) {
+            read_coroutine_tag(matcher, text, next);
+        } else if (suffix && !glob_has(matcher->glob, "[clone") && !glob_has(matcher->glob, "]")) {
             read_text(matcher, suffix, next - 1); /* as C has it: f.isra.0 */
         } else if (suffix || glob_has(matcher->glob, ")")) {
             read_text(matcher, text, next);

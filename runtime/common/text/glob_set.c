@@ -288,6 +288,8 @@ static bool can_join_words(const struct sled_glob_set *set, const char *demangle
             (is_word_byte(previous) || previous == '>' || previous == ']' || previous == ')' ||
              previous == '@'))
             return true;
+        if (*text == ' ' && after(text, SLED_COROUTINE_TAG))
+            return true;
         if (*text == ' ' && after(text, CLONE_SUFFIX)) {
             if (!after(text, CLONE_SUFFIX ".") || (in_clone && previous != ']'))
                 return true;

@@ -91,8 +91,7 @@ E
 }
 
 lifetimes_are_there() {
-  # The actor also runs once up to the first suspension, a call that only some GCCs inline.
-  assert_equal "$(sed -E 's/steps[^;]*\.actor\]/ACTOR/' paths | grep -E 'ACTOR|^open ' | grep -vx 'main;ACTOR 1')" \
+  assert_equal "$(sed -E 's/steps[^;]*(\.actor|\[coroutine)\]/ACTOR/' paths | grep -E 'resume;ACTOR|^open ')" \
     $'main;resume;ACTOR 3\nmain;resume;ACTOR;resumed 2\nresume;ACTOR 1\nresume;ACTOR;resumed 1'
   assert_equal "$(grep -E '^(early|late|at_exit|.*destroyed) ' paths | xargs)" \
     'Global::~Global();destroyed 1 Local::~Local();thread_local_destroyed 2 at_exit 1 early 1 key_destroyed 1 late 1'

@@ -66,6 +66,7 @@ static inline bool extended_type_has_time(enum sled_extended_type type)
     case SLED_EXTENDED_LOCK_WAIT:
     case SLED_EXTENDED_WAKE:
     case SLED_EXTENDED_SAMPLE:
+    case SLED_EXTENDED_COROUTINE:
         return true;
     }
     return false;
