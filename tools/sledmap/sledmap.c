@@ -7,6 +7,7 @@
 #include "map/map_verify.h"
 #include "map/map_write.h"
 #include "map/open/map_open.h"
+#include "sledmap/value_list.h"
 #include "util/cli.h"
 #include "util/escape.h"
 
@@ -21,6 +22,8 @@ static const char help[] =
     "  --address=HEX     only the function that holds this address\n"
     "  --only=GLOB,...   only the functions that match\n"
     "  --tracer=NAME     sled or xray: only that map, of a file that has both\n"
+    "  --values=GLOB,... what values= can record of these functions; with\n"
+    "                    GLOB@EXPR, that value and its fields\n"
     "  --stats           count functions, sleds by kind, and the bytes added\n"
     "  --verify          check that every sled's bytes are what the map says\n"
     "  -h, --help        show this\n"
@@ -30,6 +33,7 @@ static const char help[] =
     "  sledmap app                             list every function\n"
     "  sledmap --only='http::*,parse' app      see what only= would patch\n"
     "  sledmap --address=0x11a4 libapp.so      name the function at an address\n"
+    "  sledmap --values=handle app             list its parameters and their fields\n"
     "  sledmap --format=yaml app > map.yaml    for llvm-xray's --instr_map\n"
     "\n"
     "Exit status: 0 for success, 1 for bad input or a failed check, 2 for bad usage.\n";
@@ -40,6 +44,7 @@ enum option_code {
     OPTION_ADDRESS,
     OPTION_ONLY,
     OPTION_TRACER,
+    OPTION_VALUES,
     OPTION_STATS,
     OPTION_VERIFY,
     OPTION_VERSION,
@@ -51,6 +56,7 @@ static const struct option options[] = {
     {"address", required_argument, NULL, OPTION_ADDRESS},
     {"only", required_argument, NULL, OPTION_ONLY},
     {"tracer", required_argument, NULL, OPTION_TRACER},
+    {"values", required_argument, NULL, OPTION_VALUES},
     {"stats", no_argument, NULL, OPTION_STATS},
     {"verify", no_argument, NULL, OPTION_VERIFY},
     {"help", no_argument, NULL, 'h'},
@@ -75,6 +81,7 @@ struct request {
     enum lookup lookup;
     uint64_t number; /* the id or address */
     ARRAY(const char *) glob_lists;
+    ARRAY(const char *) value_lists;
 };
 
 static void parse_format(struct request *request, const char *word)
@@ -118,6 +125,16 @@ static void parse_lookup(struct request *request, enum lookup lookup, const char
         cli_usage_error("--only needs a glob, such as 'parse_*'");
 }
 
+static void parse_values(struct request *request, const char *value)
+{
+    struct sled_glob item;
+    const char *list = value;
+
+    if (!sled_glob_next(&list, &item))
+        cli_usage_error("--values needs a glob, such as 'parse_*'");
+    *ARRAY_PUSH(&request->value_lists) = value;
+}
+
 static void parse_option(struct request *request, int option)
 {
     switch (option) {
@@ -136,6 +153,9 @@ static void parse_option(struct request *request, int option)
     case OPTION_TRACER:
         request->source =
             (enum map_source)cli_choice("tracer", optarg, map_source_names, MAP_SOURCES);
+        break;
+    case OPTION_VALUES:
+        parse_values(request, optarg);
         break;
     case OPTION_STATS:
         request->stats = true;
@@ -165,6 +185,9 @@ static void parse_arguments(struct request *request, int argc, char **argv)
         cli_usage_error("--stats has no yaml form; choose text, csv or json");
     if (request->verify && (request->stats || request->yaml || request->format != TABLE_TEXT))
         cli_usage_error("--verify prints no table; leave out --stats and --format");
+    if (request->value_lists.count && (request->stats || request->verify || request->yaml ||
+                                       request->lookup || request->source != MAP_SOURCES))
+        cli_usage_error("--values goes with no other option but --format=text, csv or json");
     request->path = argv[optind];
 }
 
@@ -247,6 +270,13 @@ int main(int argc, char **argv)
 
     cli_start("sledmap");
     parse_arguments(&request, argc, argv);
+    if (request.value_lists.count) {
+        const enum cli_status status = value_list_write(request.path, request.value_lists.items,
+                                                        request.value_lists.count, request.format);
+
+        free(request.value_lists.items);
+        return (int)status;
+    }
     map_read(&map, request.path);
     if (map.found)
         select_functions(&map, &request);

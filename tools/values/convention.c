@@ -1,15 +1,7 @@
 /* What the conventions share. */
 #include "values/convention.h"
 
-#include <elf.h>
 #include <sys/param.h>
-
-const struct convention *convention_of(unsigned elf_machine)
-{
-    if (elf_machine == EM_X86_64)
-        return &convention_x86_64;
-    return elf_machine == EM_AARCH64 ? &convention_aarch64 : NULL;
-}
 
 struct place convention_stack_place(const struct convention *convention, struct call_state *state,
                                     int64_t size, int64_t alignment)

@@ -29,9 +29,6 @@ extern const struct convention convention_x86_64, convention_aarch64;
 
 #define REASON_UNKNOWN_CONVENTION "its place by the calling convention is unknown"
 
-/* NULL for any other processor. */
-const struct convention *convention_of(unsigned elf_machine);
-
 /* Takes the next slots of the stack. */
 struct place convention_stack_place(const struct convention *convention, struct call_state *state,
                                     int64_t size, int64_t alignment);

@@ -11,6 +11,13 @@
 
 #define COMPRESSED_BY_ZSTD 2
 
+static const struct convention *convention_of(unsigned elf_machine)
+{
+    if (elf_machine == EM_X86_64)
+        return &convention_x86_64;
+    return elf_machine == EM_AARCH64 ? &convention_aarch64 : NULL;
+}
+
 static const char *read_records(struct value_module *module, Elf_Scn *section, uint64_t address)
 {
     const Elf_Data *data = elf_getdata(section, NULL);

@@ -33,6 +33,7 @@ struct object object_complex_part(const struct object *complex, int part)
     struct object object = *complex;
 
     object.type.kind = TYPE_FLOAT;
+    object.type.written = (Dwarf_Die){0};
     object.type.size /= 2;
     object.bit += part * object.type.size * 8;
     return object;

@@ -46,7 +46,7 @@ static Dwarf_Die instance_of(Dwarf_Die *declared, const die_list *instances)
     return (Dwarf_Die){0};
 }
 
-static void add(struct signature *signature, Dwarf_Die *declared, Dwarf_Die concrete)
+static void add(parameter_list *parameters, Dwarf_Die *declared, Dwarf_Die concrete)
 {
     const char *name = dwarf_diename(declared);
 
@@ -60,18 +60,17 @@ static void add(struct signature *signature, Dwarf_Die *declared, Dwarf_Die conc
         name = "this";
 
     const bool is_writable = *name && value_name_length(name) == strlen(name);
-    const size_t number = signature->parameters.count + 1;
+    const size_t number = parameters->count + 1;
 
-    *ARRAY_PUSH(&signature->parameters) = (struct parameter){
+    *ARRAY_PUSH(parameters) = (struct parameter){
         .name = is_writable ? xalloc_string(name) : xalloc_format("arg%zu", number),
         .is_hidden = dwarf_hasattr(declared, DW_AT_artificial) && strcmp(name, "this") != 0,
-        .declared = *declared,
         .concrete = concrete,
         .type = type_of(concrete.addr ? &concrete : declared),
     };
 }
 
-bool parameters_read(struct signature *signature, Dwarf_Die *function)
+bool parameters_read(parameter_list *parameters, Dwarf_Die *function)
 {
     Dwarf_Die origin = die_origin(function);
     die_list declared = {0}, instances = {0};
@@ -79,10 +78,7 @@ bool parameters_read(struct signature *signature, Dwarf_Die *function)
 
     collect(function, &instances);
     for (size_t i = 0; i < declared.count; i++)
-        add(signature, &declared.items[i], instance_of(&declared.items[i], &instances));
-    signature->declared_count = signature->parameters.count;
-    signature->result.declared = *function;
-    signature->result.type = type_of(function);
+        add(parameters, &declared.items[i], instance_of(&declared.items[i], &instances));
     free(declared.items);
     free(instances.items);
     return is_variadic;

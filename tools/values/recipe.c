@@ -22,6 +22,14 @@ static struct draft unsupported(const char *reason)
     return missing(piece_missing(PIECE_UNSUPPORTED, reason));
 }
 
+static struct draft of_parts(const char *reason)
+{
+    struct draft draft = unsupported(reason);
+
+    draft.has_parts = true;
+    return draft;
+}
+
 static struct draft word(enum sled_value_form form, struct piece piece, bool is_signed)
 {
     if (piece.kind != PIECE_WORD)
@@ -107,7 +115,7 @@ static struct draft draft_of_array(const struct signature *signature, const stru
         type_array_shape(&signature->module->definitions, &object->type);
 
     return is_character(shape.element) ? array_text(object, &shape)
-                                       : unsupported("an array; name an element");
+                                       : of_parts("an array; name an element");
 }
 
 static struct draft draft_of_unwrapped(const struct signature *signature, struct object object)
@@ -140,9 +148,9 @@ static struct draft draft_of_unwrapped(const struct signature *signature, struct
     case TYPE_RECORD:
         return library_find_text(&signature->module->definitions, &object.type, &text)
                    ? library_text(&object, text)
-                   : unsupported("a struct; name a field");
+                   : of_parts("a struct; name a field");
     case TYPE_COMPLEX:
-        return unsupported("complex; name real or imag");
+        return of_parts("complex; name real or imag");
     case TYPE_VECTOR:
         return unsupported("a vector");
     default:
@@ -156,8 +164,8 @@ struct draft draft_of(const struct signature *signature, const struct object *ob
     const enum type_kind kind = plain.type.kind;
     const struct draft draft = draft_of_unwrapped(signature, plain);
 
-    if (draft.recipe.form == SLED_FORM_UNSUPPORTED && object->type.kind == TYPE_REFERENCE &&
-        (kind == TYPE_RECORD || kind == TYPE_ARRAY || kind == TYPE_OTHER))
+    if (object->type.kind == TYPE_REFERENCE &&
+        ((draft.has_parts && kind != TYPE_COMPLEX) || kind == TYPE_OTHER))
         return word(SLED_FORM_HEX, object_read(object), false);
     return draft;
 }
@@ -205,6 +213,20 @@ static bool spread_record(struct spreading *spreading, struct object *object, co
     return fits;
 }
 
+static bool spread_array(struct spreading *spreading, const struct object *object, const char *name,
+                         int depth)
+{
+    const struct signature *signature = spreading->signature;
+    const struct array_shape shape =
+        type_array_shape(&signature->module->definitions, &object->type);
+    bool fits = shape.is_plain && (shape.count >= 0 || depth > 0);
+
+    for (int64_t i = shape.first; fits && i < shape.first + shape.count; i++)
+        fits = spread_part(spreading, object_element(signature, object, i),
+                           xalloc_format("%s[%" PRId64 "]", name, i), depth);
+    return fits;
+}
+
 /* Returns false once it is too large. */
 static bool spread(struct spreading *spreading, struct object object, const char *name, int depth)
 {
@@ -213,30 +235,19 @@ static bool spread(struct spreading *spreading, struct object object, const char
 
     if (depth > DEEPEST_TYPE || spreading->visited++ > 1000)
         return false;
-    if (draft.recipe.form == SLED_FORM_UNSUPPORTED) {
-        struct definitions *definitions = &signature->module->definitions;
-        struct library_text text;
-
-        object = object_unwrapped(signature, object);
-        if (object.type.kind == TYPE_RECORD && !library_find_text(definitions, &object.type, &text))
-            return spread_record(spreading, &object, name, depth);
-        if (object.type.kind == TYPE_COMPLEX)
-            return spread_part(spreading, object_complex_part(&object, 0),
-                               xalloc_format("%s.real", name), depth) &&
-                   spread_part(spreading, object_complex_part(&object, 1),
-                               xalloc_format("%s.imag", name), depth);
-        if (object.type.kind == TYPE_ARRAY) {
-            const struct array_shape shape = type_array_shape(definitions, &object.type);
-            bool fits = shape.is_plain && (shape.count >= 0 || depth > 0);
-
-            for (int64_t i = shape.first; fits && i < shape.first + shape.count; i++)
-                fits = spread_part(spreading, object_element(signature, &object, i),
-                                   xalloc_format("%s[%" PRId64 "]", name, i), depth);
-            return fits;
-        }
+    if (!draft.has_parts) {
+        add_named(spreading->drafts, draft, name);
+        return spreading->drafts->count <= spreading->limit;
     }
-    add_named(spreading->drafts, draft, name);
-    return spreading->drafts->count <= spreading->limit;
+    object = object_unwrapped(signature, object);
+    if (object.type.kind == TYPE_RECORD)
+        return spread_record(spreading, &object, name, depth);
+    if (object.type.kind == TYPE_ARRAY)
+        return spread_array(spreading, &object, name, depth);
+    return spread_part(spreading, object_complex_part(&object, 0), xalloc_format("%s.real", name),
+                       depth) &&
+           spread_part(spreading, object_complex_part(&object, 1), xalloc_format("%s.imag", name),
+                       depth);
 }
 
 static void add_spread(const struct signature *signature, const struct object *object,

@@ -9,6 +9,7 @@ struct draft {
     struct sled_value_recipe recipe;
     char *name;
     const char *reason;    /* a constant */
+    bool has_parts;        /* it is unsupported only as one value */
     Dwarf_Die enumeration; /* of an enum */
 };
 

@@ -3,8 +3,6 @@
    speak and differ, the function has some other convention, and only DWARF is believed. */
 #include "values/signature.h"
 
-#include "values/parameters.h"
-
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -180,7 +178,12 @@ static void place_by_dwarf(struct signature *signature, bool is_clone)
         struct parameter *parameter = &signature->parameters.items[i];
 
         parameter->place = location_of(signature, parameter).place;
-        if (!is_clone && !piece_has_route(&parameter->place.pieces[0]))
+
+        const struct piece *first = &parameter->place.pieces[0];
+
+        /* In Microsoft's convention, the prologue copies registers to the caller's part of the
+         * stack. */
+        if (!is_clone && (!piece_has_route(first) || first->route.source != SLED_FROM_REGISTER))
             parameter->place = unsupported(REASON_UNKNOWN_CONVENTION);
     }
 }
@@ -218,10 +221,12 @@ static void read_untyped(struct signature *signature, enum variant variant)
 static void read_typed(struct signature *signature, const struct sled_function *function,
                        Dwarf_Die *die, enum variant variant)
 {
-    const bool is_variadic = parameters_read(signature, die);
+    const bool is_variadic = parameters_read(&signature->parameters, die);
     const int64_t named_convention = die_number(die, DW_AT_calling_convention, DW_CC_normal);
     struct call_state state = {0};
 
+    signature->declared_count = signature->parameters.count;
+    signature->result.type = type_of(die);
     signature->result.place = place_result(signature, &state);
     if (variant != VARIANT_ORDINARY) {
         place_by_dwarf(signature, true);

@@ -4,17 +4,9 @@
 
 #include "values/location.h"
 #include "values/module.h"
+#include "values/parameters.h"
 
 #define MOST_UNTYPED 8
-
-struct parameter {
-    char *name;         /* argN if it has none that can be written */
-    bool is_hidden;     /* the compiler added it, and it is not `this` */
-    Dwarf_Die declared; /* what has its type; `addr` is NULL if there is none */
-    Dwarf_Die concrete; /* what has its location, likewise */
-    struct value_type type;
-    struct place place;
-};
 
 struct signature {
     struct value_module *module;
@@ -22,7 +14,7 @@ struct signature {
     const char *untyped_because; /* as value_module_find_entry gives it; or NULL */
     bool is_fortran;
     size_t declared_count; /* any after these are untyped words, as a variadic function has */
-    ARRAY(struct parameter) parameters;
+    parameter_list parameters;
     struct parameter result; /* its type may be void */
 };
 

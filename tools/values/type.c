@@ -121,11 +121,13 @@ static bool is_signed(Dwarf_Die *type)
 struct value_type type_of(Dwarf_Die *die)
 {
     struct value_type type = {.kind = TYPE_VOID, .size = -1};
+    Dwarf_Attribute attribute;
     Dwarf_Word size;
     Dwarf_Die target;
 
     if (!peel(die, &type.die))
         return type;
+    dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), &type.written);
     type.kind = kind_of(&type.die);
     type.is_signed = is_signed(&type.die);
     if (type.kind == TYPE_POINTER || type.kind == TYPE_REFERENCE)
@@ -270,7 +272,8 @@ struct array_shape type_array_shape(struct definitions *definitions, const struc
     struct array_shape shape = {type_of(&die), 0, -1, !dwarf_hasattr(&die, DW_AT_data_location)};
     unsigned dimension = 0;
 
-    type_complete(definitions, &shape.element);
+    if (definitions)
+        type_complete(definitions, &shape.element);
     for (int end = dwarf_child(&die, &range); !end; end = dwarf_siblingof(&range, &range)) {
         const int64_t first = dwarf_hasattr(&range, DW_AT_lower_bound)
                                   ? die_number(&range, DW_AT_lower_bound, INT64_MIN)
@@ -286,7 +289,8 @@ struct array_shape type_array_shape(struct definitions *definitions, const struc
         } else if (dimension > array->dimension) {
             if (size < 0 || count < 0 || __builtin_mul_overflow(size, count, &size))
                 size = -1;
-            shape.element = (struct value_type){TYPE_ARRAY, false, array->dimension + 1, size, die};
+            shape.element =
+                (struct value_type){TYPE_ARRAY, false, array->dimension + 1, size, die, die};
         }
         dimension++;
     }

@@ -32,6 +32,7 @@ struct value_type {
     unsigned dimension; /* of an array: how many were indexed already */
     int64_t size;       /* in bytes; negative if unknown */
     Dwarf_Die die;
+    Dwarf_Die written; /* with its typedefs and qualifiers */
 };
 
 struct type_field {
@@ -77,6 +78,7 @@ bool type_find_field(struct definitions *definitions, const struct value_type *r
 bool type_visit_fields(struct definitions *definitions, const struct value_type *record,
                        bool (*takes)(const struct type_field *field, void *context), void *context);
 
+/* With no `definitions`, an element that is only declared stays so. */
 struct array_shape type_array_shape(struct definitions *definitions,
                                     const struct value_type *array);
 
