@@ -6,7 +6,6 @@
 #include "common/abi/coroutine.h"
 #include "common/text/coroutine.h"
 #include "select.h"
-#include "sites.h"
 #include "text.h"
 
 #define MARK_LABEL ".Lsled_done"

@@ -47,17 +47,6 @@ bool comes_back_past_frames(const rtx_insn *insn)
 
 } // namespace
 
-bool calls(const rtx_insn *call, const char *name)
-{
-    const_rtx callee = XEXP(get_call_rtx_from(call), 0);
-    const_rtx address = XEXP(callee, 0);
-    /* Through the GOT or a register, only the memory attributes name the callee. */
-    tree function = SYMBOL_REF_P(address) ? SYMBOL_REF_DECL(address) : MEM_EXPR(callee);
-
-    return function && TREE_CODE(function) == FUNCTION_DECL &&
-           strcmp(linker_name(function), name) == 0;
-}
-
 Sites find_sites()
 {
     const std::set<const rtx_insn *> landings = landing_labels();

@@ -22,9 +22,6 @@ struct Sites {
     uint64_t code_size_bound; /* unless inline assembly holds data */
 };
 
-/* Whether the call insn is known to lead to the function of that linker name. */
-bool calls(const rtx_insn *call, const char *name);
-
 Sites find_sites();
 
 } // namespace sled

@@ -331,6 +331,16 @@ static bool has_letters_in_order(struct sled_glob glob, const char *text)
     return true;
 }
 
+/* A coroutine's tag is also read as other letters, which begin with a dot. */
+static bool may_spell_tag(struct sled_glob glob, const char *text)
+{
+    if (!glob_has(glob, "."))
+        return false;
+    while (*text && !after(text, SLED_COROUTINE_TAG))
+        text++;
+    return *text != '\0';
+}
+
 static bool matches_module(struct sled_glob glob, const char *path)
 {
     const char *last = path;
@@ -343,7 +353,7 @@ static bool matches_module(struct sled_glob glob, const char *path)
 
 static bool matches_demangled(struct sled_glob glob, const char *text)
 {
-    if (!has_letters_in_order(glob, text))
+    if (!(has_letters_in_order(glob, text) || may_spell_tag(glob, text)))
         return false;
     const struct name name = find_name(text);
 
