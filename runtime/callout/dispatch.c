@@ -6,6 +6,7 @@
 #include "arch/branch.h"
 #include "os/message.h"
 #include "callout/steps.h"
+#include "values/table.h"
 
 #include <errno.h>
 
@@ -354,6 +355,7 @@ void callout_keep_exits(void)
 void callout_start(const struct sink *sink)
 {
     latest_sink = sink;
+    values_forget();
 }
 
 bool callout_prepare(struct module *module)

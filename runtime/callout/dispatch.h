@@ -14,7 +14,7 @@ void callout_keep_exits(void);
 void callout_process_exits(void);
 extern const struct thread_part callout_thread_part;
 
-/* A sled that cannot go straight to the sink. */
+/* A struct live_hit that cannot go straight to the sink. */
 void callout_slow_sled(const struct hit *hit);
 
 /* Sends an annotation to the outside collector, in order with the thread's calls. */

@@ -3,6 +3,7 @@
 
 #include "os/clock.h"
 #include "callout/steps.h"
+#include "callout/task_values.h"
 
 enum {
     BUDGET_TIMED_EVERY = 16,
@@ -121,15 +122,34 @@ FAST_INLINE bool take_any(struct thread *thread, const struct hit *hit)
     return true;
 }
 
-void callout_on_sled(struct hit *hit)
+static void take_live(const struct live_hit *live)
 {
-    if (UNLIKELY(!callout_try_straight(take_any, hit)))
-        callout_slow_sled(hit);
+    if (UNLIKELY(!callout_try_straight(take_any, &live->hit)))
+        callout_slow_sled(&live->hit);
+}
+
+/* Outside code may run before the values are read. */
+static __attribute__((noinline)) void take_with_vectors(const struct live_hit *live)
+{
+    uint64_t vectors[TARGET_VECTORS];
+
+    context_copy_vectors(vectors);
+    take_live(&(struct live_hit){live->hit, vectors});
 }
 
 void callout_on_fields(uintptr_t sp, uint32_t tag, uint32_t frame_size, uintptr_t return_address)
 {
-    callout_on_sled(&(struct hit){sp, tag, frame_size, return_address});
+    const struct live_hit live = {{sp, tag, frame_size, return_address}, NULL};
+
+    if (UNLIKELY(values_are_wanted))
+        take_with_vectors(&live);
+    else
+        take_live(&live);
+}
+
+void callout_on_sled(struct hit *hit)
+{
+    callout_on_fields(hit->sp, hit->tag, hit->frame_size, hit->return_address);
 }
 
 void callout_finish(struct thread *thread)

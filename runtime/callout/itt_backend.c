@@ -5,9 +5,11 @@
 #include "os/lock.h"
 #include "os/message.h"
 #include "callout/fast.h"
+#include "callout/task_values.h"
 #include "itt/client/client.h"
 #include "program/function_name.h"
 #include "session/advice.h"
+#include "values/peer.h"
 
 struct naming {
     uint32_t id;
@@ -70,7 +72,13 @@ static inline void end(struct thread_tasks *tasks, enum sled_call_kind kind)
         task_end(calls_domain);
 }
 
-static const struct sink sink = {&itt_backend, true, begin, end};
+static void send_values(const struct read_values *values)
+{
+    if (calls_domain->flags)
+        task_values_send(calls_domain, values);
+}
+
+static const struct sink sink = {&itt_backend, true, begin, end, send_values};
 
 /* The three below take only the commonest hits: no jump, no repair, no function's first call, and
    none that is due to be timed. fast.c takes the rest. */
@@ -210,6 +218,20 @@ static const struct trampolines *start(const struct options *options)
     return &itt_fast_trampolines ? &itt_fast_trampolines : &itt_trampolines;
 }
 
+static bool prepare(struct module *module)
+{
+    if (values_prepare(module))
+        return callout_prepare(module);
+    message("out of memory. Running untraced.");
+    return false;
+}
+
+static void stop(void)
+{
+    peer_reset();
+    print_advice();
+}
+
 static bool forked(const struct options *options)
 {
     itt_forked();
@@ -221,9 +243,9 @@ const struct backend itt_backend = {
     .name = "itt",
     .thread_part = &callout_thread_part,
     .start = start,
-    .prepare = callout_prepare,
+    .prepare = prepare,
     .forked = forked,
     .keep_exits = callout_keep_exits,
-    .stop = print_advice,
+    .stop = stop,
     .process_exits = process_exits,
 };

@@ -58,10 +58,13 @@ void tasks_begin(struct thread_tasks *tasks, uint32_t id, const struct hit *hit)
 
 /* Ends the innermost call, after those of the first `count` tasks that are inside it. Returns how
    many are outside it. */
-static uint32_t end_call(struct thread_tasks *tasks, uint32_t count, enum sled_call_kind kind)
+static uint32_t end_call(struct thread_tasks *tasks, uint32_t count, enum sled_call_kind kind,
+                         const struct read_values *results)
 {
     while (count && tasks->annotated[count - 1].level == tasks->open)
         send_task(&tasks->annotated[--count], false);
+    if (results)
+        tasks->sink->send_values(results);
     tasks->open--;
     tasks->sink->end(tasks, kind);
     return count;
@@ -81,9 +84,10 @@ static void begin_again(struct thread_tasks *tasks, uint32_t count, uint32_t cut
     set_count(tasks, count);
 }
 
-void tasks_end(struct thread_tasks *tasks, enum sled_call_kind kind)
+void tasks_end(struct thread_tasks *tasks, enum sled_call_kind kind,
+               const struct read_values *results)
 {
-    const uint32_t outer = end_call(tasks, tasks->annotated_count, kind);
+    const uint32_t outer = end_call(tasks, tasks->annotated_count, kind, results);
 
     begin_again(tasks, send_waiting_ends(tasks, outer), outer);
 }
@@ -93,7 +97,7 @@ void tasks_unwind(struct thread_tasks *tasks, uint64_t left_open)
     uint32_t outer = tasks->annotated_count;
 
     while (tasks->open > left_open)
-        outer = end_call(tasks, outer, SLED_CALL_UNWOUND);
+        outer = end_call(tasks, outer, SLED_CALL_UNWOUND, NULL);
     begin_again(tasks, send_waiting_ends(tasks, outer), outer);
 }
 
@@ -102,7 +106,7 @@ void tasks_leave_stack(struct thread_tasks *tasks)
     uint32_t outer = tasks->annotated_count;
 
     while (tasks->open)
-        outer = end_call(tasks, outer, SLED_CALL_UNWOUND);
+        outer = end_call(tasks, outer, SLED_CALL_UNWOUND, NULL);
     while (outer)
         send_task(&tasks->annotated[--outer], false);
 }

@@ -10,6 +10,7 @@
 #include "sled/sled.h"
 
 struct backend;
+struct read_values;
 struct thread_tasks;
 
 /* Where calls are reported. */
@@ -20,6 +21,8 @@ struct sink {
     bool (*begin)(struct thread_tasks *tasks, uint32_t id, const struct hit *hit);
     /* `tasks->open` no longer counts the call. */
     void (*end)(struct thread_tasks *tasks, enum sled_call_kind kind);
+    /* Of the innermost call. NULL if its sessions read none. */
+    void (*send_values)(const struct read_values *values);
 };
 
 /* An annotated task among the calls. */
@@ -67,7 +70,8 @@ static inline struct thread_tasks *tasks_of(const struct thread *thread)
 
 /* These call outside code, so hold the guard. */
 void tasks_begin(struct thread_tasks *tasks, uint32_t id, const struct hit *hit);
-void tasks_end(struct thread_tasks *tasks, enum sled_call_kind kind);
+void tasks_end(struct thread_tasks *tasks, enum sled_call_kind kind,
+               const struct read_values *results); /* may be NULL */
 void tasks_unwind(struct thread_tasks *tasks, uint64_t left_open);
 
 /* Around the beginning of a fiber's calls. Annotated tasks stay with the thread, and go inside

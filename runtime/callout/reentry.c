@@ -3,6 +3,7 @@
 
 #include "arch/branch.h"
 #include "callout/layout.h"
+#include "callout/task_values.h"
 #include "session/state.h"
 #include "os/memory.h"
 #include "program/function_table.h"
@@ -39,6 +40,9 @@ static struct deferred_block *free_block(struct deferred_block *block)
 {
     struct deferred_block *next = block->next;
 
+    for (uint32_t i = 0; i < block->count && i < BLOCK_HITS; i++)
+        if (block->hits[i].hit.sp && hit_kind(&block->hits[i].hit) != SLED_EVENT_TAIL)
+            task_values_free(block->hits[i].values);
     memory_free(block, sizeof *block);
     return next;
 }
@@ -83,8 +87,12 @@ static bool fill(struct deferred_hit *place, const struct hit *hit)
 
 static enum verdict enqueue(struct deferral *deferral, const struct hit *hit)
 {
-    if (!fill(make_place(&deferral->queue), hit) && hit_kind(hit) == SLED_EVENT_ENTRY)
+    struct deferred_hit *place = make_place(&deferral->queue);
+
+    if (!fill(place, hit) && hit_kind(hit) == SLED_EVENT_ENTRY)
         __atomic_add_fetch(&deferral_losses, 1, __ATOMIC_RELAXED);
+    if (place && task_values_are_at(hit))
+        place->values = task_values_defer(hit);
     return VERDICT_LEAVE;
 }
 
@@ -279,7 +287,7 @@ bool deferral_add_quickly(struct deferral *deferral, const struct hit *hit, uint
     if (deferral->guard ? !is_plainly_handler(deferral, hit)
                         : !deferral->allocator.sp || !is_plainly_in_allocator(deferral, hit, floor))
         return false;
-    return fill(take_place(&deferral->queue), hit);
+    return !task_values_are_at(hit) && fill(take_place(&deferral->queue), hit);
 }
 
 void deferral_replay(struct deferral *deferral, void (*report)(const struct deferred_hit *hit),

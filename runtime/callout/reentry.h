@@ -9,6 +9,7 @@
 struct annotation;
 struct deferred_annotation;
 struct deferred_block;
+struct deferred_values;
 
 /* Blocks never move, so a handler that interrupts an append can make its own. */
 struct deferred_queue {
@@ -22,6 +23,7 @@ struct deferred_hit {
     struct hit hit;
     union {
         uintptr_t target;                       /* of a tail call */
+        struct deferred_values *values;         /* of an entry or an exit; may be NULL */
         struct deferred_annotation *annotation; /* if the hit's sp is 0 */
     };
 };

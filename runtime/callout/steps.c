@@ -1,6 +1,7 @@
 /* A frame's stamp is how many calls outside code holds open once it has begun. */
 #include "callout/steps.h"
 
+#include "callout/task_values.h"
 #include "shadow/callee.h"
 #include "shadow/fibers.h"
 
@@ -8,7 +9,12 @@ static void end_tasks_above(struct thread_tasks *tasks, const struct frame *fram
                             enum sled_call_kind kind)
 {
     while (tasks->open > frame->stamp)
-        tasks_end(tasks, kind);
+        tasks_end(tasks, kind, NULL);
+}
+
+static enum sled_call_kind kind_of_end(const struct frame *frame, enum sled_call_kind kind)
+{
+    return frame_has_jumped(frame) ? SLED_CALL_TAIL_EXIT : kind;
 }
 
 /* `kind` is for a call that has not jumped. */
@@ -16,10 +22,27 @@ static void end_top_call(struct thread *thread, enum sled_call_kind kind)
 {
     struct stack *stack = thread->shadow.current;
 
-    if (frame_has_jumped(stack_top(stack)))
-        kind = SLED_CALL_TAIL_EXIT;
+    kind = kind_of_end(stack_top(stack), kind);
     stack_cut(stack, stack->depth - 1);
     end_tasks_above(tasks_of(thread), stack_top(stack), kind);
+}
+
+/* The hit is a live one, unless `deferred` has it. */
+static __attribute__((noinline)) void end_with_results(struct thread *thread, const struct hit *hit,
+                                                       const struct deferred_hit *deferred)
+{
+    const struct frame *top = stack_top(thread->shadow.current);
+    const struct valued_function *const function = values_with_results(top, hit);
+    struct thread_tasks *tasks = tasks_of(thread);
+
+    if (!function || !tasks->sink->send_values || tasks->open != top->stamp ||
+        tasks->open <= top[-1].stamp)
+        return;
+
+    uint64_t words[function->ends[CALL_EXIT].most_words];
+    const struct read_values results = task_values_get(function, CALL_EXIT, hit, deferred, words);
+
+    tasks_end(tasks, kind_of_end(top, SLED_CALL_EXIT), &results);
 }
 
 enum step callout_close_ended(struct thread *thread, const struct hit *hit)
@@ -37,9 +60,26 @@ void callout_end_lapsed(struct thread *thread, const struct frame *last, uint32_
         end_tasks_above(tasks_of(thread), last - 1, SLED_CALL_TAIL_EXIT);
 }
 
-static void begin_call(struct thread *thread, const struct hit *hit, bool is_live)
+static __attribute__((noinline)) void send_values(struct thread_tasks *tasks, const struct hit *hit,
+                                                  const struct deferred_hit *deferred)
+{
+    const struct valued_function *const function = valued_function(hit_function(hit));
+
+    if (!function || !tasks->sink->send_values)
+        return;
+
+    uint64_t words[1 + function->ends[CALL_ENTRY].most_words];
+    const struct read_values values = task_values_get(function, CALL_ENTRY, hit, deferred, words);
+
+    tasks->sink->send_values(&values);
+}
+
+static void begin_call(struct thread *thread, const struct hit *hit,
+                       const struct deferred_hit *deferred)
 {
     struct stack *stack = thread->shadow.current;
+    struct thread_tasks *tasks = tasks_of(thread);
+    const uint32_t open = tasks->open;
 
     if (session_hides(stack->depth, hit_function(hit))) {
         stack_cut(stack, stack->depth);
@@ -48,25 +88,30 @@ static void begin_call(struct thread *thread, const struct hit *hit, bool is_liv
 
     struct frame *frame = stack_push(stack, hit);
 
-    tasks_begin(tasks_of(thread), hit_function(hit), is_live ? hit : NULL);
-    frame->stamp = tasks_of(thread)->open;
+    tasks_begin(tasks, hit_function(hit), deferred ? NULL : hit);
+    frame->stamp = tasks->open;
+    if (UNLIKELY(values_are_wanted) && tasks->open > open)
+        send_values(tasks, hit, deferred);
 }
 
 /* `deferred` is NULL if the hit is still being handled. */
-static void take_steps(struct thread *thread, struct hit hit, const struct deferred_hit *deferred)
+static void take_steps(struct thread *thread, const struct hit *first,
+                       const struct deferred_hit *deferred)
 {
-    for (;;) {
+    for (struct hit hit = *first;;) {
         struct frame *top = stack_top(thread->shadow.current);
         const enum step step = step_once_placed(top, &hit);
 
         if (step == STEP_CALL)
-            begin_call(thread, &hit, !deferred);
+            begin_call(thread, first, deferred);
         else if (step == STEP_JUMP && deferred)
             frame_jump(top, deferred->target, session_narrows());
         else if (step == STEP_JUMP)
             narrowing_jump(top, &hit);
         if (step != STEP_RETURN && step != STEP_CLOSE)
             return;
+        if (UNLIKELY(values_are_wanted))
+            end_with_results(thread, first, deferred);
         end_top_call(thread, SLED_CALL_EXIT);
         if (step == STEP_RETURN)
             hit = hit_after_return(&hit);
@@ -75,7 +120,7 @@ static void take_steps(struct thread *thread, struct hit hit, const struct defer
 
 void callout_report(struct thread *thread, const struct hit *hit)
 {
-    take_steps(thread, *hit, NULL);
+    take_steps(thread, hit, NULL);
 }
 
 /* With only the stack pointers to go by. */
@@ -122,7 +167,7 @@ static void report_deferred(const struct deferred_hit *deferred)
     if (hit_kind(hit) == SLED_EVENT_ENTRY && !make_room(stack))
         __atomic_add_fetch(&deferral_losses, 1, __ATOMIC_RELAXED);
     else if (hit_kind(hit) == SLED_EVENT_ENTRY || stack->depth > tasks_of(thread)->replay_depth)
-        take_steps(thread, *hit, deferred);
+        take_steps(thread, hit, deferred);
     /* The allocator may have been the callee of a call that was already open. */
     if (stack->depth < tasks_of(thread)->replay_depth)
         tasks_of(thread)->replay_depth = stack->depth;

@@ -8,7 +8,7 @@
 /* Ends the calls that the hit shows to be over, and returns the step that comes next. */
 enum step callout_close_ended(struct thread *thread, const struct hit *hit);
 
-/* For a hit that needs no repair. A jump calls no outside code. */
+/* For a struct live_hit that needs no repair. A jump calls no outside code. */
 void callout_report(struct thread *thread, const struct hit *hit);
 
 /* Of the `count` calls up to `last`, which a repair has cut off, ends those on top that had jumped.

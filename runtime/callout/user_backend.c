@@ -32,7 +32,7 @@ static void end(struct thread_tasks *tasks, enum sled_call_kind kind)
     ((sled_handler *)tasks->handler.function)(&call, tasks->handler.data);
 }
 
-static const struct sink sink = {&user_backend, false, begin, end};
+static const struct sink sink = {&user_backend, false, begin, end, NULL};
 
 static const struct trampolines *start(const struct options *options)
 {

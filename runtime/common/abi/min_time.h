@@ -1,6 +1,7 @@
 /* The rule of min_time, for the runtime as it saves a buffer and for readers of one that was never
    saved: an entry that is followed at once by its exit, too soon, goes with it. Stalls neither
-   part the two nor count as time; they stay, and neighbours become one. */
+   part the two nor count as time; they stay, and neighbours become one. A call's VALUES and RESULTS
+   do not part them either, and go with it. */
 #ifndef SLED_COMMON_ABI_MIN_TIME_H
 #define SLED_COMMON_ABI_MIN_TIME_H
 
@@ -8,13 +9,33 @@
 
 struct sled_kept {
     size_t count;
-    size_t unsettled; /* how many of the last words are entries and stalls */
+    size_t unsettled; /* how many of the last words are entries, their VALUES and stalls */
+    /* Where the last VALUES that joined an entry begins and ends, or 0. A payload can look like
+       anything, so meanwhile its head holds, in place of its time, where the one before begins. */
+    size_t values, values_end;
 };
 
-/* For the unsettled words before `end`: a stall's last word never looks like an entry. */
-static inline bool sled_ends_in_stall(const uint64_t *end)
+static inline bool sled_event_is_extended(uint64_t event, enum sled_extended_type type)
 {
-    return sled_event_kind(end[-1]) != SLED_EVENT_ENTRY;
+    return event >> 48 == sled_extended_event(type, 0, 0) >> 48;
+}
+
+/* A stall's last word never looks like an entry. */
+static inline bool sled_ends_in_stall(const struct sled_kept *result, const uint64_t *kept)
+{
+    return result->unsettled && result->count != result->values_end &&
+           sled_event_kind(kept[result->count - 1]) != SLED_EVENT_ENTRY;
+}
+
+/* Steps back from the last such VALUES, and gives it the time of its entry again. */
+static inline void sled_unlink_values(struct sled_kept *result, uint64_t *kept)
+{
+    uint64_t *const head = kept + result->values;
+
+    result->values = (uint32_t)*head;
+    result->values_end =
+        result->values ? result->values + 1 + sled_event_payload_words(kept[result->values]) : 0;
+    *head = *head >> 32 << 32 | (uint32_t)head[-1];
 }
 
 static inline void sled_keep_stall(struct sled_kept *result, uint64_t *kept, const uint64_t *stall)
@@ -22,7 +43,7 @@ static inline void sled_keep_stall(struct sled_kept *result, uint64_t *kept, con
     uint64_t ticks = stall[1], count = stall[2];
     const uint64_t head = stall[0];
 
-    if (result->unsettled && sled_ends_in_stall(kept + result->count)) {
+    if (sled_ends_in_stall(result, kept)) {
         ticks += kept[result->count - 2];
         count += kept[result->count - 1];
     } else {
@@ -38,14 +59,17 @@ static inline void sled_keep_stall(struct sled_kept *result, uint64_t *kept, con
 static inline size_t sled_short_entry_words(const struct sled_kept *result, const uint64_t *kept,
                                             uint64_t leaving, uint64_t min_ticks)
 {
-    const uint64_t *const end = kept + result->count;
-    const bool stalled = result->unsettled && sled_ends_in_stall(end);
-    const size_t words = stalled ? 1 + SLED_STALL_WORDS : 1;
+    const bool stalled = sled_ends_in_stall(result, kept);
+    const size_t end = result->count - (stalled ? SLED_STALL_WORDS : 0);
 
-    if (result->unsettled < words || (uint32_t)leaving - (uint32_t)kept[result->count - words] >=
-                                         min_ticks + (stalled ? end[-2] : 0))
+    if (result->count - end >= result->unsettled)
         return 0;
-    return words;
+
+    const size_t entry = (end == result->values_end ? result->values : end) - 1;
+
+    return (uint32_t)leaving - (uint32_t)kept[entry] < min_ticks + (stalled ? kept[end + 1] : 0)
+               ? result->count - entry
+               : 0;
 }
 
 static inline bool sled_drop_entry(struct sled_kept *result, uint64_t *kept, uint64_t leaving,
@@ -53,10 +77,13 @@ static inline bool sled_drop_entry(struct sled_kept *result, uint64_t *kept, uin
 {
     const uint64_t *const end = kept + result->count;
     const size_t words = sled_short_entry_words(result, kept, leaving, min_ticks);
+    const bool stalled = words > 1 && sled_ends_in_stall(result, kept);
 
     result->count -= words;
     result->unsettled -= words;
-    if (words > 1)
+    if (words > 1 && result->values > result->count)
+        sled_unlink_values(result, kept);
+    if (stalled)
         sled_keep_stall(result, kept, end - SLED_STALL_WORDS);
     return words != 0;
 }
@@ -73,12 +100,45 @@ static inline bool sled_jump_matters(const struct sled_kept *result, const uint6
             !sled_short_entry_words(result, kept, next, min_ticks));
 }
 
+/* Takes an extended event that has `left` words after its head. Returns how many of those it has
+   taken too. */
+static inline size_t sled_take_extended(struct sled_kept *result, uint64_t *kept,
+                                        const uint64_t *event, size_t left, uint64_t min_ticks)
+{
+    const uint64_t head = *event;
+    const size_t whole = sled_event_payload_words(head), words = whole < left ? whole : left;
+    const size_t at = result->count;
+
+    if (sled_event_is_extended(head, SLED_EXTENDED_STALL) && whole == SLED_STALL_WORDS - 1 &&
+        words == whole) {
+        sled_keep_stall(result, kept, event);
+        return words;
+    }
+    if (sled_event_is_extended(head, SLED_EXTENDED_RESULTS) && words < left &&
+        sled_kind_ends_call(sled_event_kind(event[1 + words])) &&
+        sled_drop_entry(result, kept, event[1 + words], min_ticks))
+        return 1 + words;
+
+    const bool joins_entry = sled_event_is_extended(head, SLED_EXTENDED_VALUES) && words == whole &&
+                             result->unsettled && at != result->values_end &&
+                             !sled_ends_in_stall(result, kept);
+
+    for (size_t i = 0; i <= words; i++)
+        kept[result->count++] = event[i];
+    result->unsettled = joins_entry ? result->unsettled + 1 + words : 0;
+    if (joins_entry) {
+        kept[at] = head >> 32 << 32 | result->values;
+        result->values = at;
+        result->values_end = result->count;
+    }
+    return words;
+}
+
 /* `kept` may be `events`. It stops at the first empty slot. */
 static inline struct sled_kept sled_drop_short_calls(const uint64_t *events, size_t count,
                                                      uint64_t min_ticks, uint64_t *kept)
 {
-    const uint64_t stall = sled_extended_event(SLED_EXTENDED_STALL, SLED_STALL_WORDS - 1, 0);
-    struct sled_kept result = {0, 0};
+    struct sled_kept result = {0};
 
     for (size_t at = 0; at < count && sled_event_kind(events[at]) != SLED_EVENT_NONE; at++) {
         const uint64_t event = events[at];
@@ -89,16 +149,15 @@ static inline struct sled_kept sled_drop_short_calls(const uint64_t *events, siz
         if (kind == SLED_EVENT_JUMP &&
             !sled_jump_matters(&result, kept, at + 1 < count ? events[at + 1] : 0, min_ticks))
             continue;
-        if (event >> 32 == stall >> 32 && count - at >= SLED_STALL_WORDS) {
-            sled_keep_stall(&result, kept, events + at);
-            at += SLED_STALL_WORDS - 1;
+        if (kind == SLED_EVENT_EXTENDED) {
+            at += sled_take_extended(&result, kept, events + at, count - at - 1, min_ticks);
             continue;
         }
         result.unsettled = kind == SLED_EVENT_ENTRY ? result.unsettled + 1 : 0;
         kept[result.count++] = event;
-        for (size_t left = sled_event_payload_words(event); left && at + 1 < count; left--)
-            kept[result.count++] = events[++at];
     }
+    while (result.values)
+        sled_unlink_values(&result, kept);
     return result;
 }
 

@@ -191,7 +191,8 @@ static void state_open_calls(struct log *log, uint32_t depth, uint64_t time)
     }
 }
 
-/* Begins the next buffer with `count` words of entries and stalls, held back from the last. */
+/* Begins the next buffer with `count` words of entries, values and stalls, held back from the last.
+ */
 static bool renew(struct log *log, const uint64_t *held, uint32_t count, uint64_t time)
 {
     uint32_t depth = log->position.depth;
@@ -224,23 +225,25 @@ static bool save(struct log *log, const struct batch *batch)
 static uint32_t count_held(const struct log *log, const uint64_t *end, size_t unsettled,
                            uint64_t time)
 {
+    const uint64_t *held = NULL;
     uint64_t limit = writer_min_ticks();
-    uint32_t held = 0;
 
-    for (uint32_t seen = 0; seen < unsettled && seen < log->capacity / CARRIED_SHARE;) {
-        if (sled_ends_in_stall(end - seen)) {
-            seen += SLED_STALL_WORDS;
-            limit += (end - seen)[1];
-            /* It waits for the next stall, or each buffer would leave a chunk. But open calls
-               cannot be stated before it, for want of a time. */
-            held = log_policy.store->stands_alone ? held : seen;
-        } else if ((uint32_t)time - (uint32_t)(end - seen)[-1] < limit) {
-            held = ++seen;
-        } else {
-            break;
-        }
+    for (const uint64_t *at = end - unsettled; at < end; at += 1 + sled_event_payload_words(*at))
+        limit += sled_event_is_extended(*at, SLED_EXTENDED_STALL) ? at[1] : 0;
+    for (const uint64_t *at = end - unsettled; at < end; at += 1 + sled_event_payload_words(*at)) {
+        const bool is_entry = sled_event_kind(*at) == SLED_EVENT_ENTRY;
+        const bool is_stall = sled_event_is_extended(*at, SLED_EXTENDED_STALL);
+
+        limit -= is_stall ? at[1] : 0;
+        /* A stall waits for the next, or each buffer would leave a chunk. But open calls cannot be
+           stated before it, for want of a time. */
+        if (is_entry && (uint32_t)time - (uint32_t)*at >= limit)
+            held = NULL;
+        else if (!held && end - at <= log->capacity / CARRIED_SHARE &&
+                 (is_entry || (is_stall && !log_policy.store->stands_alone)))
+            held = at;
     }
-    return held;
+    return held ? (uint32_t)(end - held) : 0;
 }
 
 /* Saves only the calls that took min_time. The last entries may yet prove short, so unless `renews`
