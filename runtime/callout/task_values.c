@@ -69,12 +69,17 @@ void task_values_free(struct deferred_values *values)
         memory_free(values, values->size);
 }
 
+/* A null id means the innermost task, as does its scope. Some collectors have only one of the two.
+ */
 static void send_text(struct place place, const char *text, size_t length)
 {
-    __typeof__(itt.metadata_str_add_with_scope) add = itt.metadata_str_add_with_scope;
+    __typeof__(itt.metadata_str_add) by_id = itt.metadata_str_add;
+    __typeof__(itt.metadata_str_add_with_scope) by_scope = itt.metadata_str_add_with_scope;
 
-    if (add)
-        add(place.domain, ITT_SCOPE_TASK, place.key, text, length);
+    if (by_id)
+        by_id(place.domain, (struct itt_id){0}, place.key, text, length);
+    else if (by_scope)
+        by_scope(place.domain, ITT_SCOPE_TASK, place.key, text, length);
 }
 
 static void send_string(struct place place, const char *string)
@@ -110,7 +115,8 @@ static void send_number(struct place place, const struct sled_value_plan *plan,
 {
     const struct sled_enumerator *const enumerators =
         sled_plan_enumerators(plan) + recipe->first_enumerator;
-    __typeof__(itt.metadata_add_with_scope) add = itt.metadata_add_with_scope;
+    __typeof__(itt.metadata_add) by_id = itt.metadata_add;
+    __typeof__(itt.metadata_add_with_scope) by_scope = itt.metadata_add_with_scope;
     /* Little-endian, so it begins with any narrower type. */
     const uint64_t value = sled_route_value(&recipe->route, word);
 
@@ -120,8 +126,10 @@ static void send_number(struct place place, const struct sled_value_plan *plan,
             return;
         }
     }
-    if (add)
-        add(place.domain, ITT_SCOPE_TASK, place.key, type_of(recipe), 1, &value);
+    if (by_id)
+        by_id(place.domain, (struct itt_id){0}, place.key, type_of(recipe), 1, &value);
+    else if (by_scope)
+        by_scope(place.domain, ITT_SCOPE_TASK, place.key, type_of(recipe), 1, &value);
 }
 
 static struct itt_string_handle *key_of(const struct sled_value_plan *plan,

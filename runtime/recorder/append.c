@@ -80,7 +80,7 @@ static bool jump(uint64_t cursor, struct frame *top, const struct hit *hit)
 static bool leave(uint64_t cursor, const struct frame *top, const struct hit *hit, uint64_t time)
 {
     if (UNLIKELY(*function_role(frame_function(top)) & ROLE_PROBED)) {
-        if (session_narrows() || slow_call_is_over_limit(top, time))
+        if (moves_limits(frame_function(top)) || slow_call_is_over_limit(top, time))
             return false;
 
         const struct valued_function *const valued = values_with_results(top, hit);

@@ -13,8 +13,25 @@
 #define PROBE_NO_ARGUMENT 1
 #define PROBE_REGISTER 2 /* plus the argument's DWARF number */
 
-/* The high half of an ARGUMENT event's head. */
+/* Or values that are whole registers: this bit, how many they are, and from the second byte, four
+   bits of register_probe_place for each. */
+#define PROBE_VALUES 0x80
+#define PROBE_VALUE_COUNT 0x07
+#define PROBE_MOST_VALUES 6
+#define PROBE_FIRST_PLACE 8
+/* With no quick ticks: the exit needs only RESULTS of the first register for results. */
+#define PROBE_RESULT 0x40
+
+/* The high halves of events' heads; that of VALUES lacks its count. */
 #define PROBE_ARGUMENT_TAG 0xf0030001
+#define PROBE_VALUES_TAG 0xf0130000
+#define PROBE_RESULTS_TAG 0xf0140001
+
+/* Of struct frame_values. */
+#define KEPT_STAMP 0
+#define KEPT_FUNCTION 8
+#define KEPT_COUNT 12
+#define KEPT_WORDS 24
 
 #ifndef __ASSEMBLER__
 

@@ -7,7 +7,6 @@
 
 enum {
     SMALLEST_BLOCK = 512,
-    SMALLEST_VALUES = 128, /* bytes */
     /* The fast path holds a frame's offset in 32 bits. */
     DEEPEST = (1U << 31) / sizeof(struct frame) - 2,
 };
@@ -57,7 +56,7 @@ static size_t values_size(size_t words)
 
 bool frame_reserve_values(struct frame *frame, uint16_t words)
 {
-    size_t size = SMALLEST_VALUES;
+    size_t size = FRAME_VALUES_SMALLEST;
 
     if (frame->values && frame->values->capacity >= words)
         return true;

@@ -18,6 +18,8 @@ struct frame_values {
     uint64_t words[];
 };
 
+#define FRAME_VALUES_SMALLEST 128 /* bytes */
+
 struct frame {
     uintptr_t sp;
     uintptr_t return_address;

@@ -8,6 +8,7 @@
 enum {
     DWARF_FIRST_ARGUMENT = 0,
     DWARF_SECOND_ARGUMENT = 1,
+    DWARF_RESULT = 0,
     DWARF_X17 = 17,
     DWARF_X18 = 18,
     DWARF_X29 = 29,
@@ -54,7 +55,14 @@ static inline bool hit_spared(const struct hit *entry, unsigned dwarf_number, ui
     return true;
 }
 
-/* Likewise, at a tail sled: the instruction after it. */
+/* Where recorder_probed.inc finds a register, in words from the lowest that it saves; or -1. It
+   saves x6 to x9 below x0 to x5. */
+static inline int register_probe_place(unsigned dwarf_number)
+{
+    return dwarf_number < 10 ? (int)(dwarf_number + 4) % 10 : -1;
+}
+
+/* At a tail sled that is still being handled: the instruction after it. */
 static inline const uint32_t *hit_next_instruction(const struct hit *tail)
 {
     return ((const uint32_t *const *)tail->sp)[-WORDS_DOWN_TO_NEXT_INSTRUCTION];

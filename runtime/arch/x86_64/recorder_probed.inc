@@ -1,5 +1,6 @@
 /* recorder_fast.S's routes for a function that an option names, when the clock is the counter. An
-   entry also stamps its frame and records its argument. An exit goes to C if it may be slow.
+   entry also stamps its frame and records its argument, or values that are whole registers. An exit
+   goes to C if it may be slow, or has results that are not just %rax.
 
    %r8  the probe, then the argument      %r9  the frame, then the time
    Those two are kept in the red zone. */
@@ -16,7 +17,8 @@
     mov -16(%rsp), %r9
 .endm
 
-.macro LOAD_PROBE field
+/* Leaves it at (%r8, %rax, 8). */
+.macro FIND_PROBE
     mov TAG, %eax
     and $SLED_EVENT_VALUE_MASK, %eax
     shr $PROBE_PAGE_BITS, %eax
@@ -24,7 +26,6 @@
     mov (%r8, %rax, 8), %r8
     mov TAG, %eax
     and $(1 << PROBE_PAGE_BITS) - 1, %eax
-    mov \field(%r8, %rax, 8), %r8d
 .endm
 
 /* Reads and checks the time, and stamps the frame above %rdx. */
@@ -43,6 +44,39 @@
     bts $33, %\whole
 .endm
 
+/* Commits three words as one event: see recorder/log/log.h. The first two are TIMED_WORDs, with the
+   time in %eax, and the third is %r8; but if `timed_last`, the last two change places. */
+.macro COMMIT_THREE first, second, step, timed_last=0
+    mov %eax, %r9d
+    MAKE_CLAIM edx, rdx
+    mov %esi, %eax
+    cmpxchg %rdx, (%rcx)
+    jne 9f
+    TIMED_WORD \second
+    lea 1+\timed_last(%rsi), %eax
+    cmpxchg %rdx, 8+8*\timed_last(%rcx)
+    jne 9f
+    lea 2-\timed_last(%rsi), %eax
+    cmpxchg %r8, 16-8*\timed_last(%rcx)
+    jne 9f
+    TIMED_WORD \first
+    MAKE_CLAIM eax, rax
+    cmpxchg %rdx, (%rcx)
+    jne 9f
+    MOVE_CURSOR \step(%rip)
+.endm
+
+/* Into %rdx, with the time in %r9. `head` names a word, or is `hit` for the hit's tag. */
+.macro TIMED_WORD head
+    .ifc \head, hit
+    mov TAG, %edx
+    shl $32, %rdx
+    .else
+    mov \head(%rip), %rdx
+    .endif
+    or %r9, %rdx
+.endm
+
 .macro IF_ARGUMENT_IN number, place
     cmp $PROBE_REGISTER + \number, %eax
     cmove \place, %r8
@@ -55,6 +89,85 @@ step_in_past_argument:
     .quad 3 + (FRAME_STRIDE << 32)
 argument_head:
     .quad PROBE_ARGUMENT_TAG << 32
+step_out_past_result:
+    .quad 3 - (FRAME_STRIDE << 32)
+results_head:
+    .quad PROBE_RESULTS_TAG << 32
+
+/* The rest of an entry with %edi values, whose places are in %r8d. They go first to the frame's
+   block, %r10, which a signal handler can change only by taking the slot too. %r11 counts. */
+.macro ENTER_WITH_VALUES
+    mov %r10, -32(%rsp)
+    mov %r11, -40(%rsp)
+    mov FRAME_STRIDE+FRAME_VALUES(%rdx), %r10
+    test %r10, %r10
+    jz 8f
+    /* Only the last slot of a buffer is 0. */
+    cmpl $0, 8(%rcx)
+    je 8f
+    xor %r11d, %r11d
+1:  cmpl $0, 16(%rcx, %r11, 8)
+    je 8f
+    mov %r8d, %eax
+    shr $4, %r8d
+    and $15, %eax
+    mov -24(%rsp, %rax, 8), %rax
+    mov %rax, KEPT_WORDS(%r10, %r11, 8)
+    inc %r11d
+    cmp %edi, %r11d
+    jb 1b
+    mov TAG, %r8d
+    and $SLED_EVENT_VALUE_MASK, %r8d
+    mov %r8d, KEPT_FUNCTION(%r10)
+    mov %di, KEPT_COUNT(%r10)
+    inc %r11d
+    shl $32, %r11
+    mov %esi, %r8d
+    not %r8d
+    or %r11, %r8                    /* as log_claim */
+    mov %rdx, %r9
+    rdtsc
+    mov %eax, FRAME_STRIDE+FRAME_STAMP(%r9)
+    mov %edx, FRAME_STRIDE+FRAME_STAMP+4(%r9)
+    mov %eax, KEPT_STAMP(%r10)
+    mov %edx, KEPT_STAMP+4(%r10)
+    CHECK_KEY
+    mov %eax, %r9d
+    mov %esi, %eax
+    cmpxchg %r8, (%rcx)
+    jne 8f
+    lea PROBE_VALUES_TAG - (1 << 32)(%rdi), %edx
+    shl $32, %rdx
+    or %r9, %rdx
+    lea 1(%rsi), %eax
+    cmpxchg %rdx, 8(%rcx)
+    jne 8f
+    xor %r11d, %r11d
+2:  mov KEPT_WORDS(%r10, %r11, 8), %rdx
+    lea 2(%rsi, %r11), %eax
+    cmpxchg %rdx, 16(%rcx, %r11, 8)
+    jne 8f
+    inc %r11d
+    cmp %edi, %r11d
+    jb 2b
+    TIMED_WORD hit
+    mov %r8, %rax
+    cmpxchg %rdx, (%rcx)
+    jne 8f
+    lea 1(%rsi, %rdi), %rsi
+    MOVE_CURSOR step_in(%rip)
+    RESTORE_VALUED
+    RESTORE_PROBED
+    DONE ENTRY_PUSHED
+    LOOK_OUT 8f
+8:  RESTORE_VALUED
+.endm
+
+.macro RESTORE_VALUED
+    mov -24(%rsp), %rdi
+    mov -32(%rsp), %r10
+    mov -40(%rsp), %r11
+.endm
 
 FUNCTION recorder_probed_entry, ENTRY_PUSHED
     BEGIN_PROBED
@@ -64,40 +177,22 @@ FUNCTION recorder_probed_entry, ENTRY_PUSHED
     CHECK_EXPECTS_ENTRY
     mov TAG, %eax
     WRITE_FRAME
-    LOAD_PROBE PROBE_AT_ENTRY
+    FIND_PROBE
+    mov PROBE_AT_ENTRY(%r8, %rax, 8), %r8d
     cmp $PROBE_REGISTER + 5, %r8d
     jne .Lnot_in_rdi
     mov %rdi, %r8
 .Lhas_argument:
     CHECK_SPACE
     READ_AND_STAMP
-    /* As one event of three words, whose head is the ENTRY: see recorder/log/log.h. */
-    mov %eax, %r9d
-    MAKE_CLAIM edx, rdx
-    mov %esi, %eax
-    cmpxchg %rdx, (%rcx)
-    jne 9f
-    mov argument_head(%rip), %rdx
-    or %r9, %rdx
-    lea 1(%rsi), %eax
-    cmpxchg %rdx, 8(%rcx)
-    jne 9f
-    lea 2(%rsi), %eax
-    cmpxchg %r8, 16(%rcx)
-    jne 9f
-    mov TAG, %edx
-    shl $32, %rdx
-    or %r9, %rdx
-    MAKE_CLAIM eax, rax
-    cmpxchg %rdx, (%rcx)
-    jne 9f
-    MOVE_CURSOR step_in_past_argument(%rip)
+    COMMIT_THREE hit, argument_head, step_in_past_argument
     RESTORE_PROBED
     DONE ENTRY_PUSHED
     LOOK_OUT
 .Lnot_in_rdi:
     cmp $PROBE_NO_ARGUMENT, %r8d
     jne .Lin_another
+.Lhas_nothing:
     READ_AND_STAMP
     MAKE_EVENT
     COMMIT step_in(%rip)
@@ -105,12 +200,23 @@ FUNCTION recorder_probed_entry, ENTRY_PUSHED
     DONE ENTRY_PUSHED
     LOOK_OUT
 .Lin_another:
+    test $PROBE_VALUES, %r8b
+    jnz .Lhas_values
     mov %r8d, %eax
     IF_ARGUMENT_IN 4, SAVED_RSI
     IF_ARGUMENT_IN 1, SAVED_RDX
     IF_ARGUMENT_IN 2, SAVED_RCX
     IF_ARGUMENT_IN 8, -8(%rsp)
     IF_ARGUMENT_IN 9, -16(%rsp)
+    jmp 9f
+.Lhas_values:
+    test $PROBE_VALUE_COUNT, %r8b
+    jz .Lhas_nothing
+    mov %rdi, -24(%rsp)
+    mov %r8d, %edi
+    and $PROBE_VALUE_COUNT, %edi
+    shr $PROBE_FIRST_PLACE, %r8d
+    ENTER_WITH_VALUES
 9:  RESTORE_PROBED
     GIVE_UP recorder_c_probed_entry
 END recorder_probed_entry
@@ -123,7 +229,8 @@ END recorder_probed_entry
     jne 9f
     COMPARE_TAG rdx, FRAME_SLOW_EXIT
     jnz 9f
-    LOAD_PROBE PROBE_QUICK_TICKS
+    FIND_PROBE
+    mov (%r8, %rax, 8), %r8         /* the quick ticks are its low half */
     mov %rdx, %r9
     rdtsc
     cmp FRAME_STAMP+4(%r9), %edx
@@ -132,10 +239,23 @@ END recorder_probed_entry
     neg %r9d
     add %eax, %r9d
     cmp %r8d, %r9d
-    jae 9f
+    jae 8f
     CHECK_KEY
     MAKE_EVENT
     COMMIT step_out(%rip)
+    RESTORE_PROBED
+    DONE \pushed
+    LOOK_OUT
+8:  shr $8 * PROBE_AT_ENTRY, %r8
+    test $PROBE_RESULT, %r8b
+    jz 9f
+    cmpl $0, 8(%rcx)
+    je 9f
+    cmpl $0, 16(%rcx)
+    je 9f
+    mov SAVED_RAX, %r8
+    CHECK_KEY
+    COMMIT_THREE results_head, hit, step_out_past_result, 1
     RESTORE_PROBED
     DONE \pushed
     LOOK_OUT

@@ -6,6 +6,7 @@
 #include "arch/context.h"
 
 enum {
+    DWARF_RESULT = 0,
     DWARF_RBX = 3,
     DWARF_FIRST_ARGUMENT = 5,
     DWARF_SECOND_ARGUMENT = 4,
@@ -55,7 +56,16 @@ static inline bool hit_spared(const struct hit *entry, unsigned dwarf_number, ui
     return true;
 }
 
-/* Likewise, at a tail sled: the instruction after it. */
+/* Where recorder_probed.inc finds a register, in words from the lowest that it saves; or -1. */
+static inline int register_probe_place(unsigned dwarf_number)
+{
+    /* For rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8 and r9. */
+    static const int8_t places[] = {6, 5, 4, -1, 3, 0, -1, -1, 2, 1};
+
+    return dwarf_number < SLED_COUNT(places) ? places[dwarf_number] : -1;
+}
+
+/* At a tail sled that is still being handled: the instruction after it. */
 static inline const uint8_t *hit_next_instruction(const struct hit *tail)
 {
     return ((const uint8_t *const *)tail->sp)[-1];

@@ -34,6 +34,8 @@ static struct itt_api api[] = {
     API(task_begin_overlapped, NULL, ITT_GROUP_STRUCTURE),
     API(task_end_overlapped, NULL, ITT_GROUP_STRUCTURE),
     API(marker, NULL, ITT_GROUP_STRUCTURE),
+    API(metadata_add, NULL, ITT_GROUP_STRUCTURE),
+    API(metadata_str_add, NULL, ITT_GROUP_STRUCTURE),
     API(metadata_add_with_scope, NULL, ITT_GROUP_STRUCTURE),
     API(metadata_str_add_with_scope, NULL, ITT_GROUP_STRUCTURE),
     API(frame_begin_v3, NULL, ITT_GROUP_STRUCTURE),

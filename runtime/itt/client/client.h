@@ -37,6 +37,11 @@ struct itt_calls {
     void (*task_begin_overlapped)(const struct itt_domain *domain, struct itt_id id,
                                   struct itt_id parent, struct itt_string_handle *name);
     void (*task_end_overlapped)(const struct itt_domain *domain, struct itt_id id);
+    void (*metadata_add)(const struct itt_domain *domain, struct itt_id id,
+                         struct itt_string_handle *key, enum itt_value_type type, size_t count,
+                         const void *values);
+    void (*metadata_str_add)(const struct itt_domain *domain, struct itt_id id,
+                             struct itt_string_handle *key, const char *text, size_t length);
 };
 
 extern __attribute__((visibility("hidden"))) volatile struct itt_calls itt;
