@@ -5,6 +5,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+static void list_words(const char *name, const uint64_t *event)
+{
+    fputs(name, stdout);
+    for (size_t i = 1; i <= sled_event_payload_words(*event); i++)
+        printf(" %" PRId64, (int64_t)event[i]);
+    putchar('\n');
+}
+
 static void list(const uint64_t *event, const uint64_t *end)
 {
     static const char *const kinds[16] = {"none",   "entry", "exit", "tail",     "unwind", "close",
@@ -18,6 +26,9 @@ static void list(const uint64_t *event, const uint64_t *end)
             printf("%s %u\n", kinds[kind], sled_event_value(*event));
         else if (kind == SLED_EVENT_EXTENDED && type == SLED_EXTENDED_OFF_CPU)
             printf("off_cpu %s\n", event[1] ? "waited" : "preempted");
+        else if (kind == SLED_EVENT_EXTENDED &&
+                 (type == SLED_EXTENDED_VALUES || type == SLED_EXTENDED_RESULTS))
+            list_words(type == SLED_EXTENDED_VALUES ? "values" : "results", event);
         else if (kind == SLED_EVENT_EXTENDED && type != SLED_EXTENDED_STALL)
             printf("%s %" PRId64 "\n",
                    type == SLED_EXTENDED_ARGUMENT   ? "argument"

@@ -31,6 +31,9 @@ enum {
 
 #define ENTRY(id, time) sled_event(SLED_EVENT_ENTRY, id, time)
 #define EXIT(id, time) sled_event(SLED_EVENT_EXIT, id, time)
+#define VALUES(words, time) sled_extended_event(SLED_EXTENDED_VALUES, words, time)
+#define RESULTS(words, time) sled_extended_event(SLED_EXTENDED_RESULTS, words, time)
+#define STALL(time) sled_extended_event(SLED_EXTENDED_STALL, 2, time)
 #define EPOCH(epoch) sled_event(SLED_EVENT_EPOCH, 0, epoch)
 #define ASSERT_WORDS(words, count, ...)                        \
     do {                                                       \
@@ -137,6 +140,13 @@ static uint32_t open_function(uint32_t depth)
     return 100 + depth;
 }
 
+static struct open_values values_by_depth[4];
+
+static struct open_values open_values(uint32_t depth)
+{
+    return depth < SLED_COUNT(values_by_depth) ? values_by_depth[depth] : (struct open_values){0};
+}
+
 static void observe(const uint64_t *events, size_t count)
 {
     (void)events, (void)count;
@@ -149,7 +159,8 @@ static int begin(void **unused)
     memset(&saved, 0, sizeof saved);
     now = min_ticks = 0;
     store = (struct store){.provide = provide, .save = save, .release = release};
-    log_policy = (struct log_policy){&store, open_function, observe, NULL};
+    log_policy = (struct log_policy){&store, open_function, observe, NULL, open_values};
+    memset(values_by_depth, 0, sizeof values_by_depth);
     own = (struct log){
         .window = mmap(NULL, WINDOW_SIZE, memory_protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)};
     writer_traces++;
@@ -251,6 +262,26 @@ TEST(a_buffer_that_stands_alone_states_the_open_calls)
     ASSERT_BUFFER(open, 101, 0, 9, open, 102, 1, 9);
 }
 
+TEST(space_for_stated_values_goes_first_to_a_watched_call)
+{
+    static const uint64_t large[200] = {7}, small[] = {8};
+    const uint64_t *const events = own.window->events;
+
+    values_by_depth[1] = (struct open_values){large, 200, false};
+    values_by_depth[2] = (struct open_values){small, 1, false};
+    values_by_depth[3] = (struct open_values){large, 200, true};
+    store.stands_alone = true;
+    fill_with_calls(1, 5);
+    own.position.depth = 3;
+    assert_true(log_reserve(&own, 4, 9));
+
+    const uint64_t open = sled_extended_event(SLED_EXTENDED_OPEN, 3, 9);
+
+    assert_int_equal(own.position.index, 16 + 199);
+    ASSERT_WORDS(events, 16, open, 101, 0, 9, open, 102, 1, 9, VALUES(1, 9), 8, open, 103, 2, 9,
+                 VALUES(200, 9), 7);
+}
+
 TEST(a_new_epoch_is_stated_once_and_only_by_the_slow_path)
 {
     const uint64_t late = (uint64_t)7 << 32;
@@ -285,6 +316,52 @@ TEST(min_time_drops_short_calls_and_holds_back_a_recent_entry)
     assert_true(log_reserve(&own, 4, 45));
     ASSERT_WORDS(saved.events, saved.count, ENTRY(1, 0), EXIT(1, 10), ENTRY(2, 20));
     ASSERT_BUFFER(ENTRY(4, 40));
+    assert_int_equal(own.window->head.depth, 1);
+}
+
+/* Each payload looks like an entry, or like the end of a stall. */
+TEST(min_time_drops_and_holds_back_values_with_their_calls)
+{
+    /* Call 1 is long. Calls 2 to 4 are short but for a stall. Call 6 may yet prove short. */
+    const uint64_t events[] = {ENTRY(1, 0),
+                               VALUES(1, 0),
+                               ENTRY(9, 9),
+                               ENTRY(2, 1),
+                               VALUES(2, 1),
+                               3,
+                               1,
+                               ENTRY(3, 2),
+                               ENTRY(4, 3),
+                               VALUES(1, 3),
+                               ENTRY(9, 9),
+                               STALL(20),
+                               15,
+                               1,
+                               RESULTS(1, 21),
+                               5,
+                               EXIT(4, 21),
+                               EXIT(3, 22),
+                               RESULTS(1, 23),
+                               6,
+                               EXIT(2, 23),
+                               RESULTS(1, 30),
+                               7,
+                               EXIT(1, 30),
+                               ENTRY(5, 31),
+                               VALUES(1, 31),
+                               8,
+                               ENTRY(6, 40),
+                               VALUES(1, 40),
+                               ENTRY(9, 9)};
+
+    min_ticks = 10;
+    memcpy(own.window->events, events, sizeof events);
+    own.position.index = SLED_COUNT(events);
+    own.position.depth = 2;
+    assert_true(log_reserve(&own, CAPACITY - 9, 45));
+    ASSERT_WORDS(saved.events, saved.count, ENTRY(1, 0), VALUES(1, 0), ENTRY(9, 9), STALL(20), 15,
+                 1, RESULTS(1, 30), 7, EXIT(1, 30), ENTRY(5, 31), VALUES(1, 31), 8);
+    ASSERT_BUFFER(ENTRY(6, 40), VALUES(1, 40), ENTRY(9, 9));
     assert_int_equal(own.window->head.depth, 1);
 }
 
@@ -356,9 +433,11 @@ int main(void)
         RUN(a_full_buffer_is_saved_and_the_next_goes_on_from_it),
         RUN(a_buffer_that_could_not_be_saved_still_stands),
         RUN(a_buffer_that_stands_alone_states_the_open_calls),
+        RUN(space_for_stated_values_goes_first_to_a_watched_call),
         RUN(a_new_epoch_is_stated_once_and_only_by_the_slow_path),
         RUN(stalls_are_summed_from_the_first),
         RUN(min_time_drops_short_calls_and_holds_back_a_recent_entry),
+        RUN(min_time_drops_and_holds_back_values_with_their_calls),
         RUN(min_time_saves_no_empty_chunk_and_skips_no_sequence),
         RUN(muting_saves_what_came_before_and_nothing_after),
         RUN(an_interrupted_append_of_several_words_leaves_no_part_of_itself),
