@@ -3,6 +3,7 @@
 
 import os
 import re
+import signal
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -65,15 +66,21 @@ def warm_up(redis: Redis) -> None:
 
 
 @contextmanager
-def traced_redis(program: Path, slow: str, *settings: str, keys: int = 0) -> Iterator[Redis]:
-    """It is started with no options, and attached to."""
+def started_redis(program: Path, *settings: str, keys: int = 0) -> Iterator[Redis]:
+    """It has no options of Sled's."""
     command = [str(program), "--port", "0", "--unixsocket", "socket", "--save", "",
                "--enable-debug-command", "yes", *settings]
     with serving.scratch() as folder, serving.started(command, folder) as pid:
         redis = Redis(pid, folder)
         wait_until(lambda: "ready to accept" in (folder / "output").read_text().lower(), "Redis")
         redis.ask(f"DEBUG POPULATE {keys}")
-        sledctl(pid, folder, "start", *recipe(slow))
+        yield redis
+
+
+@contextmanager
+def traced_redis(program: Path, slow: str, *settings: str, keys: int = 0) -> Iterator[Redis]:
+    with started_redis(program, *settings, keys=keys) as redis:
+        sledctl(redis.pid, redis.folder, "start", *recipe(slow))
         yield redis
 
 
@@ -89,6 +96,23 @@ def keys(program: Path) -> str:
         text = explain_command(redis, "KEYS *")
     require_mostly(text, "running", "waiting")
     return require_named(text, r"keysCommand\S* > \w+")
+
+
+def which_command(program: Path) -> str:
+    """One `record -p` and one `slowest`, for one slow command among thousands."""
+    values = "values=call@c.cmd.fullname,call@c.argv[1].ptr:str"
+    with started_redis(program, keys=KEYS) as redis:
+        command = [str(SLEDTRACE), "record", "-p", str(redis.pid), *recipe("call@20ms"), values]
+        with subprocess.Popen(command, cwd=redis.folder, stderr=subprocess.PIPE, text=True) as tool:
+            assert tool.stderr
+            require(any("tracing" in line for line in tool.stderr), "record did not start")
+            warm_up(redis)
+            redis.ask("KEYS user:57*")
+            warm_up(redis)
+            tool.send_signal(signal.SIGINT)
+            tool.communicate(timeout=serving.PATIENCE)
+        text = slowest_one(explanation("call", redis.folder))
+    return require_named(text, re.escape('c.cmd.fullname="keys", c.argv[1].ptr="user:57*"'))
 
 
 def debug_sleep(program: Path) -> str:
@@ -151,6 +175,7 @@ def check(jobs: int) -> Results:
     results = Results("causes", serving.SLEDCTL, Path(__file__), Path(serving.__file__))
     redis = server_builds.redis(jobs)
     results.show("Redis, KEYS *", partial(keys, redis))
+    results.show("Redis, the command and its key", partial(which_command, redis))
     results.show("Redis, DEBUG SLEEP", partial(debug_sleep, redis))
     results.show("Redis, appendfsync always", partial(always_sync, redis))
     results.show("Redis, BGSAVE", partial(background_save, redis))
