@@ -7,9 +7,6 @@ HOST_ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 LIVE_BY_SOCKET := $(patsubst %,tools/live/%.c,channel grant order plans process their_folder) $(wildcard tools/live/other/*.c)
 LIVE_SOURCES := $(if $(wildcard tools/live/$(HOST_ARCH)), \
 	$(wildcard tools/live/*.c tools/live/inspect/*.c tools/live/$(HOST_ARCH)/*.c),$(LIVE_BY_SOCKET) tools/live/planner.c)
-ifeq ($(wildcard tools/values/*.c),)
-LIVE_SOURCES := $(LIVE_SOURCES:tools/live/planner.c=tools/live/cross/planner.c)
-endif
 TOOLS_SOURCES := $(filter-out tools/live/%,$(wildcard tools/*/*.c tools/*/*/*.c)) $(LIVE_SOURCES)
 TOOLS_SHARED := $(filter-out $(foreach name,$(TOOLS_NAMES),tools/$(name)/%),$(TOOLS_SOURCES))
 TOOLS_FLAGS = $(C_FLAGS) -Itools -DSLED_LIBDIR='"$(libdir)"'
