@@ -7,6 +7,7 @@
 #include "os/process_status.h"
 #include "os/spawn.h"
 #include "os/system.h"
+#include "os/valgrind.h"
 #include "plans/kept.h"
 #include "session/patch_plan.h"
 #include "session/state.h"
@@ -120,8 +121,13 @@ static const struct sled_value_plan *ask(const struct module *module, const char
 
     text_format(&pid_text, "%d", sys_getpid());
     plan_identify_module(module, &identity_text);
+    /* Valgrind complains of a child that ends while it looks away, as it does in a job. */
+    valgrind_look_away(false);
 
     const int error = spawn_and_read(arguments, MOST_BYTES, PATIENCE_SECONDS, &output);
+
+    valgrind_look_away(true);
+
     const struct sled_value_plan *plan = error ? NULL : take_answer(module, sledctl, &output);
 
     if (error == -ETIMEDOUT)

@@ -70,7 +70,8 @@ calls() {
 # bats test_tags=native
 @test "it works under Memcheck and the sanitizers" {
   need valgrind
-  with_options 'output=trace.sled values=handle@request.key' valgrind -q --error-exitcode=9 ./app
+  run -0 --separate-stderr with_options 'output=trace.sled values=handle@request.key' valgrind -q ./app
+  assert_equal "$stderr" ''
   assert_contains "$(calls)" '"user:57"'
   for sanitizer in address thread; do
     build runtime/plans/parent.c -g -fsanitize="$sanitizer"
