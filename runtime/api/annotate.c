@@ -11,6 +11,9 @@
 
 #define DEFAULT_DOMAIN "default"
 
+/* A scope that is further up is taken to be elsewhere, which is safe. */
+#define FARTHEST_ON_STACK (1U << 20)
+
 _Static_assert((int)SLED_SCOPE_MARKER == (int)SLED_TRACE_SCOPE_MARKER &&
                    (int)SLED_SCOPE_MARKER == (int)ITT_SCOPE_MARKER,
                "scopes are numbered alike");
@@ -154,11 +157,71 @@ void sled_emit_task_begin(sled_domain *given, sled_string *string)
     begin_task(given, string);
 }
 
+/* How many the thread has begun; and in the high bits, once it has had a keyed one, its own number.
+ */
+static __thread uint64_t scopes __attribute__((tls_model("initial-exec")));
+
 struct sled_begun sled_emit_scope_begin(sled_domain *given, sled_string *string)
 {
-    static __thread uint64_t scopes __attribute__((tls_model("initial-exec")));
-
     return (struct sled_begun){(int)begin_task(given, string), ++scopes};
+}
+
+/* A thread's descriptor lies just above its stack, and a heap may lie just above that. Nothing lies
+   above the first thread's. */
+static bool is_on_stack(uintptr_t place)
+{
+    const uintptr_t sp = (uintptr_t)__builtin_frame_address(0);
+    const uintptr_t descriptor = machine_thread_pointer();
+
+    return place - sp < FARTHEST_ON_STACK && (descriptor < sp || place < descriptor);
+}
+
+static uint64_t next_key(void)
+{
+    static uint64_t threads;
+
+    /* The top bit keeps it apart from most keys of the program's own. */
+    if (!(scopes >> 63))
+        scopes = UINT64_C(1) << 63 | __atomic_add_fetch(&threads, 1, __ATOMIC_RELAXED) << 32;
+    return ++scopes;
+}
+
+static __attribute__((noinline)) struct sled_begun begin_keyed(sled_domain *given,
+                                                               sled_string *string)
+{
+    struct domain *domain = enabled(given);
+    struct name *name = (struct name *)string;
+    const uint64_t key = next_key();
+
+    if (!domain || !name)
+        return (struct sled_begun){ANNOTATION_TARGET_NONE, key};
+    /* A collector cannot wait to see whether it nests. */
+    if (FORWARDED(ANNOTATION_SPAN_BEGIN, .domain = domain, .name = name, .value = &key))
+        return (struct sled_begun){itt_link() == ITT_LINK_CONNECTED && annotation_target
+                                       ? (int)annotation_target | SLED_TOLD_KEY
+                                       : 0,
+                                   key};
+    annotate_keyed_task(label_of(domain, name), key, false);
+    return (struct sled_begun){ANNOTATION_TARGET_RECORDER | SLED_TOLD_KEY, key};
+}
+
+struct sled_begun sled_emit_scope_begin_at(sled_domain *given, sled_string *string,
+                                           const void *place)
+{
+    return is_on_stack((uintptr_t)place)
+               ? (struct sled_begun){(int)begin_task(given, string), ++scopes}
+               : begin_keyed(given, string);
+}
+
+void sled_emit_keyed_end(sled_domain *given, sled_string *string, uint64_t key, int told)
+{
+    struct name *name = (struct name *)string;
+
+    if (told == (ANNOTATION_TARGET_RECORDER | SLED_TOLD_KEY))
+        annotate_keyed_task(label_of(domain_of(given), name), key, true);
+    else
+        callout_annotate(
+            &(const struct annotation){ANNOTATION_SPAN_END, domain_of(given), name, .value = &key});
 }
 
 /* Whoever heard the begin hears the end, even if annotations or the domain are now off. */
@@ -227,8 +290,9 @@ static const struct {
     [SLED_EMIT_STRING] = {ITT_VALUE_UNKNOWN, SLED_VALUE_TEXT},
 };
 
-void sled_emit_metadata(enum sled_emission what, sled_domain *given, enum sled_scope scope,
-                        sled_string *key, const void *value)
+/* `task` is the name of a keyed one, or NULL. */
+static void add_metadata(enum sled_emission what, sled_domain *given, enum sled_scope scope,
+                         sled_string *task, uint64_t task_key, sled_string *key, const void *value)
 {
     struct domain *domain = enabled(given);
     struct name *name = (struct name *)key;
@@ -237,15 +301,28 @@ void sled_emit_metadata(enum sled_emission what, sled_domain *given, enum sled_s
     if (!domain || !name || !value ||
         FORWARDED(text ? ANNOTATION_TEXT_METADATA : ANNOTATION_METADATA, .domain = domain,
                   .name = name, .scope = (enum itt_scope)scope, .type = value_types[what].itt,
-                  .value = value))
+                  .value = value, .owner = (struct name *)task, .owner_key = task_key))
         return;
     annotate_metadata(&(const struct metadata){
         .key = label_of(domain, name),
-        .scope = (enum sled_trace_scope)scope,
+        .scope = task ? SLED_TRACE_SCOPE_KEYED_TASK : (enum sled_trace_scope)scope,
+        .span_key = task_key,
         .type = value_types[what].trace,
         .values = value,
         .count = text ? strlen(value) : 1,
     });
+}
+
+void sled_emit_metadata(enum sled_emission what, sled_domain *given, enum sled_scope scope,
+                        sled_string *key, const void *value)
+{
+    add_metadata(what, given, scope, NULL, 0, key, value);
+}
+
+void sled_emit_keyed_metadata(enum sled_emission what, sled_domain *given, sled_string *task,
+                              uint64_t task_key, sled_string *key, const void *value)
+{
+    add_metadata(what, given, SLED_SCOPE_TASK, task, task_key, key, value);
 }
 
 const char *sled_emit_event(enum sled_emission what, const char *name)

@@ -98,6 +98,11 @@ void annotate_task_end(struct domain *domain)
     append(SLED_EVENT_TASK_END, domain ? &domain->label : NULL);
 }
 
+void annotate_keyed_task(struct label *label, uint64_t key, bool ends)
+{
+    append_extended(EXTENDED(label, SLED_EXTENDED_KEYED_TASK, key, ends));
+}
+
 void annotate_marker(struct label *label, enum sled_trace_scope scope)
 {
     append_extended(EXTENDED(label, SLED_EXTENDED_MARKER, scope));

@@ -22,6 +22,7 @@ struct metadata {
 
 void annotate_task_begin(struct label *label);
 void annotate_task_end(struct domain *domain);
+void annotate_keyed_task(struct label *label, uint64_t key, bool ends);
 void annotate_marker(struct label *label, enum sled_trace_scope scope);
 void annotate_span_begin(struct label *label, enum sled_span_kind kind, uint64_t key);
 void annotate_span_end(struct label *label, enum sled_span_kind kind, uint64_t key);

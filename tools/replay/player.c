@@ -208,6 +208,8 @@ static bool annotate(struct player *player, uint64_t event, const uint64_t *payl
     /* A profile has kept none of the earlier ones. */
     if (trace_is_profile(player->events.trace))
         return true;
+    if (payload && !keyed_tasks_translate(player->keyed_tasks, &event, &payload))
+        return damaged(player, "hold a malformed annotation");
 
     const struct annotated at = {event,
                                  payload,
@@ -477,6 +479,13 @@ static bool play_first_event(struct player *player, uint64_t event)
     return is_sound;
 }
 
+static bool needs_order(const struct player *player, uint64_t event)
+{
+    return event_is_extended(event, SLED_EXTENDED_COROUTINE) ||
+           event_is_extended(event, SLED_EXTENDED_KEYED_TASK) ||
+           annotator_needs_order(player->annotator, event);
+}
+
 enum player_stop player_play(struct player *player)
 {
     struct events *events = &player->events;
@@ -495,9 +504,7 @@ enum player_stop player_play(struct player *player)
         player->seat->stack.parked_at = player->now;
         if (event_has_time(event))
             player_advance(player, keymap_pair(player->epoch, (uint32_t)event));
-        player->has_turn =
-            !player->has_turn && (event_is_extended(event, SLED_EXTENDED_COROUTINE) ||
-                                  annotator_needs_order(player->annotator, event));
+        player->has_turn = !player->has_turn && needs_order(player, event);
         if (player->has_turn)
             return PLAYER_IN_TURN;
         events->next++;

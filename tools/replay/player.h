@@ -5,6 +5,7 @@
 #include "read/sled/events.h"
 #include "replay/annotator.h"
 #include "replay/coroutines.h"
+#include "replay/keyed_tasks.h"
 
 /* A stack, and the player that runs on it unless it is parked. */
 struct seat {
@@ -17,6 +18,7 @@ struct player {
     struct trace_thread *thread;
     struct annotator *annotator;
     struct coroutines *coroutines;
+    struct keyed_tasks *keyed_tasks;
     uint64_t origin_ns;
 
     uint32_t epoch;

@@ -22,6 +22,7 @@ struct replay {
     struct call_stack_context *context;
     struct annotator annotator;
     struct coroutines coroutines;
+    struct keyed_tasks keyed_tasks;
     struct chunk_buffer buffer;
     uint64_t end;
 
@@ -295,6 +296,7 @@ static void add_players(struct replay *replay, uint64_t origin_ns)
             .thread = &trace->threads.items[i],
             .annotator = &replay->annotator,
             .coroutines = &replay->coroutines,
+            .keyed_tasks = &replay->keyed_tasks,
             .origin_ns = origin_ns,
             .ticks = start,
             .line = timebase_line_at(&trace->timebase, start),
@@ -338,6 +340,7 @@ void replay_trace(struct trace *trace, struct call_stack_context *context, uint6
     struct replay replay = {
         .trace = trace,
         .context = context,
+        .keyed_tasks = {.trace = trace},
         .coroutines = {trace, origin_ns, context->sink->annotate != NULL},
         .annotator = {.trace = trace, .sink = context->sink, .origin_ns = origin_ns}};
 
@@ -373,6 +376,7 @@ void replay_trace(struct trace *trace, struct call_stack_context *context, uint6
                "profiles do not say which those are; record it again for whole times");
     doubt_split(&replay);
     coroutines_finish(&replay.coroutines);
+    keyed_tasks_free(&replay.keyed_tasks);
     if (context->has_cut)
         notice(&trace->notices, TRACE_WHOLE,
                "too many tasks outlive their callers to follow them all, so some are cut short; "

@@ -94,6 +94,9 @@ enum sled_extended_type {
     /* The address of a C++20 coroutine's frame; a count << 32 | enum sled_piece_flag. The innermost
        open call is a piece of it. See common/abi/coroutine.h. */
     SLED_EXTENDED_COROUTINE = 21,
+    /* label, a key that no other has, and 0 for its begin or 1 for its end. A task that may end out
+       of turn, or on another thread; a reader then takes it for an overlapped one. */
+    SLED_EXTENDED_KEYED_TASK = 22,
 };
 
 enum sled_lock_kind {
@@ -113,9 +116,10 @@ enum sled_trace_scope {
     SLED_TRACE_SCOPE_GLOBAL = 1,
     SLED_TRACE_SCOPE_PROCESS,
     SLED_TRACE_SCOPE_THREAD,
-    SLED_TRACE_SCOPE_TASK,   /* the thread's innermost task */
-    SLED_TRACE_SCOPE_MARKER, /* the thread's latest marker */
-    SLED_TRACE_SCOPE_SPAN,   /* an overlapped task */
+    SLED_TRACE_SCOPE_TASK,       /* the thread's innermost task */
+    SLED_TRACE_SCOPE_MARKER,     /* the thread's latest marker */
+    SLED_TRACE_SCOPE_SPAN,       /* an overlapped task */
+    SLED_TRACE_SCOPE_KEYED_TASK, /* with its key, as a span */
 };
 
 enum sled_span_kind {

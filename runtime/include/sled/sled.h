@@ -162,6 +162,15 @@ struct sled_begun {
 };
 SLED_API struct sled_begun sled_emit_scope_begin(sled_domain *domain, sled_string *name);
 SLED_API void sled_emit_scope_end(sled_domain *domain, int told);
+/* For a scope that lies at `place`. Unless that is on the stack, `told` gets this bit, and `order`
+   is a key by which any thread may end it, in any order. */
+#define SLED_TOLD_KEY 0x100
+SLED_API struct sled_begun sled_emit_scope_begin_at(sled_domain *domain, sled_string *name,
+                                                    const void *place);
+SLED_API void sled_emit_keyed_end(sled_domain *domain, sled_string *name, uint64_t key, int told);
+SLED_API void sled_emit_keyed_metadata(enum sled_emission what, sled_domain *domain,
+                                       sled_string *task, uint64_t task_key, sled_string *key,
+                                       const void *value);
 SLED_API void sled_emit_task_begin(sled_domain *domain, sled_string *name);
 SLED_API void sled_emit_task_end(sled_domain *domain);
 /* The begin returns who was told, or 0. The end goes to them, or with 0 to whoever listens. */
@@ -309,10 +318,41 @@ static SLED_INLINE void sled_end_scope(const int *told)
 #define SLED_IF_LISTENING(call) (SLED_LISTENING() ? (call) : (void)0)
 
 /* A task in the default domain, from here to the end of the block. */
+#ifdef __cpp_impl_coroutine
+/* It may be held across co_await. */
+class sled_block
+{
+  public:
+    SLED_INLINE explicit sled_block(sled_string *name) noexcept
+    {
+        begun_.told = 0;
+        if (__builtin_expect(name != nullptr, 0))
+            begun_ = sled_emit_scope_begin_at(nullptr, name_ = name, this);
+    }
+    sled_block(const sled_block &) = delete;
+    sled_block &operator=(const sled_block &) = delete;
+    SLED_INLINE ~sled_block()
+    {
+        if (__builtin_expect(begun_.told, 0))
+            SLED_EMIT(begun_.told & SLED_TOLD_KEY
+                          ? sled_emit_keyed_end(nullptr, name_, begun_.order, begun_.told)
+                          : sled_emit_scope_end(nullptr, begun_.told));
+    }
+
+  private:
+    sled_string *name_;
+    sled_begun begun_;
+};
+
+#define SLED_SCOPE(name)              \
+    sled_block SLED_JOIN(sled_scope_, \
+                         __COUNTER__)(SLED_LISTENING() ? sled_string_create(name) : nullptr)
+#else
 #define SLED_SCOPE(name)                                                                \
     __attribute__((cleanup(sled_end_scope), unused)) const int SLED_JOIN(sled_scope_,   \
                                                                          __COUNTER__) = \
         SLED_LISTENING() ? sled_emit_scope_begin(NULL, sled_string_create(name)).told : 0
+#endif
 
 #else
 

@@ -129,31 +129,45 @@ SLED_INLINE constexpr Domain default_domain() noexcept
 namespace detail
 {
 
+/* What metadata belongs to: a keyed task if it has a name, or else the scope. */
+struct Owner {
+    sled_domain *domain;
+    sled_scope scope;
+    sled_string *task;
+    uint64_t task_key;
+
+    SLED_INLINE void add(sled_emission what, Name key, const void *value) const noexcept
+    {
+        if (SLED_LISTENING())
+            SLED_EMIT(
+                task ? sled_emit_keyed_metadata(what, domain, task, task_key, key.handle(), value)
+                     : sled_emit_metadata(what, domain, scope, key.handle(), value));
+    }
+};
+
 template <class Number>
-SLED_INLINE auto attach(sled_domain *domain, sled_scope scope, Name key, Number value) noexcept
-    -> decltype(void(value % 2))
+SLED_INLINE auto attach(Owner owner, Name key, Number value) noexcept -> decltype(void(value % 2))
 {
     typedef decltype(+value) Promoted;
+    const uint64_t word = static_cast<uint64_t>(value);
 
-    if (Promoted(-1) < Promoted(1))
-        sled_metadata_integer(domain, scope, key.handle(), static_cast<int64_t>(value));
-    else
-        sled_metadata_unsigned(domain, scope, key.handle(), static_cast<uint64_t>(value));
+    owner.add(Promoted(-1) < Promoted(1) ? SLED_EMIT_INTEGER : SLED_EMIT_UNSIGNED, key, &word);
 }
 
-SLED_INLINE void attach(sled_domain *domain, sled_scope scope, Name key, double value) noexcept
+SLED_INLINE void attach(Owner owner, Name key, double value) noexcept
 {
-    sled_metadata_double(domain, scope, key.handle(), value);
+    owner.add(SLED_EMIT_DOUBLE, key, &value);
 }
 
-SLED_INLINE void attach(sled_domain *domain, sled_scope scope, Name key, Name value) noexcept
+SLED_INLINE void attach(Owner owner, Name key, Name value) noexcept
 {
-    sled_metadata_string(domain, scope, key.handle(), value.text());
+    owner.add(SLED_EMIT_STRING, key, value.text());
 }
 
 } // namespace detail
 
-/* A task, from its construction to end() or its destruction. End it on the thread that began it. */
+/* A task, from its construction to end() or its destruction. End it on the thread that began it;
+   but one that is constructed in a coroutine may be held across co_await, and end on any. */
 class ScopedTask
 {
   public:
@@ -186,7 +200,8 @@ class ScopedTask
         if (this == &other)
             return *this;
 
-        const bool inside = told_ && other.told_ && other.order_ > order_;
+        const bool inside =
+            told_ && other.told_ && !(other.told_ & SLED_TOLD_KEY) && other.order_ > order_;
 
         if (inside)
             other.end();
@@ -204,7 +219,8 @@ class ScopedTask
     SLED_INLINE void end() noexcept
     {
         if (__builtin_expect(told_, 0))
-            SLED_EMIT(sled_emit_scope_end(domain_, told_));
+            SLED_EMIT(told_ & SLED_TOLD_KEY ? sled_emit_keyed_end(domain_, name_, order_, told_)
+                                            : sled_emit_scope_end(domain_, told_));
         told_ = 0;
     }
 
@@ -223,16 +239,24 @@ class ScopedTask
     SLED_INLINE const ScopedTask &metadata(Name key, const Value &value) const noexcept
     {
         if (__builtin_expect(told_, 0))
-            detail::attach(domain_, SLED_SCOPE_TASK, key, value);
+            detail::attach(
+                {domain_, SLED_SCOPE_TASK, told_ & SLED_TOLD_KEY ? name_ : nullptr, order_}, key,
+                value);
         return *this;
     }
 
   private:
     SLED_INLINE void begin() noexcept
     {
-        const sled_begun begun = sled_emit_scope_begin(domain_, name_);
+#ifdef __cpp_impl_coroutine
+        const sled_begun begun = sled_emit_scope_begin_at(domain_, name_, this);
 
         told_ = begun.told;
+#else
+        const sled_begun begun = sled_emit_scope_begin(domain_, name_);
+
+        told_ = begun.told & ~SLED_TOLD_KEY; /* as it is, but now the compiler knows */
+#endif
         order_ = begun.order;
     }
 
@@ -329,7 +353,7 @@ class Marker
     SLED_INLINE const Marker &metadata(Name key, const Value &value) const noexcept
     {
         if (reported_)
-            detail::attach(domain_, SLED_SCOPE_MARKER, key, value);
+            detail::attach({domain_, SLED_SCOPE_MARKER, nullptr, 0}, key, value);
         return *this;
     }
 

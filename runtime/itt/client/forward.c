@@ -14,9 +14,14 @@
     } while (0)
 
 /* As __itt_id_make would. The name keeps spans of one key apart, and the id from being null. */
+static struct itt_id id_of(const struct name *name, uint64_t key)
+{
+    return (struct itt_id){{(uintptr_t)name, key, 0}};
+}
+
 static struct itt_id id_of_span(const struct annotation *annotation)
 {
-    return (struct itt_id){{(uintptr_t)annotation->name, *(const uint64_t *)annotation->value, 0}};
+    return id_of(annotation->name, *(const uint64_t *)annotation->value);
 }
 
 static void forward_in_domain(const struct annotation *annotation)
@@ -39,6 +44,12 @@ static void forward_in_domain(const struct annotation *annotation)
         CALL(task_end_overlapped, domain, id_of_span(annotation));
     else if (annotation->kind == ANNOTATION_MARKER)
         CALL(marker, domain, none, name, annotation->scope);
+    else if (annotation->kind == ANNOTATION_METADATA && annotation->owner)
+        CALL(metadata_add, domain, id_of(annotation->owner, annotation->owner_key), name,
+             annotation->type, 1, annotation->value);
+    else if (annotation->kind == ANNOTATION_TEXT_METADATA && annotation->owner)
+        CALL(metadata_str_add, domain, id_of(annotation->owner, annotation->owner_key), name,
+             annotation->value, strlen(annotation->value));
     else if (annotation->kind == ANNOTATION_METADATA)
         CALL(metadata_add_with_scope, domain, annotation->scope, name, annotation->type, 1,
              annotation->value);

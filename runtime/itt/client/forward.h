@@ -38,6 +38,8 @@ struct annotation {
     enum itt_scope scope;
     enum itt_value_type type;
     const void *value;
+    struct name *owner; /* of metadata: the name of its span, or NULL to go by `scope` */
+    uint64_t owner_key;
 };
 
 /* How many bytes `value` points to. */

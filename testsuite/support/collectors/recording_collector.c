@@ -136,6 +136,22 @@ void __itt_marker(const struct itt_domain *domain, struct itt_id id, const struc
     record("marker %s %s scope=%d%s", domain->name, name->text, scope, shown_id(id));
 }
 
+void __itt_metadata_add(const struct itt_domain *domain, struct itt_id id,
+                        const struct itt_string *key, int type, size_t count, const void *values)
+{
+    char text[32];
+
+    record("metadata %s %s %zu %s id=%" PRIx64 ".%" PRIu64, domain->name, key->text, count,
+           shown_value(text, type, values), (uint64_t)id.parts[0], (uint64_t)id.parts[1]);
+}
+
+void __itt_metadata_str_add(const struct itt_domain *domain, struct itt_id id,
+                            const struct itt_string *key, const char *text, size_t length)
+{
+    record("metadata %s %s %zu text %s id=%" PRIx64 ".%" PRIu64, domain->name, key->text, length,
+           text, (uint64_t)id.parts[0], (uint64_t)id.parts[1]);
+}
+
 void __itt_metadata_add_with_scope(const struct itt_domain *domain, int scope,
                                    const struct itt_string *key, int type, size_t count,
                                    const void *values)

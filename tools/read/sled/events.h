@@ -67,6 +67,7 @@ static inline bool extended_type_has_time(enum sled_extended_type type)
     case SLED_EXTENDED_WAKE:
     case SLED_EXTENDED_SAMPLE:
     case SLED_EXTENDED_COROUTINE:
+    case SLED_EXTENDED_KEYED_TASK:
         return true;
     }
     return false;
