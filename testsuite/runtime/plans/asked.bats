@@ -19,10 +19,11 @@ calls() {
 
 @test "an executable and a later library get their values, and the program sees no child" {
   run --separate-stderr trace values=handle@request.key,run
-  assert_equal "$output$stderr" "$(./app)"
+  assert_equal "$output" "$(./app)"
+  assert_equal "$(grep -v 'values=run matches no function so far' <<<"$stderr")" ''
   assert_contains "$output" 'sum 49, signals 0, children 0'
   assert_contains "$(calls)" 'handle(request.key="user:57")'
-  assert_contains "$(calls)" 'run() = 7'
+  assert_contains "$(calls)" '} run = 7'
 }
 
 @test "closed standard descriptors and an ignored SIGCHLD do no harm" {

@@ -27,8 +27,8 @@ calls() {
     assert_equal "$(tell x)" 7
     sledctl "$PID" stop
     assert_equal "$(cut -d ' ' -f 11 "/proc/$PID/stat")" "$faults"
-    assert_contains "$(calls "$(head -1 paths)")" 'run() = 7'
-    assert_contains "$(calls "$(tail -1 paths)")" 'handle() = 6'
+    assert_contains "$(calls "$(head -1 paths)")" '} run = 7'
+    assert_contains "$(calls "$(tail -1 paths)")" '} handle = 6'
     finish
     rm t.sled*
   done
@@ -45,7 +45,7 @@ calls() {
   sledctl "$PID" start output=second.sled
   work
   sledctl "$PID" stop
-  assert_contains "$(calls first.sled)" 'handle() = 3'
+  assert_contains "$(calls first.sled)" '} handle = 3'
   [[ $(calls second.sled) != *' = '* ]]
   finish
 }
@@ -70,7 +70,7 @@ calls() {
     sledctl "$PID" start output="$id.sled" values=handle
     work
     sledctl "$PID" stop
-    assert_contains "$(calls "$id.sled")" 'handle() = 3'
+    assert_contains "$(calls "$id.sled")" '} handle = 3'
     finish
   done
 }
