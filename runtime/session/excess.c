@@ -65,7 +65,7 @@ static void add_cause(struct text *text, enum cost cost)
     static const char *const causes[COSTS] = {
         [COST_OTHER] = "Sled's own bookkeeping",
         [COST_WATCHED] = "calls named in ",
-        [COST_ARGS] = "calls named in args=",
+        [COST_ARGS] = "calls named in args=, values= or follow=",
         [COST_UNDER] = "calls named in under=",
         [COST_KEEP] = "calls named in keep=",
         [COST_LIBRARY] = "library calls for ",
