@@ -413,7 +413,7 @@ static uint32_t add_plan_string(const char *string)
     if (plan.strings_size > sizeof plan_strings || plan.recipe_count == SLED_COUNT(recipes) ||
         plan.enumerator_count == SLED_COUNT(enumerators))
         refuse("the plan is too large");
-    strcpy(plan_strings + offset, string);
+    memcpy(plan_strings + offset, string, plan.strings_size - offset);
     return offset;
 }
 

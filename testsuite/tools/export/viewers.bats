@@ -37,6 +37,16 @@ SLICES
 )"
 }
 
+@test "Perfetto has a call's values" {
+  write <<'TRACE'
+recipe key 1 6 1 64 recipe x 1 5 1 32 recipe return 1 1 5 -32 plan 1
+events 1 1 0 0  in 2 10 values 4 2 0x3fc00000 1 0x6261 results 1 -1 out 2 20
+TRACE
+  sledtrace export --format=perfetto -o out trace.sled
+  in_perfetto out "$SLICES"
+  assert_equal "$(<answers)" '100 app 10+10 0 f values_key="ab"… values_x=1.5 values_return=-1'
+}
+
 @test "Perfetto reads the same calls from the Chrome export" {
   write_awkward
   sledtrace export --format=chrome -o out trace.sled exec.sled

@@ -268,6 +268,14 @@ TRACE
   assert_json '[.[].values[].shown]' tree --calls trace.sled <<<'["<not seen>","2","1"]'
 }
 
+@test "min_time drops a short call of an unsaved buffer with its values" {
+  write <<TRACE
+recipe n 1 $INTEGER $SHOWN 32 recipe return 1 $INTEGER $RESULT 32 plan 1 min_time 10
+buffer 1 1 0 0  in 2 0 values 1 1 in 2 1 values 1 2 results 1 3 out 2 5 results 1 4 out 2 50
+TRACE
+  assert_calls <<<'f(n=1) = 4'
+}
+
 @test "timelines have values as arguments" {
   write_commands
   sledtrace export --format=chrome -o trace.json trace.sled
