@@ -9,18 +9,27 @@
 
 #define REPORTED_FUNCTIONS 20
 
-static void point_to_values(struct traces *traces)
+/* Of its first function's values, one that is likely to tell calls apart, unlike an address. */
+static const char *example_value(const struct trace *trace)
+{
+    const struct valued_function *valued = trace->values.functions.items;
+    const struct sled_value_recipe *recipe = valued->recipes;
+
+    while (recipe + 1 < valued->recipes + valued->count &&
+           (recipe->form == SLED_FORM_HEX || !sled_recipe_has_route(recipe)))
+        recipe++;
+    return sled_plan_string(valued->plan, recipe->name);
+}
+
+static void point_to_values(const struct traces *traces)
 {
     for (const struct trace *trace = traces->all; trace < traces->all + traces->count; trace++) {
-        if (!trace_has_values(trace) || trace_is_profile(trace))
-            continue;
-
-        const struct valued_function *valued = trace->values.functions.items;
-
-        cli_warn("'sledtrace slowest' and 'tree --calls' show each call's values, and 'sledtrace "
-                 "report --by=value:%s %s' has a row for each",
-                 sled_plan_string(valued->plan, valued->recipes->name), trace->path);
-        return;
+        if (trace_has_values(trace) && !trace_is_profile(trace)) {
+            cli_warn("see the values with 'sledtrace slowest', 'tree --calls' or 'report "
+                     "--by=value:%s'",
+                     example_value(trace));
+            return;
+        }
     }
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# How sledtrace shows, groups and picks recorded values, on traces that are made from scripts.
+# How sledtrace shows, groups and picks recorded values.
 # shellcheck disable=SC2154 # bats' `run` sets $stderr
 
 load ../../support/shell/sled
@@ -274,6 +274,20 @@ recipe n 1 $INTEGER $SHOWN 32 recipe return 1 $INTEGER $RESULT 32 plan 1 min_tim
 buffer 1 1 0 0  in 2 0 values 1 1 in 2 1 values 1 2 results 1 3 out 2 5 results 1 4 out 2 50
 TRACE
   assert_calls <<<'f(n=1) = 4'
+}
+
+# bats test_tags=native
+@test "record points to the values, and slowest has those that the program passed" {
+  cat >app.c <<'C'
+struct request { const char *key; };
+__attribute__((noipa)) int handle(struct request *request, int n) { return n + *request->key; }
+int main(void) { return handle(&(struct request){"ABC"}, -65); }
+C
+  build app.c -g
+  run -0 sledtrace record -o trace.sled values=handle@request.key,handle@n,handle@return -- ./app
+  [[ $output == *"'report --by=value:request.key'"* ]]
+  run -0 sledtrace slowest handle trace.sled
+  [[ ${lines[0]} == '1. handle(request.key="ABC", n=-65) = 0 took '* ]]
 }
 
 @test "timelines have values as arguments" {
