@@ -142,15 +142,14 @@ static char *add_item(struct listing *listing, const struct value_item *item)
     const struct signature *signature = &listing->signature;
     draft_list drafts = {0};
     struct object object;
-    size_t steps_taken;
-    char *problem = drafts_of_item(signature, item, &drafts, &steps_taken);
+    size_t progress;
+    char *problem = drafts_of_item(signature, item, &drafts, &progress);
 
     if (!item->path.root) {
         for (size_t i = 0; i < signature->parameters.count; i++)
             add_parameter(listing, &signature->parameters.items[i]);
         add_parameter(listing, &signature->result);
-    } else if (!problem &&
-               !(problem = object_find(signature, &item->path, &object, &steps_taken))) {
+    } else if (!problem && !(problem = object_find(signature, &item->path, &object, &progress))) {
         char *name = value_path_text(&item->path, item->path.steps.count);
         const struct draft draft = item->suffix ? drafts.items[0] : draft_of(signature, &object);
 

@@ -17,7 +17,6 @@ struct call_state {
 struct convention {
     unsigned stack_pointer;
     int64_t frame_offset; /* of the canonical frame address, from the stack pointer at the entry */
-    unsigned entry_sled_size;
     bool (*passes_in)(unsigned number);
     const char *(*register_name)(unsigned number); /* of one that passes something */
     /* The result is placed first. Each is given only a layout that is known. */

@@ -87,5 +87,5 @@ static const char *register_name(unsigned number)
 }
 
 const struct convention convention_aarch64 = {
-    SP, 0, 4, passes_in, register_name, place_result, place_parameter,
+    SP, 0, passes_in, register_name, place_result, place_parameter,
 };

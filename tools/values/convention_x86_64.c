@@ -165,5 +165,5 @@ static const char *register_name(unsigned number)
 }
 
 const struct convention convention_x86_64 = {
-    RSP, 8, 5, passes_in, register_name, place_result, place_parameter,
+    RSP, 8, passes_in, register_name, place_result, place_parameter,
 };

@@ -1,6 +1,8 @@
 /* Evaluates DWARF expressions on routes in place of numbers. */
 #include "values/location.h"
 
+#include "values/views.h"
+
 #include <dwarf.h>
 #include <sys/param.h>
 
@@ -235,20 +237,27 @@ struct location location_at_entry(const struct entry_point *entry, Dwarf_Die *va
     Dwarf_Op *ops;
     size_t count;
 
-    if (entry->has_constants && dwarf_attr(variable, DW_AT_const_value, &attribute))
+    if (entry->has_constants && !entry->is_from_lto && dwarf_attr(variable, DW_AT_const_value, &attribute))
         return (struct location){constant_place(&attribute), PASSING_UNKNOWN};
     if (!dwarf_attr(variable, DW_AT_location, &attribute))
         return (struct location){0};
     /* The first range counts even if it is empty: the next may already show an assignment. */
-    for (ptrdiff_t at = 0;
-         (at = dwarf_getlocations(&attribute, at, &base, &start, &end, &ops, &count)) > 0;) {
+    for (ptrdiff_t at = 0, index = 0;
+         (at = dwarf_getlocations(&attribute, at, &base, &start, &end, &ops, &count)) > 0;
+         index++) {
         const bool has_range = end != (Dwarf_Addr)-1;
         struct machine machine = {entry, &attribute, has_range,
                                   .is_precise = has_range || entry->is_tracked};
 
-        if (!has_range || (start >= entry->address && start <= entry->sled_end))
-            return (struct location){evaluate(&machine, ops, count),
-                                     passing_of(&machine, ops, count)};
+        if (has_range && start != entry->address)
+            continue;
+        struct location location = {evaluate(&machine, ops, count),
+                                    passing_of(&machine, ops, count)};
+
+        /* So may the first, if the parameter was dropped. */
+        if (has_range && views_range_begins_late(variable, (size_t)index))
+            location = (struct location){0};
+        return location;
     }
     return (struct location){0};
 }

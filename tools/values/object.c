@@ -75,9 +75,8 @@ struct object object_element(const struct signature *signature, const struct obj
         const struct array_shape shape = type_array_shape(definitions, &object->type);
 
         element.type = shape.element;
-        return shape.is_plain
-                   ? advanced(element, index - shape.first)
-                   : unsupported(shape.element, "an array with a descriptor or a rank over 1");
+        return shape.is_plain ? advanced(element, index - shape.first)
+                              : unsupported(shape.element, REASON_NOT_PLAIN);
     }
 
     struct piece pointer = object_read(object);
@@ -209,11 +208,11 @@ static char *take_index(const struct signature *signature, struct object *object
             type_array_shape(&signature->module->definitions, &object->type);
 
         /* An array of one is the old way to write a flexible one. */
-        if (shape.is_plain &&
-            (index < shape.first || (shape.count > 1 && index - shape.first >= shape.count)))
-            return xalloc_format("%s has no element %" PRId64 "; its first is %" PRId64 "%s", owner,
-                                 index, shape.first,
-                                 index < shape.first ? "" : ", and it is shorter than that");
+        if (shape.is_plain && shape.count > 1 &&
+            (index < shape.first || index - shape.first >= shape.count))
+            return xalloc_format("%s has no element %" PRId64 "; they go from %" PRId64
+                                 " to %" PRId64,
+                                 owner, index, shape.first, shape.first + shape.count - 1);
     } else if (object->type.kind != TYPE_POINTER && object->type.kind != TYPE_UNTYPED) {
         return xalloc_format("%s is not an array or a pointer, so it takes no index", owner);
     }
@@ -240,12 +239,12 @@ static char *explain_root(const struct signature *signature, const struct value_
 }
 
 char *object_find(const struct signature *signature, const struct value_path *path,
-                  struct object *object, size_t *steps_taken)
+                  struct object *object, size_t *progress)
 {
     const struct parameter *parameter = signature_find(signature, path->root);
     char *problem = NULL;
 
-    *steps_taken = 0;
+    *progress = 0;
     if (!parameter)
         return explain_root(signature, path);
     if (signature->untyped_because && path->steps.count && path->steps.items[0].field)
@@ -258,7 +257,8 @@ char *object_find(const struct signature *signature, const struct value_path *pa
         problem = step->field ? take_field(signature, object, owner, step->field)
                               : take_index(signature, object, owner, step->index);
         free(owner);
-        ++*steps_taken;
+        /* To miss a struct's field is nearer than to find no struct. */
+        *progress += problem && object->type.kind != TYPE_RECORD ? 1 : 2;
     }
     return problem;
 }

@@ -5,6 +5,8 @@
 #include "values/item.h"
 #include "values/signature.h"
 
+#define REASON_NOT_PLAIN "an array with a descriptor, or of a rank over 1"
+
 struct object {
     struct value_type type;
     struct place place; /* of the whole that it is a part of */
@@ -32,8 +34,8 @@ struct object object_behind(const struct signature *signature, struct object obj
 struct piece object_read(const struct object *object);
 
 /* Returns NULL, or a phrase for the caller to free: what is wrong, with the nearest right name.
-   `*steps_taken` tells how far the path was right. */
+   `*progress` grows with how far the path was right. */
 char *object_find(const struct signature *signature, const struct value_path *path,
-                  struct object *object, size_t *steps_taken);
+                  struct object *object, size_t *progress);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "values/item.h"
 
+#include <ctype.h>
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,12 +60,13 @@ static void add(parameter_list *parameters, Dwarf_Die *declared, Dwarf_Die concr
     if (strcmp(name, "__closure") == 0)
         name = "this";
 
-    const bool is_writable = *name && value_name_length(name) == strlen(name);
+    const bool is_writable = *name == '.' || (*name && value_name_length(name) == strlen(name));
     const size_t number = parameters->count + 1;
 
     *ARRAY_PUSH(parameters) = (struct parameter){
         .name = is_writable ? xalloc_string(name) : xalloc_format("arg%zu", number),
-        .is_hidden = dwarf_hasattr(declared, DW_AT_artificial) && strcmp(name, "this") != 0,
+        /* GCC also marks `this`, and Fortran's assumed-shape arrays. */
+        .is_hidden = dwarf_hasattr(declared, DW_AT_artificial) && !isalpha((unsigned char)*name),
         .concrete = concrete,
         .type = type_of(concrete.addr ? &concrete : declared),
     };

@@ -100,17 +100,16 @@ static void plan_function(struct planner *planner, uint32_t index)
     for (size_t i = 0; i < planner->set.items.count; i++) {
         const struct value_item *item = &planner->set.items.items[i];
         draft_list drafts = {0};
-        size_t steps_taken;
+        size_t progress;
 
         planner->verdicts[i].has_matched |= planner->set.matches[i];
         if (!planner->set.matches[i] || item->mistake)
             continue;
-        char *problem = drafts_of_item(&signature, item, &drafts, &steps_taken);
+        char *problem = drafts_of_item(&signature, item, &drafts, &progress);
 
         if (problem)
             complain(planner, i, function,
-                     signature.untyped_because ? RANK_UNTYPED : RANK_FAILURE + steps_taken,
-                     problem);
+                     signature.untyped_because ? RANK_UNTYPED : RANK_FAILURE + progress, problem);
         else
             choose_drafts(planner, i, function, &drafts, &chosen);
         drafts_free(&drafts);

@@ -81,10 +81,8 @@ static struct draft fortran_text(const struct signature *signature, const struct
 
         if (parameter->type.die.addr != object->type.die.addr)
             continue;
-        char *name = xalloc_format("_%s", parameter->name);
-        const struct parameter *length = signature_find(signature, name);
+        const struct parameter *length = signature_companion(signature, parameter);
 
-        free(name);
         if (length && length->type.kind == TYPE_INTEGER)
             return text_with_length(address, place_read(&length->place, 0, 32), true);
     }
@@ -96,7 +94,7 @@ static struct draft array_text(const struct object *object, const struct array_s
     struct draft draft = word(SLED_FORM_TEXT, place_address(&object->place, object->bit), false);
 
     if (!shape->is_plain)
-        return unsupported("an array with a descriptor");
+        return unsupported(REASON_NOT_PLAIN);
     /* An array of one is the old way to write a flexible one. */
     if (draft.recipe.form == SLED_FORM_TEXT && shape->count > 1 && object->type.size <= UINT16_MAX)
         draft.recipe.most_bytes = (uint16_t)(object->type.size > 0 ? object->type.size : 0);
@@ -114,6 +112,8 @@ static struct draft draft_of_array(const struct signature *signature, const stru
     const struct array_shape shape =
         type_array_shape(&signature->module->definitions, &object->type);
 
+    if (!shape.is_plain)
+        return unsupported(REASON_NOT_PLAIN);
     return is_character(shape.element) ? array_text(object, &shape)
                                        : of_parts("an array; name an element");
 }
@@ -283,11 +283,11 @@ static char *length_of(const struct signature *signature, const struct value_ite
 {
     struct piece address = piece_missing(PIECE_WORD, NULL);
     struct object length;
-    size_t steps_taken;
+    size_t progress;
 
     address.route = draft->recipe.route;
     if (item->length.root) {
-        char *problem = object_find(signature, &item->length, &length, &steps_taken);
+        char *problem = object_find(signature, &item->length, &length, &progress);
 
         if (problem)
             return problem;
@@ -395,14 +395,14 @@ static char *add_expression(const struct signature *signature, const struct valu
 }
 
 char *drafts_of_item(const struct signature *signature, const struct value_item *item,
-                     draft_list *drafts, size_t *steps_taken)
+                     draft_list *drafts, size_t *progress)
 {
     struct object object;
 
-    *steps_taken = 0;
+    *progress = 0;
     if (!item->path.root)
         return add_everything(signature, drafts);
-    char *problem = object_find(signature, &item->path, &object, steps_taken);
+    char *problem = object_find(signature, &item->path, &object, progress);
 
     if (problem)
         return problem;
@@ -410,7 +410,7 @@ char *drafts_of_item(const struct signature *signature, const struct value_item 
 
     problem = add_expression(signature, item, &object, name, drafts);
     free(name);
-    ++*steps_taken;
+    ++*progress;
     return problem;
 }
 

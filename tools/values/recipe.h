@@ -21,7 +21,7 @@ struct draft draft_of(const struct signature *signature, const struct object *ob
 
 /* Adds what an item asks of the function. Returns NULL, or a phrase as object_find does. */
 char *drafts_of_item(const struct signature *signature, const struct value_item *item,
-                     draft_list *drafts, size_t *steps_taken);
+                     draft_list *drafts, size_t *progress);
 void drafts_free(draft_list *drafts);
 
 #endif

@@ -97,6 +97,9 @@ static struct place place_parameter(const struct signature *signature, struct ca
         return unsupported(REASON_UNKNOWN_CONVENTION);
     if (passing == PASSING_BY_ADDRESS && (is_class || signature->is_fortran))
         return convention_indirect_place(convention, state);
+    if (signature->is_fortran &&
+        (parameter->type.kind == TYPE_ARRAY || strcmp(parameter->name, "__result") == 0))
+        return convention_indirect_place(convention, state);
     /* Nothing but its location says whether it has the value attribute. */
     if (signature->is_fortran && passing == PASSING_UNKNOWN && !parameter->is_hidden) {
         const enum type_kind kind = parameter->type.kind;
@@ -154,6 +157,14 @@ static bool is_promoted(const struct parameter *parameter, Dwarf_Die *function)
            producer_of(&origin)[strlen("GNU C")] != '+';
 }
 
+/* Then a hidden flag says whether its register holds anything. */
+static bool may_be_absent(const struct signature *signature, const struct parameter *parameter)
+{
+    const struct parameter *flag = signature_companion(signature, parameter);
+
+    return flag && flag->type.kind == TYPE_BOOL;
+}
+
 /* Returns false if there is a sign of another convention. */
 static bool place_by_convention(struct signature *signature, const struct sled_function *function,
                                 struct call_state *state)
@@ -165,7 +176,8 @@ static bool place_by_convention(struct signature *signature, const struct sled_f
         const struct location location = location_of(signature, parameter);
 
         parameter->place = place_parameter(signature, state, parameter, location.passing);
-        agrees &= !places_differ(&parameter->place, &location.place);
+        /* DWARF gives Fortran's hidden result the type of what it points to. */
+        agrees &= parameter->is_hidden || !places_differ(&parameter->place, &location.place);
         if (state->is_lost && piece_has_route(&location.place.pieces[0]))
             parameter->place = location.place;
     }
@@ -238,9 +250,14 @@ static void read_typed(struct signature *signature, const struct sled_function *
         signature->result.place = unsupported(REASON_UNKNOWN_CONVENTION);
         state.is_lost = true;
     }
-    for (size_t i = 0; i < signature->declared_count; i++)
-        if (is_promoted(&signature->parameters.items[i], die))
-            signature->parameters.items[i].place = unsupported("a float with no prototype");
+    for (size_t i = 0; i < signature->declared_count; i++) {
+        struct parameter *parameter = &signature->parameters.items[i];
+
+        if (is_promoted(parameter, die))
+            parameter->place = unsupported("a float with no prototype");
+        else if (may_be_absent(signature, parameter))
+            parameter->place = unsupported("optional, and passed by value");
+    }
     if (is_variadic)
         add_untyped(signature, &state,
                     variant == VARIANT_ORDINARY ? NULL : REASON_UNKNOWN_CONVENTION);
@@ -256,7 +273,6 @@ void signature_read(struct signature *signature, struct value_module *module,
     *signature = (struct signature){
         .module = module,
         .entry = {module->convention, function->address,
-                  sled_function_site(function, 0).address + module->convention->entry_sled_size,
                   .has_constants = strstr(name, ".constprop") != NULL},
         .untyped_because = value_module_find_entry(module, function, &die),
         .result.name = xalloc_string("return"),
@@ -276,6 +292,7 @@ void signature_read(struct signature *signature, struct value_module *module,
         variant = VARIANT_CLONE;
     signature->is_fortran = die_is_fortran(&origin);
     signature->entry.has_frame_base = has_frame_base(&die);
+    signature->entry.is_from_lto = strstr(producer_of(&die), "GNU GIMPLE") != NULL;
     signature->entry.is_tracked = tracks_variables(producer_of(&die), variant);
     read_typed(signature, function, &die, variant);
 }
@@ -304,4 +321,16 @@ const struct parameter *signature_find(const struct signature *signature, const 
     return !*end && number - 1 < signature->parameters.count
                ? &signature->parameters.items[number - 1]
                : NULL;
+}
+
+const struct parameter *signature_companion(const struct signature *signature,
+                                            const struct parameter *parameter)
+{
+    for (size_t i = 0; i < signature->declared_count && signature->is_fortran; i++) {
+        const struct parameter *other = &signature->parameters.items[i];
+
+        if (other->is_hidden && strcmp(other->name + 1, parameter->name) == 0)
+            return other;
+    }
+    return NULL;
 }

@@ -25,4 +25,8 @@ void signature_free(struct signature *signature);
 /* By its name, or as argN, or as `return`. NULL if there is none. */
 const struct parameter *signature_find(const struct signature *signature, const char *name);
 
+/* The hidden parameter that has a Fortran dummy's length, or its presence; or NULL. */
+const struct parameter *signature_companion(const struct signature *signature,
+                                            const struct parameter *parameter);
+
 #endif
