@@ -1,7 +1,7 @@
 /* Names each module that the wishes match, and gathers the pieces of its plan. */
 #include "plans/offers.h"
 
-#include "common/abi/plan_transfer.h"
+#include "common/text/plan_text.h"
 #include "os/lock.h"
 #include "os/memory.h"
 #include "os/message.h"

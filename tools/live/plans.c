@@ -1,7 +1,8 @@
-/* The tool's side of common/abi/plan_transfer.h. */
+/* Sends plans ahead of a start, or prints one for the runtime that asks. */
 #include "live/plans.h"
 
 #include "common/abi/plan_transfer.h"
+#include "common/text/plan_text.h"
 #include "live/planner.h"
 #include "util/cli.h"
 #include "util/xalloc.h"

@@ -1,5 +1,5 @@
 /* A plan is mostly zeros, and each request to a process that is attached to costs a visit. */
-#include "common/abi/plan_transfer.h"
+#include "common/text/plan_text.h"
 
 #include <string.h>
 
