@@ -7,6 +7,8 @@
 #include "output/report/report.h"
 #include "analysis/slowest_explain.h"
 #include "output/report/locks_report.h"
+#include "analysis/requests.h"
+#include "output/report/requests_report.h"
 #include "output/report/slowest_report.h"
 #include "read/open/trace_open.h"
 #include "read/trace_file.h"
@@ -40,6 +42,7 @@ enum use {
     USE_PERFETTO,
     USE_SPEEDSCOPE,
     USE_XRAY,
+    USE_REQUESTS,
     USES,
 };
 
@@ -187,6 +190,25 @@ static void write_by_value(struct traces *traces, enum table_format format, FILE
     value_choice_free(&request.value);
 }
 
+static void write_requests(struct traces *traces, enum table_format format, FILE *output)
+{
+    struct requests requests;
+    struct request_stories stories;
+    const struct requests_page page = {&requests, &stories, &traces->functions, 2, false};
+
+    requests_find(&requests, traces, &(struct request_query){.filter = traces->filter});
+    for (size_t i = 0; i < requests.all.count; i++)
+        fuzz_require(requests.all.items[i].queued <= request_total(&requests.all.items[i]),
+                     "a request is queued for no longer than it lasts");
+    requests_explain(&stories, &requests, traces, 3, 2);
+    if (format == TABLE_JSON)
+        requests_write_json(&page, &(struct json){.output = output}, NULL);
+    else
+        requests_write_text(&page, output);
+    request_stories_free(&stories);
+    requests_free(&requests);
+}
+
 /* To be freed. */
 static char *tree_of(struct traces *traces)
 {
@@ -254,6 +276,8 @@ static void write_use(struct traces *traces, enum use use, size_t variant, FILE 
         write_slowest(traces, format == TABLE_JSON ? TABLE_JSON : TABLE_TEXT, output);
     else if (use == USE_BY_VALUE)
         write_by_value(traces, format, output);
+    else if (use == USE_REQUESTS)
+        write_requests(traces, format, output);
     else if (use == USE_CALLS)
         report_calls(traces, format, output);
     else if (use == USE_ANNOTATIONS)

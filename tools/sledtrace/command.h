@@ -25,7 +25,8 @@ struct command {
 
 /* Each is in NAME_command.c, and sledtrace.c lists them. */
 extern const struct command record_command, top_command, info_command, report_command, tree_command,
-    slowest_command, diff_command, annotations_command, export_command, pack_command;
+    slowest_command, requests_command, diff_command, annotations_command, export_command,
+    pack_command;
 
 /* For the options that have no letter. */
 enum {

@@ -7,8 +7,9 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &record_command,  &top_command,  &info_command,        &report_command, &tree_command,
-    &slowest_command, &diff_command, &annotations_command, &export_command, &pack_command,
+    &record_command,      &top_command,     &info_command,     &report_command,
+    &tree_command,        &slowest_command, &requests_command, &diff_command,
+    &annotations_command, &export_command,  &pack_command,
 };
 
 static const struct option options[] = {

@@ -5,6 +5,7 @@
 #include "read/function_choice.h"
 #include "read/sled/sled_reader.h"
 #include "sledtrace/command.h"
+#include "sledtrace/request_listing.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -22,7 +23,7 @@ enum {
     DEFAULT_PATHS = 5,
 };
 
-struct request {
+struct slowest_request {
     struct slowest_layout layout;
     size_t top;
     const char *globs; /* NULL for the functions that set the snapshots off */
@@ -55,7 +56,7 @@ static void read_test(struct value_tests *tests, const char *text)
             text);
 }
 
-static struct request read_request(int argc, char **argv)
+static struct slowest_request read_request(int argc, char **argv)
 {
     static const struct option options[] = {
         {"top", required_argument, NULL, OPTION_TOP},
@@ -67,7 +68,7 @@ static struct request read_request(int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    struct request request = {{TABLE_TEXT, DEFAULT_PATHS, false}, .top = DEFAULT_TOP};
+    struct slowest_request request = {{TABLE_TEXT, DEFAULT_PATHS, false}, .top = DEFAULT_TOP};
     struct sled_glob first;
     struct sled_trace_header header;
 
@@ -113,6 +114,7 @@ static bool *choose_triggers(const struct traces *traces, bool has_one_operand)
         if (function != FUNCTION_UNKNOWN)
             chosen[function] = has_any = true;
     }
+    has_any |= request_listing_choose_triggers(traces, chosen);
     if (!has_any && has_one_operand)
         ask_for_function_and_trace();
     if (!has_any)
@@ -163,9 +165,26 @@ static void explain_tests(const struct value_tests *tests, bool has_calls)
                  tests->failed + tests->undecided, tests->all.items->choice.name);
 }
 
+/* For when no chosen call was recorded. Returns false if no such span was either. */
+static bool show_spans(struct traces *traces, struct slowest_request *request, const bool *chosen)
+{
+    bool has_label = false;
+
+    for (size_t i = 0; i < traces->functions.all.count; i++)
+        has_label |= chosen[i] && traces->functions.all.items[i].kind == FUNCTION_TASK;
+    return has_label &&
+           request_listing_print(
+               traces, (struct request_listing){{chosen, .tests = &request->tests, .again = true},
+                                                request->layout.format,
+                                                request->top,
+                                                REQUEST_DEFAULT_PIECES,
+                                                request->layout.most_parts,
+                                                request->layout.has_full_names});
+}
+
 static int run(int argc, char **argv)
 {
-    struct request request = read_request(argc, argv);
+    struct slowest_request request = read_request(argc, argv);
     struct traces traces;
     struct slowest slowest;
 
@@ -182,12 +201,14 @@ static int run(int argc, char **argv)
     for (size_t i = 0; i < request.tests.all.count; i++)
         value_choice_narrow(&request.tests.all.items[i].choice, &traces, chosen);
     slowest_find(&slowest, &traces, chosen, &request.tests, request.top);
-    free(chosen);
     explain_tests(&request.tests, slowest.calls.count);
-    if (!slowest.calls.count)
+    if (slowest.calls.count) {
+        slowest_explain(&slowest, &traces, request.layout.most_parts);
+        slowest_write(&slowest, &traces.functions, request.layout, stdout);
+    } else if (!show_spans(&traces, &request, chosen)) {
         explain_no_call(&traces, request.globs);
-    slowest_explain(&slowest, &traces, request.layout.most_parts);
-    slowest_write(&slowest, &traces.functions, request.layout, stdout);
+    }
+    free(chosen);
     slowest_free(&slowest);
     traces_close(&traces);
     value_tests_free(&request.tests);

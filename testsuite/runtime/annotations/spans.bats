@@ -46,6 +46,12 @@ overlapped_end,net,moved,,,'
   assert_equal "$(echo trace.sled.snap*)" trace.sled.snap1
   assert_equal "$(sledtrace info --format=json trace.sled.snap1 |
     jq -c '.[0] | [.trigger, .slow_span, .slow_time_ns > 600e6]')" '["slow span","request",true]'
+  assert_equal "$(sledtrace annotations trace.sled.snap1 2>/dev/null | grep -o 'overlapped[_a-z]*' | head -1)" overlapped
+  for command in slowest requests; do
+    assert_equal "$(sledtrace $command --format=json trace.sled.snap1 2>/dev/null |
+      jq -c '.requests[0] | [.key, .total_ns > 600e6, .marks, .pieces[-1].function]')" \
+      '["2",true,"pieces may be missing","finish(unsigned long)"]'
+  done
 }
 
 @test "spans that never end are given up with a warning, and later ones are still watched" {

@@ -74,6 +74,10 @@ TRACE
 100 app 10+4 1 app:load
 100 app 11+0 2 app:save task=load value[0]=-1 value[1]=2
 100 app 15+0 1 app:load marker=save value=some words
+100 app 20+0 1 request:save
+100 app 30+0 1 request:save
+100 app 30+0 1 request:save
+100 worker 5+0 0 request:save
 100 app 36+0 1 lib:f
 100 app 61+7 0 app:app kind=frame
 100 load 80+20 0 lib:load kind=overlapped marks=unfinished

@@ -30,7 +30,7 @@ assert_typed() {
 
 @test "commands, options and their values" {
   assert_typed <<'CASES'
-sledtrace \e* => sledtrace annotations diff export info pack record report slowest top tree $
+sledtrace \e* => sledtrace annotations diff export info pack record report requests slowest top tree $
 sledtrace help sl\t => sledtrace help slowest $
 sledtrace pack --o\t => sledtrace pack --output=$
 sledtrace tree --c\t => sledtrace tree --calls $

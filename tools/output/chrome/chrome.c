@@ -4,6 +4,7 @@
 
 #include "output/call_findings.h"
 #include "output/chrome/chrome_annotations.h"
+#include "output/flow_steps.h"
 #include "output/signatures.h"
 #include "output/too_large.h"
 #include "output/values_json.h"
@@ -29,6 +30,7 @@ struct chrome {
     struct call_sink sink;
     struct chrome_writer writer;
     struct chrome_annotations annotations;
+    struct flow_steps steps;
     uint64_t events;
     ARRAY(struct move) moves;
     struct keymap moves_by_tid; /* to an index, plus 1 */
@@ -58,6 +60,25 @@ static struct chrome_place place_edge(struct chrome *chrome, uint32_t tid, char 
     move->picoseconds += move->phase != phase && move->picoseconds < MOST_PICOSECONDS;
     move->phase = phase;
     return (struct chrome_place){chrome->writer.pid, tid, move->picoseconds};
+}
+
+/* A viewer ties each to the call that is open at its time. */
+static void write_flow_steps(struct chrome *chrome, const struct track *track, uint64_t until)
+{
+    struct chrome_writer *writer = &chrome->writer;
+
+    for (const struct flow_step *step;
+         (step = flow_steps_take(&chrome->steps, track, until, NULL));) {
+        chrome_begin(writer, (struct chrome_place){writer->pid, track->tag, 0},
+                     (char)(step->is_first  ? 's'
+                            : step->is_last ? 'f'
+                                            : 't'),
+                     step->time, "\"request\"");
+        json_string(&writer->json, "cat", "request");
+        json_number(&writer->json, "id", step->flow);
+        json_string(&writer->json, "bp", "e");
+        json_close_object(&writer->json);
+    }
 }
 
 static void enter(struct call_sink *sink, struct track *track, struct call *call,
@@ -123,6 +144,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     struct value_list values;
 
     call_values_list(&values, track->trace, call, SLED_USE_SHOWN);
+    write_flow_steps(chrome, track, call->end);
     /* These are not known at the begin event, and speedscope warns of an end event that differs. */
     if (marks || call_parked(call) || call->stalled || call->values.has_argument || values.count ||
         call_has_findings(track, call)) {
@@ -176,7 +198,9 @@ void export_chrome(struct traces *traces, const struct export_options *options, 
 
     (void)options;
     fputs(CHROME_SIGNATURE, output);
-    traces_replay(traces, &chrome.sink);
+    flow_steps_find(&chrome.steps, traces);
+    flow_steps_replay(&chrome.steps, traces, &chrome.sink);
+    flow_steps_free(&chrome.steps);
     chrome_annotations_finish(&chrome.annotations);
     fputs("\n]}\n", output);
     warn_if_too_large(chrome.events, "calls and annotations", MOST_EVENTS, "a viewer");

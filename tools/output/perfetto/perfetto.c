@@ -2,7 +2,7 @@
 #include "output/export.h"
 
 #include "output/call_findings.h"
-#include "output/perfetto/perfetto_writer.h"
+#include "output/perfetto/perfetto_flows.h"
 #include "output/too_large.h"
 #include "output/values_json.h"
 #include "replay/annotation.h"
@@ -13,16 +13,20 @@
 struct perfetto {
     struct call_sink sink;
     struct perfetto_writer writer;
+    struct flow_steps steps;
 };
 
 static void enter(struct call_sink *sink, struct track *track, struct call *call,
                   const struct call *caller)
 {
     struct perfetto_writer *writer = &((struct perfetto *)sink)->writer;
+    struct flow_steps *steps = &((struct perfetto *)sink)->steps;
+    const uint64_t uuid = perfetto_track(writer, track->trace, track);
 
     (void)caller;
-    perfetto_open_function(writer, perfetto_track(writer, track->trace, track), PERFETTO_BEGIN,
-                           call->start, call->function);
+    perfetto_flows_pass(writer, steps, track, call->start);
+    perfetto_open_function(writer, uuid, PERFETTO_BEGIN, call->start, call->function);
+    perfetto_flows_enter(writer, steps, track, call);
     perfetto_close(writer);
 }
 
@@ -50,6 +54,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     char words[MARKS_TEXT_SIZE], argument[ARGUMENT_TEXT_SIZE];
     struct value_list values;
 
+    perfetto_flows_pass(writer, &((struct perfetto *)sink)->steps, track, call->end);
     perfetto_open(writer, track->tag, PERFETTO_END, call->end);
     if (marks)
         perfetto_add_text(writer, "marks", marks_text(words, marks));
@@ -150,6 +155,10 @@ static void annotate(struct call_sink *sink, const struct annotation *annotation
     const uint64_t uuid = perfetto_track(writer, annotation->trace, annotation->track);
     const enum annotation_kind kind = annotation->kind;
 
+    /* A span can begin or end on a thread that makes no more calls. */
+    if (annotation->span && annotation->running && annotation->running->tag)
+        perfetto_flows_pass(writer, &((struct perfetto *)sink)->steps, annotation->running,
+                            annotation->time + 1);
     if (kind == ANNOTATION_MARKER || kind == ANNOTATION_METADATA) {
         write_instant(writer, annotation);
     } else if (kind == ANNOTATION_COUNTER) {
@@ -174,7 +183,9 @@ void export_perfetto(struct traces *traces, const struct export_options *options
 
     (void)options;
     perfetto_start(&perfetto.writer, &traces->functions, output);
-    traces_replay(traces, &perfetto.sink);
+    flow_steps_find(&perfetto.steps, traces);
+    flow_steps_replay(&perfetto.steps, traces, &perfetto.sink);
+    flow_steps_free(&perfetto.steps);
     warn_if_too_large(perfetto.writer.events, "calls and annotations", MOST_EVENTS, "Perfetto");
     perfetto_finish(&perfetto.writer);
 }
