@@ -18,23 +18,29 @@ static int by_track(const void *left, const void *right)
     return (a->flow > b->flow) - (a->flow < b->flow);
 }
 
-static void add_steps(struct flow_steps *steps, const struct requests *requests, size_t index)
+static void add_steps(struct flow_steps *steps, const struct requests *requests, size_t index,
+                      bool only_in_calls)
 {
     const struct request *request = &requests->all.items[index];
     const struct request_piece *pieces = request_pieces(requests, request);
+    const size_t first = steps->all.count;
 
-    for (size_t i = 0; request->piece_count > 1 && i < request->piece_count; i++)
-        *ARRAY_PUSH(&steps->all) = (struct flow_step){pieces[i].start,
-                                                      index + 1,
-                                                      requests->places.items[pieces[i].place].track,
-                                                      pieces[i].function,
-                                                      pieces[i].depth,
-                                                      requests->kinds.items[request->kind].function,
-                                                      .is_first = i == 0,
-                                                      .is_last = i + 1 == request->piece_count};
+    for (size_t i = 0; i < request->piece_count; i++)
+        if (pieces[i].function != FUNCTION_UNKNOWN || !only_in_calls)
+            *ARRAY_PUSH(&steps->all) =
+                (struct flow_step){pieces[i].start,
+                                   index + 1,
+                                   requests->places.items[pieces[i].place].track,
+                                   pieces[i].function,
+                                   pieces[i].depth,
+                                   .name = requests->kinds.items[request->kind].function};
+    if (steps->all.count - first < 2)
+        steps->all.count = first;
+    else
+        steps->all.items[first].is_first = steps->all.items[steps->all.count - 1].is_last = true;
 }
 
-void flow_steps_find(struct flow_steps *steps, struct traces *traces)
+void flow_steps_find(struct flow_steps *steps, struct traces *traces, bool only_in_calls)
 {
     struct requests requests;
 
@@ -44,7 +50,7 @@ void flow_steps_find(struct flow_steps *steps, struct traces *traces)
     requests_find(&requests, traces,
                   &(struct request_query){.filter = FILTER_KEEPING_ALL, .keeps_twins = true});
     for (size_t i = 0; i < requests.all.count; i++)
-        add_steps(steps, &requests, i);
+        add_steps(steps, &requests, i, only_in_calls);
     requests_free(&requests);
     if (steps->all.count)
         qsort(steps->all.items, steps->all.count, sizeof *steps->all.items, by_track);

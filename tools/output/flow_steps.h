@@ -18,8 +18,9 @@ struct flow_steps {
     bool has_replayed;
 };
 
-/* Replays the traces, if they can have requests. */
-void flow_steps_find(struct flow_steps *steps, struct traces *traces);
+/* Replays the traces, if they can have requests. `only_in_calls` leaves out the pieces that are in
+ * no traced call. */
+void flow_steps_find(struct flow_steps *steps, struct traces *traces, bool only_in_calls);
 
 /* The export's own replay. */
 void flow_steps_replay(const struct flow_steps *steps, struct traces *traces,

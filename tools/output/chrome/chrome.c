@@ -198,7 +198,7 @@ void export_chrome(struct traces *traces, const struct export_options *options, 
 
     (void)options;
     fputs(CHROME_SIGNATURE, output);
-    flow_steps_find(&chrome.steps, traces);
+    flow_steps_find(&chrome.steps, traces, true);
     flow_steps_replay(&chrome.steps, traces, &chrome.sink);
     flow_steps_free(&chrome.steps);
     chrome_annotations_finish(&chrome.annotations);

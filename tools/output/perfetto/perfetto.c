@@ -183,7 +183,7 @@ void export_perfetto(struct traces *traces, const struct export_options *options
 
     (void)options;
     perfetto_start(&perfetto.writer, &traces->functions, output);
-    flow_steps_find(&perfetto.steps, traces);
+    flow_steps_find(&perfetto.steps, traces, false);
     flow_steps_replay(&perfetto.steps, traces, &perfetto.sink);
     flow_steps_free(&perfetto.steps);
     warn_if_too_large(perfetto.writer.events, "calls and annotations", MOST_EVENTS, "Perfetto");
