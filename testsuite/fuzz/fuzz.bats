@@ -137,6 +137,13 @@ chunk 21 $(sample 3 250 150 250 0x304 0x204 0x104) $(sample 4 500 400 800 0x204 
 TRACE
   (cd .. && build support/programs/longjmp.c && trace)
   head -c 1024 ../trace.sled >real
+  write_annotated requests <<'TRACE'
+waits recipe id 1 1 2 64 recipe id 2 1 2 64 plan 1
+events 1 1 0 0  in 2 10 values 1 7 extended 15 5 4 2 1 7 1 out 2 20 in 2 30 values 1 8 jump 2 35 lapse 2 90
+events 2 1 0 0  in 3 50 values 1 7 in 4 51 off 58 5 1 out 4 58 extended 59 6 4 2 1 7 1 out 3 60
+  in 3 70 values 1 8 extended 75 6 4 2 1 9 1 out 3 80
+ending 2 100 0
+TRACE
   write run <<'TRACE'
 chunk 24 word 0x726170000901a005 word 0x6901092001006573 word 0x676e
 events 1 1 0 0  in 5 10 in 6 20
@@ -154,7 +161,8 @@ TRACE
   cat calls - fibers <<<'garbage' >damaged
   fuzz trace 4000 4096 report_info report_functions report_tree report_calls export_chrome \
     export_folded pass_to_next_chunk pass_loss report_annotations chrome_annotate call_stack_end_task spans_close \
-    profile_replay patchings_find pass_on_exit diff_judge slowest_write requests_write_text export_perfetto \
+    profile_replay patchings_find pass_on_exit diff_judge slowest_write export_perfetto \
+    requests_write_text draft_finish \
     export_speedscope export_xray export_html cut_check_calls play_outcome libcall_text woven_shape \
     add_rests packed_chunk_unwrap read_packed_chunk packed_trace_write function_run_read \
     plan_chunk_read value_tally_build spell_enum values_write_arguments

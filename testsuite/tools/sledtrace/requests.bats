@@ -156,7 +156,7 @@ LINES
 
 # The span begins in f, is worked on in g, and ends in h.
 write_span() {
-  write_annotated "$@" <<TRACE
+  write_annotated <<TRACE
 $(follow $INTEGER 2)
 events 1 1 0 0  in 1 0 in 2 10 $(begins 15 7) out 2 20 out 1 900
 events 2 1 0 0  $(call 3 7 50 100) $(call 3 9 101 102) in 4 150 $(ends 160 7) out 4 170
