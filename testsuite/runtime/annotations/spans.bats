@@ -1,4 +1,5 @@
 # Spans: work that begins on one thread and ends on another.
+# shellcheck disable=SC2154 # bats' `run` sets $stderr
 
 load annotations
 load ../../support/shell/scenarios

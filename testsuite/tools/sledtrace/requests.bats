@@ -1,4 +1,5 @@
 # `sledtrace requests` and the exports' arrows, on traces whose every time is known.
+# shellcheck disable=SC2154 # bats' `run` sets $stderr
 
 load ../../support/shell/sled
 load ../../support/shell/written_traces
