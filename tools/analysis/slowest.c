@@ -3,6 +3,7 @@
 #include "analysis/slowest.h"
 
 #include "analysis/slowest_rank.h"
+#include "replay/annotation.h"
 #include "replay/call_marks.h"
 
 #include <stdlib.h>
@@ -277,7 +278,8 @@ static void end_call(struct finder *finder, struct track *track, const struct ca
     slow.idle = open->idle;
     slow.idle_off = open->idle_off;
     slow.fiber = track->fiber;
-    slow.has_waits = trace_has_waits(track->trace);
+    slow.has_waits = trace_has_waits(track->trace) &&
+                     function_nests(&finder->functions->all.items[slow.call.function]);
     if (!slow.call.values.has_argument && open->first_piece.values.has_argument)
         call_set_argument(&slow.call, open->first_piece.values.argument);
     slow.marks = (call_lasting_marks(&slow.call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
@@ -335,6 +337,39 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
         end_call(finder, track, call);
 }
 
+/* A task that is held across co_await becomes an overlapped one, and may well be the slowest of its
+   name. It is taken as a call with no callees, on a track of its own. */
+static void annotate(struct call_sink *sink, const struct annotation *span)
+{
+    struct finder *finder = (struct finder *)sink;
+
+    if ((span->kind != ANNOTATION_END && span->kind != ANNOTATION_NO_END) ||
+        finder->functions->all.items[span->function].kind != FUNCTION_OVERLAPPED ||
+        !finder->chosen[span->function - SLED_SPAN_TASK])
+        return;
+
+    struct track track = {.trace = span->trace, .thread = span->first_track->thread};
+    const struct call call = {.function = span->function,
+                              .tag = find_path(finder, 0, span->function),
+                              .start = span->start,
+                              .ending =
+                                  span->kind == ANNOTATION_END ? CALL_RETURNED : CALL_UNFINISHED,
+                              .end = span->end,
+                              .total = span->end - span->start,
+                              .self = span->end - span->start};
+
+    begin_call(finder, &track, &call);
+    leave(sink, &track, &call);
+}
+
+static bool chooses_task(const struct functions *functions, const bool *chosen)
+{
+    for (size_t i = 0; i < functions->all.count; i++)
+        if (functions->all.items[i].kind == FUNCTION_TASK && chosen[i])
+            return true;
+    return false;
+}
+
 static int slowest_first(const void *left, const void *right)
 {
     const struct slow_call *a = left, *b = right;
@@ -359,12 +394,15 @@ static void free_finder(struct finder *finder)
 void slowest_find(struct slowest *slowest, struct traces *traces, const bool *chosen,
                   struct value_tests *tests, size_t most)
 {
-    struct finder finder = {.sink = {.enter = enter, .leave = leave},
-                            .slowest = slowest,
-                            .functions = &traces->functions,
-                            .chosen = chosen,
-                            .tests = tests,
-                            .most = most};
+    struct finder finder = {
+        .sink = {.enter = enter,
+                 .leave = leave,
+                 .annotate = chooses_task(&traces->functions, chosen) ? annotate : NULL},
+        .slowest = slowest,
+        .functions = &traces->functions,
+        .chosen = chosen,
+        .tests = tests,
+        .most = most};
 
     *slowest = (struct slowest){0};
     path_tree_init(&slowest->paths, sizeof(struct slow_path));

@@ -43,6 +43,15 @@ task_paths() {
   assert_only_long_is_long brief
 }
 
+@test "slowest and the timeline give it the same time as the report" {
+  local ns
+  trace -- turns
+  ns=$(sledtrace report --format=json trace.sled | jq '.[] | select(.function == "long") | .max_ns')
+  assert_equal "$(sledtrace slowest --format=json long trace.sled | jq -c '[.. | .total_ns? // empty][0]')" "$ns"
+  assert_equal "$(sledtrace export --format=chrome trace.sled |
+    jq '[.traceEvents[] | select(.name == "long") | .ts] | (max - min) * 1000 | round')" "$ns"
+}
+
 @test "it neither ends a task on the stack nor is ended by one" {
   local options
   for options in mode=trace only=work; do
