@@ -145,6 +145,9 @@ static void end_body(struct coroutines *coroutines, const struct call_stack *sta
     struct life *life = life_at(coroutines, event.address);
     struct call_frame *frame = piece_around(stack, stack->top + 1);
 
+    /* Destroyers that it has called may have jumped to `delete`, and so still seem open. */
+    while (frame && frame->call.has_jumped && frame->call.coroutine != life->number)
+        frame = piece_around(stack, frame);
     if (frame && frame->call.coroutine == life->number) {
         if (life->count == event.count || !(event.flags & SLED_PIECE_UNMARKED)) {
             frame->call.piece |= life->has_ended ? 0 : PIECE_ENDS;

@@ -17,7 +17,7 @@ struct life {
 struct coroutines {
     struct trace *trace;
     uint64_t origin_ns;
-    bool is_watched; /* the sink may show coroutines, and not just their calls */
+    bool is_watched; /* the sink makes requests of coroutines */
 
     ARRAY(struct life) lives;
     struct keymap by_address; /* to an index, plus 1 */

@@ -341,7 +341,7 @@ void replay_trace(struct trace *trace, struct call_stack_context *context, uint6
         .trace = trace,
         .context = context,
         .keyed_tasks = {.trace = trace},
-        .coroutines = {trace, origin_ns, context->sink->annotate != NULL},
+        .coroutines = {trace, origin_ns, context->sink->lists_stray_ends},
         .annotator = {.trace = trace, .sink = context->sink, .origin_ns = origin_ns}};
 
     if (trace->reader->read_plain_events) {

@@ -1,7 +1,6 @@
 /* Prints a line for each coroutine that a replay finds: its name, its number of pieces, what they
    are flagged as, and its parent's name. */
 #include "read/coroutine_names.h"
-#include "replay/annotation.h"
 #include "replay/traces.h"
 
 #include <stdio.h>
@@ -30,11 +29,6 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
         coroutine->flags[bit] += call->piece >> bit & 1;
 }
 
-static void annotate(struct call_sink *sink, const struct annotation *annotation)
-{
-    (void)sink, (void)annotation;
-}
-
 int main(int argc, char **argv)
 {
     static const char *const flags[] = {"starts", "ends",      "cancelled",
@@ -42,7 +36,7 @@ int main(int argc, char **argv)
     struct traces traces;
 
     traces_open(&traces, argv + 1, (size_t)argc - 1);
-    traces_replay(&traces, &(struct call_sink){.leave = leave, .annotate = annotate});
+    traces_replay(&traces, &(struct call_sink){.leave = leave, .lists_stray_ends = true});
     for (const struct coroutine *one = all.items + 1; one < all.items + all.count; one++) {
         printf("%s: %u", coroutine_name(&traces.functions, one->function), one->pieces);
         for (size_t bit = 0; bit < SLED_COUNT(flags); bit++)

@@ -35,6 +35,8 @@ assert_shapes_and_parents() {
 3 Task numbers<3>: 5 starts ends owned
 3 Task numbers<9>: 3 starts ends cancelled
 3 at_once: 1 starts ends
+3 awaited: 3 starts ends owned by-parent in awaits
+3 awaits: 2 starts ends
 3 shapes::{lambda#1}::operator const: 2 starts ends
 3 spawns: 2 starts ends
 3 throws: 2 starts ends
@@ -118,6 +120,6 @@ assert_shapes_and_parents() {
   [[ $(coroutines) =~ ^'1000 twice: '(2|3\ starts)' ends'$ ]] || fail "$(coroutines)"
   assert_contains "$(<notices)" 'their first pieces may be missing'
   trace -- shapes 3
-  assert_equal "$(coroutines | grep -E 'numbers|cancelled' | sed -E 's/: [0-9]+( starts)?//')" \
-    $'3 Task numbers<3> ends owned\n3 Task numbers<9> ends cancelled\n3 twice ends cancelled'
+  assert_equal "$(coroutines | grep -E 'numbers|awaits:|cancelled' | sed -E 's/: [0-9]+( starts)?//')" \
+    $'3 Task numbers<3> ends owned\n3 Task numbers<9> ends cancelled\n3 awaits ends\n3 twice ends cancelled'
 }

@@ -62,6 +62,17 @@ Detached spawns()
     co_await Park(&parked);
 }
 
+Task awaited()
+{
+    co_await Park(&parked);
+}
+
+Detached awaits()
+{
+    co_await awaited();
+    work();
+}
+
 template <int length> Task numbers()
 {
     for (int i = 0; i < length; i++)
@@ -92,6 +103,8 @@ static void shapes()
     lambda(0);
     parked.resume();
     Server().serve(0);
+    parked.resume();
+    awaits();
     parked.resume();
     spawns();
     parked.resume();
