@@ -20,7 +20,7 @@ struct Frame {
     uint32_t index_offset;
 };
 
-/* The latest function to get marks. */
+/* The latest actor to be searched for where it is done. */
 struct {
     unsigned uid;
     uint32_t index_offset;
@@ -122,6 +122,8 @@ void mark_done(tree function)
 
     if (!offset || is_never_wanted(function))
         return;
+    /* Even if it gets no mark, as an endless generator will not. */
+    marked = {DECL_UID(function), offset};
     FOR_EACH_BB_FN(block, cfun)
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
         gimple *store = gsi_stmt(at);
@@ -135,10 +137,7 @@ void mark_done(tree function)
 
         gimple_set_location(mark, gimple_location(store));
         gsi_insert_before(&at, mark, GSI_SAME_STMT);
-        marked = {DECL_UID(function), offset};
     }
-    if (!resume_index_offset(function))
-        return;
     mark_virtual_operands_for_renaming(cfun);
     update_ssa(TODO_update_ssa_only_virtuals);
     cgraph_edge::rebuild_edges();

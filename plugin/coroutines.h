@@ -21,7 +21,8 @@ bool is_done_mark(const rtx_insn *insn);
 /* Call once the landings are in. */
 void remove_done_marks(tree function);
 
-/* Of the resume index in the frame, if `function` has just had marks put in it; or else 0. */
+/* Of the resume index in the frame, if mark_done has just taken `function` for an actor; or else 0.
+ */
 uint32_t resume_index_offset(tree function);
 
 /* Call at the end of the unit. */

@@ -62,7 +62,8 @@ static bool enter(uint64_t cursor, struct frame *top, const struct hit *hit, uin
     frame_write_above(top, hit, time);
     if (!hot_append(cursor, ONE_FRAME + 1, SLED_EVENT_ENTRY, id, time))
         return false;
-    if (has_argument && hit_register(hit, function_record(id)->argument, &argument))
+    if (has_argument && !function_is_only_coroutine(id) &&
+        hit_register(hit, function_record(id)->argument, &argument))
         append_argument(cursor + ONE_FRAME + 1, argument, time);
     return true;
 }

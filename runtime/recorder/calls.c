@@ -181,6 +181,7 @@ static bool record_entry(struct log *log, struct stack *stack, const struct hit 
     stack_push(stack, hit)->stamp = time;
     log->position.depth = stack->depth;
     if ((valued ? valued->wants_argument : *function_role(id) & ROLE_ARGUMENT) &&
+        !function_is_only_coroutine(id) &&
         hit_register(hit, function_record(id)->argument, &argument) &&
         !log_extended(log, SLED_EXTENDED_ARGUMENT, &(uint64_t){argument}, 1, time))
         return false;

@@ -206,7 +206,7 @@ static void tell_of_landing(struct tidings *tidings)
     tell(tidings);
 }
 
-void coroutines_on_sled(struct hit *hit, void (*record)(struct hit *hit))
+__attribute__((flatten)) void coroutines_on_sled(struct hit *hit, void (*record)(struct hit *hit))
 {
     const enum coroutine_mark mark = *function_coroutine_mark(hit_function(hit)) & ~COROUTINE_ONLY;
     const unsigned kind = hit_kind(hit);

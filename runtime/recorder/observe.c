@@ -2,6 +2,7 @@
    is enough for the advice. */
 #include "recorder/observe.h"
 
+#include "common/abi/coroutine.h"
 #include "os/clock.h"
 #include "recorder/ages.h"
 #include "session/state.h"
@@ -13,7 +14,9 @@ enum {
     /* Enough that a coarse clock, or a processor that reorders, cannot flatter them much. */
     RUN_EVENTS = 8,
     JUMP_EVENTS = 2,  /* a jump costs as much as so many, since its target must be found */
-    RUN_WORDS = 1024, /* of each buffer are searched for one */
+    PIECE_EVENTS = 3, /* and what is said of a coroutine, in C */
+    UNMARKED_PIECE_EVENTS = 30, /* or with a system call */
+    RUN_WORDS = 1024,           /* of each buffer are searched for one */
 };
 
 struct census {
@@ -29,9 +32,18 @@ static bool is_entry(uint64_t event, uint32_t last_id)
 }
 
 /* The others are written in jobs, which are timed, or go with their calls. */
-static void count_extended(struct census *census, enum sled_extended_type type)
+static void count_extended(struct census *census, const uint64_t *event, size_t words_left)
 {
-    if (type >= SLED_EXTENDED_MARKER && type <= SLED_EXTENDED_METADATA)
+    const enum sled_extended_type type = sled_extended_type_of(*event);
+
+    if (type == SLED_EXTENDED_COROUTINE && words_left > 2)
+        census->call_events +=
+            (event[2] & (SLED_PIECE_UNMARKED | SLED_PIECE_IS_DONE | SLED_PIECE_DESTROYS)) ==
+                    SLED_PIECE_UNMARKED
+                ? UNMARKED_PIECE_EVENTS
+                : PIECE_EVENTS;
+    else if ((type >= SLED_EXTENDED_MARKER && type <= SLED_EXTENDED_METADATA) ||
+             type == SLED_EXTENDED_KEYED_TASK)
         census->annotations++;
     else if (type == SLED_EXTENDED_LOCK_WAIT || type == SLED_EXTENDED_WAKE)
         census->library_events++;
@@ -61,7 +73,7 @@ static struct census take_census(const uint64_t *events, size_t count, uint32_t 
 
     for (size_t at = 0; at < count; at++) {
         if (sled_event_kind(events[at]) == SLED_EVENT_EXTENDED) {
-            count_extended(&census, sled_extended_type_of(events[at]));
+            count_extended(&census, events + at, count - at);
             at += sled_event_payload_words(events[at]);
             continue;
         }

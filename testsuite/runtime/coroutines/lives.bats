@@ -37,6 +37,7 @@ assert_shapes_and_parents() {
 3 at_once: 1 starts ends
 3 awaited: 3 starts ends owned by-parent in awaits
 3 awaits: 2 starts ends
+3 endless: 3 starts ends cancelled
 3 shapes::{lambda#1}::operator const: 2 starts ends
 3 spawns: 2 starts ends
 3 throws: 2 starts ends
@@ -91,7 +92,22 @@ assert_shapes_and_parents() {
 
 @test "one that is older than the trace has no start, and one that outlives it no end" {
   ./app late
-  assert_equal "$(coroutines)" $'1 starts_tracing: 1 ends\n1 twice: 1 starts\n1 twice: 2 ends'
+  assert_equal "$(coroutines | grep twice)" $'1 twice: 1 starts\n1 twice: 2 ends'
+  # Under emulation, the calls that are open as tracing starts are not found.
+  [ -n "$SLED_TARGET" ] || assert_contains "$(coroutines)" '1 starts_tracing: 1 ends'
+}
+
+# bats test_tags=native
+@test "the coroutines of a server that was started with no options are whole once it is attached to" {
+  mkfifo orders
+  ./app told 500 <orders >said 3>&- &
+  local server=$! orders
+  exec {orders}>orders
+  until [ -s said ]; do sleep 0.01; done
+  sledctl "$server" start "output=$PWD/trace.sled" quiet=1 {orders}>&-
+  exec {orders}>&-
+  wait "$server"
+  assert_equal "$(coroutines)" '500 request: 5 starts ends'
 }
 
 @test "the budget may drop a coroutine's body, and what is left makes no false coroutine" {
@@ -121,5 +137,5 @@ assert_shapes_and_parents() {
   assert_contains "$(<notices)" 'their first pieces may be missing'
   trace -- shapes 3
   assert_equal "$(coroutines | grep -E 'numbers|awaits:|cancelled' | sed -E 's/: [0-9]+( starts)?//')" \
-    $'3 Task numbers<3> ends owned\n3 Task numbers<9> ends cancelled\n3 awaits ends\n3 twice ends cancelled'
+    $'3 Task numbers<3> ends owned\n3 Task numbers<9> ends cancelled\n3 awaits ends\n3 endless ends cancelled\n3 twice ends cancelled'
 }

@@ -2,8 +2,10 @@
 #include "kinds.h"
 #include "traced.h"
 
+#include <cstdio>
 #include <sled/sled.h>
 #include <string_view>
+#include <unistd.h>
 
 static int count;
 static Handle parked, other;
@@ -79,6 +81,12 @@ template <int length> Task numbers()
         co_yield i;
 }
 
+Task endless()
+{
+    for (;;)
+        co_yield 1;
+}
+
 struct Server {
     Detached serve(int)
     {
@@ -100,6 +108,7 @@ static void shapes()
     for (const Task all = numbers<3>(); !all.own.done();)
         all.own.resume();
     numbers<9>().own.resume();
+    endless().own.resume();
     lambda(0);
     parked.resume();
     Server().serve(0);
@@ -141,12 +150,14 @@ int main(int argc, char **argv)
     const std::string_view scenario = argv[1];
 
     count = argc > 2 ? atoi(argv[2]) : 1;
-    if (scenario == "pool" || scenario == "parents") {
+    if (scenario == "told" && (write(1, "ready\n", 6) < 0 || getchar() != EOF))
+        return 1;
+    if (scenario == "pool" || scenario == "told" || scenario == "parents") {
         Pool pool;
 
         for (int i = 0; i < count; i++) {
             pool.admit();
-            scenario == "pool" ? request(pool) : handle(pool);
+            scenario == "parents" ? handle(pool) : request(pool);
         }
     }
     for (int i = 0; scenario == "shapes" && i < count; i++)
