@@ -93,11 +93,11 @@ assert_shapes_and_parents() {
 @test "one that is older than the trace has no start, and one that outlives it no end" {
   ./app late
   assert_equal "$(coroutines | grep twice)" $'1 twice: 1 starts\n1 twice: 2 ends'
-  # Under emulation, the calls that are open as tracing starts are not found.
-  [ -n "$SLED_TARGET" ] || assert_contains "$(coroutines)" '1 starts_tracing: 1 ends'
+  # Only there are the calls found that are open as tracing starts.
+  [ "$ARCH" != x86_64 ] || assert_contains "$(coroutines)" '1 starts_tracing: 1 ends'
 }
 
-# bats test_tags=native
+# bats test_tags=x86_64
 @test "the coroutines of a server that was started with no options are whole once it is attached to" {
   mkfifo orders
   ./app told 500 <orders >said 3>&- &
