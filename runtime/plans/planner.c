@@ -46,7 +46,7 @@ static bool is_program(const char *path, struct stat *status)
 static void look_beside_runtime(const struct mapping *runtime, void *found)
 {
     struct text *path = found;
-    struct stat library, tool;
+    struct stat library = {0}, tool = {0};
 
     text_format(path, "%.*s../bin/sledctl", (int)(path_name(runtime->path) - runtime->path),
                 runtime->path);
@@ -57,7 +57,7 @@ static void look_beside_runtime(const struct mapping *runtime, void *found)
 
 static bool find_sledctl(struct text *path)
 {
-    struct stat tool;
+    struct stat tool = {0};
 
     mappings_visit((uintptr_t)find_sledctl, (uintptr_t)find_sledctl + 1, look_beside_runtime, path);
     for (const char *folder = folders; !path->length && *folder;) {
