@@ -16,7 +16,7 @@ static unsigned count_homogeneous(const struct layout *layout)
     const struct leaf *first = &layout->leaves[0];
     unsigned filled = 0;
 
-    if (!layout->leaf_count || layout->has_open_array || first->kind == LEAF_INTEGER ||
+    if (!layout->leaf_count || first->kind == LEAF_INTEGER ||
         (first->kind == LEAF_VECTOR && first->bits != 64 && first->bits != 128) ||
         layout->size * 8 > first->bits * MOST_HOMOGENEOUS)
         return 0;

@@ -80,9 +80,8 @@ static struct classes classify(const struct layout *layout)
         words[0] = MEMORY;
     if (words[1] == SSE_UP && words[0] != SSE)
         words[1] = SSE;
-    /* Padding that no alignment explains is an unnamed bit-field, which DWARF leaves out. */
-    if (layout->size > layout->alignment &&
-        (words[0] == NO_CLASS || (layout->size > 8 && words[1] == NO_CLASS && words[0] < X87)))
+    if (layout->has_unseen_field && layout->size &&
+        (words[0] == NO_CLASS || (layout->size > 8 && words[1] == NO_CLASS)))
         words[0] = UNKNOWN;
     for (size_t i = 0; i < SLED_COUNT(classes.words); i++) {
         classes.integers += words[i] == INTEGER;

@@ -1,8 +1,9 @@
-/* Flattens a type into its scalars, and applies the C++ ABI's test of triviality. */
+/* Flattens a type into its scalars. */
 #include "values/layout.h"
 
 #include "common/abi/portable.h"
 #include "values/library_types.h"
+#include "values/triviality.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -15,58 +16,6 @@ struct flattening {
     struct layout *layout;
     size_t visited;
 };
-
-static bool is_same_class(struct value_type *one, const struct value_type *other)
-{
-    return one->kind == TYPE_RECORD && strcmp(type_name(one), type_name(other)) == 0;
-}
-
-/* A template's constructors have its name without the arguments, and are never templates if they
-   copy or move. Further parameters could have defaults, which DWARF does not tell. */
-static bool copies_or_moves(Dwarf_Die *function, const struct value_type *record)
-{
-    const char *name = dwarf_diename(function), *own = type_name(record);
-    size_t declared = 0;
-    bool takes_own = false;
-    Dwarf_Die child;
-
-    if (!name || strlen(name) != strcspn(own, "<") || strncmp(name, own, strlen(name)) != 0)
-        return false;
-    for (int end = dwarf_child(function, &child); !end; end = dwarf_siblingof(&child, &child)) {
-        if (dwarf_tag(&child) != DW_TAG_formal_parameter || dwarf_hasattr(&child, DW_AT_artificial))
-            continue;
-        struct value_type type = type_of(&child);
-
-        if (declared++ == 0 && type.kind == TYPE_REFERENCE) {
-            type = type_of(&type.die);
-            takes_own = is_same_class(&type, record);
-        }
-    }
-    return takes_own && declared == 1;
-}
-
-static bool has_nontrivial_functions(const struct value_type *record)
-{
-    Dwarf_Die die = record->die, child;
-    size_t copiers = 0, deleted = 0;
-
-    for (int end = dwarf_child(&die, &child); !end; end = dwarf_siblingof(&child, &child)) {
-        if (dwarf_tag(&child) != DW_TAG_subprogram)
-            continue;
-        const char *name = dwarf_diename(&child);
-        const bool is_copier = copies_or_moves(&child, record);
-        const bool is_deleted = dwarf_hasattr(&child, DW_AT_deleted);
-
-        if (die_number(&child, DW_AT_virtuality, 0) ||
-            ((is_copier || (name && *name == '~')) && !is_deleted &&
-             !dwarf_hasattr(&child, DW_AT_artificial) &&
-             die_number(&child, DW_AT_defaulted, 0) != DW_DEFAULTED_in_class))
-            return true;
-        copiers += is_copier;
-        deleted += is_copier && is_deleted;
-    }
-    return copiers > 0 && deleted == copiers;
-}
 
 static void add_leaf(struct layout *layout, struct leaf leaf)
 {
@@ -87,13 +36,18 @@ static int64_t add_record(struct flattening *flattening, const struct value_type
                           int64_t bit, int depth)
 {
     struct layout *layout = flattening->layout;
-    int64_t alignment = 1;
+    Dwarf_Die die = record->die;
+    int64_t alignment = 1, end = 0;
     bool is_packed = false;
+    const enum triviality triviality = triviality_of(record);
 
-    layout->is_nontrivial |= has_nontrivial_functions(record);
+    layout->is_nontrivial |=
+        triviality == CLASS_NONTRIVIAL || (triviality == CLASS_UNCOPYABLE && depth == 0);
+    /* Whether GCC sees that a field makes its class uncopyable depends on how the class is used. */
+    layout->may_be_nontrivial |= triviality != CLASS_TRIVIAL;
     for (struct type_field field = {0};
          !layout->is_nontrivial && type_next_field(record, &field);) {
-        int64_t own = field.type.size;
+        int64_t own = MAX(field.type.size, 1);
 
         if (field.bit < 0 || (field.name && strncmp(field.name, "_vptr.", strlen("_vptr.")) == 0)) {
             layout->is_nontrivial = true;
@@ -103,8 +57,13 @@ static int64_t add_record(struct flattening *flattening, const struct value_type
             own = add_type(flattening, field.type, bit + field.bit, depth + 1);
             is_packed |= field.bit / 8 % own != 0;
         }
-        alignment = MAX(alignment, MAX(own, die_number(&field.die, DW_AT_alignment, 1)));
+        own = MAX(own, die_number(&field.die, DW_AT_alignment, 1));
+        alignment = MAX(alignment, own);
+        layout->has_unseen_field |= (field.bit - end) / 8 >= own;
+        end = MAX(end, field.bit + (field.bits ? field.bits : field.type.size * 8));
     }
+    layout->has_unseen_field |= end > 0 && record->size - (end + 7) / 8 >=
+                                               MAX(alignment, die_number(&die, DW_AT_alignment, 1));
     return is_packed || record->size % alignment ? 1 : alignment;
 }
 
@@ -116,7 +75,7 @@ static int64_t add_array(struct flattening *flattening, const struct value_type 
     const int64_t size = layout->size;
 
     if (shape.count <= 0) {
-        layout->has_open_array = true;
+        layout->has_unseen_field = true;
         layout->size = INT64_MAX; /* so that it adds no leaves */
     }
 
@@ -181,12 +140,16 @@ static int64_t add_type(struct flattening *flattening, struct value_type type, i
 
 void layout_of(struct definitions *definitions, struct value_type type, struct layout *layout)
 {
+    struct flattening flattening = {definitions, layout, 0};
+
     *layout = (struct layout){
         .is_known = true, .is_aggregate = type.kind == TYPE_RECORD, .size = type.size};
-    layout->alignment = add_type(&(struct flattening){definitions, layout, 0}, type, 0, 0);
+    layout->alignment = add_type(&flattening, type, 0, 0);
     if (!layout->is_aggregate)
         layout->natural_alignment = layout->alignment;
     layout->is_known &= layout->size >= 0 && layout->alignment <= 4096;
+    for (size_t i = 0; i < layout->leaf_count && layout->has_unseen_field; i++)
+        layout->is_known &= layout->leaves[i].kind == LEAF_INTEGER;
     layout->is_known |= layout->is_nontrivial;
 }
 

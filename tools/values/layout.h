@@ -24,8 +24,11 @@ struct leaf {
 struct layout {
     bool is_known;
     bool is_aggregate;
-    bool is_nontrivial;  /* a C++ class that cannot be copied bit by bit, so is passed by address */
-    bool has_open_array; /* a flexible one, or one of no elements */
+    bool is_nontrivial; /* a C++ class that cannot be copied bit by bit, so is passed by address */
+    bool may_be_nontrivial;
+    /* An unnamed bit-field, which DWARF leaves out, or an array of no elements. Either can keep
+       floats out of vector registers. */
+    bool has_unseen_field;
     int64_t size;
     int64_t alignment;
     int64_t natural_alignment; /* without an attribute of the type itself */

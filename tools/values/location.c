@@ -205,7 +205,8 @@ static enum passing passing_of(const struct machine *machine, const Dwarf_Op *op
 
     if (count > 1 && ops[count - 1].atom == DW_OP_deref)
         return PASSING_BY_ADDRESS;
-    if (count == 1 && first >= DW_OP_breg0 && first <= DW_OP_breg31 && machine->is_precise &&
+    if (count == 1 && first >= DW_OP_breg0 && first <= DW_OP_breg31 &&
+        (machine->is_precise || machine->entry->is_fortran) &&
         machine->entry->convention->passes_in(first - DW_OP_breg0))
         return ops[0].number == 0 ? PASSING_BY_ADDRESS : PASSING_UNKNOWN;
     if (count &&
@@ -230,6 +231,17 @@ static struct place constant_place(Dwarf_Attribute *attribute)
     return place;
 }
 
+/* Of a location that has no ranges. An object in memory is not tracked, so the register with its
+   address is one that the prologue loads; but a Fortran dummy is tracked as its address. */
+static bool holds_throughout(const struct entry_point *entry, Dwarf_Die *variable,
+                             const Dwarf_Op *ops, size_t count)
+{
+    const bool is_in_memory = count == 1 && ops->atom >= DW_OP_breg0 && ops->atom <= DW_OP_breg31;
+
+    return entry->is_tracked &&
+           (!is_in_memory || (entry->is_fortran && type_of(variable).kind != TYPE_RECORD));
+}
+
 struct location location_at_entry(const struct entry_point *entry, Dwarf_Die *variable)
 {
     Dwarf_Attribute attribute;
@@ -237,7 +249,8 @@ struct location location_at_entry(const struct entry_point *entry, Dwarf_Die *va
     Dwarf_Op *ops;
     size_t count;
 
-    if (entry->has_constants && !entry->is_from_lto && dwarf_attr(variable, DW_AT_const_value, &attribute))
+    if (entry->has_constants && !entry->is_from_lto &&
+        dwarf_attr(variable, DW_AT_const_value, &attribute))
         return (struct location){constant_place(&attribute), PASSING_UNKNOWN};
     if (!dwarf_attr(variable, DW_AT_location, &attribute))
         return (struct location){0};
@@ -247,7 +260,8 @@ struct location location_at_entry(const struct entry_point *entry, Dwarf_Die *va
          index++) {
         const bool has_range = end != (Dwarf_Addr)-1;
         struct machine machine = {entry, &attribute, has_range,
-                                  .is_precise = has_range || entry->is_tracked};
+                                  .is_precise =
+                                      has_range || holds_throughout(entry, variable, ops, count)};
 
         if (has_range && start != entry->address)
             continue;

@@ -7,11 +7,13 @@
 struct entry_point {
     const struct convention *convention;
     uint64_t address;
+    bool is_fortran;
     bool has_frame_base; /* that is the canonical frame address */
     /* GCC tracked variables, so a location that has no ranges holds from the first instruction. */
     bool is_tracked;
     bool has_constants; /* it is a clone for constant arguments */
-    /* With -flto, a dropped parameter that is assigned a constant looks as if it was passed that. */
+    /* With -flto, a dropped parameter that is assigned a constant looks as if it was passed that.
+     */
     bool is_from_lto;
 };
 

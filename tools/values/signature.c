@@ -72,46 +72,60 @@ static struct place unsupported(const char *reason)
 static struct place place_result(const struct signature *signature, struct call_state *state)
 {
     const struct convention *convention = signature->module->convention;
-    struct layout layout;
+    struct call_state indirect = {0};
+    struct layout layout = {.is_known = true, .is_nontrivial = true};
+    const struct place in_memory = convention->place_result(&indirect, &layout);
 
     if (signature->result.type.kind == TYPE_VOID)
         return (struct place){0};
     layout_of(&signature->module->definitions, signature->result.type, &layout);
-    if (layout.is_known)
-        return convention->place_result(state, &layout);
+    if (layout.is_known) {
+        const struct place place = convention->place_result(state, &layout);
+
+        if (!layout.may_be_nontrivial || place.pieces[0].kind == in_memory.pieces[0].kind)
+            return place;
+    }
     /* It matters to the parameters only if a hidden one would. */
-    layout = (struct layout){.is_known = true, .is_nontrivial = true};
-    convention->place_result(state, &layout);
-    state->is_lost = state->integers > 0;
+    *state = (struct call_state){.is_lost = indirect.integers > 0};
     return unsupported(REASON_UNKNOWN_CONVENTION);
+}
+
+/* Nothing but its location says whether a dummy has the value attribute. */
+static enum passing fortran_passing(const struct parameter *parameter, enum passing passing)
+{
+    if (parameter->type.kind == TYPE_ARRAY || strcmp(parameter->name, "__result") == 0)
+        return PASSING_BY_ADDRESS;
+    return parameter->is_hidden && passing == PASSING_UNKNOWN ? PASSING_BY_VALUE : passing;
 }
 
 static struct place place_parameter(const struct signature *signature, struct call_state *state,
                                     const struct parameter *parameter, enum passing passing)
 {
     const struct convention *convention = signature->module->convention;
-    const bool is_class = parameter->type.kind == TYPE_RECORD;
+    const enum type_kind kind = parameter->type.kind;
     struct layout layout;
 
     if (state->is_lost)
         return unsupported(REASON_UNKNOWN_CONVENTION);
-    if (passing == PASSING_BY_ADDRESS && (is_class || signature->is_fortran))
-        return convention_indirect_place(convention, state);
-    if (signature->is_fortran &&
-        (parameter->type.kind == TYPE_ARRAY || strcmp(parameter->name, "__result") == 0))
-        return convention_indirect_place(convention, state);
-    /* Nothing but its location says whether it has the value attribute. */
-    if (signature->is_fortran && passing == PASSING_UNKNOWN && !parameter->is_hidden) {
-        const enum type_kind kind = parameter->type.kind;
-
-        state->is_lost = kind == TYPE_FLOAT || kind == TYPE_COMPLEX || is_class;
-        convention_indirect_place(convention, state);
-        return (struct place){0};
+    if (signature->entry.is_fortran) {
+        passing = fortran_passing(parameter, passing);
+        if (passing == PASSING_BY_ADDRESS)
+            return convention_indirect_place(convention, state);
+        if (passing == PASSING_UNKNOWN) {
+            state->is_lost = kind == TYPE_FLOAT || kind == TYPE_COMPLEX || kind == TYPE_RECORD;
+            convention_indirect_place(convention, state);
+            return (struct place){0};
+        }
     }
     layout_of(&signature->module->definitions, parameter->type, &layout);
-    state->is_lost = !layout.is_known;
-    return layout.is_known ? convention->place_parameter(state, &layout)
-                           : unsupported(REASON_UNKNOWN_CONVENTION);
+    /* The copy of a class that is aligned more than the stack is reached by its address too. */
+    if (passing == PASSING_BY_ADDRESS && kind == TYPE_RECORD && layout.alignment <= 16)
+        return convention_indirect_place(convention, state);
+    state->is_lost = !layout.is_known || (layout.is_nontrivial ? passing == PASSING_BY_VALUE
+                                                               : layout.may_be_nontrivial &&
+                                                                     passing == PASSING_UNKNOWN);
+    return state->is_lost ? unsupported(REASON_UNKNOWN_CONVENTION)
+                          : convention->place_parameter(state, &layout);
 }
 
 /* Compares where the first bytes are. */
@@ -126,14 +140,15 @@ static bool places_differ(const struct place *expected, const struct place *reco
 /* The map has the register of the first parameter that is an integer or a pointer. */
 static bool map_differs(const struct signature *signature, const struct sled_function *function)
 {
-    for (size_t i = 0; i < signature->declared_count && !signature->is_fortran; i++) {
+    for (size_t i = 0; i < signature->declared_count && !signature->entry.is_fortran; i++) {
         const struct parameter *parameter = &signature->parameters.items[i];
         const struct piece *first = &parameter->place.pieces[0];
 
         if (parameter->type.kind == TYPE_FLOAT || parameter->is_hidden ||
             strcmp(parameter->name, "this") == 0)
             continue;
-        return parameter->type.kind <= TYPE_REFERENCE && first->kind == PIECE_WORD &&
+        return parameter->type.kind <= TYPE_REFERENCE &&
+               !type_is_named(&parameter->type, "decltype(nullptr)") && first->kind == PIECE_WORD &&
                function->argument != SLED_NO_ARGUMENT &&
                function->argument != first->route.register_number;
     }
@@ -290,7 +305,7 @@ void signature_read(struct signature *signature, struct value_module *module,
     /* With no name, whatever has an origin could be a clone. */
     if (!*name && origin.addr != die.addr)
         variant = VARIANT_CLONE;
-    signature->is_fortran = die_is_fortran(&origin);
+    signature->entry.is_fortran = die_is_fortran(&origin);
     signature->entry.has_frame_base = has_frame_base(&die);
     signature->entry.is_from_lto = strstr(producer_of(&die), "GNU GIMPLE") != NULL;
     signature->entry.is_tracked = tracks_variables(producer_of(&die), variant);
@@ -310,8 +325,8 @@ const struct parameter *signature_find(const struct signature *signature, const 
     if (strcmp(name, signature->result.name) == 0)
         return signature->result.type.kind == TYPE_VOID ? NULL : &signature->result;
     for (size_t i = 0; i < signature->parameters.count; i++)
-        if ((signature->is_fortran ? strcasecmp : strcmp)(name,
-                                                          signature->parameters.items[i].name) == 0)
+        if ((signature->entry.is_fortran ? strcasecmp
+                                         : strcmp)(name, signature->parameters.items[i].name) == 0)
             return &signature->parameters.items[i];
     if (strncmp(name, "arg", strlen("arg")) != 0)
         return NULL;
@@ -326,7 +341,7 @@ const struct parameter *signature_find(const struct signature *signature, const 
 const struct parameter *signature_companion(const struct signature *signature,
                                             const struct parameter *parameter)
 {
-    for (size_t i = 0; i < signature->declared_count && signature->is_fortran; i++) {
+    for (size_t i = 0; i < signature->declared_count && signature->entry.is_fortran; i++) {
         const struct parameter *other = &signature->parameters.items[i];
 
         if (other->is_hidden && strcmp(other->name + 1, parameter->name) == 0)

@@ -12,8 +12,7 @@ struct signature {
     struct value_module *module;
     struct entry_point entry;
     const char *untyped_because; /* as value_module_find_entry gives it; or NULL */
-    bool is_fortran;
-    size_t declared_count; /* any after these are untyped words, as a variadic function has */
+    size_t declared_count;       /* any after these are untyped words, as a variadic function has */
     parameter_list parameters;
     struct parameter result; /* its type may be void */
 };
