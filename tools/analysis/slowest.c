@@ -278,8 +278,7 @@ static void end_call(struct finder *finder, struct track *track, const struct ca
     slow.idle = open->idle;
     slow.idle_off = open->idle_off;
     slow.fiber = track->fiber;
-    slow.has_waits = trace_has_waits(track->trace) &&
-                     function_nests(&finder->functions->all.items[slow.call.function]);
+    slow.has_waits = trace_has_waits(track->trace);
     if (!slow.call.values.has_argument && open->first_piece.values.has_argument)
         call_set_argument(&slow.call, open->first_piece.values.argument);
     slow.marks = (call_lasting_marks(&slow.call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
@@ -337,29 +336,15 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
         end_call(finder, track, call);
 }
 
-/* A task that is held across co_await becomes an overlapped one, and may well be the slowest of its
-   name. It is taken as a call with no callees, on a track of its own. */
+/* A task that is held across co_await becomes a span, and may well be the slowest of its name. */
 static void annotate(struct call_sink *sink, const struct annotation *span)
 {
     struct finder *finder = (struct finder *)sink;
 
-    if ((span->kind != ANNOTATION_END && span->kind != ANNOTATION_NO_END) ||
-        finder->functions->all.items[span->function].kind != FUNCTION_OVERLAPPED ||
-        !finder->chosen[span->function - SLED_SPAN_TASK])
-        return;
-
-    struct track track = {.trace = span->trace, .thread = span->first_track->thread};
-    const struct call call = {.function = span->function,
-                              .tag = find_path(finder, 0, span->function),
-                              .start = span->start,
-                              .ending =
-                                  span->kind == ANNOTATION_END ? CALL_RETURNED : CALL_UNFINISHED,
-                              .end = span->end,
-                              .total = span->end - span->start,
-                              .self = span->end - span->start};
-
-    begin_call(finder, &track, &call);
-    leave(sink, &track, &call);
+    finder->slowest->spans +=
+        span->kind == ANNOTATION_BEGIN &&
+        finder->functions->all.items[span->function].kind == FUNCTION_OVERLAPPED &&
+        finder->chosen[span->function - SLED_SPAN_TASK];
 }
 
 static bool chooses_task(const struct functions *functions, const bool *chosen)
