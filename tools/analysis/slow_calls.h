@@ -95,6 +95,7 @@ struct slowest {
     ARRAY(struct slow_call) calls; /* those of unknown length, and then the slowest first */
     struct path_tree paths;
     struct activities activities; /* of the threads that they waited for */
+    uint64_t spans; /* how many have the name of a chosen task; they are not among the calls */
 };
 
 static inline struct slow_path *slowest_path(const struct slowest *slowest, size_t index)

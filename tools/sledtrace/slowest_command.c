@@ -202,6 +202,10 @@ static int run(int argc, char **argv)
         value_choice_narrow(&request.tests.all.items[i].choice, &traces, chosen);
     slowest_find(&slowest, &traces, chosen, &request.tests, request.top);
     explain_tests(&request.tests, slowest.calls.count);
+    if (slowest.calls.count && slowest.spans)
+        cli_warn("note: spans of the same name, such as tasks held across co_await, are left out: "
+                 "%" PRIu64 "; 'sledtrace requests' lists them",
+                 slowest.spans);
     if (slowest.calls.count) {
         slowest_explain(&slowest, &traces, request.layout.most_parts);
         slowest_write(&slowest, &traces.functions, request.layout, stdout);

@@ -20,7 +20,7 @@ setup() {
 
 # Each different line of list_coroutines.c, without parameters, after how often it comes.
 coroutines() {
-  "$BATS_FILE_TMPDIR/list_coroutines" "${1:-trace.sled}" 2>notices |
+  "$BATS_FILE_TMPDIR/list_coroutines" trace.sled 2>notices |
     sed -E 's/\([^()]*\)//g' | LC_ALL=C sort | uniq -c | sed 's/^ *//'
 }
 

@@ -47,9 +47,15 @@ task_paths() {
   local ns
   trace -- turns
   ns=$(sledtrace report --format=json trace.sled | jq '.[] | select(.function == "long") | .max_ns')
-  assert_equal "$(sledtrace slowest --format=json long trace.sled | jq -c '[.. | .total_ns? // empty][0]')" "$ns"
+  assert_equal "$(sledtrace slowest --format=json long trace.sled | jq '.requests[0].total_ns')" "$ns"
   assert_equal "$(sledtrace export --format=chrome trace.sled |
     jq '[.traceEvents[] | select(.name == "long") | .ts] | (max - min) * 1000 | round')" "$ns"
+}
+
+@test "where only some of one name are held, slowest says that it leaves those out" {
+  trace -- mixed
+  run -0 --separate-stderr sledtrace slowest either trace.sled
+  assert_contains "$stderr" "tasks held across co_await, are left out: 1; 'sledtrace requests' lists them"
 }
 
 @test "it neither ends a task on the stack nor is ended by one" {

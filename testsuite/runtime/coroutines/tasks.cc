@@ -92,6 +92,13 @@ int main(int, char **argv)
         take_turns(scenario == "turns" ? holds : holds_block);
     if (scenario == "others")
         among_others();
+    if (scenario == "mixed") {
+        Handle handle;
+
+        sled::ScopedTask("either").end();
+        holds("either", &handle);
+        handle.resume();
+    }
     if (scenario == "heap")
         on_heap();
     if (scenario == "pool") {
