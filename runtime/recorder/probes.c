@@ -30,7 +30,7 @@ _Static_assert(offsetof(struct frame_values, stamp) == KEPT_STAMP &&
                    offsetof(struct frame_values, function) == KEPT_FUNCTION &&
                    offsetof(struct frame_values, count) == KEPT_COUNT &&
                    offsetof(struct frame_values, words) == KEPT_WORDS &&
-                   KEPT_WORDS + PROBE_MOST_VALUES * sizeof(uint64_t) <= FRAME_VALUES_SMALLEST,
+                   KEPT_WORDS + PROBE_MOST_PLACES * sizeof(uint64_t) <= FRAME_VALUES_SMALLEST,
                "assembly knows struct frame_values, and does not check its capacity");
 
 struct probe *probe_pages[SLED_COUNT(function_pages)];
@@ -57,12 +57,14 @@ static bool is_whole_register(const struct sled_value_recipe *recipe)
            !recipe->route.loads && !recipe->route.offsets[0];
 }
 
-static uint32_t values_at_entry(const struct valued_function *function, bool has_argument)
+static uint32_t values_at_entry(const struct valued_function *function, uint8_t argument)
 {
     const uint32_t count = function->ends[CALL_ENTRY].count;
-    uint32_t places = 0;
+    const bool has_argument = function->wants_argument && argument != SLED_NO_ARGUMENT;
+    uint32_t places = has_argument ? (uint32_t)register_probe_place(argument) : 0;
 
-    if (has_argument || count > PROBE_MOST_VALUES)
+    if (count + has_argument > PROBE_MOST_PLACES ||
+        (has_argument && (!count || register_probe_place(argument) < 0)))
         return PROBE_LEAVE_TO_C;
     for (uint32_t i = function->recipe_count; i--;) {
         const struct sled_value_recipe *const recipe = &function->recipes[i];
@@ -74,7 +76,8 @@ static uint32_t values_at_entry(const struct valued_function *function, bool has
             return PROBE_LEAVE_TO_C;
         places = places << 4 | (uint32_t)place;
     }
-    return places << PROBE_FIRST_PLACE | PROBE_VALUES | count;
+    return places << PROBE_FIRST_PLACE | PROBE_VALUES | (has_argument ? PROBE_AND_ARGUMENT : 0) |
+           count;
 }
 
 static bool has_plain_result(const struct valued_function *function)
@@ -90,13 +93,11 @@ static bool has_plain_result(const struct valued_function *function)
 
 static struct probe probe_of_values(uint32_t id, const struct valued_function *function)
 {
-    const bool has_argument =
-        function->wants_argument && function_record(id)->argument != SLED_NO_ARGUMENT;
-    const bool is_timed = *function_role(id) >> ROLE_SLOW_SHIFT;
+    const bool is_plain = has_plain_result(function);
 
-    return (struct probe){function->ends[CALL_EXIT].count ? 0 : quick_ticks_of(id),
-                          values_at_entry(function, has_argument) |
-                              (!is_timed && has_plain_result(function) ? PROBE_RESULT : 0)};
+    return (struct probe){is_plain || !function->ends[CALL_EXIT].count ? quick_ticks_of(id) : 0,
+                          values_at_entry(function, function_record(id)->argument) |
+                              (uint32_t)is_plain << PROBE_RESULT_BIT};
 }
 
 static struct probe probe_of(uint32_t id)

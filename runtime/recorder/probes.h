@@ -17,10 +17,11 @@
    bits of register_probe_place for each. */
 #define PROBE_VALUES 0x80
 #define PROBE_VALUE_COUNT 0x07
-#define PROBE_MOST_VALUES 6
+#define PROBE_AND_ARGUMENT 0x08 /* whose place comes after theirs */
+#define PROBE_MOST_PLACES 6
 #define PROBE_FIRST_PLACE 8
-/* With no quick ticks: the exit needs only RESULTS of the first register for results. */
-#define PROBE_RESULT 0x40
+/* A quick exit also records the first register for results. */
+#define PROBE_RESULT_BIT 6
 
 /* The high halves of events' heads; that of VALUES lacks its count. */
 #define PROBE_ARGUMENT_TAG 0xf0030001

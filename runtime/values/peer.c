@@ -15,6 +15,11 @@
 #include <string.h>
 #include <sys/prctl.h>
 
+enum {
+    SMALLEST_PAGE = 4096,
+    WINDOW_ALIGNMENT = 64,
+};
+
 /* One word, so that it can change with no lock. /proc numbers its files in 32 bits. */
 union memory_file {
     struct {
@@ -142,7 +147,7 @@ static ssize_t read_by_call(uintptr_t address, void *bytes, size_t size)
     return sys_process_vm_read(sys_gettid(), bytes, size, address);
 }
 
-bool peer_read(struct peer *peer, uintptr_t address, void *bytes, size_t size)
+static bool copy(struct peer *peer, uintptr_t address, void *bytes, size_t size)
 {
     /* A child that has yet to notice its fork will read again once it has. */
     if (!process.generation)
@@ -161,33 +166,35 @@ bool peer_read(struct peer *peer, uintptr_t address, void *bytes, size_t size)
            sys_pread(peer->file, bytes, size, address) == (ssize_t)size && system_readable(address);
 }
 
-static const uint8_t *line_at(struct peer *peer, uintptr_t address)
+const uint8_t *peer_at(struct peer *peer, uintptr_t address, size_t *size)
 {
-    const unsigned next = peer->lines_read % PEER_LINES;
+    struct peer_window *window = peer->windows;
 
-    for (unsigned i = 0; i < PEER_LINES && i < peer->lines_read; i++)
-        if (peer->addresses[i] == address)
-            return peer->lines[i];
-    if (!peer_read(peer, address, peer->lines[next], PEER_LINE)) {
-        peer->lines_read = 0;
-        return NULL;
+    while (window < peer->windows + PEER_WINDOWS && address - window->address >= window->size)
+        window++;
+    if (window == peer->windows + PEER_WINDOWS) {
+        window = &peer->windows[peer->copies++ % PEER_WINDOWS];
+        window->address = round_down(address, WINDOW_ALIGNMENT);
+        /* The next page may be bad. */
+        window->size = least(PEER_WINDOW_SIZE, SMALLEST_PAGE - window->address % SMALLEST_PAGE);
+        if (!copy(peer, window->address, window->bytes, window->size)) {
+            window->size = 0;
+            return NULL;
+        }
     }
-    peer->addresses[next] = address;
-    peer->lines_read++;
-    return peer->lines[next];
+    *size = window->address + window->size - address;
+    return window->bytes + (address - window->address);
 }
 
 bool peer_read_number(struct peer *peer, uintptr_t address, size_t size, uint64_t *number)
 {
     *number = 0;
-    for (size_t done = 0, part; done < size; done += part) {
-        const size_t offset = (address + done) % PEER_LINE;
-        const uint8_t *const line = line_at(peer, address + done - offset);
+    for (size_t done = 0, part = 0; done < size; done += part) {
+        const uint8_t *const bytes = peer_at(peer, address + done, &part);
 
-        if (!line)
+        if (!bytes)
             return false;
-        part = least(size - done, PEER_LINE - offset);
-        memcpy((uint8_t *)number + done, line + offset, part);
+        memcpy((uint8_t *)number + done, bytes, least(part, size - done));
     }
     return true;
 }

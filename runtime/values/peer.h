@@ -7,9 +7,9 @@
 #include "os/system.h"
 
 enum {
-    PEER_PAGE = 4096, /* no processor's is smaller */
-    PEER_LINE = 64,
-    PEER_LINES = 2,
+    /* From a little before an address: its neighbouring fields, or most texts. */
+    PEER_WINDOW_SIZE = 256,
+    PEER_WINDOWS = 3,
 };
 
 enum peer_way {
@@ -19,24 +19,29 @@ enum peer_way {
     PEER_NO_WAY,
 };
 
-/* For one hit. Neighbouring fields, and paths that begin alike, share its lines. */
+/* For one hit. Each window costs a system call, so routes that begin alike share them. */
 struct peer {
     enum peer_way way;
     int file;
     uint64_t start_ticks;
-    unsigned lines_read;
-    uintptr_t addresses[PEER_LINES];
-    uint8_t lines[PEER_LINES][PEER_LINE];
+    unsigned copies;
+    struct peer_window {
+        uintptr_t address;
+        size_t size;
+        uint8_t bytes[PEER_WINDOW_SIZE];
+    } windows[PEER_WINDOWS];
 };
 
 static inline void peer_begin(struct peer *peer)
 {
     peer->way = PEER_UNTRIED;
-    peer->lines_read = 0;
+    peer->copies = 0;
+    for (unsigned i = 0; i < PEER_WINDOWS; i++)
+        peer->windows[i].address = peer->windows[i].size = 0;
 }
 
-/* The bytes must lie within one PEER_PAGE. */
-bool peer_read(struct peer *peer, uintptr_t address, void *bytes, size_t size);
+/* A copy of `*size` bytes from `address`, at least one, until the next call; or NULL. */
+const uint8_t *peer_at(struct peer *peer, uintptr_t address, size_t *size);
 
 /* Up to 8 bytes, from anywhere. */
 bool peer_read_number(struct peer *peer, uintptr_t address, size_t size, uint64_t *number);

@@ -69,20 +69,23 @@ static enum sled_value_state follow(struct reading *reading, const struct sled_v
     return SLED_VALUE_WHOLE;
 }
 
-/* Copies a page at a time, since the text may end just before a bad one. */
+/* SLED_VALUE_CUT if it has kept `most` bytes. */
 static enum sled_value_state copy_text(struct peer *peer, uintptr_t address, size_t most,
                                        bool ends_at_nul, uint8_t *bytes, uint64_t *kept)
 {
     while (*kept < most) {
-        const uintptr_t at = address + *kept;
-        const size_t end = *kept + least(most - *kept, PEER_PAGE - at % PEER_PAGE);
+        size_t size = 0, length = 0;
+        const uint8_t *const part = peer_at(peer, address + *kept, &size);
 
-        if (!peer_read(peer, at, bytes + *kept, end - *kept))
+        if (!part)
             return SLED_VALUE_UNREADABLE;
-        for (; ends_at_nul && *kept < end; ++*kept)
-            if (!bytes[*kept])
-                return SLED_VALUE_WHOLE;
-        *kept = end;
+        size = least(size, most - *kept);
+        while (length < size && (part[length] || !ends_at_nul))
+            length++;
+        memcpy(bytes + *kept, part, length);
+        *kept += length;
+        if (length < size)
+            return SLED_VALUE_WHOLE;
     }
     return SLED_VALUE_CUT;
 }
@@ -149,7 +152,6 @@ uint16_t values_read(const struct valued_function *function, enum call_end end,
             uint8_t *const bytes = (uint8_t *)(words + used);
 
             state = read_text(&reading, recipe, bytes, &found.word);
-            /* What lies past the end is none of the trace's business. */
             memset(bytes + found.word, 0, -found.word % sizeof *words);
             used += round_up(found.word, sizeof *words) / sizeof *words;
             has_text = true;

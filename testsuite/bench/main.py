@@ -21,6 +21,7 @@ import startup
 import tools
 import unpatched
 import waits
+import values
 import watched
 from harness import CC, BenchError, Figure, run
 
@@ -32,6 +33,7 @@ GROUPS: dict[str, Callable[[], Iterator[Figure]]] = {
     "annotations": annotations.figures,
     "production": production.figures,
     "watched": watched.figures,
+    "values": values.figures,
     "ring": ring.figures,
     "budget": budgets.figures,
     "waits": waits.figures,

@@ -2,8 +2,8 @@
    records its argument, or values that are whole registers. An exit goes to C if it may be slow, or
    has results that are not just x0. */
 
-/* Into w4. Changes x3 and x5. */
-.macro LOAD_PROBE field
+/* Into x4 or w4. Changes x3 and x5. */
+.macro LOAD_PROBE field, into=w4
     ldr w3, [x30, #STUB_TAG]
     adrp x4, probe_pages
     add x4, x4, :lo12:probe_pages
@@ -11,7 +11,7 @@
     ldr x4, [x4, x5, lsl #3]
     and x3, x3, #(1 << PROBE_PAGE_BITS) - 1
     add x4, x4, x3, lsl #3
-    ldr w4, [x4, #\field]
+    ldr \into, [x4, #\field]
 .endm
 
 .macro READ_AND_STAMP
@@ -65,6 +65,13 @@
     cbnz w2, 9f
 .endm
 
+/* Moves x0 and x1 on to the next slot, and fills it. */
+.macro FILL_NEXT value
+    add x0, x0, #1
+    add x1, x1, #8
+    FILL_SLOT 0, \value
+.endm
+
 .macro RESTORE_VALUED
     ldp x8, x9, [sp, #16]
     ldp x6, x7, [sp], #32
@@ -72,8 +79,9 @@
 .endm
 
 /* The rest of an entry with the values that w4 describes. They go first to the frame's block, x6,
-   which a signal handler can change only by taking the slot too. x7 is how many, and x8 counts. */
-.macro ENTER_WITH_VALUES
+   which a signal handler can change only by taking the slot too. x7 is how many, and x8 counts.
+   An `argument` waits there too, after them. */
+.macro ENTER_WITH_VALUES argument
     stp x6, x7, [sp, #-32]!
     .cfi_adjust_cfa_offset 32
     stp x8, x9, [sp, #16]
@@ -83,9 +91,13 @@
     lsr w4, w4, #PROBE_FIRST_PLACE
     ldr w3, [x1, #8]                    /* as CHECK_SPACE */
     cbz w3, 9f
-    add x5, x1, #16
+    .if \argument
+    ldr w3, [x1, #16]
+    cbz w3, 9f
+    .endif
+    add x5, x1, #16 + 8 * \argument
     add x9, x6, #KEPT_WORDS
-    mov w8, w7
+    add w8, w7, #\argument
 1:  ldr w3, [x5], #8
     cbz w3, 9f
     and w3, w4, #15
@@ -101,16 +113,20 @@
     READ_AND_STAMP
     str x3, [x6, #KEPT_STAMP]
     mvn w5, w0
-    add x4, x7, #1
+    add x4, x7, #1 + 2 * \argument
     orr x5, x5, x4, lsl #32             /* as log_claim */
     FILL_SLOT 0, x5
     mov x9, x1
+    add x6, x6, #KEPT_WORDS
+    .if \argument
+    SET_TAG PROBE_ARGUMENT_TAG
+    FILL_NEXT x3
+    ldr x4, [x6, x7, lsl #3]
+    FILL_NEXT x4
+    .endif
     SET_TAG PROBE_VALUES_TAG
     orr x4, x3, x7, lsl #32
-    add x6, x6, #KEPT_WORDS
-2:  add x0, x0, #1
-    add x1, x1, #8
-    FILL_SLOT 0, x4
+2:  FILL_NEXT x4
     cbz w7, 3f
     ldr x4, [x6], #8
     sub w7, w7, #1
@@ -184,30 +200,34 @@ TRAMPOLINE recorder_probed_entry
 .Lhas_values:
     tst w4, #PROBE_VALUE_COUNT
     b.eq .Lhas_nothing
-    ENTER_WITH_VALUES
+    tst w4, #PROBE_AND_ARGUMENT
+    b.ne .Lhas_both
+    ENTER_WITH_VALUES 0
+    b .Lgive_up
+.Lhas_both:
+    ENTER_WITH_VALUES 1
     b .Lgive_up
 END recorder_probed_entry
 
 TRAMPOLINE recorder_probed_exit
     BEGIN
     FIND_SLOT
-    LOAD_PROBE PROBE_QUICK_TICKS
+    LOAD_PROBE PROBE_QUICK_TICKS, x4    /* with the rest above them */
     mov x5, x4
     CHECK_IS_TOP 9f
     ldr x2, [x2, #FRAME_STAMP]
     mrs x3, cntvct_el0
     sub x2, x3, x2
-    cmp x2, x5
-    b.hs 8f
+    cmp x2, w5, uxtw
+    b.hs 9f
+    tbnz x5, #8 * PROBE_AT_ENTRY + PROBE_RESULT_BIT, 8f
     CHECK_KEY
     COMMIT -1
     DONE
     LOOK_OUT
-8:  LOAD_PROBE PROBE_AT_ENTRY
-    tst w4, #PROBE_RESULT
-    b.eq 9f
+8:  mov x4, x3
     CHECK_SPACE
-    mrs x3, cntvct_el0
+    mov x3, x4
     CHECK_KEY
     CLAIM_THREE
     ldr x4, [sp]

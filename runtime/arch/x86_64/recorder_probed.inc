@@ -95,8 +95,9 @@ results_head:
     .quad PROBE_RESULTS_TAG << 32
 
 /* The rest of an entry with %edi values, whose places are in %r8d. They go first to the frame's
-   block, %r10, which a signal handler can change only by taking the slot too. %r11 counts. */
-.macro ENTER_WITH_VALUES
+   block, %r10, which a signal handler can change only by taking the slot too. %r11 counts. An
+   `argument` waits there too, after them. */
+.macro ENTER_WITH_VALUES argument
     mov %r10, -32(%rsp)
     mov %r11, -40(%rsp)
     mov FRAME_STRIDE+FRAME_VALUES(%rdx), %r10
@@ -105,8 +106,12 @@ results_head:
     /* Only the last slot of a buffer is 0. */
     cmpl $0, 8(%rcx)
     je 8f
+    .if \argument
+    cmpl $0, 16(%rcx)
+    je 8f
+    .endif
     xor %r11d, %r11d
-1:  cmpl $0, 16(%rcx, %r11, 8)
+1:  cmpl $0, 16+8*\argument(%rcx, %r11, 8)
     je 8f
     mov %r8d, %eax
     shr $4, %r8d
@@ -115,12 +120,16 @@ results_head:
     mov %rax, KEPT_WORDS(%r10, %r11, 8)
     inc %r11d
     cmp %edi, %r11d
+    .if \argument
+    jbe 1b
+    .else
     jb 1b
+    .endif
     mov TAG, %r8d
     and $SLED_EVENT_VALUE_MASK, %r8d
     mov %r8d, KEPT_FUNCTION(%r10)
     mov %di, KEPT_COUNT(%r10)
-    inc %r11d
+    add $1+\argument, %r11d
     shl $32, %r11
     mov %esi, %r8d
     not %r8d
@@ -136,16 +145,26 @@ results_head:
     mov %esi, %eax
     cmpxchg %r8, (%rcx)
     jne 8f
-    lea PROBE_VALUES_TAG - (1 << 32)(%rdi), %edx
-    shl $32, %rdx
-    or %r9, %rdx
+    .if \argument
+    TIMED_WORD argument_head
     lea 1(%rsi), %eax
     cmpxchg %rdx, 8(%rcx)
     jne 8f
+    mov KEPT_WORDS(%r10, %rdi, 8), %rdx
+    lea 2(%rsi), %eax
+    cmpxchg %rdx, 16(%rcx)
+    jne 8f
+    .endif
+    lea PROBE_VALUES_TAG - (1 << 32)(%rdi), %edx
+    shl $32, %rdx
+    or %r9, %rdx
+    lea 1+2*\argument(%rsi), %eax
+    cmpxchg %rdx, 8+16*\argument(%rcx)
+    jne 8f
     xor %r11d, %r11d
 2:  mov KEPT_WORDS(%r10, %r11, 8), %rdx
-    lea 2(%rsi, %r11), %eax
-    cmpxchg %rdx, 16(%rcx, %r11, 8)
+    lea 2+2*\argument(%rsi, %r11), %eax
+    cmpxchg %rdx, 16+16*\argument(%rcx, %r11, 8)
     jne 8f
     inc %r11d
     cmp %edi, %r11d
@@ -154,7 +173,7 @@ results_head:
     mov %r8, %rax
     cmpxchg %rdx, (%rcx)
     jne 8f
-    lea 1(%rsi, %rdi), %rsi
+    lea 1+2*\argument(%rsi, %rdi), %rsi
     MOVE_CURSOR step_in(%rip)
     RESTORE_VALUED
     RESTORE_PROBED
@@ -215,8 +234,14 @@ FUNCTION recorder_probed_entry, ENTRY_PUSHED
     mov %rdi, -24(%rsp)
     mov %r8d, %edi
     and $PROBE_VALUE_COUNT, %edi
+    mov %r8d, %eax
     shr $PROBE_FIRST_PLACE, %r8d
-    ENTER_WITH_VALUES
+    test $PROBE_AND_ARGUMENT, %al
+    jnz .Lhas_both
+    ENTER_WITH_VALUES 0
+    jmp 9f
+.Lhas_both:
+    ENTER_WITH_VALUES 1
 9:  RESTORE_PROBED
     GIVE_UP recorder_c_probed_entry
 END recorder_probed_entry
@@ -239,17 +264,16 @@ END recorder_probed_entry
     neg %r9d
     add %eax, %r9d
     cmp %r8d, %r9d
-    jae 8f
+    jae 9f
+    bt $8 * PROBE_AT_ENTRY + PROBE_RESULT_BIT, %r8
+    jc 8f
     CHECK_KEY
     MAKE_EVENT
     COMMIT step_out(%rip)
     RESTORE_PROBED
     DONE \pushed
     LOOK_OUT
-8:  shr $8 * PROBE_AT_ENTRY, %r8
-    test $PROBE_RESULT, %r8b
-    jz 9f
-    cmpl $0, 8(%rcx)
+8:  cmpl $0, 8(%rcx)
     je 9f
     cmpl $0, 16(%rcx)
     je 9f

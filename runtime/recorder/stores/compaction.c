@@ -3,6 +3,11 @@
 
 #include "arch/groups.h"
 
+enum {
+    /* If this share has not shrunk by as much, as where most words are values, it is given up. */
+    TRIAL_SHARE = 8,
+};
+
 static uint16_t *write_last_group(uint16_t *to, const uint64_t *events, size_t count)
 {
     uint64_t words[SLED_GROUP_WORDS];
@@ -30,9 +35,10 @@ size_t compaction_write(uint64_t *body, const struct sled_events_head *head, siz
         const size_t groups = left < COMPACTION_STRIDE ? left : COMPACTION_STRIDE;
 
         to = groups_write(to, events + done, groups);
-        if (to > limit)
-            return 0;
         done += groups * SLED_GROUP_WORDS;
+        if (to > limit || (done > count / TRIAL_SHARE &&
+                           to > (const uint16_t *)(body + done - done / TRIAL_SHARE)))
+            return 0;
     }
     if (done < count)
         to = write_last_group(to, events + done, count - done);

@@ -23,7 +23,8 @@ static inline size_t compaction_space(size_t count)
            1;
 }
 
-/* The `count` events follow `head`. Returns the size of `body` in bytes, or 0 past the limit. */
+/* The `count` events follow `head`. Returns the size of `body` in bytes, or 0 if it is not worth
+ * having. */
 size_t compaction_write(uint64_t *body, const struct sled_events_head *head, size_t count);
 
 #endif
