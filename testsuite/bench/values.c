@@ -3,21 +3,22 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #define NEVER __attribute__((no_instrument_function))
 #define WHOLE __attribute__((noipa))
 
-/* Each is in a cache line of its own. */
+/* They lie too far apart for one system call to read two. */
 struct command {
-    _Alignas(64) long arity;
+    _Alignas(512) long arity;
 };
 
 struct client {
-    _Alignas(64) const struct command *command;
+    _Alignas(512) const struct command *command;
 };
 
 struct request {
-    _Alignas(64) const struct client *client;
+    _Alignas(512) const struct client *client;
     long id;
 };
 
@@ -62,9 +63,12 @@ NEVER int main(int argc, char **argv)
     else if (strcmp(argv[1], "look_up") == 0)
         for (long left = count; left > 0; left--)
             look_up("user:57");
-    else
+    else if (strcmp(argv[1], "handle") == 0)
         for (long left = count; left > 0; left--)
             handle(&request);
+    else
+        for (long left = count; left > 0; left--)
+            getppid();
     printf("%f\n", (now_ns() - start) / (double)count);
     return 0;
 }

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from statistics import median
@@ -65,11 +65,14 @@ def added(rounds: Rounds, name: str, base: str) -> float:
 
 def figure(case: Case) -> Figure:
     check_recorded(case)
-    measurements = {"plain": partial(sled_ns, case, "", case.calls),
-                    "values": partial(sled_ns, case, f"values={case.values}", case.calls)}
+    measurements: dict[str, Callable[[], float]] = {
+        "plain": partial(sled_ns, case, "", case.calls),
+        "values": partial(sled_ns, case, f"values={case.values}", case.calls)}
     if case.uftrace:
         measurements |= {"uftrace": partial(uftrace_ns, case, []),
                          "uftrace's values": partial(uftrace_ns, case, case.uftrace)}
+    if case.pointers:
+        measurements["system call"] = lambda: float(run(["./values", "getppid", str(case.calls)]))
     rounds = Rounds(ROUNDS, measurements)
     beside = f"{rounds.median('values'):.0f} ns a call, against {rounds.median('plain'):.0f} ns; "
     if case.uftrace:
@@ -77,6 +80,8 @@ def figure(case: Case) -> Figure:
         beside += f"uftrace {rounds.median(theirs):.0f} ns, against {rounds.median('uftrace'):.0f} ns"
     else:
         beside += "uftrace cannot follow a field"
+    if case.pointers:
+        beside += f"; a bare system call {rounds.median('system call'):.0f} ns"
     return Figure(f"{case.name}: added to a call", added(rounds, "values", "plain") / max(case.pointers, 1),
                   1000 if case.pointers else 15, "{:.0f} ns", beside)
 
