@@ -27,7 +27,7 @@ static struct read_values read_live(const struct valued_function *function, enum
     struct read_values values = {function, end, vectors ? words : NULL, 0};
 
     valgrind_look_away(true);
-    values.count = vectors ? values_read(function, end, hit, vectors, words) : 0;
+    values.count = vectors ? values_read_hit(function, end, hit, vectors, words) : 0;
     valgrind_look_away(false);
     return values;
 }

@@ -19,6 +19,7 @@
 #include "recorder/snapshot/saver.h"
 #include "session/job.h"
 #include "session/session.h"
+#include "values/peer.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -324,6 +325,7 @@ void lifecycle_init(const struct lifecycle_server *given)
     secondary = instructed = loader_is_secondary();
     if (!secondary) {
         threads_init(thread_ends);
+        peer_init();
         for (size_t i = 0; i < SLED_COUNT(backends); i++)
             if (backends[i]->init)
                 backends[i]->init();

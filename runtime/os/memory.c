@@ -1,6 +1,7 @@
 /* Free lists of power-of-two blocks; large blocks get pages of their own. */
 #include "os/memory.h"
 
+#include "common/abi/portable.h"
 #include "os/loader.h"
 #include "os/lock.h"
 #include "os/signals.h"
@@ -25,6 +26,11 @@ static struct {
     unsigned char *slab;
     size_t slab_left;
 } heap;
+
+/* The runtime's variables, and three parts of the main thread's storage. */
+static struct {
+    uintptr_t low, high;
+} apart[4];
 
 int memory_protection = PROT_READ | PROT_WRITE;
 
@@ -56,8 +62,24 @@ void memory_init(void)
 void memory_set_apart(uintptr_t low, uintptr_t high)
 {
     low = round_down(low, page_size);
-    if (memory_protection == PROT_WRITE)
-        sys_mprotect(low, round_up(high, page_size) - low, PROT_WRITE);
+    high = round_up(high, page_size);
+    if (memory_protection != PROT_WRITE || sys_mprotect(low, high - low, PROT_WRITE) != 0)
+        return;
+    for (size_t i = 0; i < SLED_COUNT(apart); i++) {
+        if (!apart[i].high || (apart[i].low == low && apart[i].high == high)) {
+            apart[i].low = low;
+            __atomic_store_n(&apart[i].high, high, __ATOMIC_RELEASE);
+            return;
+        }
+    }
+}
+
+bool memory_is_apart(uintptr_t address)
+{
+    for (size_t i = 0; i < SLED_COUNT(apart); i++)
+        if (address < __atomic_load_n(&apart[i].high, __ATOMIC_ACQUIRE) && address >= apart[i].low)
+            return true;
+    return false;
 }
 
 void *memory_map(size_t size)

@@ -3,6 +3,7 @@
 #ifndef SLED_OS_MEMORY_H
 #define SLED_OS_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,6 +18,9 @@ void memory_init(void);
 /* Gives memory_protection to the pages that hold these bytes. Not in a static program, whose
    variables lie among the runtime's. */
 void memory_set_apart(uintptr_t low, uintptr_t high);
+
+/* Whether that was done here. Such pages are never unmapped, but process_vm_readv refuses them. */
+bool memory_is_apart(uintptr_t address);
 
 /* Zeroed and 16-byte aligned; NULL if there is none. */
 void *memory_allocate(size_t size);

@@ -160,7 +160,7 @@ static bool record_entry(struct log *log, struct stack *stack, const struct hit 
     const bool is_left_out = session_hides(stack->depth, id) || is_dropped(id);
     const struct valued_function *const valued = is_left_out ? NULL : valued_function(id);
     uint64_t words[LOG_MOST_VALUE_WORDS];
-    const uint16_t count = valued ? values_read(valued, CALL_ENTRY, hit, NULL, words) : 0;
+    const uint16_t count = valued ? values_read_hit(valued, CALL_ENTRY, hit, NULL, words) : 0;
     uintptr_t argument = 0;
 
     /* Saving a buffer takes a while. Let that fall outside the call that happens to fill it. */

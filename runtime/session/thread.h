@@ -23,6 +23,7 @@ enum thread_slot {
 enum {
     /* Each backend asserts that its part fits. */
     THREAD_PART_SIZE = 512,
+    THREAD_VALUE_ROOM = 3200,
 };
 
 struct thread_part {
@@ -84,6 +85,7 @@ struct thread {
     struct thread_sampling sampling;
     uint32_t sample_count; /* functions lately called, for the budget or the advice */
     uint32_t samples[1024];
+    _Alignas(uint64_t) char value_room[THREAD_VALUE_ROOM]; /* for recorder/call_values.c */
 };
 
 _Static_assert(offsetof(struct thread, lookout) == 0, "the fast path knows the lookout's place");

@@ -5,6 +5,7 @@
 #include "os/clock.h"
 #include "os/extremes.h"
 #include "os/file_identity.h"
+#include "os/memory.h"
 #include "session/job.h"
 #include "session/session.h"
 #include "session/thread.h"
@@ -58,17 +59,13 @@ void peer_reset(void)
     file_is_barred = has_warned = false;
 }
 
-void peer_watch_forks(void)
+void peer_init(void)
 {
-    static bool is_watching;
-
-    if (!is_watching)
-        pthread_atfork(NULL, NULL, close_file);
-    is_watching = true;
+    pthread_atfork(NULL, NULL, close_file);
 }
 
 /* In place of `old`, unless another thread is quicker. */
-static bool open_file(union memory_file old)
+static void open_file(union memory_file old)
 {
     const bool is_inherited = old.generation != (uint16_t)process.generation && is_still_ours(old);
     const int opened = sys_open("/proc/thread-self/mem", O_RDONLY | O_CLOEXEC, 0);
@@ -81,10 +78,10 @@ static bool open_file(union memory_file old)
     if (opened < 0 && opened != -EMFILE && opened != -ENFILE)
         __atomic_store_n(&file_is_barred, true, __ATOMIC_RELAXED);
     if (number < 0)
-        return false;
+        return;
     if (number > UINT16_MAX || file_identify(number, &identity) != 0) {
         sys_close(number);
-        return false;
+        return;
     }
 
     const union memory_file file = {
@@ -96,7 +93,6 @@ static bool open_file(union memory_file old)
         sys_close(number);
     else if (is_inherited)
         sys_close(old.number);
-    return true;
 }
 
 static enum peer_way find_file(struct peer *peer)
@@ -152,6 +148,10 @@ static bool copy(struct peer *peer, uintptr_t address, void *bytes, size_t size)
     /* A child that has yet to notice its fork will read again once it has. */
     if (!process.generation)
         return false;
+    if (memory_is_apart(address) && system_readable(address)) {
+        memcpy(bytes, (const void *)address, size);
+        return true;
+    }
     if (peer->way == PEER_UNTRIED)
         peer->way = choose_way(peer);
     if (peer->way == PEER_BY_CALL) {
@@ -168,22 +168,24 @@ static bool copy(struct peer *peer, uintptr_t address, void *bytes, size_t size)
 
 const uint8_t *peer_at(struct peer *peer, uintptr_t address, size_t *size)
 {
-    struct peer_window *window = peer->windows;
+    unsigned at = 0;
 
-    while (window < peer->windows + PEER_WINDOWS && address - window->address >= window->size)
-        window++;
-    if (window == peer->windows + PEER_WINDOWS) {
-        window = &peer->windows[peer->copies++ % PEER_WINDOWS];
-        window->address = round_down(address, WINDOW_ALIGNMENT);
+    while (at < PEER_WINDOWS && address - peer->addresses[at] >= peer->sizes[at])
+        at++;
+    if (at == PEER_WINDOWS) {
+        const uintptr_t start = round_down(address, WINDOW_ALIGNMENT);
+
+        at = peer->copies++ % PEER_WINDOWS;
+        peer->addresses[at] = start;
         /* The next page may be bad. */
-        window->size = least(PEER_WINDOW_SIZE, SMALLEST_PAGE - window->address % SMALLEST_PAGE);
-        if (!copy(peer, window->address, window->bytes, window->size)) {
-            window->size = 0;
+        peer->sizes[at] = (uint16_t)least(PEER_WINDOW_SIZE, SMALLEST_PAGE - start % SMALLEST_PAGE);
+        if (!copy(peer, start, peer->room->windows[at], peer->sizes[at])) {
+            peer->sizes[at] = 0;
             return NULL;
         }
     }
-    *size = window->address + window->size - address;
-    return window->bytes + (address - window->address);
+    *size = peer->addresses[at] + peer->sizes[at] - address;
+    return peer->room->windows[at] + (address - peer->addresses[at]);
 }
 
 bool peer_read_number(struct peer *peer, uintptr_t address, size_t size, uint64_t *number)
@@ -205,16 +207,9 @@ static void warn(void)
                  "process_vm_readv, and /proc/thread-self/mem cannot be opened");
 }
 
-void peer_end(const struct peer *peer)
+void peer_warn(void)
 {
-    const uint64_t ticks = clock_ticks() - peer->start_ticks;
-
-    /* A job is timed as a whole. */
-    if (!hot.busy && session_options()->budget)
-        meter_charge(COST_ARGS, clock_ticks_to_ns(ticks));
-    else if (!hot.busy && hot.thread)
-        hot.thread->meter.probed_ticks += ticks;
-    if (peer->way != PEER_NO_WAY || __atomic_exchange_n(&has_warned, true, __ATOMIC_RELAXED))
+    if (__atomic_exchange_n(&has_warned, true, __ATOMIC_RELAXED))
         return;
     if (hot.busy)
         warn();

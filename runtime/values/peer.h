@@ -19,26 +19,22 @@ enum peer_way {
     PEER_NO_WAY,
 };
 
-/* For one hit. Each window costs a system call, so routes that begin alike share them. */
-struct peer {
-    enum peer_way way;
-    int file;
-    uint64_t start_ticks;
-    unsigned copies;
-    struct peer_window {
-        uintptr_t address;
-        size_t size;
-        uint8_t bytes[PEER_WINDOW_SIZE];
-    } windows[PEER_WINDOWS];
+/* If something else writes here meanwhile, the bytes that are read are wrong, and that is all. */
+struct peer_room {
+    uint8_t windows[PEER_WINDOWS][PEER_WINDOW_SIZE];
 };
 
-static inline void peer_begin(struct peer *peer)
-{
-    peer->way = PEER_UNTRIED;
-    peer->copies = 0;
-    for (unsigned i = 0; i < PEER_WINDOWS; i++)
-        peer->windows[i].address = peer->windows[i].size = 0;
-}
+/* For one hit, and zeros at first but for the room. Each window costs a system call, so routes that
+   begin alike share them. */
+struct peer {
+    struct peer_room *room;
+    enum peer_way way;
+    int file;
+    uint64_t start_ticks; /* unless the way is untried */
+    unsigned copies;
+    uint16_t sizes[PEER_WINDOWS];
+    uintptr_t addresses[PEER_WINDOWS];
+};
 
 /* A copy of `*size` bytes from `address`, at least one, until the next call; or NULL. */
 const uint8_t *peer_at(struct peer *peer, uintptr_t address, size_t *size);
@@ -46,13 +42,13 @@ const uint8_t *peer_at(struct peer *peer, uintptr_t address, size_t *size);
 /* Up to 8 bytes, from anywhere. */
 bool peer_read_number(struct peer *peer, uintptr_t address, size_t size, uint64_t *number);
 
-/* Unless the way is still untried: charges the time, and warns if there was no way. */
-void peer_end(const struct peer *peer);
+/* Once a session, says that there was no way. */
+void peer_warn(void);
 
 /* Closes the file, if it is open, as a session ends or starts. */
 void peer_reset(void);
 
-/* Under LOCK_CONTROL. Has a forked child close it at once, since it shows the parent's memory. */
-void peer_watch_forks(void);
+/* At start-up. A forked child closes the file at once, since that shows its parent's memory. */
+void peer_init(void);
 
 #endif

@@ -3,15 +3,12 @@
 
 #include "os/extremes.h"
 #include "registers.h"
-#include "values/peer.h"
 
 #include <string.h>
 
 struct reading {
-    struct hit hit;
-    const uint64_t *vectors;
+    struct value_source *source;
     uintptr_t bias;
-    struct peer peer;
 };
 
 /* Where a route has come to. */
@@ -20,37 +17,42 @@ struct found {
     bool is_null; /* or a field's offset from null */
 };
 
-static bool read_register(const struct reading *reading, unsigned number, uint64_t *word)
+/* Apart, so that only a call that needs it takes the stack. */
+static __attribute__((noinline)) uint64_t read_vector(unsigned number)
+{
+    uint64_t vectors[TARGET_VECTORS];
+
+    context_copy_vectors(vectors);
+    return vectors[number];
+}
+
+static bool read_register(const struct value_source *source, unsigned number, uint64_t *word)
 {
     const unsigned vector = number - TARGET_DWARF_FIRST_VECTOR;
     uintptr_t value = 0;
 
     if (vector < TARGET_VECTORS) {
-        uint64_t vectors[TARGET_VECTORS];
-
-        if (!reading->vectors)
-            context_copy_vectors(vectors);
-        *word = reading->vectors ? reading->vectors[vector] : vectors[vector];
+        *word = source->vectors ? source->vectors[vector] : read_vector(vector);
         return true;
     }
 
-    const bool is_known =
-        hit_register(&reading->hit, number, &value) ||
-        (hit_kind(&reading->hit) == SLED_EVENT_ENTRY && hit_spared(&reading->hit, number, &value));
+    const struct hit *const hit = &source->hit;
+    const bool is_known = hit_register(hit, number, &value) ||
+                          (hit_kind(hit) == SLED_EVENT_ENTRY && hit_spared(hit, number, &value));
 
     *word = value;
     return is_known;
 }
 
-static enum sled_value_state follow(struct reading *reading, const struct sled_value_route *route,
-                                    struct found *found)
+static enum sled_value_state follow(const struct reading *reading,
+                                    const struct sled_value_route *route, struct found *found)
 {
-    uint64_t base = route->source == SLED_FROM_STACK    ? reading->hit.sp
+    uint64_t base = route->source == SLED_FROM_STACK    ? reading->source->hit.sp
                     : route->source == SLED_FROM_MODULE ? reading->bias
                                                         : 0;
 
     if (route->source == SLED_FROM_REGISTER &&
-        !read_register(reading, route->register_number, &base))
+        !read_register(reading->source, route->register_number, &base))
         return SLED_VALUE_UNREADABLE;
     found->word = base + (uint64_t)route->offsets[0];
     found->is_null = route->source == SLED_FROM_REGISTER ? !base : !found->word;
@@ -62,7 +64,7 @@ static enum sled_value_state follow(struct reading *reading, const struct sled_v
             return SLED_VALUE_NULL;
         if (load == 1 && route->source == SLED_FROM_STACK)
             memcpy(&base, (const void *)(uintptr_t)found->word, size);
-        else if (!peer_read_number(&reading->peer, found->word, size, &base))
+        else if (!peer_read_number(&reading->source->peer, found->word, size, &base))
             return SLED_VALUE_UNREADABLE;
         *found = (struct found){base + (uint64_t)route->offsets[load], !base};
     }
@@ -90,7 +92,7 @@ static enum sled_value_state copy_text(struct peer *peer, uintptr_t address, siz
     return SLED_VALUE_CUT;
 }
 
-static enum sled_value_state read_text(struct reading *reading,
+static enum sled_value_state read_text(const struct reading *reading,
                                        const struct sled_value_recipe *recipe, uint8_t *bytes,
                                        uint64_t *kept)
 {
@@ -115,33 +117,30 @@ static enum sled_value_state read_text(struct reading *reading,
 
     const uintptr_t address = sled_route_value(&recipe->route, text.word);
 
-    state = copy_text(&reading->peer, address, least(length, SLED_MOST_TEXT_BYTES), ends_at_nul,
-                      bytes, kept);
+    state = copy_text(&reading->source->peer, address, least(length, SLED_MOST_TEXT_BYTES),
+                      ends_at_nul, bytes, kept);
     if (state != SLED_VALUE_CUT || *kept == length)
         return state == SLED_VALUE_CUT ? SLED_VALUE_WHOLE : state;
-    if (ends_at_nul && !peer_read_number(&reading->peer, address + *kept, 1, &next))
+    if (ends_at_nul && !peer_read_number(&reading->source->peer, address + *kept, 1, &next))
         return SLED_VALUE_UNREADABLE;
     return ends_at_nul && !next ? SLED_VALUE_WHOLE : SLED_VALUE_CUT;
 }
 
 uint16_t values_read(const struct valued_function *function, enum call_end end,
-                     const struct hit *hit, const uint64_t *vectors, uint64_t *words)
+                     struct value_source *source, uint64_t *words)
 {
     const size_t count = function->ends[end].count;
-    struct reading reading;
+    const struct reading reading = {source, function->bias};
     size_t used = count + 1, at = 0;
     uint64_t states = 0;
     bool has_text = false;
 
     if (!count)
         return 0;
-    reading.hit = *hit;
-    reading.vectors = vectors;
-    reading.bias = function->bias;
     /* The hit may be what hit_after_return has made of the exit. */
     if (end == CALL_EXIT)
-        reading.hit.tag = (uint32_t)SLED_EVENT_EXIT << SLED_EVENT_VALUE_BITS | hit_function(hit);
-    peer_begin(&reading.peer);
+        source->hit.tag =
+            (uint32_t)SLED_EVENT_EXIT << SLED_EVENT_VALUE_BITS | hit_function(&source->hit);
     for (const struct sled_value_recipe *recipe = function->recipes; at < count; recipe++) {
         struct found found = {0};
         uint64_t state;
@@ -162,9 +161,18 @@ uint16_t values_read(const struct valued_function *function, enum call_end end,
         words[at++] = found.word;
     }
     words[count] = states;
-    if (reading.peer.way != PEER_UNTRIED)
-        peer_end(&reading.peer);
+    if (source->peer.way == PEER_NO_WAY)
+        peer_warn();
     return (uint16_t)(has_text || states ? used : count);
+}
+
+uint16_t values_read_hit(const struct valued_function *function, enum call_end end,
+                         const struct hit *hit, const uint64_t *vectors, uint64_t *words)
+{
+    struct peer_room room;
+
+    return values_read(function, end, &(struct value_source){*hit, vectors, {.room = &room}},
+                       words);
 }
 
 const struct valued_function *values_with_results(const struct frame *frame, const struct hit *hit)

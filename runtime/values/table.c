@@ -71,7 +71,6 @@ bool values_prepare(const struct module *module)
             !(*function_role(module->first_id + planned->index) & ROLE_ARGUMENT))
             continue;
         values_are_wanted = true;
-        peer_watch_forks();
         if (!place(module, planned))
             return false;
     }

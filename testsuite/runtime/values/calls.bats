@@ -101,8 +101,8 @@ check_endings() {
 @test "with the smallest buffer, the watched call's come before its callers' largest values" {
   record deep_and_wordy mode=flight buffer=64K values=serve,wordy slow=serve@200ms
   assert_values serve trace.sled.snap1 <<<'id=2 key="inner" return=107'
-  record deep_and_wordy values=wordy
-  assert_equal "$(sledtrace tree --calls trace.sled | grep -oE '=\"w{256}\"…' | wc -l)" $((41 * 8))
+  record deep_and_wordy values=wordy skip=filler
+  assert_equal "$(sledtrace tree --calls trace.sled | grep '{$' | grep -oE '=\"w{256}\"…' | wc -l)" $((41 * 8))
 }
 
 @test "a fiber's calls keep their values while parked, even if another thread resumes them" {

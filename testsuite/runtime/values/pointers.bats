@@ -44,6 +44,24 @@ node.next.name=<unreadable> node.next.number=<unreadable> node.tag=""'
   assert_equal "$(values_of text | grep -cxE 'bytes=("xx"|<unreadable>)')" 3000
 }
 
+@test "the main thread's own storage is readable" {
+  record own_storage values=text
+  assert_values text <<<$'what="own" bytes="mine"\nwhat="errno" bytes="e"'
+}
+
+# bats test_tags=x86_64
+@test "2K of alternate signal stack is enough" {
+  record small_stack "$NAMED"
+  assert_equal "$(values_of text | uniq -c | xargs)" '20 what=small bytes=stack'
+}
+
+# bats test_tags=native
+@test "the budget is charged for the reading" {
+  trace values=text budget=2% -- many 2>said
+  assert_contains "$(<said)" 'tracing adds over 50% to the processor time, mostly by what cannot be dropped'
+  assert_contains "$(<said)" 'values='
+}
+
 # bats test_tags=native
 @test "values are read after the first thread has ended" {
   record first_thread_ends values=text@bytes

@@ -210,6 +210,57 @@ SCENARIO void first_thread_ends(void)
     pthread_exit(NULL);
 }
 
+SCENARIO void own_storage(void)
+{
+    static __thread char name[] = "mine";
+
+    text("own", name);
+    errno = 'e';
+    text("errno", (const char *)&errno);
+    NOT_A_TAIL_CALL();
+}
+
+static char *volatile handler_frame;
+
+UNTRACED static void measure(int number)
+{
+    (void)number;
+    handler_frame = __builtin_frame_address(0);
+}
+
+UNTRACED static void call_on_small_stack(int number)
+{
+    const struct node node = {&node, "round", number, "ab"};
+
+    for (int i = 0; i < 20; i++) {
+        text("small", "stack");
+        walk(&node);
+    }
+}
+
+/* It has 2K beyond the kernel's own frame, and then a guard page. */
+SCENARIO void small_stack(void)
+{
+    char *const pages =
+        mmap(NULL, 3 << 16, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    stack_t stack = {.ss_sp = pages + (1 << 16), .ss_size = 1 << 16};
+
+    assert(mprotect(pages, 1 << 16, PROT_NONE) == 0 && sigaltstack(&stack, NULL) == 0);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = measure, .sa_flags = SA_ONSTACK}, NULL);
+    raise(SIGUSR1);
+    stack.ss_size += 2048 - (size_t)(handler_frame - (char *)stack.ss_sp);
+    assert(sigaltstack(&stack, NULL) == 0);
+    sigaction(SIGUSR1,
+              &(struct sigaction){.sa_handler = call_on_small_stack, .sa_flags = SA_ONSTACK}, NULL);
+    raise(SIGUSR1);
+}
+
+SCENARIO void many(void)
+{
+    for (int i = 0; i < 200000; i++)
+        text("one", "of many");
+}
+
 SCENARIO void below_stack(void)
 {
     const uintptr_t low = ((uintptr_t)__builtin_frame_address(0) - (2 << 20)) & ~(uintptr_t)0xffff;
