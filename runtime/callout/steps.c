@@ -40,7 +40,9 @@ static __attribute__((noinline)) void end_with_results(struct thread *thread, co
         return;
 
     uint64_t words[function->ends[CALL_EXIT].most_words];
-    const struct read_values results = task_values_get(function, CALL_EXIT, hit, deferred, words);
+    const struct read_values results =
+        deferred ? task_values_recall(function, CALL_EXIT, deferred->values)
+                 : task_values_read(function, CALL_EXIT, hit, words);
 
     tasks_end(tasks, kind_of_end(top, SLED_CALL_EXIT), &results);
 }
@@ -69,7 +71,9 @@ static __attribute__((noinline)) void send_values(struct thread_tasks *tasks, co
         return;
 
     uint64_t words[1 + function->ends[CALL_ENTRY].most_words];
-    const struct read_values values = task_values_get(function, CALL_ENTRY, hit, deferred, words);
+    const struct read_values values =
+        deferred ? task_values_recall(function, CALL_ENTRY, deferred->values)
+                 : task_values_read(function, CALL_ENTRY, hit, words);
 
     tasks->sink->send_values(&values);
 }

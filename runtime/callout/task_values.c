@@ -20,7 +20,7 @@ struct place {
     struct itt_string_handle *key;
 };
 
-static struct read_values read_live(const struct valued_function *function, enum call_end end,
+struct read_values task_values_read(const struct valued_function *function, enum call_end end,
                                     const struct hit *hit, uint64_t *words)
 {
     const uint64_t *const vectors = ((const struct live_hit *)hit)->vectors;
@@ -32,15 +32,12 @@ static struct read_values read_live(const struct valued_function *function, enum
     return values;
 }
 
-struct read_values task_values_get(const struct valued_function *function, enum call_end end,
-                                   const struct hit *hit, const struct deferred_hit *deferred,
-                                   uint64_t *words)
+struct read_values task_values_recall(const struct valued_function *function, enum call_end end,
+                                      const struct deferred_values *deferred)
 {
-    if (!deferred)
-        return read_live(function, end, hit, words);
     /* The exit that ends a chain has read only its own function's. */
-    return deferred->values && deferred->values->values.function == function
-               ? deferred->values->values
+    return deferred && deferred->values.function == function
+               ? deferred->values
                : (struct read_values){.function = function, .end = end};
 }
 
@@ -58,7 +55,7 @@ struct deferred_values *task_values_defer(const struct hit *hit)
 
     if (deferred) {
         deferred->size = size;
-        deferred->values = read_live(function, end, hit, deferred->words);
+        deferred->values = task_values_read(function, end, hit, deferred->words);
     }
     return deferred;
 }

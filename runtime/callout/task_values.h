@@ -2,9 +2,10 @@
 #ifndef SLED_CALLOUT_TASK_VALUES_H
 #define SLED_CALLOUT_TASK_VALUES_H
 
-#include "callout/reentry.h"
 #include "itt/protocol.h"
 #include "values/read.h"
+
+struct deferred_values;
 
 /* Each hit that a callout is still handling is the first part of one of these. */
 struct live_hit {
@@ -19,10 +20,11 @@ struct read_values {
     uint16_t count;
 };
 
-/* Reads a live hit's into `words`; or, unless `deferred` is NULL, finds those that waited. */
-struct read_values task_values_get(const struct valued_function *function, enum call_end end,
-                                   const struct hit *hit, const struct deferred_hit *deferred,
-                                   uint64_t *words);
+/* Of a live hit, into `words`; or those that have waited, if there are any. */
+struct read_values task_values_read(const struct valued_function *function, enum call_end end,
+                                    const struct hit *hit, uint64_t *words);
+struct read_values task_values_recall(const struct valued_function *function, enum call_end end,
+                                      const struct deferred_values *deferred);
 
 /* This calls outside code, so hold the guard. */
 void task_values_send(const struct itt_domain *domain, const struct read_values *values);

@@ -141,7 +141,7 @@ static inline void buffer_publish(struct buffer *buffer, struct sled_events_head
 /* A claim on the empty slot that holds `empty`, and on `words` after it. Its kind is NONE. */
 static inline uint64_t log_claim(uint32_t empty, uint16_t words)
 {
-    return (uint64_t)words << 32 | (uint32_t)~empty;
+    return words * (UINT64_C(1) << 32) | (uint32_t)~empty;
 }
 
 /* Puts private memory under the window. */

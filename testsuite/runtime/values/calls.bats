@@ -121,6 +121,11 @@ check_endings() {
   assert_contains "$(sledtrace tree --calls trace.sled.[0-9]*)" 'forking(text="parent")'
 }
 
+@test "a call has its values again after a pause" {
+  record pauses values=pausing
+  assert_contains "$(sledtrace tree --calls trace.sled)" 'pausing(id=8) = 8'
+}
+
 @test "each session has its own plan" {
   ./app sessions
   assert_equal "$(tally two first.sled; tally two second.sled; tally echo second.sled)" \
@@ -139,8 +144,9 @@ check_endings() {
 # Stepping is too slow under emulation, and can keep an exclusive pair from ever succeeding.
 # bats test_tags=x86_64
 @test "a signal at any instruction neither loses values nor mixes two calls'" {
-  local way rounds signals
-  for way in 'lib args=none' 'lib args=two' 'portable args=two'; do
+  local ways=('lib args=two') way rounds signals
+  [ -z "${SLED_STRESS:-}" ] || ways+=('lib args=none' 'portable args=two')
+  for way in "${ways[@]}"; do
     LD_LIBRARY_PATH=$SLED_BUILD/${way% *} record interrupted values=two,in_handler "${way#* }"
     read -r rounds signals <printed
     ((signals > 150)) || fail "only $signals signals"

@@ -231,6 +231,21 @@ SCENARIO void forks(void)
     forking(side);
 }
 
+TRACED long pausing(long id)
+{
+    sled_pause();
+    filler();
+    sled_resume();
+    filler();
+    return id;
+}
+
+SCENARIO void pauses(void)
+{
+    pausing(8);
+    NOT_A_TAIL_CALL();
+}
+
 SCENARIO void sessions(void)
 {
     static const char *const options[] = {"output=first.sled quiet=1 values=two@a",

@@ -37,9 +37,11 @@ static struct itt_string *string_handle_create(const char *text)
 static void task_begin(const struct itt_domain *domain, struct itt_id id, struct itt_id parent,
                        const struct itt_string *name)
 {
+    const char *const raising = getenv("RAISE_IN");
+
     (void)domain, (void)id, (void)parent;
     *++top = (struct task){.name = name->text};
-    if (getenv("RAISE_IN") && strcmp(name->text, getenv("RAISE_IN")) == 0)
+    if (raising && strcmp(name->text, raising) == 0)
         raise(SIGUSR1);
     clobber_vector_registers();
 }

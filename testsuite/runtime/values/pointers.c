@@ -276,9 +276,11 @@ SCENARIO void unset(void)
 
     for (int i = 0; i < 20; i++) {
         walk(node);
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): that is the test */
         text("unset", node->name);
         text("unset", (const char *)node);
     }
     free(node);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): so is this */
     walk(node);
 }
