@@ -34,15 +34,19 @@ static bool may_be_part(const struct sled_record *record)
 
     for (int padding = 0; padding < 4 && !*end; padding++)
         end--;
-    return (end[0] == 'r' && end[-5] == '.') || (end[0] == 'y' && end[-7] == '.') ||
-           (end[0] >= '0' && end[0] <= '9') || record->flags & SLED_RECORD_SHARED;
+    if (*end == 'r' || *end == 'y')
+        return end[*end == 'r' ? -5 : -7] == '.';
+    /* Or it ends as `.lto_priv.0` does. */
+    while (end > (const char *)(record + 1) && *end >= '0' && *end <= '9')
+        end--;
+    return *end == '.';
 }
 
 static enum coroutine_mark mark_of(uint32_t id)
 {
     const struct sled_record *record = function_record(id);
 
-    if (!(record->flags & SLED_RECORD_COROUTINE) && !may_be_part(record))
+    if (!(record->flags & (SLED_RECORD_COROUTINE | SLED_RECORD_SHARED)) && !may_be_part(record))
         return COROUTINE_NONE;
 
     const struct sled_function function = function_decode(id);

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # A ScopedTask that is held across co_await keeps its own time.
+# shellcheck disable=SC2154 # run sets $stderr
 
 load ../annotations/annotations
 
@@ -17,11 +18,11 @@ setup() {
 # So however slowly it runs, they are over before the last 200 ms of `long`, or begin after them.
 assert_only_long_is_long() {
   local other
-  sledtrace report --format=json trace.sled >report 2>said
+  sledtrace report --format=json trace.sled >rows 2>said
   assert_equal "$(grep -v 'a flight recording holds' said)" ''
   for other; do
     jq -e --arg other "$other" 'map({(.function): .}) | add |
-      .long.calls == 1 and .[$other].calls == 1 and .long.max_ns > 199e6 and .[$other].max_ns < .long.max_ns' report
+      .long.calls == 1 and .[$other].calls == 1 and .long.max_ns > 199e6 and .[$other].max_ns < .long.max_ns' rows
   done
 }
 
