@@ -2,6 +2,7 @@
    and parameters, and last its start. */
 #include "util/shorten.h"
 
+#include "common/text/coroutine.h"
 #include "util/escape.h"
 #include "util/xalloc.h"
 
@@ -273,19 +274,25 @@ static void make_bare(char *name)
     *out = '\0';
 }
 
+/* A coroutine's body goes by the name of the function that starts it, and needs no number. */
 const char *shorten_to_bare(struct shortener *shortener, const char *name)
 {
-    char *bare = xalloc_string(name);
+    const char *tag = strstr(name, SLED_COROUTINE_TAG);
+    const char *kept = tag && strcmp(tag, SLED_DESTROYER_TAG) == 0 ? " [destroyer]" : "";
+    char *whole = xalloc_format("%.*s", (int)(tag ? (size_t)(tag - name) : strlen(name)), name);
+    char *bare = xalloc_string(whole);
 
-    if (strpbrk(name, "<("))
+    if (strpbrk(whole, "<("))
         make_bare(bare);
 
-    const char *form = *bare ? bare : name;
-    const uint32_t place = place_of(shortener, form, name);
+    const char *form = *bare ? bare : whole;
+    const uint32_t place = place_of(shortener, form, whole);
 
     free(shortener->latest);
-    shortener->latest = place > 1 ? xalloc_format("%s#%u", form, place) : xalloc_string(form);
+    shortener->latest =
+        place > 1 ? xalloc_format("%s#%u%s", form, place, kept) : xalloc_format("%s%s", form, kept);
     free(bare);
+    free(whole);
     return shortener->latest;
 }
 

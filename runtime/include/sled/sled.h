@@ -323,11 +323,10 @@ static SLED_INLINE void sled_end_scope(const int *told)
 class sled_block
 {
   public:
-    SLED_INLINE explicit sled_block(sled_string *name) noexcept
+    SLED_INLINE explicit sled_block(sled_string *name) noexcept : name_(name), begun_()
     {
-        begun_.told = 0;
         if (__builtin_expect(name != nullptr, 0))
-            begun_ = sled_emit_scope_begin_at(nullptr, name_ = name, this);
+            begun_ = sled_emit_scope_begin_at(nullptr, name, this);
     }
     sled_block(const sled_block &) = delete;
     sled_block &operator=(const sled_block &) = delete;

@@ -11,7 +11,7 @@ setup_file() {
   cd "$BATS_FILE_TMPDIR" || return
   "$HOST_CC" -D_GNU_SOURCE -I"$ROOT/tools" -I"$ROOT/runtime" "$BATS_TEST_DIRNAME/list_coroutines.c" "$archive" \
     -ldw -lelf -lyaml -lzstd -liberty -lm -lgcov -o list_coroutines
-  build runtime/coroutines/lives.cc "${FLAGS[@]}"
+  build runtime/coroutines/cxx20/lives.cc "${FLAGS[@]}"
 }
 
 setup() {
@@ -73,7 +73,7 @@ assert_shapes_and_parents() {
     echo "with $flags"
     rm app
     # shellcheck disable=SC2086 # several flags
-    build runtime/coroutines/lives.cc $flags "${FLAGS[@]}"
+    build runtime/coroutines/cxx20/lives.cc $flags "${FLAGS[@]}"
     assert_shapes_and_parents
     sledmap --verify app >/dev/null
   done
@@ -127,10 +127,17 @@ assert_shapes_and_parents() {
   assert_contains "$(sledmap app)" 'at_once() [coroutine destroyer]'
 }
 
+@test "in short paths a body has its coroutine's name, and a destroyer says what it is" {
+  trace -- shapes
+  sledtrace slowest --paths=99 main trace.sled >shown
+  assert_contains "$(<shown)" ' > twice [destroyer] > twice'
+  assert_equal "$(grep 'twice#' shown)" ''
+}
+
 # As in what 0.1.0 built, the actors are inlined into their ramps and destroyers, and have no marks.
 @test "coroutines that the plugin did not mark are told apart, with a caution" {
   rm app
-  compile lives.o runtime/coroutines/lives.cc -std=c++20 -flto -c
+  compile lives.o runtime/coroutines/cxx20/lives.cc -std=c++20 -flto -c
   "$CXX" -O2 -flto -fplugin="$PLUGIN" lives.o -L"$SLED_BUILD/lib" "${FLAGS[@]}" -o app
   trace -- many 1000
   [[ $(coroutines) =~ ^'1000 twice: '(2|3\ starts)' ends'$ ]] || fail "$(coroutines)"

@@ -7,7 +7,7 @@ load ../annotations/annotations
 FLAGS=(-std=c++20 -O1 -pthread -lsled)
 
 setup_file() {
-  cd "$BATS_FILE_TMPDIR" && build runtime/coroutines/tasks.cc "${FLAGS[@]}"
+  cd "$BATS_FILE_TMPDIR" && build runtime/coroutines/cxx20/tasks.cc "${FLAGS[@]}"
 }
 
 setup() {
@@ -104,7 +104,7 @@ task_paths() {
 @test "with the headers of 0.1.0, whose ends name no task, readers say that times may be swapped" {
   rm app
   "$CXX" -fplugin="$PLUGIN" -I"$TESTSUITE/support/include" -I"$TESTSUITE/compat/interface-0.1.0/include" \
-    "$BATS_TEST_DIRNAME/tasks.cc" -L"$SLED_BUILD/lib" "${FLAGS[@]}" -o app
+    "$BATS_TEST_DIRNAME/cxx20/tasks.cc" -L"$SLED_BUILD/lib" "${FLAGS[@]}" -o app
   trace -- turns
   run -0 --separate-stderr sledtrace report trace.sled
   assert_contains "$stderr" "so it may show another task's time"

@@ -73,10 +73,14 @@ struct Task {
     explicit Task(Own handle) : own(handle)
     {
     }
-    Task(const Task &) = delete;
+    Task(Task &&other) noexcept : own(other.own)
+    {
+        other.own = nullptr;
+    }
     ~Task()
     {
-        own.destroy();
+        if (own)
+            own.destroy();
     }
     bool await_ready()
     {

@@ -13,7 +13,7 @@ static Handle parked, other;
 TRACED void work()
 {
     if (count < 0)
-        throw count;
+        throw 0;
 }
 
 Detached request(Pool &pool)
