@@ -78,8 +78,8 @@ static __attribute__((noinline)) void send_values(struct thread_tasks *tasks, co
     tasks->sink->send_values(&values);
 }
 
-static void begin_call(struct thread *thread, const struct hit *hit,
-                       const struct deferred_hit *deferred)
+static inline void begin_call(struct thread *thread, const struct hit *hit,
+                              const struct deferred_hit *deferred, bool has_values)
 {
     struct stack *stack = thread->shadow.current;
     struct thread_tasks *tasks = tasks_of(thread);
@@ -94,27 +94,29 @@ static void begin_call(struct thread *thread, const struct hit *hit,
 
     tasks_begin(tasks, hit_function(hit), deferred ? NULL : hit);
     frame->stamp = tasks->open;
-    if (UNLIKELY(values_are_wanted) && tasks->open > open)
+    if (has_values && tasks->open > open)
         send_values(tasks, hit, deferred);
 }
 
 /* `deferred` is NULL if the hit is still being handled. */
-static void take_steps(struct thread *thread, const struct hit *first,
-                       const struct deferred_hit *deferred)
+static inline __attribute__((always_inline)) void take_steps(struct thread *thread,
+                                                             const struct hit *first,
+                                                             const struct deferred_hit *deferred,
+                                                             bool has_values)
 {
     for (struct hit hit = *first;;) {
         struct frame *top = stack_top(thread->shadow.current);
         const enum step step = step_once_placed(top, &hit);
 
         if (step == STEP_CALL)
-            begin_call(thread, first, deferred);
+            begin_call(thread, first, deferred, has_values);
         else if (step == STEP_JUMP && deferred)
             frame_jump(top, deferred->target, session_narrows());
         else if (step == STEP_JUMP)
             narrowing_jump(top, &hit);
         if (step != STEP_RETURN && step != STEP_CLOSE)
             return;
-        if (UNLIKELY(values_are_wanted))
+        if (has_values)
             end_with_results(thread, first, deferred);
         end_top_call(thread, SLED_CALL_EXIT);
         if (step == STEP_RETURN)
@@ -122,9 +124,19 @@ static void take_steps(struct thread *thread, const struct hit *first,
     }
 }
 
+/* Apart, so that a plain hit pays for neither values nor waiting. */
+static __attribute__((noinline)) void take_any_steps(struct thread *thread, const struct hit *hit,
+                                                     const struct deferred_hit *deferred)
+{
+    take_steps(thread, hit, deferred, values_are_wanted);
+}
+
 void callout_report(struct thread *thread, const struct hit *hit)
 {
-    take_steps(thread, hit, NULL);
+    if (UNLIKELY(values_are_wanted))
+        take_any_steps(thread, hit, NULL);
+    else
+        take_steps(thread, hit, NULL, false);
 }
 
 /* With only the stack pointers to go by. */
@@ -171,7 +183,7 @@ static void report_deferred(const struct deferred_hit *deferred)
     if (hit_kind(hit) == SLED_EVENT_ENTRY && !make_room(stack))
         __atomic_add_fetch(&deferral_losses, 1, __ATOMIC_RELAXED);
     else if (hit_kind(hit) == SLED_EVENT_ENTRY || stack->depth > tasks_of(thread)->replay_depth)
-        take_steps(thread, hit, deferred);
+        take_any_steps(thread, hit, deferred);
     /* The allocator may have been the callee of a call that was already open. */
     if (stack->depth < tasks_of(thread)->replay_depth)
         tasks_of(thread)->replay_depth = stack->depth;

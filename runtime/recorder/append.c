@@ -28,10 +28,10 @@ static void append_argument(uint64_t cursor, uint64_t argument, uint64_t time)
         slow_path_write(write_argument, &argument);
 }
 
-/* What `under` and `depth` hide can change with such a call, and only the slow path says so. */
+/* What `under` and `depth` hide can change with a probed call, and only the slow path says so. */
 static bool moves_limits(uint32_t id)
 {
-    return session_narrows() && *function_role(id) & ROLE_PROBED && !function_is_only_coroutine(id);
+    return session_narrows() && !function_is_only_coroutine(id);
 }
 
 static bool is_hidden(uint64_t cursor)
@@ -42,14 +42,15 @@ static bool is_hidden(uint64_t cursor)
 static bool enter(uint64_t cursor, struct frame *top, const struct hit *hit, uint32_t limit)
 {
     const uint32_t id = hit_function(hit);
+    const uint8_t role = *function_role(id);
     uintptr_t argument = 0;
 
-    if (moves_limits(id))
+    if (UNLIKELY(role & ROLE_PROBED) && moves_limits(id))
         return false;
     if (cursor >> 32 >= limit)
         return is_hidden(cursor) && observe_hidden_call(id);
 
-    const bool has_argument = *function_role(id) & ROLE_ARGUMENT;
+    const bool has_argument = role & ROLE_ARGUMENT;
     const struct valued_function *const valued = has_argument ? valued_function(id) : NULL;
 
     if (valued)

@@ -134,13 +134,41 @@ static inline size_t sled_take_extended(struct sled_kept *result, uint64_t *kept
     return words;
 }
 
+/* Drops the entries and exits from `at` on that are plainly short calls, as nearly all are, and
+   keeps the entries between. Returns where the first other event is. */
+static inline size_t sled_drop_plain_calls(struct sled_kept *result, uint64_t *kept,
+                                           const uint64_t *events, size_t at, size_t count,
+                                           uint64_t min_ticks)
+{
+    uint64_t *const first = kept + result->count, *end = first;
+
+    for (; at < count; at++) {
+        const uint64_t event = events[at];
+
+        if (sled_event_kind(event) == SLED_EVENT_ENTRY)
+            *end++ = event;
+        else if (sled_event_kind(event) == SLED_EVENT_EXIT && end > first &&
+                 (uint32_t)event - (uint32_t)end[-1] < min_ticks)
+            end--;
+        else
+            break;
+    }
+    result->count += (size_t)(end - first);
+    result->unsettled += (size_t)(end - first);
+    return at;
+}
+
 /* `kept` may be `events`. It stops at the first empty slot. */
 static inline struct sled_kept sled_drop_short_calls(const uint64_t *events, size_t count,
                                                      uint64_t min_ticks, uint64_t *kept)
 {
     struct sled_kept result = {0};
 
-    for (size_t at = 0; at < count && sled_event_kind(events[at]) != SLED_EVENT_NONE; at++) {
+    for (size_t at = 0;; at++) {
+        at = sled_drop_plain_calls(&result, kept, events, at, count, min_ticks);
+        if (at >= count || sled_event_kind(events[at]) == SLED_EVENT_NONE)
+            break;
+
         const uint64_t event = events[at];
         const unsigned kind = sled_event_kind(event);
 
@@ -153,7 +181,7 @@ static inline struct sled_kept sled_drop_short_calls(const uint64_t *events, siz
             at += sled_take_extended(&result, kept, events + at, count - at - 1, min_ticks);
             continue;
         }
-        result.unsettled = kind == SLED_EVENT_ENTRY ? result.unsettled + 1 : 0;
+        result.unsettled = 0;
         kept[result.count++] = event;
     }
     while (result.values)
