@@ -45,12 +45,36 @@ static char last_level(const char *producer, const char *option, const char *lev
     return level;
 }
 
+static bool has_option(const char *producer, const char *option)
+{
+    for (const char *at = producer; (at = strstr(at, option));)
+        if (strchr(" ", *(at += strlen(option))))
+            return true;
+    return false;
+}
+
 static bool tracks_variables(const char *producer, enum variant variant)
 {
     const char level = last_level(producer, " -O", "0123sgfz ");
 
-    return !strstr(producer, " -fno-var-tracking ") &&
+    return !has_option(producer, " -fno-var-tracking") &&
+           !has_option(producer, " -gno-variable-location-views") &&
            (variant != VARIANT_ORDINARY || (level && level != '0'));
+}
+
+/* As value_module_find_entry. */
+static const char *lack_of(Dwarf_Die *function)
+{
+    const char *producer = producer_of(function);
+    Dwarf_Half version = 0;
+
+    dwarf_cu_info(function->cu, &version, NULL, NULL, NULL, NULL, NULL, NULL);
+    if (last_level(producer, " -g", "123") == '1' || last_level(producer, " -ggdb", "123") == '1')
+        return "has only the debug information of -g1; build it with -g";
+    /* Those do not say which of a class's constructors are trivial. */
+    if (version < 4 || (version == 4 && has_option(producer, " -gstrict-dwarf")))
+        return "has too old a form of DWARF; build it with -gdwarf-5";
+    return NULL;
 }
 
 static bool has_frame_base(Dwarf_Die *function)
@@ -67,27 +91,6 @@ static bool has_frame_base(Dwarf_Die *function)
 static struct place unsupported(const char *reason)
 {
     return place_whole(piece_missing(PIECE_UNSUPPORTED, reason));
-}
-
-static struct place place_result(const struct signature *signature, struct call_state *state)
-{
-    const struct convention *convention = signature->module->convention;
-    struct call_state indirect = {0};
-    struct layout layout = {.is_known = true, .is_nontrivial = true};
-    const struct place in_memory = convention->place_result(&indirect, &layout);
-
-    if (signature->result.type.kind == TYPE_VOID)
-        return (struct place){0};
-    layout_of(&signature->module->definitions, signature->result.type, &layout);
-    if (layout.is_known) {
-        const struct place place = convention->place_result(state, &layout);
-
-        if (!layout.may_be_nontrivial || place.pieces[0].kind == in_memory.pieces[0].kind)
-            return place;
-    }
-    /* It matters to the parameters only if a hidden one would. */
-    *state = (struct call_state){.is_lost = indirect.integers > 0};
-    return unsupported(REASON_UNKNOWN_CONVENTION);
 }
 
 /* Nothing but its location says whether a dummy has the value attribute. */
@@ -199,6 +202,47 @@ static bool place_by_convention(struct signature *signature, const struct sled_f
     return agrees && !map_differs(signature, function);
 }
 
+static bool fits_result(struct signature *signature, const struct sled_function *function,
+                        const struct layout *layout)
+{
+    struct call_state state = {0};
+
+    signature->module->convention->place_result(&state, layout);
+    return place_by_convention(signature, function, &state);
+}
+
+/* Where the type does not tell whether the result is in memory, the parameters may, by making room
+   for its address. A clone's cannot, and has no `function` here. */
+static struct place place_result(struct signature *signature, const struct sled_function *function,
+                                 struct call_state *state)
+{
+    static const struct layout nontrivial = {.is_known = true, .is_nontrivial = true};
+    const struct convention *convention = signature->module->convention;
+    struct call_state indirect = {0};
+    const struct place in_memory = convention->place_result(&indirect, &nontrivial);
+    struct place as_bits = unsupported(REASON_UNKNOWN_CONVENTION);
+    struct layout layout;
+
+    if (signature->result.type.kind == TYPE_VOID)
+        return (struct place){0};
+    layout_of(&signature->module->definitions, signature->result.type, &layout);
+    if (layout.is_known) {
+        as_bits = convention->place_result(state, &layout);
+        if (!layout.may_be_nontrivial || as_bits.pieces[0].kind == in_memory.pieces[0].kind)
+            return as_bits;
+    }
+    layout_of_pointer(&layout);
+
+    const bool may_be_in_memory = function && fits_result(signature, function, &nontrivial);
+
+    if (function && may_be_in_memory != fits_result(signature, function, &layout)) {
+        *state = may_be_in_memory ? indirect : (struct call_state){0};
+        return may_be_in_memory ? in_memory : as_bits;
+    }
+    *state = (struct call_state){.is_lost = indirect.integers > 0};
+    return unsupported(REASON_UNKNOWN_CONVENTION);
+}
+
 static void place_by_dwarf(struct signature *signature, bool is_clone)
 {
     for (size_t i = 0; i < signature->declared_count; i++) {
@@ -234,13 +278,14 @@ static struct place result_of_clone(void)
     return place_whole(piece_missing(PIECE_REMOVED, "this clone may not return it"));
 }
 
-static void read_untyped(struct signature *signature, enum variant variant)
+static void read_untyped(struct signature *signature, const struct sled_function *function,
+                         enum variant variant)
 {
     struct call_state state = {0};
 
     signature->result.type = type_untyped();
     signature->result.place =
-        variant == VARIANT_CLONE ? result_of_clone() : place_result(signature, &state);
+        variant == VARIANT_CLONE ? result_of_clone() : place_result(signature, function, &state);
     add_untyped(signature, &state,
                 variant == VARIANT_ORDINARY ? NULL : "a clone's parameters need -g");
 }
@@ -254,7 +299,8 @@ static void read_typed(struct signature *signature, const struct sled_function *
 
     signature->declared_count = signature->parameters.count;
     signature->result.type = type_of(die);
-    signature->result.place = place_result(signature, &state);
+    signature->result.place =
+        place_result(signature, variant == VARIANT_ORDINARY ? function : NULL, &state);
     if (variant != VARIANT_ORDINARY) {
         place_by_dwarf(signature, true);
         if (variant == VARIANT_CLONE)
@@ -294,12 +340,10 @@ void signature_read(struct signature *signature, struct value_module *module,
     };
     if (!signature->untyped_because) {
         origin = die_origin(&die);
-        if (last_level(producer_of(&origin), " -g", "123") == '1' ||
-            last_level(producer_of(&origin), " -ggdb", "123") == '1')
-            signature->untyped_because = "has only the debug information of -g1; build it with -g";
+        signature->untyped_because = lack_of(&origin);
     }
     if (signature->untyped_because) {
-        read_untyped(signature, variant);
+        read_untyped(signature, function, variant);
         return;
     }
     /* With no name, whatever has an origin could be a clone. */

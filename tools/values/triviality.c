@@ -7,7 +7,8 @@
 enum role {
     ROLE_NONE,
     ROLE_DESTRUCTOR,
-    ROLE_COPIER,       /* a constructor that copies or moves */
+    ROLE_COPIER, /* a constructor, as are the next two */
+    ROLE_MOVER,
     ROLE_MAYBE_COPIER, /* one whose further parameters could have defaults */
     ROLE_MOVE_ASSIGNMENT,
     ROLES,
@@ -37,18 +38,47 @@ static enum role role_of(Dwarf_Die *function, const struct value_type *record)
     if (first.kind != TYPE_REFERENCE)
         return ROLE_NONE;
     const struct value_type target = type_of(&first.die);
+    const bool moves = dwarf_tag(&first.die) == DW_TAG_rvalue_reference_type;
 
     if (target.kind != TYPE_RECORD || strcmp(type_name(&target), own) != 0)
         return ROLE_NONE;
     if (is_constructor(name, own))
-        return declared == 1 ? ROLE_COPIER : ROLE_MAYBE_COPIER;
-    return dwarf_tag(&first.die) == DW_TAG_rvalue_reference_type ? ROLE_MOVE_ASSIGNMENT : ROLE_NONE;
+        return declared > 1 ? ROLE_MAYBE_COPIER : moves ? ROLE_MOVER : ROLE_COPIER;
+    return moves ? ROLE_MOVE_ASSIGNMENT : ROLE_NONE;
+}
+
+/* How many of a class's functions have one role. */
+struct role_count {
+    size_t provided, defaulted, deleted;
+};
+
+static enum triviality judge(const struct role_count counts[ROLES])
+{
+    const struct role_count *copiers = &counts[ROLE_COPIER], *movers = &counts[ROLE_MOVER];
+    const struct role_count *assignments = &counts[ROLE_MOVE_ASSIGNMENT];
+    bool has_rivals = false;
+
+    /* DWARF lists a function whose constraints fail, beside the one that counts. */
+    for (enum role role = ROLE_DESTRUCTOR; role <= ROLE_MOVER; role++) {
+        if (counts[role].provided && !counts[role].defaulted)
+            return CLASS_NONTRIVIAL;
+        has_rivals |= counts[role].provided > 0;
+    }
+    if (has_rivals)
+        return CLASS_UNCERTAIN;
+    if (copiers->defaulted || movers->defaulted)
+        return CLASS_TRIVIAL;
+    /* Any of these deletes the copy constructor. */
+    if (copiers->deleted || movers->deleted || assignments->provided || assignments->defaulted ||
+        assignments->deleted)
+        return CLASS_UNCOPYABLE;
+    return counts[ROLE_MAYBE_COPIER].provided ? CLASS_UNCERTAIN : CLASS_TRIVIAL;
 }
 
 enum triviality triviality_of(const struct value_type *record)
 {
     Dwarf_Die die = record->die, child;
-    size_t counts[ROLES] = {0}, deleted = 0;
+    struct role_count counts[ROLES] = {0};
 
     for (int end = dwarf_child(&die, &child); !end; end = dwarf_siblingof(&child, &child)) {
         if (dwarf_tag(&child) != DW_TAG_subprogram)
@@ -58,19 +88,14 @@ enum triviality triviality_of(const struct value_type *record)
         /* What the compiler declared is trivial if the bases and fields are. */
         if (dwarf_hasattr(&child, DW_AT_artificial))
             continue;
-        const enum role role = role_of(&child, record);
-        const bool is_deleted = dwarf_hasattr(&child, DW_AT_deleted);
+        struct role_count *count = &counts[role_of(&child, record)];
 
-        if ((role == ROLE_COPIER || role == ROLE_DESTRUCTOR) && !is_deleted &&
-            die_number(&child, DW_AT_defaulted, 0) != DW_DEFAULTED_in_class)
-            return CLASS_NONTRIVIAL;
-        counts[role]++;
-        deleted += role == ROLE_COPIER && is_deleted;
+        if (dwarf_hasattr(&child, DW_AT_deleted))
+            count->deleted++;
+        else if (die_number(&child, DW_AT_defaulted, 0) == DW_DEFAULTED_in_class)
+            count->defaulted++;
+        else
+            count->provided++;
     }
-    if (counts[ROLE_COPIER])
-        return deleted == counts[ROLE_COPIER] ? CLASS_UNCOPYABLE : CLASS_TRIVIAL;
-    /* It deletes the copy constructor. */
-    if (counts[ROLE_MOVE_ASSIGNMENT])
-        return CLASS_UNCOPYABLE;
-    return counts[ROLE_MAYBE_COPIER] ? CLASS_UNCERTAIN : CLASS_TRIVIAL;
+    return judge(counts);
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+// NOLINTBEGIN(misc-unused-parameters, performance-unnecessary-value-param): the cases at hand
 enum class Color : signed char {
     red = -1,
     green
@@ -94,6 +95,7 @@ TRACED void by_value(Holder a, Empty, Pinned b, Movable c, Point d, int last)
 template <class... Rest> TRACED void pack(int first, Rest... rest)
 {
 }
+// NOLINTEND(misc-unused-parameters, performance-unnecessary-value-param)
 
 int main()
 {

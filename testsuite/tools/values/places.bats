@@ -114,7 +114,9 @@ assert_secret() {
   assert_refused serve@c 'whose shared part, made by dwz, is missing'
 }
 
-@test "a missing .dwo file is told" {
+@test "a missing .dwo file is told, and so is DWARF that is too old" {
+  build tools/values/types.c "$BATS_TEST_DIRNAME/hidden.c" -gdwarf-2 -w
+  assert_refused serve@c 'too old a form of DWARF; build it with -gdwarf-5'
   build tools/values/types.c "$BATS_TEST_DIRNAME/hidden.c" -g -w -gsplit-dwarf
   rm ./*.dwo
   assert_refused serve@c 'in a .dwo file that is missing'

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 Value = int | float | str
-MOST_VALUES, MOST_TEXTS, MOST_SPREAD = 32, 8, 8
+MOST_VALUES, MOST_SPREAD = 32, 8
 
 INTEGERS = {
     "signed char": -8,
@@ -90,14 +90,19 @@ class Generator:
     def record(self, depth: int = 0, only: str | None = None) -> Type:
         if self.random.random() < 0.3:
             only = only or self.random.choice(FLOATS)
-        fields = [self.member(depth, only) for _ in range(self.random.choice([1, 2, 2, 2, 3, 3, 4, 5]))]
+        count = self.random.choice([1, 2, 2, 2, 3, 3, 4, 5])
+        fields = [self.member(depth, only) for _ in range(count)]
         is_union = self.random.random() < 0.1
         name = f"{'union' if is_union else 'struct'} s{len(self.definitions)}"
         body = "".join(
-            f" {one.name} m{i}{f'[{one.length}]' if one.length else ''}{f' : {one.bits}' if one.bits else ''};"
+            f" {one.name} m{i}{f'[{one.length}]' if one.length else ''}"
+            f"{f' : {one.bits}' if one.bits else ''};"
             for i, one in enumerate(fields)
         )
-        attribute = self.random.choices(["", "packed", "aligned(16)", "aligned(32)"], [30, 2, 2, 1])[0]
+        # DWARF does not show that a type is packed, if that only lowers an alignment of 16.
+        packed = "" if any(one.fields or one.name in OPAQUE for one in fields) else "packed"
+        attributes = ["", packed, "aligned(16)", "aligned(32)"]
+        attribute = self.random.choices(attributes, [30, 2, 2, 1])[0]
         self.definitions.append(f"{name} {{{body} }} __attribute__(({attribute}));")
         return Type(name, fields=fields, is_union=is_union)
 
@@ -108,7 +113,8 @@ class Generator:
                 return chosen
 
     def integer(self, width: int) -> int:
-        low, high = (-(1 << -width - 1), (1 << -width - 1) - 1) if width < 0 else (0, (1 << width) - 1)
+        low = -(1 << -width - 1) if width < 0 else 0
+        high = low + (1 << abs(width)) - 1
         return self.random.choice([low, high, *[self.random.randint(low, high) for _ in range(6)]])
 
     def real(self) -> float:
@@ -124,7 +130,8 @@ class Generator:
             return Constant(str(real), {path: real})
         if of.name.startswith("_Complex"):
             real, imaginary = self.real(), self.real()
-            return Constant(f"{real} + {imaginary}i", {f"{path}.real": real, f"{path}.imag": imaginary})
+            parts: dict[str, Value | None] = {f"{path}.real": real, f"{path}.imag": imaginary}
+            return Constant(f"{real} + {imaginary}i", parts)
         if of.name == "enum tone":
             number = self.random.choice([-2, 5, 70000])
             return Constant(str(number), {path: number})
@@ -154,8 +161,12 @@ class Generator:
         return Constant(f"({of.name}){constant.text}", constant.leaves) if of.fields else constant
 
 
-def in_c(path: str) -> str:
-    return re.sub(r"(.*)\.(real|imag)$", r"__\2__ \1", path)
+def use_of(path: str, value: Value, changes: bool) -> str:
+    """Statements that read it, after changing it if it is a float."""
+    name = re.sub(r"(.*)\.(real|imag)$", r"__\2__ \1", path)
+    if isinstance(value, float):
+        return f"    {name} += 1;\n" * changes + f"    sink = {name};\n"
+    return f"    sink = {'*' if isinstance(value, str) else '(long)'}{name};\n"
 
 
 class Program:
@@ -170,7 +181,8 @@ class Program:
         types: list[Type] = []
         for _ in range(self.generator.random.randint(0, 16)):
             longer = [*types, self.generator.any_type()]
-            if sum(len(self.generator.constant(one, "").leaves) for one in longer) <= MOST_VALUES - MOST_SPREAD:
+            leaves = sum(len(self.generator.constant(one, "").leaves) for one in longer)
+            if leaves <= MOST_VALUES - MOST_SPREAD:
                 types = longer
         return types
 
@@ -184,10 +196,10 @@ class Program:
             generator.random.choice([same, generator.whole_constant(one, f"p{i}")])
             for i, (one, same) in enumerate(zip(types, first))
         ]
-        head = f"{result.name} {name}({', '.join(f'{one.name} p{i}' for i, one in enumerate(types)) or 'void'})"
+        declared = ", ".join(f"{one.name} p{i}" for i, one in enumerate(types))
+        head = f"{result.name} {name}({declared or 'void'})"
         uses = "".join(
-            f"    {in_c(path)} += 1;\n" * (isinstance(value, float) and generator.random.random() < 0.2)
-            + f"    sink = {'*' if isinstance(value, str) else '(long)' if isinstance(value, int) else ''}{in_c(path)};\n"
+            use_of(path, value, changes=generator.random.random() < 0.2)
             for constant in first
             if generator.random.random() < 0.7
             for path, value in constant.leaves.items()
@@ -202,7 +214,7 @@ class Program:
             self.bodies.append(f"__attribute__((noipa)) {body}")
         for arguments in [first, second][: 1 + is_clone]:
             self.calls.append(f"    {name}({', '.join(one.text for one in arguments)});")
-            leaves = {path: value for one in [*arguments, returned] for path, value in one.leaves.items()}
+            leaves = dict(leaf for one in [*arguments, returned] for leaf in one.leaves.items())
             self.expected.append((name, leaves))
 
     def write(self) -> None:
@@ -218,8 +230,11 @@ def same(value: object, expected: Value) -> bool:
         return value == expected
     if isinstance(expected, float):
         # A float is written with only the digits that a float needs.
-        return isinstance(value, int | float) and expected in (value, struct.unpack("f", struct.pack("f", value))[0])
-    return isinstance(value, int | str) and (int(value, 0) if isinstance(value, str) else value) == expected
+        return isinstance(value, int | float) and expected in (
+            value,
+            struct.unpack("f", struct.pack("f", value))[0],
+        )
+    return (int(value, 0) if isinstance(value, str) else value) == expected
 
 
 def judge_value(function: str, value: dict[str, Any], expected: Value | None, arch: str) -> str:
@@ -230,21 +245,23 @@ def judge_value(function: str, value: dict[str, Any], expected: Value | None, ar
         return "right"
     if value["state"] == "removed" and function[0] == "c":
         return "removed"
-    if value["state"] == "unsupported" and any(reason in value["shown"] for reason in EXCUSES[arch]):
+    if value["state"] == "unsupported" and any(why in value["shown"] for why in EXCUSES[arch]):
         return "unsupported"
     sys.exit(f"{function}: {value['name']} is {value['shown']}, but {expected} was passed")
 
 
 def judge(arch: str, is_optimized: bool) -> None:
-    calls = [call for call in json.loads(Path("calls.json").read_text()) if call["function"][0] in "fc"]
+    calls = json.loads(Path("calls.json").read_text())
+    calls = [call for call in calls if call["function"][0] in "fc"]
     expected = json.loads(Path("expected.json").read_text())
     by_gdb = json.loads(Path("gdb.json").read_text())
     counts: Counter[str] = Counter()
     if [call["function"].split(".")[0] for call in calls] != [name for name, _ in expected]:
         sys.exit(f"the calls were {[call['function'] for call in calls]}")
     for call, (function, leaves) in zip(calls, expected):
-        if [value["name"] for value in call["values"]] != list(leaves):
-            sys.exit(f"{function} has {[value['name'] for value in call['values']]}, not {list(leaves)}")
+        names = [value["name"] for value in call["values"]]
+        if names != list(leaves):
+            sys.exit(f"{function} has {names}, not {list(leaves)}")
         for value in call["values"]:
             verdict = judge_value(function, value, leaves[value["name"]], arch)
             answer = by_gdb.get(function, {}).get(value["name"])

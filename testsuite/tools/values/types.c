@@ -39,6 +39,7 @@ struct large {
 
 struct hidden *make_hidden(void);
 
+/* NOLINTBEGIN(misc-unused-parameters): they are traced all the same */
 TRACED bool scalars(int8_t a, uint16_t b, char c, enum state d, float e, double f, bool g)
 {
     return !g;
@@ -58,6 +59,7 @@ TRACED void wide(long double a, __int128 b, struct large c, int after)
 TRACED void variadic(double first, ...)
 {
 }
+/* NOLINTEND(misc-unused-parameters) */
 
 int main(void)
 {
