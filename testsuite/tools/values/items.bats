@@ -45,6 +45,12 @@ setup() {
   assert_refused @c 'it names no function'
 }
 
+@test "follow= takes one value, which is known as the call begins" {
+  run -0 --separate-stderr trace 'follow=texts@return,serve@c[0]'
+  assert_contains "$stderr" 'follow=texts@return: a request is named as a call begins'
+  assert_contains "$stderr" 'c[0] has several values; name one, such as c[0].argv'
+}
+
 @test "past a limit, values are left out with a warning, and named ones stay" {
   {
     echo '#include "traced.h"'
