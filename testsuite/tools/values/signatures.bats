@@ -30,7 +30,7 @@ assert_agreement() {
     trace 'values=f*,c*'
     sledtrace tree --calls --format=json trace.sled >calls.json
     ask_gdb
-    python3 "$BATS_TEST_DIRNAME/signatures.py" judge "$ARCH" "$1"
+    python3 "$BATS_TEST_DIRNAME/signatures.py" judge "$ARCH"
   done
 }
 
