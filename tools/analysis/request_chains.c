@@ -150,6 +150,15 @@ static bool may_lack_end(const struct joiner *joiner, const struct chain *chain,
             (habit->repeats_closer && end + habit->longest_gap >= coverage->end));
 }
 
+/* If a value names several requests at once, the last of them gets the others' later calls. */
+static bool is_overtaken(const struct joiner *joiner, const struct chain *chain)
+{
+    const struct habit *habit = &joiner->habits[chain->first->piece.function];
+
+    return !chain->is_last_of_key && habit->opens && habit->repeats_closer &&
+           !count_calls(chain, habit->closer);
+}
+
 static void join_followed(struct joiner *joiner, const struct chain *chain)
 {
     const struct call_clue *first = chain->first;
@@ -164,6 +173,7 @@ static void join_followed(struct joiner *joiner, const struct chain *chain)
     }
     request.flaws |= (may_lack_start(joiner, chain) ? REQUEST_NO_START : 0) |
                      (may_lack_end(joiner, chain, request.end) ? REQUEST_NO_END : 0);
+    joiner->draft->requests->overtaken += is_overtaken(joiner, chain);
     /* Then a span has said where the request begins and ends; but a glob chooses for itself. */
     if (is_all_in_spans && !joiner->draft->chosen)
         draft_discard(joiner->draft);

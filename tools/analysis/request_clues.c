@@ -14,9 +14,20 @@
 /* How far back among a call's edges one of the same name is sought. */
 #define NEAREST_EDGES 8
 
+/* The most that each comes to take, in sorting and joining too. */
+enum {
+    SORTING_BYTES = 2 * sizeof(void *),
+    INDEX_BYTES = 48,
+    CALL_BYTES = sizeof(struct call_clue) + sizeof(struct request_piece) + sizeof(struct request) +
+                 SORTING_BYTES,
+    EDGE_BYTES = sizeof(struct span_edge) + sizeof(struct request_piece),
+    SPAN_BYTES = sizeof(struct span_clue) + sizeof(struct request) + SORTING_BYTES,
+};
+
 struct open_frame {
     uint32_t function;
     uint32_t latest_edge;
+    uint32_t within;     /* the nearest coroutine among its callers, or 0 */
     uint32_t resumed;    /* the coroutine of its latest callee, or 0 */
     uint64_t resumed_at; /* when that callee began */
 };
@@ -32,7 +43,8 @@ struct gatherer {
     struct request_clues *clues;
     struct requests *requests;
     struct traces *traces;
-    struct value_tests *tests;
+    const struct request_query *query;
+    uint64_t bytes_left;
     ARRAY(struct open_track) tracks; /* by number */
     /* These four give an index, plus 1. */
     struct keymap places, forms, texts, open_spans;
@@ -44,6 +56,23 @@ static uint32_t checked_index(size_t count)
     if (count >= UINT32_MAX)
         cli_fail("there are too many requests; record a shorter trace");
     return (uint32_t)count;
+}
+
+static void spend(struct gatherer *gatherer, uint64_t bytes)
+{
+    gatherer->requests->are_too_many |= bytes > gatherer->bytes_left;
+    gatherer->bytes_left -= MIN(bytes, gatherer->bytes_left);
+    if (gatherer->requests->are_too_many && !gatherer->query->may_give_up)
+        cli_fail("there are too many requests for the memory allowed, which is %d GB unless you "
+                 "give 'sledtrace requests --memory=SIZE'; raise that, give fewer traces, or "
+                 "record for less time",
+                 REQUEST_DEFAULT_GIB);
+}
+
+static void add_call(struct gatherer *gatherer, struct call_clue clue)
+{
+    spend(gatherer, CALL_BYTES);
+    *ARRAY_PUSH(&gatherer->clues->calls) = clue;
 }
 
 static struct open_track *open_track(struct gatherer *gatherer, const struct track *track)
@@ -95,6 +124,7 @@ static uint32_t text_of(struct gatherer *gatherer, const struct call_value *valu
         if (requests->texts.items[found - 1].length == value->word &&
             memcmp(requests->texts.items[found - 1].bytes, value->text, value->word) == 0)
             return found - 1;
+    spend(gatherer, value->word + sizeof(struct request_text) + INDEX_BYTES);
     *ARRAY_PUSH(&requests->texts) = (struct request_text){
         string_pool_add(&requests->strings, value->text, value->word), value->word};
     keymap_put(&gatherer->texts, key, checked_index(requests->texts.count));
@@ -104,8 +134,8 @@ static uint32_t text_of(struct gatherer *gatherer, const struct call_value *valu
 static struct request_piece piece_of(struct gatherer *gatherer, const struct track *track,
                                      const struct call *call)
 {
-    const bool is_wanted =
-        !gatherer->tests || value_tests_pass(gatherer->tests, track->trace, call);
+    struct value_tests *tests = gatherer->query->tests;
+    const bool is_wanted = !tests || value_tests_pass(tests, track->trace, call);
 
     return (struct request_piece){call->start,
                                   call->end,
@@ -131,10 +161,11 @@ static void add_followed(struct gatherer *gatherer, const struct track *track,
             gatherer->requests->unnamed_calls += call_is_counted(call);
             continue;
         }
-        *ARRAY_PUSH(&gatherer->clues->calls) = (struct call_clue){
-            piece_of(gatherer, track, call), is_text ? text_of(gatherer, value) : value->word,
-            index_of(gatherer, track->trace), form_of(gatherer, value),
-            .sort = is_text ? CLUE_TEXT : CLUE_NUMBER};
+        add_call(gatherer,
+                 (struct call_clue){piece_of(gatherer, track, call),
+                                    is_text ? text_of(gatherer, value) : value->word,
+                                    index_of(gatherer, track->trace), form_of(gatherer, value),
+                                    .sort = is_text ? CLUE_TEXT : CLUE_NUMBER});
     }
 }
 
@@ -153,7 +184,7 @@ static void add_resumption(struct gatherer *gatherer, const struct track *track,
         (call->ending == CALL_TAIL || frame->resumed == call->parent))
         clue.piece.end = MIN(clue.piece.end, frame->resumed_at);
     if (!(call->piece & PIECE_CLEANS_UP))
-        *ARRAY_PUSH(&gatherer->clues->calls) = clue;
+        add_call(gatherer, clue);
 }
 
 static void enter(struct call_sink *sink, struct track *track, struct call *call,
@@ -161,11 +192,22 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
 {
     struct gatherer *gatherer = (struct gatherer *)sink;
     struct open_track *open = open_track(gatherer, track);
+    struct open_frame *frame = ARRAY_PUSH(&open->frames);
 
-    (void)caller;
-    *ARRAY_PUSH(&open->frames) = (struct open_frame){.function = call->function};
+    *frame = (struct open_frame){.function = call->function};
+    if (caller && open->frames.count > 1)
+        frame->within = caller->coroutine && !(caller->piece & PIECE_CLEANS_UP) ? caller->coroutine
+                                                                                : frame[-1].within;
     if (call->origin & CALL_INHERITED)
         gatherer->clues->coverage[index_of(gatherer, track->trace)].starts_late = true;
+}
+
+/* A coroutine that has jumped off to free its frame seems open until its caller's next call. */
+static uint32_t coroutine_at(const struct call *call, const struct open_frame *frame, uint64_t time)
+{
+    const bool is_over = ending_is_late(call->ending) && time + call->disputed >= call->end;
+
+    return call->coroutine && !(is_over && frame->within) ? call->coroutine : frame->within;
 }
 
 static void leave(struct call_sink *sink, struct track *track, const struct call *call)
@@ -177,11 +219,11 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
 
     for (uint32_t edge = frame->latest_edge; edge; edge = edges[edge].older) {
         edges[edge].host = piece_of(gatherer, track, call);
-        edges[edge].coroutine = call->coroutine;
+        edges[edge].coroutine = coroutine_at(call, frame, edges[edge].time);
     }
-    if (call->values.has_record)
+    if (call->values.has_record && !gatherer->requests->are_too_many)
         add_followed(gatherer, track, call);
-    if (call->coroutine)
+    if (call->coroutine && !gatherer->requests->are_too_many)
         add_resumption(gatherer, track, call, frame);
     if (open->frames.count) {
         frame[-1].resumed = call->coroutine;
@@ -232,6 +274,7 @@ static uint32_t add_edge(struct gatherer *gatherer, const struct annotation *ann
                                .function = annotation->function,
                                .is_end = annotation->kind != ANNOTATION_BEGIN};
     *latest = index;
+    spend(gatherer, EDGE_BYTES);
     for (uint32_t at = edge->older, left = NEAREST_EDGES; at && left; at = edges[at].older, left--)
         if (edges[at].function == edge->function) {
             edge->before = at;
@@ -258,6 +301,7 @@ static void add_span(struct gatherer *gatherer, const struct annotation *annotat
         span.start = annotation->start;
         span.end = annotation->end;
     }
+    spend(gatherer, SPAN_BYTES);
     *ARRAY_PUSH(&clues->spans) = span;
 }
 
@@ -286,7 +330,8 @@ static void annotate(struct call_sink *sink, const struct annotation *annotation
 
     if (kind == ANNOTATION_RESUME || kind == ANNOTATION_NO_RESUME)
         *ARRAY_PUSH(&coverage->pauses) = (struct pause_time){annotation->start, annotation->end};
-    if (gatherer->traces->functions.all.items[annotation->function].kind != FUNCTION_OVERLAPPED)
+    if (gatherer->traces->functions.all.items[annotation->function].kind != FUNCTION_OVERLAPPED ||
+        gatherer->requests->are_too_many)
         return;
     if (kind == ANNOTATION_END || kind == ANNOTATION_NO_END)
         end_span(gatherer, annotation);
@@ -294,18 +339,27 @@ static void annotate(struct call_sink *sink, const struct annotation *annotation
         add_span(gatherer, annotation);
 }
 
+static void park(struct call_sink *sink, const struct track *track, uint64_t start, uint64_t end,
+                 enum wait_reason reason)
+{
+    if (reason == WAIT_STALLED)
+        period_index_add(&((struct gatherer *)sink)->requests->stalls, (uintptr_t)track->thread,
+                         (struct period){start, end}, NULL);
+}
+
 static void lend_to_awaiters(struct gatherer *gatherer)
 {
     struct request_clues *clues = gatherer->clues;
 
-    for (size_t i = 0, count = clues->calls.count; gatherer->awaiters.count && i < count; i++) {
+    for (size_t i = 0, count = clues->calls.count;
+         gatherer->awaiters.count && i < count && !gatherer->requests->are_too_many; i++) {
         struct call_clue clue = clues->calls.items[i];
 
         clue.is_borrowed = true;
         for (int level = 0; clue.sort == CLUE_COROUTINE && level < MOST_AWAITERS &&
                             (clue.key = keymap_get(&gatherer->awaiters, clue.key));
              level++)
-            *ARRAY_PUSH(&clues->calls) = clue;
+            add_call(gatherer, clue);
     }
 }
 
@@ -352,20 +406,28 @@ static int by_name(const void *left, const void *right)
 }
 
 void request_clues_gather(struct request_clues *clues, struct requests *requests,
-                          struct traces *traces, struct value_tests *tests, bool again)
+                          struct traces *traces, const struct request_query *query)
 {
     struct gatherer gatherer = {
-        {.enter = enter, .leave = leave, .annotate = annotate, .lists_stray_ends = true},
+        {.enter = enter,
+         .leave = leave,
+         .annotate = annotate,
+         .park = park,
+         .lists_stray_ends = true},
         clues,
         requests,
         traces,
-        .tests = tests};
+        query,
+        .bytes_left = query->most_bytes ? query->most_bytes : (uint64_t)REQUEST_DEFAULT_GIB << 30};
 
     *clues = (struct request_clues){
         .coverage = xalloc_zeroed(traces->count, sizeof *clues->coverage), traces->count};
     *ARRAY_PUSH(&clues->edges) = (struct span_edge){0};
-    (again ? traces_replay_again : traces_replay)(traces, &gatherer.sink);
+    (query->again ? traces_replay_again : traces_replay)(traces, &gatherer.sink);
     lend_to_awaiters(&gatherer);
+    period_index_finish(&requests->stalls);
+    if (requests->are_too_many)
+        clues->calls.count = clues->spans.count = 0;
     for (size_t i = 0; i < traces->count; i++)
         measure_coverage(&clues->coverage[i], &traces->all[i], traces->origin_ns);
     if (clues->calls.count)

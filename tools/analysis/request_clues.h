@@ -4,7 +4,7 @@
 #define SLED_TOOLS_REQUEST_CLUES_H
 
 #include "analysis/request_model.h"
-#include "analysis/value_test.h"
+#include "analysis/request_query.h"
 #include "replay/call_marks.h"
 
 enum clue_sort {
@@ -63,10 +63,9 @@ struct request_clues {
     size_t trace_count;
 };
 
-/* Replays the traces, `again` as traces_replay_again does. Adds places, forms and texts to
-   `requests`. `tests` may be NULL. */
+/* Replays the traces. Adds places, forms, texts and stalls to `requests`. */
 void request_clues_gather(struct request_clues *clues, struct requests *requests,
-                          struct traces *traces, struct value_tests *tests, bool again);
+                          struct traces *traces, const struct request_query *query);
 void request_clues_free(struct request_clues *clues);
 
 /* The index of the first call that is not before `like` in their order. */

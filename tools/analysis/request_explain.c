@@ -2,8 +2,8 @@
    in each window that has it, so a piece need not begin or end with a call. */
 #include "analysis/request_explain.h"
 
+#include "analysis/request_stalls.h"
 #include "replay/call_marks.h"
-#include "replay/wait_text.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -24,6 +24,8 @@ struct watched_frame {
 struct watched_track {
     struct window *unopened, *end, *open;
     ARRAY(struct watched_frame) frames;
+    ARRAY(uint32_t)
+    traced; /* by a piece's depth: an index in `frames`, which has sampled calls too */
     uint64_t now;
 };
 
@@ -43,14 +45,22 @@ static struct watched_track *watched(const struct explainer *explainer, const st
     return found ? &explainer->tracks.items[found - 1] : NULL;
 }
 
+/* The index of the piece's own call among the frames, or their count if it is not open. */
+static size_t own_frame(const struct watched_track *track, const struct request_piece *piece)
+{
+    return piece->depth < track->traced.count ? track->traced.items[piece->depth]
+                                              : track->frames.count;
+}
+
 /* NULL if no call is open in it. */
 static struct piece_part *open_part(struct explainer *explainer, const struct watched_track *track,
                                     struct window *window)
 {
     struct path_tree *paths = &explainer->stories->paths;
     struct piece_story *story = window->story;
+    const size_t first = own_frame(track, story->piece);
 
-    for (size_t depth; (depth = story->piece->depth + window->path.count) < track->frames.count;) {
+    for (size_t depth; (depth = first + window->path.count) < track->frames.count;) {
         const uint32_t parent = window->path.count ? window->path.items[window->path.count - 1] : 0;
         const uint32_t function = track->frames.items[depth].function;
         const uint32_t node = path_tree_find(paths, parent, function);
@@ -62,6 +72,7 @@ static struct piece_part *open_part(struct explainer *explainer, const struct wa
 
     const uint32_t node = window->path.items[window->path.count - 1];
 
+    story->outer_calls = (uint32_t)first;
     if (!keymap_get(&window->parts, node)) {
         *ARRAY_PUSH(&story->parts) = (struct piece_part){.path = node};
         keymap_put(&window->parts, node, (uint32_t)story->parts.count);
@@ -107,28 +118,23 @@ static struct value_list *values_of(const struct track *track, const struct call
                : NULL;
 }
 
-static char *detail_of(const struct libcall *libcall)
-{
-    char lock[LOCK_TEXT_SIZE];
-
-    if (!libcall)
-        return NULL;
-    return libcall->lock.kind ? xalloc_string(lock_text(lock, &libcall->lock))
-                              : libcall_text(libcall);
-}
-
-static void count_call(const struct explainer *explainer, struct piece_part *part,
-                       const struct track *track, const struct call *call, uint64_t ns)
+static void count_call(const struct explainer *explainer, struct piece_story *story,
+                       struct piece_part *part, const struct track *track, const struct call *call,
+                       uint64_t ns)
 {
     part->marks |= (call_lasting_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
                    call_function_marks(explainer->functions, call);
-    if (part->calls++ && ns <= part->longest)
+    story->has_libcalls |= call_libcall(call) != NULL;
+    if (call->origin & CALL_SAMPLED)
+        keymap_put(&story->sampled_paths, part->path, 1);
+    else
+        part->calls++;
+    if (ns <= part->longest)
         return;
     free(part->values);
-    free(part->detail);
     part->longest = ns;
     part->values = values_of(track, call);
-    part->detail = detail_of(call_libcall(call));
+    part->marks = (part->marks & ~(uint32_t)MARK_UNSAMPLED) | (call_marks(call) & MARK_UNSAMPLED);
 }
 
 /* The calls that a window ends in are still open, and only its own is waited for. */
@@ -142,10 +148,12 @@ static void close_windows(struct watched_track *track)
             continue;
         }
         *link = window->next;
-        if (piece->depth < track->frames.count &&
-            track->frames.items[piece->depth].function == piece->function) {
-            window->next = track->frames.items[piece->depth].waiting;
-            track->frames.items[piece->depth].waiting = window;
+
+        const size_t own = own_frame(track, piece);
+
+        if (own < track->frames.count && track->frames.items[own].function == piece->function) {
+            window->next = track->frames.items[own].waiting;
+            track->frames.items[own].waiting = window;
         }
     }
 }
@@ -161,6 +169,8 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
         return;
     pass_time(explainer, own, call->start);
     close_windows(own);
+    if (!(call->origin & CALL_SAMPLED))
+        *ARRAY_PUSH(&own->traced) = (uint32_t)own->frames.count;
     *ARRAY_PUSH(&own->frames) = (struct watched_frame){.function = call->function};
 }
 
@@ -168,8 +178,7 @@ static void take_values(struct window *window, const struct track *track, const 
 {
     const struct request_piece *piece = window->story->piece;
 
-    if (!window->story->values && piece->depth == call->depth &&
-        piece->function == call->function && call->start <= piece->end &&
+    if (!window->story->values && piece->function == call->function && call->start <= piece->end &&
         (call->end > piece->start || piece->start == piece->end))
         window->story->values = values_of(track, call);
 }
@@ -184,16 +193,18 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     pass_time(explainer, own, call->end);
     for (struct window *window = own->open; window; window = window->next) {
         const uint64_t ns = overlap(window, call->start, call->end);
-        const size_t first = window->story->piece->depth, left = own->frames.count - 1;
+        const size_t first = own_frame(own, window->story->piece), left = own->frames.count - 1;
         struct piece_part *part = ns ? open_part(explainer, own, window) : NULL;
 
         if (part)
-            count_call(explainer, part, track, call, ns);
-        take_values(window, track, call);
+            count_call(explainer, window->story, part, track, call, ns);
+        if (first == left)
+            take_values(window, track, call);
         window->path.count = MIN(window->path.count, MAX(left, first) - first);
     }
     for (struct window *at = own->frames.items[--own->frames.count].waiting; at; at = at->next)
         take_values(at, track, call);
+    own->traced.count -= !(call->origin & CALL_SAMPLED);
     close_windows(own);
 }
 
@@ -260,16 +271,21 @@ static struct request_story outline(const struct requests *requests, const struc
                                     size_t most_pieces)
 {
     const struct request_piece *pieces = request_pieces(requests, request);
-    struct request_story story = {.request = request};
+    struct request_story story = {.request = request,
+                                  .stalled = request_stalled(requests, request)};
     uint64_t reached = request->start;
 
     for (const struct request_piece *piece = pieces; piece < pieces + request->piece_count;
          piece++) {
-        *ARRAY_PUSH(&story.pieces) =
-            (struct piece_story){piece, .queued = MAX(piece->start, reached) - reached};
+        *ARRAY_PUSH(&story.pieces) = (struct piece_story){
+            piece, .queued = MAX(piece->start, reached) - reached,
+            .queued_stalled = request_stalled_before(requests, request, (size_t)(piece - pieces),
+                                                     (struct period){reached, piece->start})};
         reached = MAX(reached, piece->end);
     }
     story.queued_after = request->end - reached;
+    story.stalled_after = request_stalled_before(requests, request, request->piece_count,
+                                                 (struct period){reached, request->end});
     if (story.pieces.count > most_pieces) {
         qsort(story.pieces.items, story.pieces.count, sizeof *story.pieces.items,
               heaviest_piece_first);
@@ -323,8 +339,10 @@ static void finish(struct explainer *explainer)
         free(window->path.items);
         keymap_free(&window->parts);
     }
-    for (size_t i = 0; i < explainer->tracks.count; i++)
+    for (size_t i = 0; i < explainer->tracks.count; i++) {
         free(explainer->tracks.items[i].frames.items);
+        free(explainer->tracks.items[i].traced.items);
+    }
     free(explainer->windows.items);
     free(explainer->tracks.items);
     keymap_free(&explainer->tracks_by_number);
@@ -340,6 +358,7 @@ void requests_explain(struct request_stories *stories, const struct requests *re
 
     *stories = (struct request_stories){0};
     path_tree_init(&stories->paths, sizeof(struct path_link));
+    activities_init(&stories->activities);
     for (size_t i = 0; i < MIN(most, requests->all.count); i++) {
         const struct request_story story = outline(requests, &requests->all.items[i], most_pieces);
 
@@ -362,17 +381,19 @@ void request_stories_free(struct request_stories *stories)
         const struct request_story *story = &stories->all.items[i];
 
         for (size_t j = 0; j < story->pieces.count; j++) {
-            const struct piece_story *piece = &story->pieces.items[j];
+            struct piece_story *piece = &story->pieces.items[j];
 
             for (size_t k = 0; k < piece->parts.count; k++) {
                 free(piece->parts.items[k].values);
-                free(piece->parts.items[k].detail);
+                reasons_free(piece->parts.items[k].reasons);
             }
             free(piece->parts.items);
             free(piece->values);
+            keymap_free(&piece->sampled_paths);
         }
         free(story->pieces.items);
     }
     free(stories->all.items);
+    activities_free(&stories->activities);
     path_tree_free(&stories->paths);
 }

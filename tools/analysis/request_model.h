@@ -4,6 +4,7 @@
 #define SLED_TOOLS_REQUEST_MODEL_H
 
 #include "analysis/histogram.h"
+#include "analysis/period_index.h"
 #include "replay/call_values.h"
 
 enum request_source {
@@ -59,7 +60,7 @@ struct request_kind {
     uint32_t function;
     uint64_t partial;
     struct histogram totals; /* this and the sums are of whole requests */
-    uint64_t total, queued;
+    uint64_t total, queued, stalled;
 };
 
 struct request_text {
@@ -84,10 +85,13 @@ struct requests {
     ARRAY(struct call_value) forms; /* of followed values: each but for its word and text */
     ARRAY(struct request_text) texts;
     struct string_pool strings;
+    struct period_index stalls; /* by the address of a thread */
 
     enum request_rule rule;
     ARRAY(uint32_t) openers; /* the functions whose calls begin requests */
     uint64_t unnamed_calls;  /* their followed values were null, unreadable or cut short */
+    uint64_t overtaken;      /* requests whose value began another before they had ended */
+    bool are_too_many;       /* for the memory allowed, so there are none */
 };
 
 static inline uint64_t request_total(const struct request *request)

@@ -4,6 +4,7 @@
 #include "analysis/request_chains.h"
 #include "analysis/request_rule.h"
 #include "analysis/request_spans.h"
+#include "analysis/request_stalls.h"
 #include "read/thread_choice.h"
 
 #include <stdlib.h>
@@ -116,6 +117,7 @@ static void keep_and_add_up(struct requests *requests, const struct filter *filt
             histogram_add(&kind->totals, request_total(request));
             kind->total += request_total(request);
             kind->queued += request->queued;
+            kind->stalled += request_stalled(requests, request);
         }
         requests->all.items[kept++] = *request;
     }
@@ -146,7 +148,7 @@ void requests_find(struct requests *requests, struct traces *traces,
                                   .has_tests = query->tests && query->tests->all.count};
 
     *requests = (struct requests){0};
-    request_clues_gather(&clues, requests, traces, query->tests, query->again);
+    request_clues_gather(&clues, requests, traces, query);
     request_rule_choose(requests, &clues, traces, query->openers);
     request_spans_join(&draft);
     request_chains_join(&draft);
@@ -171,5 +173,6 @@ void requests_free(struct requests *requests)
     free(requests->texts.items);
     free(requests->openers.items);
     keymap_free(&requests->kinds_by_function);
+    period_index_free(&requests->stalls);
     string_pool_free(&requests->strings);
 }

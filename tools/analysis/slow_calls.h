@@ -77,7 +77,8 @@ struct slow_call {
     struct value_list *values;   /* or NULL */
     struct keymap valued_parts;  /* from a path to its index in `parts`, plus 1 */
     uint32_t fiber;
-    uint64_t idle; /* in calls that idle= named; it is in no part, and is not compared */
+    uint32_t outer_calls; /* so many of its callers are outside it, even if of its function */
+    uint64_t idle;        /* in calls that idle= named; it is in no part, and is not compared */
 
     /* The rest is only for a trace with waits. */
     bool has_waits;

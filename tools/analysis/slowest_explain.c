@@ -54,15 +54,18 @@ static void add_subject(struct round *round, struct subject subject)
 /* Where a path of the whole thread lies in a slow call, whose own paths start at its function and
    may have been cut down. */
 struct place {
-    uint32_t part; /* an index, plus 1; 0 outside the call, and in its idle calls */
-    bool is_below; /* it is in a callee of that part, which was left out */
+    uint32_t part;        /* an index, plus 1; 0 outside the call, and in its idle calls */
+    bool is_below;        /* it is in a callee of that part, which was left out */
+    uint32_t outer_calls; /* that have been passed over */
 };
 
 static struct place place_of(const struct explainer *explainer, const struct slow_call *slow,
                              const struct keymap *parts, struct place caller, uint32_t function)
 {
+    if (!caller.part && !caller.is_below && caller.outer_calls < slow->outer_calls)
+        return (struct place){.outer_calls = caller.outer_calls + 1};
     if (caller.part && explainer->traces->functions.all.items[function].idle)
-        return (struct place){0, true};
+        return (struct place){.is_below = true};
     if (caller.is_below)
         return caller;
 
@@ -70,7 +73,7 @@ static struct place place_of(const struct explainer *explainer, const struct slo
     const uint32_t part =
         keymap_get(parts, path_tree_find(&explainer->slowest->paths, above, function));
 
-    return part ? (struct place){part, false} : (struct place){caller.part, caller.part != 0};
+    return (struct place){part ? part : caller.part, !part && caller.part, caller.outer_calls};
 }
 
 static void move_reasons(const struct reasons *from, struct slow_part *to, bool is_below)

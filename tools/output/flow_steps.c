@@ -2,6 +2,7 @@
 #include "output/flow_steps.h"
 
 #include "analysis/requests.h"
+#include "util/cli.h"
 
 #include <stdlib.h>
 
@@ -48,7 +49,12 @@ void flow_steps_find(struct flow_steps *steps, struct traces *traces, bool only_
     if (!steps->has_replayed)
         return;
     requests_find(&requests, traces,
-                  &(struct request_query){.filter = FILTER_KEEPING_ALL, .keeps_twins = true});
+                  &(struct request_query){
+                      .filter = FILTER_KEEPING_ALL, .keeps_twins = true, .may_give_up = true});
+    if (requests.are_too_many)
+        cli_warn("the export has no arrows between the pieces of requests, since joining them "
+                 "would take over %d GB; for arrows, give fewer traces or record for less time",
+                 REQUEST_DEFAULT_GIB);
     for (size_t i = 0; i < requests.all.count; i++)
         add_steps(steps, &requests, i, only_in_calls);
     requests_free(&requests);

@@ -1,6 +1,7 @@
 /* Two replays: one finds the requests, and the other looks inside the slowest. */
 #include "sledtrace/request_listing.h"
 
+#include "analysis/request_reasons.h"
 #include "output/report/requests_report.h"
 #include "util/cli.h"
 
@@ -14,6 +15,11 @@ static void state_omissions(const struct requests *requests, struct traces *trac
         cli_warn("note: calls that are in no request, because the followed value was null, "
                  "unreadable or cut short: %" PRIu64,
                  requests->unnamed_calls);
+    if (requests->overtaken)
+        cli_warn("a followed value seems to name several requests at once, so they may have each "
+                 "other's pieces; follow a value that is unique while a request lasts. Requests "
+                 "that lack their usual last call: %" PRIu64,
+                 requests->overtaken);
     for (size_t i = 0; i < requests->pieces.count && !has_said; i++) {
         const uint32_t function = requests->pieces.items[i].function;
 
@@ -46,15 +52,16 @@ bool request_listing_print(struct traces *traces, struct request_listing listing
     traces->samples = NULL;
     requests_find(&requests, traces, &listing.query);
     state_omissions(&requests, traces);
-    requests_explain(&stories, &requests, traces, listing.top, listing.most_pieces);
-    traces->filter = listing.query.filter;
     traces->samples = samples;
+    requests_explain(&stories, &requests, traces, listing.top, listing.most_pieces);
+    request_reasons_find(&stories, &requests, traces);
+    traces->filter = listing.query.filter;
 
     const bool has_any = requests.all.count;
 
     if (has_any)
         print(&(struct requests_page){&requests, &stories, &traces->functions, listing.most_paths,
-                                      listing.has_full_names},
+                                      listing.has_full_names, listing.is_of_slowest},
               listing.format);
     request_stories_free(&stories);
     requests_free(&requests);

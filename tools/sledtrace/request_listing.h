@@ -13,6 +13,7 @@ struct request_listing {
     enum table_format format;
     size_t top, most_pieces, most_paths;
     bool has_full_names;
+    bool is_of_slowest; /* its JSON has the shape of that command's */
 };
 
 /* Returns false, having printed nothing, if there are none. */

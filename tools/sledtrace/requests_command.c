@@ -1,4 +1,5 @@
 /* The command line of `sledtrace requests`. */
+#include "common/text/quantity.h"
 #include "read/function_choice.h"
 #include "read/sled/sled_reader.h"
 #include "sledtrace/command.h"
@@ -14,6 +15,7 @@ enum {
     OPTION_BEGINS,
     OPTION_WHERE,
     OPTION_FULL_NAMES,
+    OPTION_MEMORY,
     DEFAULT_TOP = 3,
 };
 
@@ -21,7 +23,17 @@ struct order {
     struct request_listing listing;
     struct value_tests tests;
     const char *globs, *begins;
+    uint64_t most_bytes;
 };
+
+static uint64_t read_memory(const char *text)
+{
+    uint64_t bytes;
+
+    if (!sled_parse_size(text, &bytes) || !bytes)
+        cli_usage_error("--memory takes a size, such as 8G, not '%s'", text);
+    return bytes;
+}
 
 static void read_order(struct order *order, int argc, char **argv)
 {
@@ -32,6 +44,7 @@ static void read_order(struct order *order, int argc, char **argv)
         {"begins", required_argument, NULL, OPTION_BEGINS},
         {"where", required_argument, NULL, OPTION_WHERE},
         {"full-names", no_argument, NULL, OPTION_FULL_NAMES},
+        {"memory", required_argument, NULL, OPTION_MEMORY},
         {"format", required_argument, NULL, OPTION_FORMAT},
         {"help", no_argument, NULL, 'h'},
         {0},
@@ -52,6 +65,8 @@ static void read_order(struct order *order, int argc, char **argv)
             cli_usage_error("--where takes EXPR=VALUE, as in --where=job.id=57, not '%s'", optarg);
         else if (option == OPTION_FULL_NAMES)
             listing->has_full_names = true;
+        else if (option == OPTION_MEMORY)
+            order->most_bytes = read_memory(optarg);
         else if (option == OPTION_FORMAT)
             listing->format = command_text_or_json(optarg);
         else if (option != OPTION_WHERE)
@@ -107,12 +122,14 @@ static int run(int argc, char **argv)
             "--under and --depth would cut pieces out of requests; give a GLOB instead");
     traces_refuse_profiles(&traces, "requests");
     traces.may_overlap = true;
+    traces_weave_samples(&traces);
     check_tests(&order.tests, &traces);
 
     bool *chosen = order.globs ? function_choice(&traces.functions, order.globs) : NULL;
     bool *openers = choose_openers(&traces.functions, order.begins);
 
-    order.listing.query = (struct request_query){chosen, openers, .tests = &order.tests};
+    order.listing.query = (struct request_query){chosen, openers, .tests = &order.tests,
+                                                 .most_bytes = order.most_bytes};
     if (!request_listing_print(&traces, order.listing))
         explain_none(&order, &traces);
     free(openers);
@@ -142,6 +159,7 @@ const struct command requests_command = {
     "  --from=TIME --to=TIME  only this part; requests that reach past it are marked\n"
     "  --min-time=TIME        only requests that took at least this long\n"
     "  --full-names           keep parameters and template arguments in names\n"
+    "  --memory=SIZE          stop rather than take more than about this; default 2G\n"
     "  --format=text|json\n"
     "\n"
     "Examples:\n"

@@ -179,7 +179,8 @@ static bool show_spans(struct traces *traces, struct slowest_request *request, c
                                                 request->top,
                                                 REQUEST_DEFAULT_PIECES,
                                                 request->layout.most_parts,
-                                                request->layout.has_full_names});
+                                                request->layout.has_full_names,
+                                                .is_of_slowest = true});
 }
 
 static int run(int argc, char **argv)

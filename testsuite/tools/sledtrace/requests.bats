@@ -66,7 +66,8 @@ at 0.000000030 s in process 100, in trace.sled
    0 ns   10 ns  100 (app)     f(id=8): 10 ns running, 0 ns waiting, 0 ns preempted
   10 ns  160 ns                (queued)
  170 ns  330 ns  101 (worker)  g(id=8): 70 ns running, 250 ns waiting, 10 ns preempted
-         290 ns                  g > h: waiting, fd 3, "/data"
+         290 ns                  g > h: waiting
+                 on /data (descriptor 3)
 TEXT
 }
 
@@ -198,6 +199,83 @@ LINES
 load 7 5+395 queued=0 [start not seen] f@100:5+395
 load 7 15+145 queued=80 [] f@100:15+5 g@101:50+50 h@101:150+10
 LINES
+}
+
+@test "slowest's JSON for a span is an array, with every field that it has for a call" {
+  write_span
+  sledtrace slowest --format=json f trace.sled >call.json
+  sledtrace slowest --format=json load trace.sled >span.json
+  assert_equal "$(jq -sc '(.[0][0] | keys_unsorted[:15]) - (.[1][0] | keys)' call.json span.json)" '[]'
+  assert_equal "$(jq -c 'map([.function, .tid, .total_ns, .key])' span.json)" '[["load",100,145,"7"]]'
+}
+
+@test "the recorder's stalls are told from queueing and from work" {
+  write <<TRACE
+$(follow $INTEGER)
+events 1 1 0 0  $(call 2 7 10 20) in 1 200 stall 290 80 1 out 1 300
+events 2 1 0 0  stall 90 60 1 in 3 100 values 1 7 stall 150 30 1 out 3 210 stall 400 100 1
+ending 1 900 0
+TRACE
+  run -0 sledtrace requests trace.sled
+  assert_contains "$output" 'stalled their threads for 45.0% of the time of f'
+  assert_contains "$output" 'in 2 pieces; the recorder stalled its threads for 90 ns of that'
+  assert_contains "$output" '80 ns                (queued; the recorder stalled a thread for 60 ns of it)'
+  assert_equal "$(sledtrace requests --format=json trace.sled | jq -c '[.kinds[0].stalled_ns,
+    (.requests[0] | .stalled_ns, (.pieces[1] | .queued_stalled_ns, .stalled_ns))]')" '[90,90,60,30]'
+}
+
+@test "a piece's wait for a lock names the holder, though a call of its function is around it" {
+  write <<TRACE
+waits
+function 5 80 lock
+function 6 96 sync
+$(follow $INTEGER 2)
+events 1 1 0 0  in 3 0 values 1 1 in 2 5 in 3 100 values 1 7
+  in 5 110 lock 110 1 0x40 101 0 off 710 600 0 out 5 710 out 3 720 out 2 730 out 3 740
+events 2 1 0 0  in 4 0 in 6 60 off 700 640 0 out 6 700 wake 705 1 0x40 1 out 4 990
+ending 1 1000 0
+TRACE
+  run -0 sledtrace requests --where=id=7 trace.sled
+  assert_equal "$(tail -3 <<<"$output" | tr -s ' ')" ' 600 ns g > lock: waiting
+ lock 0x40, held by thread 101 (worker) for 595 ns, which meanwhile spent
+ 590 ns waiting in h > sync'
+  assert_equal "$(sledtrace requests --format=json trace.sled |
+    jq -c '[.requests[].pieces[0].paths[0].locks[0] | .tid, .time_ns]')" '[101,595,101,595]'
+}
+
+@test "a piece's paths have the dropped functions that samples saw" {
+  write_sampled <<TRACE
+$(follow $INTEGER 6)
+events 1 1 0 0  in 5 100000 in 7 100000 values 1 7 out 7 900000 out 5 900000
+chunk 21 $(sample 3 850000 200000 850000 0x204 0x304 0x204 0x104)
+TRACE
+  run -0 sledtrace requests trace.sled
+  assert_contains "$output" 'c(id=7)'
+  assert_contains "$(tr -s ' ' <<<"$output")" '650 us c > b*'
+  assert_contains "$output" '* not traced, but seen in samples'
+}
+
+@test "a value that names two requests at once draws a warning" {
+  write <<TRACE
+$(follow $INTEGER)
+events 1 1 0 0  $(call 2 7 10 20) $(call 2 7 30 40)
+events 2 1 0 0  $(call 3 7 50 60) $(call 3 7 70 80)
+ending 1 900 0
+TRACE
+  run -0 --separate-stderr sledtrace requests trace.sled
+  assert_contains "$stderr" 'seems to name several requests at once'
+  write_pool
+  run -0 --separate-stderr sledtrace requests trace.sled
+  assert_equal "$stderr" ''
+}
+
+@test "it stops at its limit of memory, and says what to do" {
+  write_pool
+  run -1 sledtrace requests --memory=300 trace.sled
+  assert_contains "$output" "too many requests for the memory allowed"
+  assert_contains "$output" '--memory=SIZE'
+  run -0 sledtrace requests --memory=4K trace.sled
+  run -2 sledtrace requests --memory=lots trace.sled
 }
 
 @test "with no requests, it says how to get some" {

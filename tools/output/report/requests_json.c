@@ -40,23 +40,28 @@ static void write_kind(const struct requests_page *page, struct json *json,
     write_percentile(json, "max_ns", &kind->totals, 100);
     json_number(json, "total_ns", kind->total);
     json_number(json, "queued_ns", kind->queued);
+    json_number(json, "stalled_ns", kind->stalled);
     json_close_object(json);
 }
 
 static void write_part(const struct requests_page *page, struct json *json,
-                       const struct piece_part *part, bool has_waits)
+                       const struct piece_story *story, const struct piece_part *part,
+                       bool has_waits)
 {
+    const struct shown_path path = {page->functions, &page->stories->paths, &story->sampled_paths,
+                                    part->path};
     char words[MARKS_TEXT_SIZE];
 
     json_open_object(json, NULL);
-    shown_path_write_names((struct shown_path){page->functions, &page->stories->paths,
-                                               &(const struct keymap){0}, part->path},
-                           json);
+    shown_path_write_names(path, json);
+    shown_path_write_sampled(path, json);
     json_number(json, "self_ns", part->self);
     json_number(json, "calls", part->calls);
     json_string(json, "marks", marks_text(words, part->marks));
     values_write_json(json, "values", part->values);
-    json_string(json, "detail", part->detail ? part->detail : "");
+    reasons_write_json(
+        &(struct reasons_writer){&page->stories->activities, page->functions, .json = json},
+        part->reasons);
     if (has_waits)
         split_write_json(json, part->self, part->off);
     json_close_object(json);
@@ -77,6 +82,7 @@ static void write_piece(const struct requests_page *page, struct json *json,
     json_number(json, "tid", place->thread->id.tid);
     json_string(json, "thread", place->thread->id.name);
     json_number(json, "queued_ns", story->queued);
+    json_number(json, "queued_stalled_ns", story->queued_stalled);
     json_number(json, "start_ns", piece->start);
     json_number(json, "total_ns", piece_story_time(story));
     json_number(json, "parked_ns", story->parked);
@@ -86,11 +92,32 @@ static void write_piece(const struct requests_page *page, struct json *json,
     json_open_array(json, "paths");
     for (size_t i = 0; i < story->parts.count; i++)
         if (piece_part_is_shown(story, i, page->most_paths))
-            write_part(page, json, &story->parts.items[i], has_waits);
+            write_part(page, json, story, &story->parts.items[i], has_waits);
     json_close_array(json);
     if (has_waits)
         split_write_json(json, piece_story_time(story), story->off);
     json_close_object(json);
+}
+
+/* The released fields of `slowest` that a request has no other use for. Its paths are its pieces'.
+ */
+static void write_as_call(const struct requests_page *page, struct json *json,
+                          const struct request *request)
+{
+    struct request_kind *kind = &page->requests->kinds.items[request->kind];
+    const struct trace_thread *thread =
+        page->requests->places.items[request_pieces(page->requests, request)->place].thread;
+
+    json_string(json, "function", function_name(page->functions, kind->function));
+    json_null(json, "argument");
+    json_number(json, "tid", thread->id.tid);
+    json_string(json, "thread", thread->id.name);
+    write_percentile(json, "typical_ns", &kind->totals, 50);
+    json_number(json, "whole_calls", kind->totals.count);
+    json_open_array(json, "paths");
+    json_close_array(json);
+    json_number(json, "more_paths", 0);
+    json_string(json, "typical_marks", "");
 }
 
 static void write_story(const struct requests_page *page, struct json *json,
@@ -103,6 +130,8 @@ static void write_story(const struct requests_page *page, struct json *json,
 
     json_break(json, "\n  ");
     json_open_object(json, NULL);
+    if (page->is_of_slowest)
+        write_as_call(page, json, request);
     write_name(page, json, &page->requests->kinds.items[request->kind]);
     json_string(json, "key", key);
     json_string(json, "trace", trace->path);
@@ -110,6 +139,7 @@ static void write_story(const struct requests_page *page, struct json *json,
     json_number(json, "start_ns", request->start);
     json_number(json, "total_ns", request_total(request));
     json_number(json, "queued_ns", request->queued);
+    json_number(json, "stalled_ns", story->stalled);
     json_string(json, "marks", request_flaws_text(flaws, request->flaws));
     json_number(json, "more_pieces", request->piece_count - story->pieces.count);
     json_open_array(json, "pieces");
@@ -120,10 +150,22 @@ static void write_story(const struct requests_page *page, struct json *json,
     free(key);
 }
 
+static void write_stories(const struct requests_page *page, struct json *json, const char *key)
+{
+    json_open_array(json, key);
+    for (size_t i = 0; i < page->stories->all.count; i++)
+        write_story(page, json, &page->stories->all.items[i]);
+    json_close_array(json);
+}
+
 void requests_write_json(const struct requests_page *page, struct json *json, const char *key)
 {
     const struct requests *requests = page->requests;
 
+    if (page->is_of_slowest) {
+        write_stories(page, json, key);
+        return;
+    }
     json_open_object(json, key);
     json_open_array(json, "kinds");
     for (size_t i = 0; i < requests->kinds.count; i++)
@@ -136,9 +178,7 @@ void requests_write_json(const struct requests_page *page, struct json *json, co
         json_string(json, NULL, function_name(page->functions, requests->openers.items[i]));
     json_close_array(json);
     json_number(json, "unnamed_calls", requests->unnamed_calls);
-    json_open_array(json, "requests");
-    for (size_t i = 0; i < page->stories->all.count; i++)
-        write_story(page, json, &page->stories->all.items[i]);
-    json_close_array(json);
+    json_number(json, "overtaken", requests->overtaken);
+    write_stories(page, json, "requests");
     json_close_object(json);
 }

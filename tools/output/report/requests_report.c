@@ -2,7 +2,7 @@
 #include "output/report/requests_report.h"
 
 #include "output/report/function_label.h"
-#include "output/report/slowest_path.h"
+#include "output/report/slowest_reasons.h"
 #include "output/request_words.h"
 #include "replay/call_marks.h"
 #include "replay/value_text.h"
@@ -15,11 +15,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define THREAD_HEADING "thread"
+
 struct writer {
     const struct requests_page *page;
     FILE *output;
-    struct path_style style;
+    struct reasons_writer reasons;
     struct table *table;
+    ARRAY(const struct piece_part *) rows; /* of a story's table: the path that each has, or NULL */
 };
 
 static const char *name_of(struct writer *writer, uint32_t function)
@@ -29,7 +32,7 @@ static const char *name_of(struct writer *writer, uint32_t function)
 
     return writer->page->has_full_names || !function_is_code(&functions->all.items[function])
                ? name
-               : shorten_to_bare(&writer->style.names, name);
+               : shorten_to_bare(&writer->reasons.style.names, name);
 }
 
 static void write_kind(struct writer *writer, struct request_kind *kind)
@@ -77,13 +80,37 @@ static void write_kinds(struct writer *writer)
     table_finish(writer->table);
 }
 
+static void write_stalls(struct writer *writer)
+{
+    const struct requests *requests = writer->page->requests;
+
+    for (size_t i = 0; i < requests->kinds.count; i++) {
+        const struct request_kind *kind = &requests->kinds.items[i];
+
+        if (!doubt_is_material(kind->stalled, kind->total))
+            continue;
+        fprintf(writer->output, "the recorder stalled their threads for %.1f%% of the time of ",
+                100.0 * (double)kind->stalled / (double)kind->total);
+        escape_terminal(writer->output, name_of(writer, kind->function));
+        fputs(", and these figures include that\n", writer->output);
+    }
+}
+
 static void write_rule(struct writer *writer)
 {
     const struct requests *requests = writer->page->requests;
-    bool is_used = false;
+    bool is_used = false, has_queued_spans = false;
 
-    for (size_t i = 0; i < requests->kinds.count; i++)
-        is_used |= requests->kinds.items[i].source == REQUEST_FOLLOWED;
+    for (size_t i = 0; i < requests->kinds.count; i++) {
+        const struct request_kind *kind = &requests->kinds.items[i];
+
+        is_used |= kind->source == REQUEST_FOLLOWED;
+        has_queued_spans |= kind->source == REQUEST_SPAN && kind->queued;
+    }
+    if (has_queued_spans && requests->rule == RULE_UNUSED)
+        fputs("outside a coroutine, work between a span's two ends counts as queued; record with "
+              "follow= to see it\n",
+              writer->output);
     if (!is_used)
         return;
     if (requests->rule == RULE_VALUE_ALONE) {
@@ -100,8 +127,9 @@ static void write_rule(struct writer *writer)
     fputs(" until the next; see --begins\n", writer->output);
 }
 
-static void write_heading(struct writer *writer, const struct request *request, size_t rank)
+static void write_heading(struct writer *writer, const struct request_story *story, size_t rank)
 {
+    const struct request *request = story->request;
     const struct requests *requests = writer->page->requests;
     const struct request_kind *kind = &requests->kinds.items[request->kind];
     const struct trace *trace = request_trace(requests, request);
@@ -126,6 +154,9 @@ static void write_heading(struct writer *writer, const struct request *request, 
     fprintf(output, "%s in %" PRIu32 " piece%s",
             table_format_time(time, request_total(request) - request->queued), request->piece_count,
             request->piece_count == 1 ? "" : "s");
+    if (doubt_is_material(story->stalled, request_total(request)))
+        fprintf(output, "; the recorder stalled its threads for %s of that",
+                table_format_time(time, story->stalled));
     if (request->flaws)
         fprintf(output, "  [%s]", request_flaws_text(flaws, request->flaws));
     fprintf(output, "\nat %s s in process %" PRIu32 ", in ",
@@ -144,23 +175,30 @@ static void write_row(struct writer *writer, uint64_t after, uint64_t ns, const 
     if (after != TABLE_NO_TIME)
         table_format_time(time, after);
     snprintf(padded, sizeof padded, "%7s", time);
+    *ARRAY_PUSH(&writer->rows) = NULL;
     table_row(writer->table,
               (const union table_cell[]){
                   {.string = padded}, {.number = ns}, {.string = thread}, {.string = what}});
 }
 
-static void write_queue(struct writer *writer, uint64_t until, uint64_t ns)
+static void write_queue(struct writer *writer, uint64_t until, uint64_t ns, uint64_t stalled)
 {
+    char time[TABLE_CELL_SIZE], text[2 * TABLE_CELL_SIZE + 64] = "(queued)";
+
+    if (doubt_is_material(stalled, ns))
+        snprintf(text, sizeof text, "(queued; the recorder stalled a thread for %s of it)",
+                 table_format_time(time, stalled));
     if (ns)
-        write_row(writer, until - ns, ns, "", "(queued)");
+        write_row(writer, until - ns, ns, "", text);
 }
 
-static void write_part(struct writer *writer, const struct piece_part *part, bool has_waits)
+static void write_part(struct writer *writer, const struct piece_story *story,
+                       const struct piece_part *part, bool has_waits)
 {
     const struct shown_path path = {writer->page->functions, &writer->page->stories->paths,
-                                    &(const struct keymap){0}, part->path};
+                                    &story->sampled_paths, part->path};
     char spent[SPENT_TEXT_SIZE];
-    char *names = shown_path_text(path, 0, &writer->style);
+    char *names = shown_path_text(path, 0, &writer->reasons.style);
     char *values = value_list_spelling(part->values);
     struct xalloc_stream stream;
     FILE *text = xalloc_stream_open(&stream);
@@ -171,13 +209,12 @@ static void write_part(struct writer *writer, const struct piece_part *part, boo
                 part->calls);
     if (has_waits)
         fprintf(text, ": %s", spent_text(spent, running_time(part->self, part->off), part->off));
-    if (part->detail && *part->detail)
-        fprintf(text, ", %s", part->detail);
 
     char *suffix = xalloc_stream_close(&stream);
     char *label = label_make("  ", "", names, suffix, part->marks);
 
     write_row(writer, TABLE_NO_TIME, part->self, "", label);
+    writer->rows.items[writer->rows.count - 1] = part;
     free(label);
     free(suffix);
     free(values);
@@ -213,7 +250,8 @@ static bool says_more(const struct writer *writer, const struct piece_story *sto
     const struct path_link *links = writer->page->stories->paths.nodes;
 
     for (size_t i = 0; i < story->parts.count; i++)
-        if ((links[story->parts.items[i].path].parent || story->parts.items[i].detail) &&
+        if ((links[story->parts.items[i].path].parent || story->parts.items[i].reasons ||
+             story->parts.items[i].marks & MARK_UNSAMPLED) &&
             piece_part_is_shown(story, i, writer->page->most_paths))
             return true;
     return false;
@@ -227,13 +265,29 @@ static void write_piece(struct writer *writer, const struct piece_story *story, 
     char *thread = xalloc_format("%" PRIu32 " (%s)", place->thread->id.tid, place->thread->id.name);
     char *what = piece_text(writer, story, has_waits);
 
-    write_queue(writer, piece->start - start, story->queued);
+    write_queue(writer, piece->start - start, story->queued, story->queued_stalled);
     write_row(writer, piece->start - start, piece->end - piece->start, thread, what);
     for (size_t i = 0, count = says_more(writer, story) ? story->parts.count : 0; i < count; i++)
         if (piece_part_is_shown(story, i, writer->page->most_paths))
-            write_part(writer, &story->parts.items[i], has_waits);
+            write_part(writer, story, &story->parts.items[i], has_waits);
     free(what);
     free(thread);
+}
+
+/* Each path's reasons go under its row. */
+static void write_with_reasons(struct writer *writer, const char *table)
+{
+    const int indent = (int)(strstr(table, THREAD_HEADING) - table);
+    const char *line = listing_copy_line(writer->output, table);
+
+    for (size_t i = 0; i < writer->rows.count; i++) {
+        const struct piece_part *part = writer->rows.items[i];
+
+        line = listing_copy_line(writer->output, line);
+        if (part)
+            reasons_write_text(&writer->reasons, part->reasons, part->self, indent);
+    }
+    writer->rows.count = 0;
 }
 
 static void write_story(struct writer *writer, const struct request_story *story)
@@ -241,16 +295,23 @@ static void write_story(struct writer *writer, const struct request_story *story
     static const struct table_column columns[] = {
         {NULL, "  after", TABLE_STRING},
         {NULL, "time", TABLE_TIME},
-        {NULL, "thread", TABLE_STRING},
+        {NULL, THREAD_HEADING, TABLE_STRING},
         {NULL, "piece, and its heaviest path", TABLE_STRING},
     };
     const struct request *request = story->request;
+    struct xalloc_stream stream;
 
-    writer->table = table_start(writer->output, TABLE_TEXT, columns, SLED_COUNT(columns));
+    writer->table =
+        table_start(xalloc_stream_open(&stream), TABLE_TEXT, columns, SLED_COUNT(columns));
     for (size_t i = 0; i < story->pieces.count; i++)
         write_piece(writer, &story->pieces.items[i], request->start);
-    write_queue(writer, request_total(request), story->queued_after);
+    write_queue(writer, request_total(request), story->queued_after, story->stalled_after);
     table_finish(writer->table);
+
+    char *table = xalloc_stream_close(&stream);
+
+    write_with_reasons(writer, table);
+    free(table);
     if (story->pieces.count < request->piece_count)
         fprintf(writer->output, "and %zu lighter pieces among these; see --pieces\n",
                 request->piece_count - story->pieces.count);
@@ -258,14 +319,20 @@ static void write_story(struct writer *writer, const struct request_story *story
 
 void requests_write_text(const struct requests_page *page, FILE *output)
 {
-    struct writer writer = {page, output, .style.has_full_names = page->has_full_names};
+    struct writer writer = {page, output,
+                            .reasons = {&page->stories->activities, page->functions, output,
+                                        .style.has_full_names = page->has_full_names}};
 
     write_kinds(&writer);
+    write_stalls(&writer);
     write_rule(&writer);
     for (size_t i = 0; i < page->stories->all.count; i++) {
-        write_heading(&writer, page->stories->all.items[i].request, i + 1);
+        write_heading(&writer, &page->stories->all.items[i], i + 1);
         write_story(&writer, &page->stories->all.items[i]);
         cli_check_output(output);
     }
-    shortener_free(&writer.style.names);
+    if (writer.reasons.style.has_sampled_sign)
+        fputs(SAMPLED_LEGEND, output);
+    free(writer.rows.items);
+    shortener_free(&writer.reasons.style.names);
 }

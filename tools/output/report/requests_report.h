@@ -11,11 +11,13 @@ struct requests_page {
     struct functions *functions;
     size_t most_paths; /* of each piece */
     bool has_full_names;
+    bool is_of_slowest;
 };
 
 void requests_write_text(const struct requests_page *page, FILE *output);
 
-/* One object, with the kinds, the rule and the requests. */
+/* One object, with the kinds, the rule and the requests; or for `slowest`, an array of the
+   requests, which have the fields of its calls too. */
 void requests_write_json(const struct requests_page *page, struct json *json, const char *key);
 
 #endif

@@ -129,3 +129,11 @@ const char *spent_text(char buffer[SPENT_TEXT_SIZE], uint64_t running, struct of
         times[most] = 0;
     }
 }
+
+const char *listing_copy_line(FILE *output, const char *line)
+{
+    const char *end = strchrnul(line, '\n');
+
+    fprintf(output, "%.*s\n", (int)(end - line), line);
+    return *end ? end + 1 : end;
+}

@@ -12,6 +12,7 @@
 
 /* What follows the name of a function that was sampled. */
 #define SAMPLED_SIGN "*"
+#define SAMPLED_LEGEND "\n" SAMPLED_SIGN " not traced, but seen in samples of the stack\n"
 
 struct shown_path {
     struct functions *functions;
@@ -38,5 +39,8 @@ void shown_path_write_sampled(struct shown_path path, struct json *json);
 /* The states that have a quarter or more of a time, largest first: "waiting", "running+preempted".
    Returns `buffer`. */
 const char *spent_text(char buffer[SPENT_TEXT_SIZE], uint64_t running, struct off_time off);
+
+/* For a table that has other lines between its rows. Returns the next line. */
+const char *listing_copy_line(FILE *output, const char *line);
 
 #endif

@@ -14,13 +14,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define FIRST_INDENT 4
 #define INDENT_STEP 2
 #define MOST_OUTCOMES 3
 #define LEAST_PATH_WIDTH ((size_t)60)
-
-static void write_reasons(struct reasons_writer *writer, const struct reasons *reasons,
-                          uint64_t time, int indent);
 
 static bool is_material(uint64_t part, uint64_t whole)
 {
@@ -83,7 +79,7 @@ static void write_activity_part(struct reasons_writer *writer, const struct acti
                 spent_text(spent, running_time(part->time, part->off), part->off));
 
     write_path(writer->output, path, suffix, (size_t)used);
-    write_reasons(writer, part->reasons, part->time, indent + INDENT_STEP);
+    reasons_write_text(writer, part->reasons, part->time, indent + INDENT_STEP);
     free(suffix);
     free(path);
 }
@@ -216,8 +212,8 @@ static void write_cause(struct reasons_writer *writer, const struct cause *cause
         fprintf(output, "%*s%s\n", indent + INDENT_STEP, "", end_text(cause));
 }
 
-static void write_reasons(struct reasons_writer *writer, const struct reasons *reasons,
-                          uint64_t time, int indent)
+void reasons_write_text(struct reasons_writer *writer, const struct reasons *reasons, uint64_t time,
+                        int indent)
 {
     char text[TABLE_CELL_SIZE];
 
@@ -240,9 +236,4 @@ static void write_reasons(struct reasons_writer *writer, const struct reasons *r
     if (is_material(rest, time))
         fprintf(writer->output, "%*sand %s in waits for other locks or threads\n", indent, "",
                 table_format_time(text, rest));
-}
-
-void reasons_write_text(struct reasons_writer *writer, const struct reasons *reasons, uint64_t time)
-{
-    write_reasons(writer, reasons, time, FIRST_INDENT);
 }

@@ -15,8 +15,8 @@ struct reasons_writer {
 };
 
 /* Indented lines, which leave out what is small beside the path's `time`. `reasons` may be NULL. */
-void reasons_write_text(struct reasons_writer *writer, const struct reasons *reasons,
-                        uint64_t time);
+void reasons_write_text(struct reasons_writer *writer, const struct reasons *reasons, uint64_t time,
+                        int indent);
 
 /* The fields "outcomes", "locks" and "other_locks_ns". `reasons` may be NULL. */
 void reasons_write_json(struct reasons_writer *writer, const struct reasons *reasons);

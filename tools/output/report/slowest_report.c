@@ -18,6 +18,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#define REASONS_INDENT 4
+
 struct writer {
     const struct slowest *slowest;
     struct functions *functions;
@@ -81,15 +83,6 @@ static void write_table(struct writer *writer, const struct slow_call *slow,
     table_finish(table);
 }
 
-/* Returns the next line. */
-static const char *write_line(FILE *output, const char *line)
-{
-    const char *end = strchrnul(line, '\n');
-
-    fprintf(output, "%.*s\n", (int)(end - line), line);
-    return *end ? end + 1 : end;
-}
-
 /* Each path's values and reasons go under its row. */
 static void write_text_parts(struct writer *writer, const struct slow_call *slow,
                              const struct slow_part *parts, size_t count)
@@ -99,17 +92,17 @@ static void write_text_parts(struct writer *writer, const struct slow_call *slow
     write_table(writer, slow, parts, count, xalloc_stream_open(&stream));
 
     char *table = xalloc_stream_close(&stream);
-    const char *row = write_line(writer->output, table);
+    const char *row = listing_copy_line(writer->output, table);
     const struct slow_part *shown = NULL;
 
     for (size_t i = 0; i < count; i++) {
         const struct slow_part *valued = slowest_valued_part(writer->slowest, slow, &parts[i]);
 
-        row = write_line(writer->output, row);
+        row = listing_copy_line(writer->output, row);
         if (valued && valued != shown)
             slowest_write_callee(writer->output, writer->functions, shown = valued,
                                  &writer->reasons.style);
-        reasons_write_text(&writer->reasons, parts[i].reasons, parts[i].self);
+        reasons_write_text(&writer->reasons, parts[i].reasons, parts[i].self, REASONS_INDENT);
     }
     free(table);
     if (slow->ranked > count && slow->preemption != PREEMPTED_ONLY)
@@ -366,7 +359,7 @@ void slowest_write(const struct slowest *slowest, struct functions *functions,
     }
     shortener_free(&writer.reasons.style.names);
     if (writer.reasons.style.has_sampled_sign)
-        fputs("\n" SAMPLED_SIGN " not traced, but seen in samples of the stack\n", output);
+        fputs(SAMPLED_LEGEND, output);
 
     const struct slow_call *last = &slowest->calls.items[slowest->calls.count - 1];
 
