@@ -95,6 +95,11 @@ void message(const char *format UNUSED, ...)
     hear("message");
 }
 
+void message_line(const char *line UNUSED)
+{
+    hear("message");
+}
+
 void memory_unmap(void *pages UNUSED, size_t size UNUSED)
 {
 }
@@ -155,6 +160,16 @@ bool select_matches(struct glob_list *list UNUSED, const struct module *module U
                     uint32_t id UNUSED)
 {
     return true;
+}
+
+bool select_matches_module(struct glob_list *list UNUSED, const struct module *module UNUSED)
+{
+    return false;
+}
+
+void selection_report_unmatched_values(const struct selection *selection UNUSED,
+                                       void (*report)(const char *line) UNUSED)
+{
 }
 
 void selection_report_unmatched(const struct selection *selection UNUSED,
