@@ -14,6 +14,7 @@
 #include "os/loader.h"
 #include "os/memory.h"
 #include "os/message.h"
+#include "plans/planner.h"
 #include "plans/plans.h"
 #include "recorder/backend.h"
 #include "recorder/snapshot/saver.h"
@@ -326,6 +327,7 @@ void lifecycle_init(const struct lifecycle_server *given)
     if (!secondary) {
         threads_init(thread_ends);
         peer_init();
+        planner_init();
         for (size_t i = 0; i < SLED_COUNT(backends); i++)
             if (backends[i]->init)
                 backends[i]->init();

@@ -24,9 +24,15 @@ enum {
         sizeof(struct sled_planner_answer) + SLED_VALUE_PLAN_MAX_SIZE + SLED_MOST_PLANNER_MESSAGES,
 };
 
-/* The program may change both before it opens a library. */
+/* The program may change PATH before it opens a library. */
 static char folders[4 * PATH_MAX];
+/* Those that it inherited, which have let it be run. */
 static uint64_t first_filters;
+
+void planner_init(void)
+{
+    first_filters = process_count_filters();
+}
 
 void planner_prepare(void)
 {
@@ -34,7 +40,6 @@ void planner_prepare(void)
     struct text text = text_in(folders, sizeof folders);
 
     text_format(&text, "%s:" USUAL_FOLDERS, path && strlen(path) < sizeof folders / 2 ? path : "");
-    first_filters = process_count_filters();
 }
 
 static bool is_program(const char *path, struct stat *status)

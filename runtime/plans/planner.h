@@ -4,6 +4,9 @@
 
 #include "session/options.h"
 
+/* At start-up, since the program may set a seccomp filter before it calls sled_start. */
+void planner_init(void);
+
 /* As ordinary code, before a session starts. */
 void planner_prepare(void);
 

@@ -69,6 +69,17 @@ calls() {
 }
 
 # bats test_tags=native
+@test "nor if it set the filter before sled_start" {
+  build runtime/plans/parent.c -g -lsled -DOPTIONS='"mode=trace output=trace.sled values=handle@request.key"'
+  run -0 --separate-stderr ./app filtered
+  assert_contains "$output" 'sum 49'
+  assert_contains "$stderr" 'app: its values are not recorded: the program has set a seccomp filter'
+  rm trace.sled
+  ./app
+  assert_contains "$(calls)" 'handle(request.key="user:57")'
+}
+
+# bats test_tags=native
 @test "it works under Memcheck and the sanitizers" {
   need valgrind
   run -0 --separate-stderr with_options 'output=trace.sled values=handle@request.key' valgrind -q ./app

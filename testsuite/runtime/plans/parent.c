@@ -1,5 +1,6 @@
 /* Opens ./library.so while it watches for children and descriptors that are not its own.
-   With an argument, it first sets a seccomp filter that kills for clone. */
+   With an argument, it first sets a seccomp filter that kills for clone; and if built with OPTIONS,
+   it then starts tracing. */
 #include "traced.h"
 
 #include <dlfcn.h>
@@ -7,6 +8,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <signal.h>
+#include <sled/sled.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,6 +55,10 @@ int main(int argc, char **argv)
     signal(SIGCHLD, count_signal);
     if (argc > 1)
         forbid_clone();
+#ifdef OPTIONS
+    if (sled_start(OPTIONS) != 0)
+        abort();
+#endif
 
     int (*run)(void) = (int (*)(void))dlsym(dlopen("./library.so", RTLD_NOW), "run");
     const int sum = handle(&(struct request){41, "user:57"}) + run();
