@@ -266,11 +266,16 @@ static inline ssize_t sys_pread(int file, void *bytes, size_t size, uint64_t off
 }
 
 /* From the memory of the process that `tid` is in. */
+static inline ssize_t sys_process_vm_readv(pid_t tid, const struct iovec *to,
+                                           const struct iovec *from, size_t count)
+{
+    return SYSTEM(process_vm_readv, tid, to, count, from, count, 0);
+}
+
 static inline ssize_t sys_process_vm_read(pid_t tid, void *bytes, size_t size, uintptr_t address)
 {
-    const struct iovec to = {bytes, size}, from = {(void *)address, size};
-
-    return SYSTEM(process_vm_readv, tid, &to, 1, &from, 1, 0);
+    return sys_process_vm_readv(tid, &(struct iovec){bytes, size},
+                                &(struct iovec){(void *)address, size}, 1);
 }
 
 /* The offset is two words on every processor. */

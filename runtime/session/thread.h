@@ -23,7 +23,7 @@ enum thread_slot {
 enum {
     /* Each backend asserts that its part fits. */
     THREAD_PART_SIZE = 512,
-    THREAD_VALUE_ROOM = 3200,
+    THREAD_VALUE_ROOM = 3968,
 };
 
 struct thread_part {

@@ -129,18 +129,18 @@ static enum peer_way choose_way(struct peer *peer)
     return PEER_BY_CALL;
 }
 
-static ssize_t read_by_call(uintptr_t address, void *bytes, size_t size)
+static ssize_t read_by_call(const struct iovec *to, const struct iovec *from, size_t count)
 {
     static bool first_thread_has_ended;
 
     if (!__atomic_load_n(&first_thread_has_ended, __ATOMIC_RELAXED)) {
-        const ssize_t result = sys_process_vm_read(process.pid, bytes, size, address);
+        const ssize_t result = sys_process_vm_readv(process.pid, to, from, count);
 
         if (result != -ESRCH)
             return result;
         __atomic_store_n(&first_thread_has_ended, true, __ATOMIC_RELAXED);
     }
-    return sys_process_vm_read(sys_gettid(), bytes, size, address);
+    return sys_process_vm_readv(sys_gettid(), to, from, count);
 }
 
 static bool copy(struct peer *peer, uintptr_t address, void *bytes, size_t size)
@@ -155,7 +155,8 @@ static bool copy(struct peer *peer, uintptr_t address, void *bytes, size_t size)
     if (peer->way == PEER_UNTRIED)
         peer->way = choose_way(peer);
     if (peer->way == PEER_BY_CALL) {
-        const ssize_t result = read_by_call(address, bytes, size);
+        const ssize_t result =
+            read_by_call(&(struct iovec){bytes, size}, &(struct iovec){(void *)address, size}, 1);
 
         if (result != -ENOSYS && result != -EPERM && result != -EACCES)
             return result == (ssize_t)size;
@@ -166,20 +167,62 @@ static bool copy(struct peer *peer, uintptr_t address, void *bytes, size_t size)
            sys_pread(peer->file, bytes, size, address) == (ssize_t)size && system_readable(address);
 }
 
+static void aim_window(struct peer *peer, unsigned at, uintptr_t address)
+{
+    const uintptr_t start = round_down(address, WINDOW_ALIGNMENT);
+
+    peer->addresses[at] = start;
+    /* The next page may be bad. */
+    peer->sizes[at] = (uint16_t)least(PEER_WINDOW_SIZE, SMALLEST_PAGE - start % SMALLEST_PAGE);
+}
+
+/* How many bytes, of the noted windows in order. Apart, to spare the stack. */
+static __attribute__((noinline)) ssize_t copy_noted(struct peer *peer, unsigned count)
+{
+    struct iovec to[PEER_WINDOWS], from[PEER_WINDOWS];
+
+    for (unsigned i = 0, at = peer->copies; i < count; i++, at++) {
+        to[i] = (struct iovec){peer->room->windows[at], peer->sizes[at]};
+        from[i] = (struct iovec){(void *)peer->addresses[at], peer->sizes[at]};
+    }
+    return read_by_call(to, from, count);
+}
+
+bool peer_fetch(struct peer *peer)
+{
+    if (!peer->noted)
+        return false;
+    if (peer->way == PEER_UNTRIED && process.generation)
+        peer->way = choose_way(peer);
+
+    const unsigned end = peer->copies + peer->noted;
+    ssize_t left =
+        peer->way == PEER_BY_CALL && process.generation ? copy_noted(peer, peer->noted) : 0;
+
+    while (peer->copies < end && left >= peer->sizes[peer->copies])
+        left -= peer->sizes[peer->copies++];
+    for (unsigned at = peer->copies; at < end; at++)
+        peer->sizes[at] = 0;
+    peer->is_gathering = peer->copies == end && end < PEER_WINDOWS;
+    peer->noted = 0;
+    return true;
+}
+
 const uint8_t *peer_at(struct peer *peer, uintptr_t address, size_t *size)
 {
     unsigned at = 0;
 
     while (at < PEER_WINDOWS && address - peer->addresses[at] >= peer->sizes[at])
         at++;
+    if (peer->is_gathering && at >= peer->copies) {
+        if (at == PEER_WINDOWS && peer->copies + peer->noted < PEER_WINDOWS)
+            aim_window(peer, peer->copies + peer->noted++, address);
+        return NULL;
+    }
     if (at == PEER_WINDOWS) {
-        const uintptr_t start = round_down(address, WINDOW_ALIGNMENT);
-
         at = peer->copies++ % PEER_WINDOWS;
-        peer->addresses[at] = start;
-        /* The next page may be bad. */
-        peer->sizes[at] = (uint16_t)least(PEER_WINDOW_SIZE, SMALLEST_PAGE - start % SMALLEST_PAGE);
-        if (!copy(peer, start, peer->room->windows[at], peer->sizes[at])) {
+        aim_window(peer, at, address);
+        if (!copy(peer, peer->addresses[at], peer->room->windows[at], peer->sizes[at])) {
             peer->sizes[at] = 0;
             return NULL;
         }

@@ -9,7 +9,7 @@
 enum {
     /* From a little before an address: its neighbouring fields, or most texts. */
     PEER_WINDOW_SIZE = 256,
-    PEER_WINDOWS = 3,
+    PEER_WINDOWS = 6,
 };
 
 enum peer_way {
@@ -31,13 +31,19 @@ struct peer {
     enum peer_way way;
     int file;
     uint64_t start_ticks; /* unless the way is untried */
+    bool is_gathering;    /* a window that is lacking is only noted, for peer_fetch */
     unsigned copies;
+    unsigned noted; /* windows, after those that are copied */
     uint16_t sizes[PEER_WINDOWS];
     uintptr_t addresses[PEER_WINDOWS];
 };
 
 /* A copy of `*size` bytes from `address`, at least one, until the next call; or NULL. */
 const uint8_t *peer_at(struct peer *peer, uintptr_t address, size_t *size);
+
+/* Copies the windows that have been noted, in one system call. False if there were none, so that
+   all that was asked for has been given. If not all can be copied so, it ends the gathering. */
+bool peer_fetch(struct peer *peer);
 
 /* Up to 8 bytes, from anywhere. */
 bool peer_read_number(struct peer *peer, uintptr_t address, size_t size, uint64_t *number);

@@ -126,8 +126,8 @@ static enum sled_value_state read_text(const struct reading *reading,
     return ends_at_nul && !next ? SLED_VALUE_WHOLE : SLED_VALUE_CUT;
 }
 
-uint16_t values_read(const struct valued_function *function, enum call_end end,
-                     struct value_source *source, uint64_t *words)
+static uint16_t read_each(const struct valued_function *function, enum call_end end,
+                          struct value_source *source, uint64_t *words)
 {
     const size_t count = function->ends[end].count;
     const struct reading reading = {source, function->bias};
@@ -135,12 +135,6 @@ uint16_t values_read(const struct valued_function *function, enum call_end end,
     uint64_t states = 0;
     bool has_text = false;
 
-    if (!count)
-        return 0;
-    /* The hit may be what hit_after_return has made of the exit. */
-    if (end == CALL_EXIT)
-        source->hit.tag =
-            (uint32_t)SLED_EVENT_EXIT << SLED_EVENT_VALUE_BITS | hit_function(&source->hit);
     for (const struct sled_value_recipe *recipe = function->recipes; at < count; recipe++) {
         struct found found = {0};
         uint64_t state;
@@ -161,9 +155,28 @@ uint16_t values_read(const struct valued_function *function, enum call_end end,
         words[at++] = found.word;
     }
     words[count] = states;
+    return (uint16_t)(has_text || states ? used : count);
+}
+
+uint16_t values_read(const struct valued_function *function, enum call_end end,
+                     struct value_source *source, uint64_t *words)
+{
+    uint16_t used = 0;
+
+    if (!function->ends[end].count)
+        return 0;
+    /* The hit may be what hit_after_return has made of the exit. */
+    if (end == CALL_EXIT)
+        source->hit.tag =
+            (uint32_t)SLED_EVENT_EXIT << SLED_EVENT_VALUE_BITS | hit_function(&source->hit);
+    /* Each turn takes every route one pointer further, for one system call. */
+    source->peer.is_gathering = function->ends[end].count > 1;
+    do
+        used = read_each(function, end, source, words);
+    while (peer_fetch(&source->peer));
     if (source->peer.way == PEER_NO_WAY)
         peer_warn();
-    return (uint16_t)(has_text || states ? used : count);
+    return used;
 }
 
 uint16_t values_read_hit(const struct valued_function *function, enum call_end end,

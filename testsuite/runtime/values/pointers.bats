@@ -39,9 +39,27 @@ node.next.name=<unreadable> node.next.number=<unreadable> node.tag=""'
   check_bad
 }
 
+@test "routes that need more copies than a hit keeps are read whole" {
+  record far_apart values=lists@a.next.next.number,lists@b.next.next.number,lists@c.next.next.number,lists@a.number
+  assert_equal "$(values_of lists | uniq -c | xargs)" \
+    '20 a.next.next.number=6 b.next.next.number=7 c.next.next.number=8 a.number=0'
+}
+
+# bats test_tags=native
+@test "one system call reads a whole level of pointers" {
+  need strace
+  SLED_OPTIONS='output=trace.sled quiet=1 values=lists@a.next.number,lists@b.next.number,lists@c.next.number' \
+    strace -o calls -e process_vm_readv,prctl ./app far_apart
+  ! grep -q 'PR_GET_SECCOMP.*= 2' calls || skip 'under a seccomp filter, a file is read instead'
+  assert_equal "$(values_of lists | uniq -c | xargs)" '20 a.next.number=3 b.next.number=4 c.next.number=5'
+  assert_equal "$(grep -c ^process_vm_readv calls)" 40
+}
+
 @test "another thread can take a page away at any moment" {
   record racing values=text@bytes
   assert_equal "$(values_of text | grep -cxE 'bytes=("xx"|<unreadable>)')" 3000
+  record racing values=text
+  assert_equal "$(values_of text | grep -cxE 'what="[a-z ]+" bytes=("xx"|<unreadable>)')" 3000
 }
 
 @test "the main thread's own storage is readable" {

@@ -255,6 +255,24 @@ SCENARIO void small_stack(void)
     raise(SIGUSR1);
 }
 
+TRACED void lists(const struct node *a, const struct node *b, const struct node *c)
+{
+    __asm__ volatile("" : : "r"(a), "r"(b), "r"(c));
+}
+
+/* No two nodes are near enough to share a copy. */
+SCENARIO void far_apart(void)
+{
+    static struct {
+        _Alignas(512) struct node node;
+    } all[9];
+
+    for (int i = 0; i < 9; i++)
+        all[i].node = (struct node){.next = i < 6 ? &all[i + 3].node : NULL, .number = i};
+    for (int i = 0; i < 20; i++)
+        lists(&all[0].node, &all[1].node, &all[2].node);
+}
+
 SCENARIO void many(void)
 {
     for (int i = 0; i < 200000; i++)
