@@ -14,6 +14,22 @@ void value_plans_free(struct value_plans *plans)
     keymap_free(&plans->by_function);
 }
 
+static bool follows_pointer(const struct sled_value_recipe *recipe)
+{
+    return sled_recipe_has_route(recipe) &&
+           (recipe->form == SLED_FORM_TEXT ||
+            recipe->route.loads > (recipe->route.source == SLED_FROM_STACK));
+}
+
+bool value_plans_follow_pointers(const struct value_plans *plans)
+{
+    for (size_t i = 0; i < plans->functions.count; i++)
+        for (uint32_t at = 0; at < plans->functions.items[i].count; at++)
+            if (follows_pointer(&plans->functions.items[i].recipes[at]))
+                return true;
+    return false;
+}
+
 const struct valued_function *value_plans_of_id(const struct value_plans *plans, uint32_t id)
 {
     const uint32_t found = keymap_get(&plans->by_id, id);

@@ -106,6 +106,14 @@ bool traces_have_values(const struct traces *traces)
     return false;
 }
 
+bool traces_follow_pointers(const struct traces *traces)
+{
+    for (size_t i = 0; i < traces->count; i++)
+        if (value_plans_follow_pointers(&traces->all[i].values))
+            return true;
+    return false;
+}
+
 void traces_cut_down(struct traces *traces, const struct filter *filter)
 {
     traces->filter = *filter;

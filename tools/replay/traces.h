@@ -32,6 +32,9 @@ void traces_require_waits(const struct traces *traces, const char *what);
 
 bool traces_have_values(const struct traces *traces);
 
+/* Whether their times include system calls that read values. traces_call_cost leaves those out. */
+bool traces_follow_pointers(const struct traces *traces);
+
 /* Makes a replay keep only what `filter` does. Ends the tool with a message if that cannot be. */
 void traces_cut_down(struct traces *traces, const struct filter *filter);
 

@@ -68,6 +68,7 @@ static void write_traces(const struct traces *traces, struct json *json)
     json_number(json, "duration", traces_duration(traces));
     json_break(json, "\n");
     json_number(json, "callCost", traces_call_cost(traces));
+    json_number(json, "followsPointers", traces_follow_pointers(traces));
 }
 
 /* The worst come first, so that they are the last to be left out. */

@@ -419,13 +419,16 @@ static void write_rows(struct report *report, const struct rank *ranks, size_t c
     table_finish(table);
 }
 
-static void write_cost(uint64_t most, FILE *output)
+static void write_cost(uint64_t most, bool follows_pointers, FILE *output)
 {
     char each[TABLE_CELL_SIZE];
 
     if (most)
         fprintf(output, "\nTimes include the cost of tracing, an estimated %s for each call.\n",
                 table_format_time(each, most));
+    if (most && follows_pointers)
+        fputs("Reading a value through a pointer adds microseconds to the caller's self time.\n",
+              output);
 }
 
 /* The first function of each module stands for it; or else one stands for all. The caller frees
@@ -506,7 +509,7 @@ size_t report_functions(struct traces *traces, const struct report_request *requ
 
     write_rows(&report, ranks, shown, output);
     if (request->format == TABLE_TEXT && shown)
-        write_cost(report.call_cost, output);
+        write_cost(report.call_cost, traces_follow_pointers(traces), output);
     free(ranks);
     source_lines_close(report.lines);
     string_pool_free(&report.texts);

@@ -61,6 +61,7 @@
  * @property {number} profiles
  * @property {number} threads
  * @property {number} callCost an estimate, or 0
+ * @property {number} followsPointers 1 if values were read through pointers
  * @property {number} duration
  * @property {[state: string, trace: string, text: string][]} notices
  * @property {number} noticesLeftOut

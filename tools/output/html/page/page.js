@@ -11,7 +11,10 @@ function showHeading() {
         joined(' · ', timeText(data.duration), data.threads && plural(data.threads, 'thread'),
                plural(listedRows.length + data.functionsLeftOut, 'function'));
     if (data.callCost)
-        byId('cost').textContent = `, an estimated ${timeText(data.callCost)} for each call`;
+        byId('cost').textContent =
+            `, an estimated ${timeText(data.callCost)} for each call` +
+            (data.followsPointers ? ', and microseconds in the caller for a value behind a pointer'
+                                  : '');
 }
 
 /** @param {string} id @param {(string | number | false)[]} lines those that are not 0 or false */
