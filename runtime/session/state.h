@@ -98,11 +98,14 @@ static inline uint64_t session_stuck_ns(uint32_t id)
     return session.selection.stuck_ns[selection_stuck_item(&session.selection, id) - 1];
 }
 
-/* Under LOCK_CONTROL: whether `args`, `slow` or `stuck` names the function. */
-static inline bool session_wants_argument(const struct module *module, uint32_t id)
+/* Under LOCK_CONTROL: whether `args` names the function; or `slow` or `stuck` does, and needs the
+   argument to tell its calls apart. */
+static inline bool session_wants_argument(const struct module *module, uint32_t id,
+                                          bool shows_values)
 {
-    return select_matches(&session.selection.args, module, id) || session_watches(id) ||
-           select_matches(&session.selection.slow, module, id);
+    return select_matches(&session.selection.args, module, id) ||
+           (!shows_values &&
+            (session_watches(id) || select_matches(&session.selection.slow, module, id)));
 }
 
 /* The shortest time in `stuck`. */

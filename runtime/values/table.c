@@ -33,6 +33,15 @@ static void measure(struct valued_function *function)
     }
 }
 
+static bool shows_values(const struct valued_function *function)
+{
+    for (uint32_t i = 0; i < function->recipe_count; i++)
+        if (function->recipes[i].uses & SLED_USE_SHOWN &&
+            sled_recipe_has_route(&function->recipes[i]))
+            return true;
+    return false;
+}
+
 static bool place(const struct module *module, const struct sled_valued_function *planned)
 {
     const uint32_t id = module->first_id + planned->index;
@@ -53,8 +62,8 @@ static bool place(const struct module *module, const struct sled_valued_function
         .recipes = sled_plan_recipes(module->value_plan) + planned->first_recipe,
         .bias = module->image.bias,
         .recipe_count = planned->recipe_count,
-        .wants_argument = session_wants_argument(module, id),
     };
+    function->wants_argument = session_wants_argument(module, id, shows_values(function));
     measure(function);
     __atomic_store_n(&(*page)[id % FUNCTIONS_PER_PAGE], function, __ATOMIC_RELEASE);
     return true;

@@ -47,11 +47,28 @@ in_each_way() {
   seq 1500 | sed 's/.*/a=& b=2 c=3 d=4 e=5 f=-&/' | assert_values six
 }
 
+@test "slow and stuck add no ARGUMENT to values that are shown" {
+  local watch
+  for watch in slow stuck; do
+    record registers mode=flight values=two follow=six@b "$watch=two@100s,six@100s"
+    assert_equal "$(sledtrace slowest --top=9 six trace.sled | grep -c 'with argument')" 9
+    assert_equal "$(sledtrace slowest --top=9 two trace.sled | grep -cE 'two\(a=[0-9]+, b=-3\)[^,]*$')" 9
+  done
+}
+
 # bats test_tags=native
 @test "values in registers and on the stack cost no system calls" {
   need strace
   SLED_OPTIONS='output=trace.sled quiet=1 values=two,six,none' strace -o calls ./app registers
   (($(grep -cE '^(rt_sigprocmask|prctl|process_vm)' calls) < 300)) || fail "$(wc -l <calls) system calls"
+}
+
+@test "the report says when its times include reading through pointers" {
+  local note="through a pointer adds microseconds"
+  record kinds values=echo
+  assert_contains "$(sledtrace report trace.sled)" "$note"
+  record kinds values=mixed@stacked,mixed@x
+  assert_equal "$(sledtrace report trace.sled | grep -c "$note")" 0
 }
 
 check_kinds() {
