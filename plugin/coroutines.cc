@@ -3,6 +3,7 @@
 #include "coroutines.h"
 
 #include "attributes.h"
+#include "callee.h"
 #include "common/abi/coroutine.h"
 #include "common/text/coroutine.h"
 #include "select.h"

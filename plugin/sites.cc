@@ -1,9 +1,9 @@
 /* Finds where sleds go in the final instructions of the function being compiled. */
 #include "sites.h"
 
+#include "callee.h"
 #include "coroutines.h"
 #include "target/target.h"
-#include "text.h"
 
 namespace sled
 {

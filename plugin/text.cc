@@ -12,17 +12,6 @@ const char *linker_name(tree function)
     return targetm.strip_name_encoding(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)));
 }
 
-bool calls(const rtx_insn *call, const char *name)
-{
-    const_rtx callee = XEXP(get_call_rtx_from(call), 0);
-    const_rtx address = XEXP(callee, 0);
-    /* Through the GOT or a register, only the memory attributes name the callee. */
-    tree function = SYMBOL_REF_P(address) ? SYMBOL_REF_DECL(address) : MEM_EXPR(callee);
-
-    return function && TREE_CODE(function) == FUNCTION_DECL &&
-           strcmp(linker_name(function), name) == 0;
-}
-
 std::string demangled(const char *name)
 {
     char fortran[SLED_FORTRAN_NAME_SIZE];

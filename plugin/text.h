@@ -9,9 +9,6 @@ namespace sled
 
 const char *linker_name(tree function);
 
-/* Whether the call insn is known to lead to the function of that linker name. */
-bool calls(const rtx_insn *call, const char *name);
-
 /* Empty if the name is not mangled. */
 std::string demangled(const char *name);
 

@@ -291,7 +291,7 @@ CASES
 
 @test "each command that --help lists has help with examples" {
   commands=$(sledtrace --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\).*/\1/p')
-  assert_equal "$commands" $'record\ntop\ninfo\nreport\ntree\nslowest\ndiff\nannotations\nexport\npack'
+  assert_equal "$commands" $'record\ntop\ninfo\nreport\ntree\nslowest\nrequests\ndiff\nannotations\nexport\npack'
   for command in $commands; do
     assert_contains "$(sledtrace "$command" --help)" $'Examples:\n'"  sledtrace $command "
   done

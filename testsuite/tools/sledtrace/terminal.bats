@@ -56,7 +56,8 @@ steps() {
 
 @test "progress goes on while output streams to a file" {
   on_terminal 'sledtrace export --format=chrome trace.sled >out.json'
-  assert_equal "$(steps)" 3
+  # The first reading is for requests.
+  assert_equal "$(steps)" 6
   assert_equal "$(screen)" "$(sledtrace export --format=chrome trace.sled 2>&1 >expected.json)"
   cmp out.json expected.json
 }
