@@ -1,10 +1,10 @@
 /* Writes the page's figures as JSON, whose types page/data.js gives. Every part but the slow calls
-   has a bound, and together those are under MOST_BYTES; the slow calls take what is left. */
+   has a bound; the slow calls take what is left. */
 #include "output/html/html_data.h"
 
-#include "output/export_names.h"
+#include "output/html/html_calls.h"
+#include "output/html/html_fields.h"
 #include "replay/call_marks.h"
-#include "util/escape.h"
 #include "util/json.h"
 #include "util/table.h"
 
@@ -13,42 +13,13 @@
 #include <sys/param.h>
 
 enum {
-    MOST_BYTES = 4500000,
     NAME_BYTES = 1000000, /* for all of the functions */
-    LABEL_BYTES = 100,
     PATH_BYTES = 400,
-    DETAIL_BYTES = 200,
-    VALUES_BYTES = 2000,
     NOTICE_BYTES = 1000,
     MOST_NOTICES = 40,
     MOST_TRACES = 20,
     HISTOGRAM_BINS = 24,
 };
-
-/* The most that a byte takes once it is escaped. */
-static size_t escaped_size(char byte)
-{
-    return byte >= ' ' && byte <= '~' && !strchr("\"\\<", byte) ? 1 : strlen("\\u003c");
-}
-
-/* A string that reads as it would in a terminal. Returns whether it had to be shortened. */
-static bool write_text(struct json *json, const char *key, const char *text, size_t most_bytes)
-{
-    size_t length = 0;
-
-    for (size_t size = 0; text[length] && (size += escaped_size(text[length])) <= most_bytes;)
-        length++;
-    for (int i = 0; i < 3 && length && (text[length] & 0xc0) == 0x80; i++)
-        length--;
-
-    char *kept = xalloc_format("%.*s%s", (int)length, text, text[length] ? "…" : "");
-    char *shown = export_spell(escape_terminal, kept);
-
-    json_string(json, key, shown);
-    free(shown);
-    free(kept);
-    return text[length] != '\0';
-}
 
 static void write_traces(const struct traces *traces, struct json *json)
 {
@@ -59,7 +30,7 @@ static void write_traces(const struct traces *traces, struct json *json)
         threads += traces->all[i].threads.count;
         profiles += trace_is_profile(&traces->all[i]);
         if (i < MOST_TRACES)
-            write_text(json, NULL, basename(traces->all[i].path), PATH_BYTES);
+            html_write_text(json, NULL, basename(traces->all[i].path), PATH_BYTES);
     }
     json_close_array(json);
     json_number(json, "traceCount", traces->count);
@@ -87,8 +58,8 @@ static void write_notices(const struct traces *traces, struct json *json)
             for (size_t i = 0; i < MIN(count, NOTICES_KEPT) && written < MOST_NOTICES; i++) {
                 json_open_array(json, NULL);
                 json_string(json, NULL, state == TRACE_WHOLE ? "note" : trace_state_name(state));
-                write_text(json, NULL, basename(trace->path), PATH_BYTES);
-                write_text(json, NULL, trace->notices.texts[state][i], NOTICE_BYTES);
+                html_write_text(json, NULL, basename(trace->path), PATH_BYTES);
+                html_write_text(json, NULL, trace->notices.texts[state][i], NOTICE_BYTES);
                 json_close_array(json);
                 written++;
             }
@@ -98,7 +69,7 @@ static void write_notices(const struct traces *traces, struct json *json)
     json_number(json, "noticesLeftOut", all - written);
     json_open_array(json, "cautions");
     for (size_t i = 0; i < MIN(traces->cautions.count, MOST_NOTICES); i++)
-        write_text(json, NULL, traces->cautions.items[i], NOTICE_BYTES);
+        html_write_text(json, NULL, traces->cautions.items[i], NOTICE_BYTES);
     json_close_array(json);
 }
 
@@ -106,7 +77,7 @@ static void write_cut(const char *option, const char *value, struct json *json)
 {
     char *text = xalloc_format("--%s=%s", option, value);
 
-    write_text(json, NULL, text, PATH_BYTES);
+    html_write_text(json, NULL, text, PATH_BYTES);
     free(text);
 }
 
@@ -147,13 +118,6 @@ static void write_marks(struct json *json)
     json_close_array(json);
 }
 
-static uint32_t row_marks(const struct overview *report, uint32_t row)
-{
-    if (row == TIMELINE_MIXED || row == OVERVIEW_OTHER_FUNCTIONS)
-        return 0;
-    return function_marks(&report->traces->functions, report->rows.items[row].sums.function);
-}
-
 static void write_durations(struct histogram *durations, struct json *json)
 {
     uint64_t bins[HISTOGRAM_BINS];
@@ -177,23 +141,11 @@ static void write_place(const struct functions *functions, uint32_t index, struc
     const struct function *function = &functions->all.items[index];
 
     json_string(json, "kind", function_kind_name(function->kind));
-    write_text(json, "place",
-               function_is_code(function)
-                   ? basename(functions->binaries.items[function->binary].path)
-                   : function_domain(functions, index),
-               LABEL_BYTES);
-}
-
-static void write_off(const struct overview *report, const char *key, struct off_time off,
-                      struct json *json)
-{
-    if (!report->has_split)
-        return;
-    json_open_array(json, key);
-    json_number(json, NULL, off.waiting);
-    json_number(json, NULL, off.preempted);
-    json_number(json, NULL, off.unknown);
-    json_close_array(json);
+    html_write_text(json, "place",
+                    function_is_code(function)
+                        ? basename(functions->binaries.items[function->binary].path)
+                        : function_domain(functions, index),
+                    HTML_LABEL_BYTES);
 }
 
 static void write_sums(const struct tally_row *row, uint32_t marks, struct json *json)
@@ -221,13 +173,13 @@ static void write_rows(struct overview *report, struct json *json)
 
         json_break(json, "\n");
         json_open_object(json, NULL);
-        shortened += write_text(json, "name", function_name(functions, row->function),
-                                NAME_BYTES / report->rows.count);
+        shortened += html_write_text(json, "name", function_name(functions, row->function),
+                                     NAME_BYTES / report->rows.count);
         write_place(functions, row->function, json);
-        write_sums(row, row->marks | doubt_marks(row->doubt, row->self) | row_marks(report, i),
+        write_sums(row, row->marks | doubt_marks(row->doubt, row->self) | html_row_marks(report, i),
                    json);
         if (function_nests(&functions->all.items[row->function]))
-            write_off(report, "off", row->off, json);
+            html_write_off(report, "off", row->off, json);
         write_durations(&row->durations, json);
         json_close_object(json);
     }
@@ -240,7 +192,7 @@ static void write_path(const struct overview *report, size_t index, struct json 
 {
     const struct flame_node *node = flame_node(&report->flame, index);
     const uint32_t marks =
-        node->marks | doubt_marks(node->doubt, node->self) | row_marks(report, node->link.key);
+        node->marks | doubt_marks(node->doubt, node->self) | html_row_marks(report, node->link.key);
 
     json_open_array(json, NULL);
     json_number(json, NULL, index);
@@ -251,8 +203,8 @@ static void write_path(const struct overview *report, size_t index, struct json 
     json_number(json, NULL, node->self);
     json_number(json, NULL, marks & (uint32_t)MARKS_OF_MERGED_CALLS);
     json_number(json, NULL, node->has_folded);
-    write_off(report, NULL, node->off, json);
-    write_off(report, NULL, node->self_off, json);
+    html_write_off(report, NULL, node->off, json);
+    html_write_off(report, NULL, node->self_off, json);
     json_close_array(json);
 }
 
@@ -271,90 +223,6 @@ static void write_flame(const struct overview *report, struct json *json)
     json_number(json, "pathsForgotten", flame->has_forgot);
 }
 
-static void write_timeline(const struct overview *report, const struct overview_slow_call *slow,
-                           struct json *json)
-{
-    const struct timeline *timeline = &slow->timeline;
-
-    json_number(json, "grain", timeline->grain);
-    json_number(json, "cutAtLevel", timeline->is_cut ? TIMELINE_LEVELS : 0);
-    json_open_array(json, "bars");
-    for (size_t i = 0; i < timeline->bars.count; i++) {
-        const struct timeline_bar *bar = &timeline->bars.items[i];
-
-        json_open_array(json, NULL);
-        json_number(json, NULL, bar->level);
-        json_signed(json, NULL, (int32_t)bar->row);
-        json_number(json, NULL, bar->start - slow->call.start);
-        json_number(json, NULL, bar->end - bar->start);
-        json_number(json, NULL, bar->total);
-        json_number(json, NULL, bar->calls);
-        json_number(json, NULL, bar->marks | row_marks(report, bar->row));
-        json_number(json, NULL, bar->has_folded);
-        write_off(report, NULL, bar->off, json);
-        if (report->has_split && bar->detail)
-            write_text(json, NULL, bar->detail, DETAIL_BYTES);
-        json_close_array(json);
-    }
-    json_close_array(json);
-}
-
-static void write_slow_call(const struct overview *report, uint32_t row,
-                            const struct overview_slow_call *slow, struct json *json)
-{
-    const struct call *call = &slow->call;
-    char argument[ARGUMENT_TEXT_SIZE];
-
-    json_open_object(json, NULL);
-    json_number(json, "row", row);
-    json_number(json, "start", call->start);
-    json_number(json, "length", call->end - call->start);
-    json_number(json, "total", call->total);
-    json_number(json, "duration", call_duration(call));
-    json_string(json, "bound",
-                call->ending == CALL_UNENDED ? "unknown" : marks_bound_text(call_marks(call)));
-    json_number(json, "marks", call_marks(call) | row_marks(report, row));
-    json_string(json, "argument", argument_text(argument, call));
-    json_number(json, "pid", slow->trace->header.pid);
-    json_number(json, "tid", slow->thread->id.tid);
-    write_text(json, "thread", slow->thread->id.name, LABEL_BYTES);
-    json_number(json, "stalled", call->stalled);
-    write_off(report, "off", call_off(call), json);
-    if (slow->detail)
-        write_text(json, "detail", slow->detail, DETAIL_BYTES);
-    if (slow->values)
-        write_text(json, "values", slow->values, VALUES_BYTES);
-    write_timeline(report, slow, json);
-    json_close_object(json);
-}
-
-/* Every function's slowest call goes before any function's second slowest. */
-static void write_slow_calls(const struct overview *report, struct json *json)
-{
-    size_t written = 0, left_out = 0;
-
-    json_break(json, "\n");
-    json_open_array(json, "slowCalls");
-    for (uint32_t rank = 0; rank < OVERVIEW_SLOW_CALLS; rank++) {
-        for (size_t i = 0; i < report->timed.count; i++) {
-            const struct overview_row *row = &report->rows.items[report->timed.items[i]];
-
-            if (rank >= row->slow_count)
-                continue;
-            if (ftell(json->output) > MOST_BYTES || !row->slowest[rank].is_drawn) {
-                left_out++;
-                continue;
-            }
-            if (written++)
-                json_break(json, "\n");
-            write_slow_call(report, report->timed.items[i], &row->slowest[rank], json);
-        }
-    }
-    json_close_array(json);
-    json_number(json, "slowCallsLeftOut", left_out);
-    json_number(json, "timedLeftOut", report->timed_left_out);
-}
-
 void html_write_data(struct overview *report, FILE *output)
 {
     struct json json = {.output = output};
@@ -366,6 +234,6 @@ void html_write_data(struct overview *report, FILE *output)
     write_marks(&json);
     write_rows(report, &json);
     write_flame(report, &json);
-    write_slow_calls(report, &json);
+    html_write_calls(report, &json);
     json_close_object(&json);
 }

@@ -1,0 +1,51 @@
+#include "output/html/html_fields.h"
+
+#include "output/export_names.h"
+#include "replay/call_marks.h"
+#include "util/escape.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The most that a byte takes once it is escaped. */
+static size_t escaped_size(char byte)
+{
+    return byte >= ' ' && byte <= '~' && !strchr("\"\\<", byte) ? 1 : strlen("\\u003c");
+}
+
+bool html_write_text(struct json *json, const char *key, const char *text, size_t most_bytes)
+{
+    size_t length = 0;
+
+    for (size_t size = 0; text[length] && (size += escaped_size(text[length])) <= most_bytes;)
+        length++;
+    for (int i = 0; i < 3 && length && (text[length] & 0xc0) == 0x80; i++)
+        length--;
+
+    char *kept = xalloc_format("%.*s%s", (int)length, text, text[length] ? "…" : "");
+    char *shown = export_spell(escape_terminal, kept);
+
+    json_string(json, key, shown);
+    free(shown);
+    free(kept);
+    return text[length] != '\0';
+}
+
+void html_write_off(const struct overview *report, const char *key, struct off_time off,
+                    struct json *json)
+{
+    if (!report->has_split)
+        return;
+    json_open_array(json, key);
+    json_number(json, NULL, off.waiting);
+    json_number(json, NULL, off.preempted);
+    json_number(json, NULL, off.unknown);
+    json_close_array(json);
+}
+
+uint32_t html_row_marks(const struct overview *report, uint32_t row)
+{
+    if (row == TIMELINE_MIXED || row == OVERVIEW_OTHER_FUNCTIONS)
+        return 0;
+    return function_marks(&report->traces->functions, report->rows.items[row].sums.function);
+}
