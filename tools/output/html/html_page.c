@@ -12,9 +12,19 @@
 
 EMBED(html_page, INCLUDE("page.html"));
 EMBED(html_style, INCLUDE("page.css"));
+/* clang-format off */
 EMBED(html_script,
-      INCLUDE("data.js") INCLUDE("text.js") INCLUDE("split.js") INCLUDE("chart.js")
-          INCLUDE("flame.js") INCLUDE("calls.js") INCLUDE("table.js") INCLUDE("page.js"));
+      INCLUDE("data.js")
+      INCLUDE("text.js")
+      INCLUDE("address.js")
+      INCLUDE("choice.js")
+      INCLUDE("split.js")
+      INCLUDE("chart.js")
+      INCLUDE("flame.js")
+      INCLUDE("calls.js")
+      INCLUDE("table.js")
+      INCLUDE("page.js"));
+/* clang-format on */
 
 /* Writes the page up to `marker`, and then `text` in its place. Returns the rest of the page. */
 static const char *fill(FILE *output, const char *page, const char *marker, const char *text)

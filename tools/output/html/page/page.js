@@ -57,22 +57,20 @@ function showWhatIsMissing() {
 
 function startSearch() {
     const box = /** @type {HTMLInputElement} */ (byId('search'));
-    const search = () => {
-        const query = box.value.trim().toLowerCase();
 
-        searchFlame(query);
-        searchCalls(query);
-        searchTable(query);
-    };
-
-    box.oninput = search;
+    address.watch(['search'], () => {
+        box.value = address.get('search');
+        searchFlame(searchQuery());
+        searchCalls(searchQuery());
+        searchTable(searchQuery());
+    });
+    box.oninput = () => address.set({...choiceOf(undefined), search: box.value}, 'typing');
     document.onkeydown = (event) => {
         if (event.key === '/' && event.target !== box) {
             event.preventDefault();
             box.select();
         }
     };
-    search();
 }
 
 showHeading();
@@ -81,3 +79,4 @@ startCalls();
 startFlame();
 startTable();
 startSearch();
+address.start();

@@ -91,3 +91,12 @@ function briefName(name) {
 function matches(name, query) {
     return name.toLowerCase().includes(query);
 }
+
+/** FNV-1a. @param {string} text */
+function hashOf(text) {
+    let hash = 0x811c9dc5;
+
+    for (let i = 0; i < text.length; i++)
+        hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+    return hash >>> 0;
+}
