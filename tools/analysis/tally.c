@@ -1,6 +1,7 @@
 /* The sink that fills a tally. Plain rows are indexed by function, which keeps them fast. */
 #include "analysis/tally.h"
 
+#include "analysis/open_counts.h"
 #include "replay/annotation.h"
 #include "replay/call_marks.h"
 
@@ -8,11 +9,6 @@
 
 /* A profile's paths are taken as the calls of a track of their own. */
 #define PROFILE_TRACK UINT32_MAX
-
-/* A row's open calls. Those on other tracks than `track` are counted in a keymap too. */
-struct openings {
-    uint32_t track, here, elsewhere;
-};
 
 struct open_path {
     uint32_t tag, function, row;
@@ -27,8 +23,7 @@ struct adder {
 
     /* From here on, rows are numbered from 1, and 0 is for a call that is left out. */
     struct keymap threads, groups, rows;
-    ARRAY(struct openings) openings;
-    struct keymap open_elsewhere;
+    struct open_counts open;
     ARRAY(struct open_path) paths;
     uint32_t path_count;
 };
@@ -138,32 +133,10 @@ static uint32_t find_row(struct adder *adder, const struct track *track, uint32_
 
     if (number > adder->tally->rows.count) {
         *ARRAY_PUSH(&adder->tally->rows) = row;
-        *ARRAY_PUSH(&adder->openings) = (struct openings){0};
+        open_counts_add_row(&adder->open);
     }
     adder->tally->rows.items[number - 1].marks |= function_marks(adder->functions, function);
     return number;
-}
-
-/* Adds `step`, which is 1 or -1, to a row's open calls on a track, and returns how many there are.
- */
-static uint32_t count_open(struct adder *adder, uint32_t row, uint32_t track, int step)
-{
-    struct openings *open = &adder->openings.items[row - 1];
-
-    if (!open->here && !open->elsewhere)
-        open->track = track;
-    if (open->track == track)
-        return open->here += (uint32_t)step;
-
-    const uint64_t key = keymap_pair(track, row);
-    const uint32_t count = keymap_get(&adder->open_elsewhere, key) + (uint32_t)step;
-
-    open->elsewhere += (uint32_t)step;
-    if (count)
-        keymap_put(&adder->open_elsewhere, key, count);
-    else
-        keymap_remove(&adder->open_elsewhere, key);
-    return count;
 }
 
 static void leave_plain(struct call_sink *sink, struct track *track, const struct call *call)
@@ -196,7 +169,7 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
 
     call->tag = find_row(adder, track, call->function, caller ? caller->function : TALLY_NO_CALLER);
     if (call->tag)
-        count_open(adder, call->tag, track->number, 1);
+        open_counts_step(&adder->open, call->tag, track->number, 1);
 }
 
 static void leave(struct call_sink *sink, struct track *track, const struct call *call)
@@ -205,7 +178,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
 
     if (call->tag)
         tally_add_call(&adder->tally->rows.items[call->tag - 1], call,
-                       count_open(adder, call->tag, track->number, -1));
+                       open_counts_step(&adder->open, call->tag, track->number, -1));
 }
 
 /* Paths come depth first. Returns the function of the path with that tag. */
@@ -217,7 +190,7 @@ static uint32_t return_to_path(struct adder *adder, uint32_t tag)
         if (path->tag == tag)
             return path->function;
         if (path->row)
-            count_open(adder, path->row, PROFILE_TRACK, -1);
+            open_counts_step(&adder->open, path->row, PROFILE_TRACK, -1);
     }
     return TALLY_NO_CALLER;
 }
@@ -231,7 +204,7 @@ static uint32_t add_path(struct call_sink *sink, const struct call_path *path)
 
     if (row)
         tally_add_path(&adder->tally->rows.items[row - 1], path,
-                       count_open(adder, row, PROFILE_TRACK, 1) > 1);
+                       open_counts_step(&adder->open, row, PROFILE_TRACK, 1) > 1);
     *ARRAY_PUSH(&adder->paths) = (struct open_path){++adder->path_count, path->function, row};
     return adder->path_count;
 }
@@ -275,6 +248,14 @@ static void annotate(struct call_sink *sink, const struct annotation *annotation
     tally_add_span(&adder->tally->rows.items[number - 1], annotation);
 }
 
+bool tally_settle_row(struct tally_row *row)
+{
+    tally_close_row(row);
+    row->marks &= (uint32_t)MARKS_OF_MERGED_CALLS;
+    row->marks |= doubt_marks(row->doubt, row->self);
+    return tally_row_ran(row);
+}
+
 void tally_keep_what_ran(struct tally *tally)
 {
     size_t count = 0;
@@ -282,14 +263,10 @@ void tally_keep_what_ran(struct tally *tally)
     for (uint32_t i = 0; i < tally->rows.count; i++) {
         struct tally_row row = tally->rows.items[i];
 
-        tally_close_row(&row);
-        if (!row.calls && !row.durations.count && !row.total) {
+        if (tally_settle_row(&row))
+            tally->rows.items[count++] = row;
+        else
             free(row.value);
-            continue;
-        }
-        row.marks &= (uint32_t)MARKS_OF_MERGED_CALLS;
-        row.marks |= doubt_marks(row.doubt, row.self);
-        tally->rows.items[count++] = row;
     }
     tally->rows.count = count;
 }
@@ -327,8 +304,7 @@ void tally_build(struct tally *tally, struct traces *traces, const struct tally_
     keymap_free(&adder.threads);
     keymap_free(&adder.groups);
     keymap_free(&adder.rows);
-    keymap_free(&adder.open_elsewhere);
-    free(adder.openings.items);
+    open_counts_free(&adder.open);
     free(adder.paths.items);
 }
 

@@ -59,7 +59,15 @@ void tally_add_span(struct tally_row *row, const struct annotation *annotation);
 /* After its last call: settles its durations. */
 void tally_close_row(struct tally_row *row);
 
-/* After the last call of all: closes each row, settles its marks, and drops it if it is empty. */
+static inline bool tally_row_ran(const struct tally_row *row)
+{
+    return row->calls || row->durations.count || row->total;
+}
+
+/* Closes it and settles its marks. Returns whether it ran. */
+bool tally_settle_row(struct tally_row *row);
+
+/* After the last call of all: settles each row, and drops it if it is empty. */
 void tally_keep_what_ran(struct tally *tally);
 
 #endif
