@@ -109,10 +109,17 @@ sandboxed_make() {
   assert_contains "$output" "'here/lib' is not an absolute path"
 }
 
-@test "make demo prints a report and names a page that exists" {
+@test "make demo names the slow request's key, its wait and the lock's holder, as the README shows" {
   run -0 sandboxed_make demo
-  assert_contains "$output" 'served 1000 requests'
-  assert_contains "$output" edit_distance
-  assert_contains "$output" "/build/demo/spell.html in a browser"
-  assert_equal "$(grep -o '"handle_request"' build/demo/spell.html | uniq)" '"handle_request"'
+  assert_contains "$output" "/build/demo/store.html in a browser"
+  for text in "$output" "$(<"$ROOT/README.md")"; do
+    assert_contains "$text" 'slow=handle@30ms waits=1 values=handle@request.key'
+    assert_contains "$text" '1. handle(request.key="user:'
+    assert_contains "$text" 'handle > lookup > pthread_mutex_lock'
+    assert_contains "$text" 'lock cache_lock, held by thread '
+    assert_contains "$text" 'janitor > evict > flush_table > write'
+  done
+  for name in user: cache_lock flush_table; do
+    grep -q "$name" build/demo/store.html
+  done
 }
