@@ -107,9 +107,9 @@ static void write_rule(struct writer *writer)
         is_used |= kind->source == REQUEST_FOLLOWED;
         has_queued_spans |= kind->source == REQUEST_SPAN && kind->queued;
     }
-    if (has_queued_spans && requests->rule == RULE_UNUSED)
-        fputs("outside a coroutine, work between a span's two ends counts as queued; record with "
-              "follow= to see it\n",
+    if (has_queued_spans)
+        fputs("work between a span's two ends counts as queued, unless it is in the span's "
+              "coroutine or follow= gives it the span's key\n",
               writer->output);
     if (!is_used)
         return;
