@@ -1,6 +1,8 @@
 /* Merges calls by path. A path that is dropped leaves its time in its caller's total. */
 #include "analysis/flame.h"
 
+#include "replay/call_marks.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -120,4 +122,77 @@ void flame_trim(struct flame *flame, size_t most)
         flame_node(flame, i)->open_calls = 0;
     while (path_tree_size(&flame->paths) > most)
         flame->is_trimmed |= drop_lightest(flame, most);
+}
+
+/* A path's self time on its way up through its callers. */
+struct climber {
+    uint32_t origin, next; /* nodes of the flame */
+    uint32_t place;        /* the node of the inverted one that it has reached */
+};
+
+static uint32_t add_self_time(struct flame *inverted, uint32_t parent, uint32_t row,
+                              const struct flame_node *from)
+{
+    const uint32_t node = flame_enter(inverted, parent, row);
+    const uint32_t marks = parent ? 0 : from->marks | doubt_marks(from->doubt, from->self);
+
+    flame_add(
+        inverted, node,
+        &(struct flame_node){
+            .calls = from->calls, .total = from->self, .off = from->self_off, .marks = marks});
+    return node;
+}
+
+static void climb(struct flame *inverted, const struct flame *flame, const struct flame_node *rows,
+                  struct climber *climber)
+{
+    const struct flame_node *origin = flame_node(flame, climber->origin);
+    const struct path_link link = flame_node(flame, climber->next)->link;
+
+    if (!climber->place && rows[link.key].self)
+        climber->place = path_tree_find(&inverted->paths, 0, link.key);
+    else
+        climber->place = add_self_time(inverted, climber->place, link.key, origin);
+    climber->next = link.parent;
+    if (!link.parent)
+        flame_add(inverted, climber->place,
+                  &(struct flame_node){.self = origin->self, .self_off = origin->self_off});
+}
+
+/* It goes level by level. No path outweighs its start, so what is trimmed at one level cannot lead
+   to one of the heaviest, and need not be followed. */
+void flame_invert(struct flame *inverted, const struct flame *flame, const struct flame_node *rows,
+                  size_t row_count, size_t most)
+{
+    struct climber *climbers = xalloc_zeroed(flame->paths.count, sizeof *climbers);
+    size_t count = 0;
+
+    flame_init(inverted);
+    inverted->limit = SIZE_MAX;
+    for (uint32_t row = 0; row < row_count; row++) {
+        if (!rows[row].self)
+            continue;
+
+        const uint32_t node = add_self_time(inverted, 0, row, &rows[row]);
+
+        flame_node(inverted, node)->has_folded = flame->is_cut || flame->has_forgot;
+    }
+    for (uint32_t i = 0; i < flame->paths.count; i++) {
+        const struct flame_node *node = flame_node(flame, i);
+
+        if (node->level && (node->self || (node->calls && rows[node->link.key].self)))
+            climbers[count++] = (struct climber){i, i, 0};
+    }
+    while (count) {
+        const size_t before = count;
+
+        for (size_t i = 0; i < before; i++)
+            climb(inverted, flame, rows, &climbers[i]);
+        flame_trim(inverted, most);
+        count = 0;
+        for (size_t i = 0; i < before; i++)
+            if (climbers[i].next && flame_node(inverted, climbers[i].place)->level)
+                climbers[count++] = climbers[i];
+    }
+    free(climbers);
 }

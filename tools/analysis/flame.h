@@ -47,6 +47,15 @@ void flame_leave(struct flame *flame, uint32_t node);
 /* Adds the calls, times and marks of `figures`. */
 void flame_add(struct flame *flame, uint32_t node, const struct flame_node *figures);
 
+/* Fills a new flame with the `most` heaviest paths of `flame` read from callee to caller. A total
+   is then the self time of the path's first function, and a self time is the part of that which has
+   no further caller. Call it before flame_trim.
+
+   `rows` has each row's calls, self time, doubt and marks over all paths, which is more than
+   `flame` has if it was cut or forgot. A row with no self time there is summed from `flame`. */
+void flame_invert(struct flame *inverted, const struct flame *flame, const struct flame_node *rows,
+                  size_t row_count, size_t most);
+
 /* Keeps the `most` heaviest paths. No call may follow. */
 void flame_trim(struct flame *flame, size_t most);
 

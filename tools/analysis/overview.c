@@ -23,12 +23,19 @@ struct weight {
 struct pass {
     struct call_sink sink;
     struct overview *report;
-    struct weight *weights; /* for each function, while they are being chosen */
+    struct weight *weights;     /* for each function, while they are being chosen */
+    struct call_graph graph;    /* while calls are counted */
+    ARRAY(uint32_t) path_nodes; /* in the flame, for each path of a profile */
 };
 
 static struct overview *report_of(struct call_sink *sink)
 {
     return ((struct pass *)sink)->report;
+}
+
+static struct call_sink *graph_of(struct call_sink *sink)
+{
+    return &((struct pass *)sink)->graph.sink;
 }
 
 static struct overview_row *row_of(const struct overview *report, uint32_t function)
@@ -92,9 +99,10 @@ static void add_row(struct overview *report, uint32_t function)
 static void choose_functions(struct overview *report)
 {
     const size_t all = report->traces->functions.all.count, half = OVERVIEW_MOST_FUNCTIONS / 2;
-    struct pass pass = {{.leave = weigh_call, .add_path = weigh_path, .annotate = weigh_span},
-                        report,
-                        xalloc_zeroed(all, sizeof *pass.weights)};
+    struct pass pass = {
+        .sink = {.leave = weigh_call, .add_path = weigh_path, .annotate = weigh_span},
+        .report = report,
+        .weights = xalloc_zeroed(all, sizeof *pass.weights)};
     uint32_t *order = xalloc_zeroed(all, sizeof *order);
     size_t count = 0;
 
@@ -133,7 +141,7 @@ static void count_entry(struct call_sink *sink, struct track *track, struct call
 {
     struct overview *report = report_of(sink);
 
-    (void)track;
+    graph_of(sink)->enter(graph_of(sink), track, call, caller);
     call->tag =
         flame_enter(&report->flame, caller ? caller->tag : 0, report->row_of[call->function]);
 }
@@ -150,6 +158,7 @@ static void count_call(struct call_sink *sink, struct track *track, const struct
                                        .self_off = call_self_off(call),
                                        .marks = call_lasting_marks(call)};
 
+    graph_of(sink)->leave(graph_of(sink), track, call);
     flame_add(&report->flame, call->tag, &figures);
     flame_leave(&report->flame, call->tag);
     if (report->row_of[call->function] == OVERVIEW_OTHER_FUNCTIONS)
@@ -171,12 +180,15 @@ static uint32_t count_path(struct call_sink *sink, const struct call_path *path)
                                        .off = path->off,
                                        .self_off = path->self_off,
                                        .marks = path_marks(path)};
-    const uint32_t node = flame_enter(&report->flame, path->caller, report->row_of[path->function]);
+    struct pass *pass = (struct pass *)sink;
+    const uint32_t caller = path->caller ? pass->path_nodes.items[path->caller - 1] : 0;
+    const uint32_t node = flame_enter(&report->flame, caller, report->row_of[path->function]);
 
     flame_add(&report->flame, node, &figures);
     if (path->function != FUNCTION_OTHER_PATHS)
         tally_add_path(&row->sums, path, path->recursive);
-    return node;
+    *ARRAY_PUSH(&pass->path_nodes) = node;
+    return graph_of(sink)->add_path(graph_of(sink), path);
 }
 
 static void count_durations(struct call_sink *sink, uint32_t function, uint64_t ns, uint64_t count)
@@ -190,6 +202,35 @@ static void count_span(struct call_sink *sink, const struct annotation *annotati
 
     if (tally_takes_span(&report->traces->functions, annotation))
         tally_add_span(&row_of(report, annotation->function)->sums, annotation);
+}
+
+static void finish_edges(struct pass *pass)
+{
+    struct overview *report = pass->report;
+
+    call_graph_finish(&pass->graph);
+    heavy_edges_choose(&report->edges, &pass->graph, report->row_of, report->rows.count);
+    call_graph_free(&pass->graph);
+    free(pass->path_nodes.items);
+}
+
+static void finish_flames(struct overview *report)
+{
+    const size_t most = report->has_split ? OVERVIEW_MOST_SPLIT_PATHS : OVERVIEW_MOST_PATHS;
+    struct flame_node *rows = xalloc_zeroed(report->rows.count, sizeof *rows);
+
+    for (size_t i = 0; i < report->rows.count; i++) {
+        const struct tally_row *sums = &report->rows.items[i].sums;
+
+        rows[i] = (struct flame_node){.calls = sums->calls,
+                                      .self = sums->self,
+                                      .doubt = sums->doubt,
+                                      .self_off = sums->self_off,
+                                      .marks = sums->marks};
+    }
+    flame_invert(&report->inverted, &report->flame, rows, report->rows.count, most / 2);
+    flame_trim(&report->flame, most);
+    free(rows);
 }
 
 static int by_slowest_call(const void *left, const void *right, void *all)
@@ -337,6 +378,7 @@ void overview_gather(struct overview *report, struct traces *traces)
     *ARRAY_PUSH(&report->rows) = (struct overview_row){0};
     report->has_split = traces_can_split(traces);
     flame_init(&report->flame);
+    call_graph_init(&counting.graph, &traces->functions);
     if (functions > OVERVIEW_MOST_FUNCTIONS) {
         choose_functions(report);
         traces_replay_again(traces, &counting.sink);
@@ -347,7 +389,8 @@ void overview_gather(struct overview *report, struct traces *traces)
     }
     for (size_t i = 0; i < report->rows.count; i++)
         tally_close_row(&report->rows.items[i].sums);
-    flame_trim(&report->flame, report->has_split ? OVERVIEW_MOST_SPLIT_PATHS : OVERVIEW_MOST_PATHS);
+    finish_edges(&counting);
+    finish_flames(report);
     choose_timelines(report);
     if (report->timed.count)
         traces_replay_again(traces, &drawing.sink);
@@ -362,6 +405,8 @@ void overview_free(struct overview *report)
     }
     string_pool_free(&report->details);
     flame_free(&report->flame);
+    flame_free(&report->inverted);
+    heavy_edges_free(&report->edges);
     free(report->rows.items);
     free(report->row_of);
     free(report->timed.items);

@@ -4,6 +4,7 @@
 #define SLED_TOOLS_OVERVIEW_H
 
 #include "analysis/flame.h"
+#include "analysis/heavy_edges.h"
 #include "analysis/tally.h"
 #include "analysis/timeline.h"
 
@@ -41,7 +42,8 @@ struct overview {
     ARRAY(struct overview_row) rows;
     uint32_t *row_of; /* for each function */
     size_t functions_left_out;
-    struct flame flame;
+    struct flame flame, inverted;
+    struct heavy_edges edges;
     ARRAY(uint32_t) timed; /* the rows that have timelines, by their slowest calls */
     size_t timed_left_out;
     bool has_split;

@@ -46,6 +46,15 @@ static inline bool tally_is_by_caller(const struct tally_grouping *grouping)
     return grouping->callers_of || grouping->callees_of;
 }
 
+/* About half of a call's cost falls in its own self time, so under the whole cost, most of that
+   time is tracing's. */
+static inline bool tally_is_mostly_tracing(const struct tally_row *row,
+                                           const struct functions *functions, uint64_t call_cost)
+{
+    return row->calls && row->self / row->calls < call_cost &&
+           functions->all.items[row->function].binary;
+}
+
 /* Replays the traces. Profiles have no threads, and no durations by caller. */
 void tally_build(struct tally *tally, struct traces *traces, const struct tally_grouping *grouping);
 void tally_free(struct tally *tally);

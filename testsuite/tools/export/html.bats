@@ -8,10 +8,10 @@ load ../../support/shell/sled
 load ../../support/shell/written_traces
 
 # assert_shows STATEMENTS [ARGUMENT…] <<LINES: what support/viewers/page.js prints of the export, which must be
-# made in 200 MB and fit in 5.
+# made in 300 MB and fit in 5.
 assert_shows() {
   need node chromium "$NODE_MODULES/playwright-core"
-  (ulimit -d 195000 && sledtrace export --format=html -o page.html "${@:2}" trace.sled 2>notices)
+  (ulimit -d 290000 && sledtrace export --format=html -o page.html "${@:2}" trace.sled 2>notices)
   (($(wc -c <page.html) < 5000000)) || fail "the page has $(wc -c <page.html) bytes"
   NODE_PATH=$NODE_MODULES node "$TESTSUITE/support/viewers/page.js" page.html "$1" >shown </dev/null
   assert_equal "$(cat shown)" "$(cat)"
@@ -193,8 +193,9 @@ LINES
     await show("#flame :focus");
     console.log(await page.locator(".bar").count() < 2000);' <<'LINES'
 To fit, this page leaves out 1,001 lighter functions, drawn as [other functions]; sledtrace report lists all.
-Names that end in … are shortened (1,999).
+Whole names that end in … are cut short (1,999).
 The flame graph has the 15,000 heaviest paths; the rest are [folded away].
+The bottom-up graph has the 7,500 heaviest paths; the rest are [folded away].
 There were too many paths to count them all, so a part of a drawn path's calls may be in [folded away] too.
 There are no timelines for the 1,700 functions whose slowest calls are the shortest; see sledtrace slowest.
 h 1 3.00 ms 3.00 ms 3.00 ms 3.00 ms 3.00 ms 3.00 ms 3.00 ms
@@ -211,8 +212,8 @@ function 6 96 bool std::operator< <char, std::char_traits<char> >(std::string co
 events 1 1 0 0  in 5 0 in 6 10 out 6 20 out 5 30  ending 1 30 0
 TRACE
   assert_shows 'await show("#rows .name"); await show("#rows .name", (name) => name.title.indexOf("\n"));' <<'LINES'
-app::Index<…>::find<…>(…) const
-bool std::operator< <…>(…)
+app::Index::find
+std::operator<
 101
 84
 LINES

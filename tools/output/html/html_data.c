@@ -4,6 +4,7 @@
 
 #include "output/html/html_calls.h"
 #include "output/html/html_fields.h"
+#include "output/html/html_names.h"
 #include "replay/call_marks.h"
 #include "util/json.h"
 #include "util/table.h"
@@ -13,7 +14,6 @@
 #include <sys/param.h>
 
 enum {
-    NAME_BYTES = 1000000, /* for all of the functions */
     PATH_BYTES = 400,
     NOTICE_BYTES = 1000,
     MOST_NOTICES = 40,
@@ -156,11 +156,24 @@ static void write_sums(const struct tally_row *row, uint32_t marks, struct json 
     json_number(json, "marks", marks & (uint32_t)MARKS_OF_MERGED_CALLS);
 }
 
+/* What `report` says of a function besides its marks. */
+static void write_remarks(struct traces *traces, const struct tally_row *row, struct json *json)
+{
+    char *others = function_other_names(&traces->functions, row->function);
+
+    if (*others)
+        html_write_text(json, "sharedWith", others, HTML_LABEL_BYTES);
+    if (tally_is_mostly_tracing(row, &traces->functions, traces_call_cost(traces)))
+        json_number(json, "mostlyTracing", 1);
+    free(others);
+}
+
 static void write_rows(struct overview *report, struct json *json)
 {
     struct functions *functions = &report->traces->functions;
-    size_t shortened = 0;
+    struct html_names names;
 
+    html_names_init(&names, report);
     json_break(json, "\n");
     json_open_array(json, "rows");
     json_open_object(json, NULL);
@@ -173,24 +186,26 @@ static void write_rows(struct overview *report, struct json *json)
 
         json_break(json, "\n");
         json_open_object(json, NULL);
-        shortened += html_write_text(json, "name", function_name(functions, row->function),
-                                     NAME_BYTES / report->rows.count);
+        html_write_name(&names, i, json);
         write_place(functions, row->function, json);
         write_sums(row, row->marks | doubt_marks(row->doubt, row->self) | html_row_marks(report, i),
                    json);
         if (function_nests(&functions->all.items[row->function]))
             html_write_off(report, "off", row->off, json);
+        write_remarks(report->traces, row, json);
         write_durations(&row->durations, json);
         json_close_object(json);
     }
     json_close_array(json);
     json_number(json, "functionsLeftOut", report->functions_left_out);
-    json_number(json, "namesShortened", shortened);
+    json_number(json, "namesShortened", names.cut);
+    html_names_free(&names);
 }
 
-static void write_path(const struct overview *report, size_t index, struct json *json)
+static void write_path(const struct overview *report, const struct flame *flame, size_t index,
+                       struct json *json)
 {
-    const struct flame_node *node = flame_node(&report->flame, index);
+    const struct flame_node *node = flame_node(flame, index);
     const uint32_t marks =
         node->marks | doubt_marks(node->doubt, node->self) | html_row_marks(report, node->link.key);
 
@@ -208,19 +223,62 @@ static void write_path(const struct overview *report, size_t index, struct json 
     json_close_array(json);
 }
 
+static void write_paths(const struct overview *report, const char *key, const struct flame *flame,
+                        struct json *json)
+{
+    json_break(json, "\n");
+    json_open_array(json, key);
+    for (size_t i = 0; i < flame->paths.count; i++)
+        if (flame_node(flame, i)->link.parent != PATH_SPARE)
+            write_path(report, flame, i, json);
+    json_close_array(json);
+}
+
 static void write_flame(const struct overview *report, struct json *json)
 {
     const struct flame *flame = &report->flame;
 
-    json_break(json, "\n");
-    json_open_array(json, "paths");
-    for (size_t i = 0; i < flame->paths.count; i++)
-        if (flame_node(flame, i)->link.parent != PATH_SPARE)
-            write_path(report, i, json);
-    json_close_array(json);
+    write_paths(report, "paths", flame, json);
+    write_paths(report, "invertedPaths", &report->inverted, json);
+    json_number(json, "invertedPathsTrimmed", report->inverted.is_trimmed);
     json_number(json, "cutAtLevel", flame->is_cut ? FLAME_LEVELS : 0);
     json_number(json, "pathsTrimmed", flame->is_trimmed);
     json_number(json, "pathsForgotten", flame->has_forgot);
+}
+
+static void write_edges(const struct heavy_edges *edges, struct json *json)
+{
+    json_break(json, "\n");
+    json_open_array(json, "edges");
+    for (size_t i = 0; i < edges->kept.count; i++) {
+        const struct heavy_edge *edge = &edges->kept.items[i];
+
+        json_open_array(json, NULL);
+        json_signed(json, NULL, (int32_t)edge->caller);
+        json_number(json, NULL, edge->callee);
+        json_number(json, NULL, edge->calls);
+        json_number(json, NULL, edge->total);
+        json_number(json, NULL, edge->marks);
+        json_close_array(json);
+    }
+    json_close_array(json);
+}
+
+static void write_edges_left_out(const struct overview *report, struct json *json)
+{
+    json_open_array(json, "edgesLeftOut");
+    for (size_t row = 1; row < report->rows.count; row++) {
+        const struct edges_left_out *counts = &report->edges.left_out[row];
+
+        if (!counts->callers && !counts->callees)
+            continue;
+        json_open_array(json, NULL);
+        json_number(json, NULL, row);
+        json_number(json, NULL, counts->callers);
+        json_number(json, NULL, counts->callees);
+        json_close_array(json);
+    }
+    json_close_array(json);
 }
 
 void html_write_data(struct overview *report, FILE *output)
@@ -234,6 +292,8 @@ void html_write_data(struct overview *report, FILE *output)
     write_marks(&json);
     write_rows(report, &json);
     write_flame(report, &json);
+    write_edges(&report->edges, &json);
+    write_edges_left_out(report, &json);
     html_write_calls(report, &json);
     json_close_object(&json);
 }

@@ -13,6 +13,15 @@ static size_t escaped_size(char byte)
     return byte >= ' ' && byte <= '~' && !strchr("\"\\<", byte) ? 1 : strlen("\\u003c");
 }
 
+size_t html_text_size(const char *text)
+{
+    size_t size = 0;
+
+    for (; *text; text++)
+        size += escaped_size(*text);
+    return size;
+}
+
 bool html_write_text(struct json *json, const char *key, const char *text, size_t most_bytes)
 {
     size_t length = 0;

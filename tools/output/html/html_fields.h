@@ -9,6 +9,8 @@ enum {
     HTML_LABEL_BYTES = 100
 };
 
+/* The most that it takes in the page. */
+size_t html_text_size(const char *text);
 /* A string that reads as it would in a terminal. Returns whether it had to be shortened. */
 bool html_write_text(struct json *json, const char *key, const char *text, size_t most_bytes);
 /* Writes nothing if no trace tells running from waiting. */

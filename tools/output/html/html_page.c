@@ -22,7 +22,9 @@ EMBED(html_script,
       INCLUDE("chart.js")
       INCLUDE("flame.js")
       INCLUDE("calls.js")
+      INCLUDE("relatives.js")
       INCLUDE("table.js")
+      INCLUDE("keys.js")
       INCLUDE("page.js"));
 /* clang-format on */
 

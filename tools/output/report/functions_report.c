@@ -269,16 +269,14 @@ static const char *place_text(struct report *report, const struct tally_row *row
                       : "-";
 }
 
-/* About half of a call's cost falls in its own self time, so under the whole cost, most of that
-   time is tracing's. It is said where it would make a tiny function look like the one to tune. */
+/* "Mostly tracing" is said where self time would make a tiny function look like the one to tune. */
 static const char *label_text(struct report *report, const struct tally_row *row)
 {
     const char *label = keep(
         report, label_of_function(report->functions, row->function,
                                   function_name(report->functions, row->function), row->marks));
 
-    if (report->order == SELF && row->calls && row->self / row->calls < report->call_cost &&
-        report->functions->all.items[row->function].binary)
+    if (report->order == SELF && tally_is_mostly_tracing(row, report->functions, report->call_cost))
         return keep(report, xalloc_format("%s  [mostly tracing]", label));
     return label;
 }

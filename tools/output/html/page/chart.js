@@ -26,6 +26,9 @@ const LEAST_SHARE = 1 / 500;
 /** A wider group is split, so that zooming to it always gains room. */
 const WIDEST_GROUP = 1 / 8;
 
+/** About how many pixels a character of a label takes. */
+const CHARACTER_WIDTH = 7;
+
 /** @param {Bar} root @returns {number} bars of this length or less are grouped */
 function narrowLength(root) {
     const all = [root];
@@ -59,14 +62,28 @@ function groupOf(children, parent) {
     };
 }
 
-/** @param {string} name */
+/** Not yellow, which is for matches. @param {string} name */
 function hueOf(name) {
-    let hash = 0;
+    return (80 + hashOf(name) % 310) % 360;
+}
 
-    for (let i = 0; i < name.length; i++)
-        hash = (hash * 31 + name.charCodeAt(i)) % 9973;
-    // Not yellow, which is for matches.
-    return (80 + hash * 47 % 310) % 360;
+/**
+ * Past the first, the labels of a zoomed axis are offsets, since three digits could not tell them
+ * apart.
+ * @param {number} start @param {number} length
+ */
+function axisLabels(start, length) {
+    const offsets = [0, 1, 2, 3, 4].map((step) => timeText(length * step / 4));
+
+    return offsets.map((offset, step) => step === 0                     ? timeText(start)
+                                         : offset === offsets[step - 1] ? ''
+                                         : start                        ? `+${offset}`
+                                                                        : offset);
+}
+
+/** @param {Bar} bar */
+function figuresText(bar) {
+    return joined(' ', bar.describe(), marksText(bar.marks));
 }
 
 /** @param {Bar} bar @param {number} x @param {number} y */
@@ -74,8 +91,7 @@ function showTip(bar, x, y) {
     const tip = byId('tip');
     const name = bar.label.length > 600 ? `${bar.label.slice(0, 600)}…` : bar.label;
 
-    tip.replaceChildren(make('b', '', name), '\n',
-                        joined(' ', bar.describe(), marksText(bar.marks)));
+    tip.replaceChildren(make('b', '', name), '\n', figuresText(bar));
     tip.hidden = false;
     tip.style.left = '0';
     tip.style.left = `${Math.max(0, Math.min(x + 12, innerWidth - tip.offsetWidth - 20))}px`;
@@ -88,18 +104,106 @@ function hideTip() {
 }
 
 class Chart {
-    /** @param {HTMLElement} holder @param {Bar} root @param {boolean} hasAxis */
+    /** @type {Map<HTMLElement, Chart>} by holder */
+    static all = new Map();
+
+    /** @type {Set<string>} */
+    static watchedParts = new Set();
+
+    /**
+     * @param {HTMLElement} holder its id, if it has one, names the part of the address with the
+     *     zoom
+     * @param {Bar} root @param {boolean} hasAxis
+     */
     constructor(holder, root, hasAxis) {
         this.root = root;
-        this.zoomed = root;
+        this.holder = holder;
+        this.part = holder.id;
+        this.hasAxis = hasAxis;
+        this.zoomed = this.addressedBar();
         this.query = '';
         this.narrow = 0;
+        this.width = 0;
         this.axis = make('div', 'axis');
         this.axis.hidden = !hasAxis;
         this.area = make('div', 'bars');
+        this.status = make('div', 'zoomed');
         /** @type {Map<Bar, HTMLElement>} */
         this.drawn = new Map();
-        holder.replaceChildren(this.axis, make('div', 'window', this.area));
+        holder.replaceChildren(this.axis, make('div', 'window', this.area), this.status);
+        this.enrol();
+    }
+
+    enrol() {
+        const part = this.part;
+
+        for (const holder of Chart.all.keys())
+            if (!holder.isConnected)
+                Chart.all.delete(holder);
+        Chart.all.set(this.holder, this);
+        if (part && !Chart.watchedParts.has(part))
+            address.watch([part], () => Chart.all.get(byId(part))?.followAddress());
+        Chart.watchedParts.add(part);
+    }
+
+    /** @returns {boolean} whether any was zoomed */
+    static zoomAllOut() {
+        const zoomed = [...Chart.all.values()].filter((chart) => chart.zoomed !== chart.root);
+
+        hideTip();
+        address.set(Object.fromEntries(zoomed.map((chart) => [chart.part, ''])));
+        zoomed.forEach((chart) => chart.show(chart.root));
+        return zoomed.length > 0;
+    }
+
+    /** Labels are fitted to a width. */
+    static refitAll() {
+        for (const chart of Chart.all.values())
+            if (chart.width !== chart.holder.clientWidth)
+                chart.redraw();
+    }
+
+    /**
+     * A bar's key in the address comes from the names on its path, and so outlasts a change of
+     * widths.
+     * @param {Bar} bar @param {string} parentKey
+     */
+    keyUnder(bar, parentKey) {
+        const name = bar.row ? keyOf(bar.row) : bar.label;
+
+        return hashOf(`${parentKey} ${name} ${this.hasAxis ? bar.start : ''}`).toString(36);
+    }
+
+    /** A group has its first bar's, and how many it holds. @param {Bar} bar @returns {string} */
+    barKey(bar) {
+        if (bar.isGroup)
+            return `${this.barKey(bar.children[0])}.${bar.children.length}`;
+        return bar.parent ? this.keyUnder(bar, this.barKey(bar.parent)) : '';
+    }
+
+    /** The root, unless the address names another bar of this chart. */
+    addressedBar() {
+        const [wanted, count] = address.get(this.part).split('.');
+        /** @type {[Bar, string][]} */
+        const queue = wanted ? [[this.root, '']] : [];
+
+        for (const [bar, key] of queue) {
+            for (const [i, child] of bar.children.entries()) {
+                const childKey = this.keyUnder(child, key);
+
+                if (childKey === wanted)
+                    return Number(count) >= 1
+                               ? groupOf(bar.children.slice(i, i + Number(count)), bar)
+                               : child;
+                queue.push([child, childKey]);
+            }
+        }
+        return this.root;
+    }
+
+    followAddress() {
+        if (address.get(this.part) !== this.barKey(this.zoomed))
+            this.show(this.addressedBar());
     }
 
     /** @param {string} query */
@@ -110,14 +214,43 @@ class Chart {
 
     /** @param {Bar} bar */
     isMatch(bar) {
-        return Boolean(this.query && bar.row && matches(bar.row.name, this.query));
+        return Boolean(this.query && bar.row && matchesSearch(bar.row));
     }
 
     /** @param {Bar} bar */
     zoom(bar) {
-        this.zoomed = bar;
-        this.draw();
+        this.show(bar);
         this.drawn.get(bar)?.focus();
+        if (this.part)
+            address.set({[this.part]: this.barKey(bar)});
+    }
+
+    /** @param {Bar} bar */
+    show(bar) {
+        if (bar === this.zoomed)
+            return;
+        this.zoomed = bar;
+        this.redraw();
+    }
+
+    redraw() {
+        const hadFocus = this.holder.contains(document.activeElement);
+
+        this.draw();
+        if (hadFocus)
+            this.drawn.get(this.zoomed)?.focus({preventScroll: true});
+    }
+
+    /** The way back, and the figures of the bar that fills the chart. */
+    drawStatus() {
+        const bar = this.zoomed, row = bar.row;
+
+        this.status.hidden = bar === this.root;
+        this.status.replaceChildren(
+            makeButton('pill', () => this.zoom(this.root), 'Zoom out (Esc)'),
+            row && listedRows.includes(row) ? functionLink(row, 'relatives')
+                                            : make('b', 'name', bar.label),
+            make('span', 'quiet', this.status.hidden ? '' : figuresText(bar)));
     }
 
     draw() {
@@ -125,6 +258,7 @@ class Chart {
         const outer = [];
 
         hideTip();
+        this.width = this.holder.clientWidth;
         this.narrow = narrowLength(this.zoomed);
         this.drawn.clear();
         this.area.replaceChildren();
@@ -133,8 +267,9 @@ class Chart {
             outer.unshift(bar);
         outer.forEach((bar, level) => this.drawBar(bar, level, 0, 1).classList.add('outer'));
         this.area.style.height = `${this.drawTree(this.zoomed, outer.length) * BAR_HEIGHT}px`;
-        this.axis.replaceChildren(...[0, 1, 2, 3, 4].map(
-            (step) => make('span', '', timeText(start + length * step / 4))));
+        this.axis.replaceChildren(
+            ...axisLabels(start, length).map((text) => make('span', '', text)));
+        this.drawStatus();
     }
 
     /** @param {Bar} bar @param {number} level @returns {number} how many levels there are */
@@ -179,14 +314,22 @@ class Chart {
         const isLit = bar.isGroup ? this.holdsMatch(bar) : this.isMatch(bar);
         const classes = joined(' ', 'bar', !bar.row && 'plain', bar.merged && 'merged',
                                bar.marks & ~TAIL_CALL && 'marked', isLit && 'match');
-        const label = joined(' ', briefName(bar.label).slice(0, 300), marksText(bar.marks));
-        const button = makeButton(classes, () => this.zoom(bar), width > 0.03 ? label : '');
+        const name = bar.label.slice(0, 300), marks = marksText(bar.marks);
+        const room = width * (this.width || innerWidth) / CHARACTER_WIDTH - 1;
+        const button =
+            make('button', classes, room > 2 ? joined(' ', fittedName(name, room), marks) : '');
 
-        button.setAttribute('aria-label', label);
+        button.setAttribute('aria-label', joined(' ', name, marks));
         button.tabIndex = bar === this.zoomed ? 0 : -1;
         button.style.cssText =
             `top: ${level * BAR_HEIGHT}px; left: min(${left * 100}%, 100% - 2px);` +
             `width: ${width * 100}%; --hue: ${hueOf(bar.row?.name ?? '')}`;
+        button.onclick = (event) => {
+            this.zoom(bar);
+            // The root has no line of figures, and a finger cannot hover.
+            if (bar === this.root && event.detail)
+                showTip(bar, event.clientX, event.clientY);
+        };
         button.onmousemove = (event) => showTip(bar, event.clientX, event.clientY);
         button.onmouseleave = button.onblur = hideTip;
         button.onkeydown = (event) => this.onKey(event, bar);
@@ -207,8 +350,8 @@ class Chart {
         };
         const target = targets[event.key];
 
-        if (event.key === 'Escape')
-            this.zoom(this.root);
+        if (event.altKey || event.metaKey)
+            return;
         if (event.key in targets)
             event.preventDefault();
         if (target)

@@ -12,10 +12,14 @@ const rowKeys = new Map();
 const rowsByKey = new Map();
 
 for (const row of data.rows) {
-    const stem = /^[\w.]{1,60}$/.test(row.name)
-                     ? row.name
-                     : `${briefName(row.name).replace(/\W+/g, '_').slice(-30)}-${
-                           hashOf(row.name).toString(36)}`;
+    const stem = /^[\w.]{1,60}$/.test(wholeName(row))
+                     ? wholeName(row)
+                     : `${
+                           row.name.replace(/#\d+/, '')
+                               .split('::')
+                               .at(-1)
+                               ?.replace(/\W+/g, '_')
+                               .slice(0, 30)}-${hashOf(wholeName(row)).toString(36)}`;
     let key = stem;
 
     for (let twin = 2; rowsByKey.has(key); twin++)
@@ -23,6 +27,9 @@ for (const row of data.rows) {
     rowKeys.set(row, key);
     rowsByKey.set(key, row);
 }
+
+/** Those that ran. */
+const listedRows = data.rows.filter((row) => row.calls || row.total || row.bins);
 
 /** @param {Row} row */
 function keyOf(row) {
@@ -34,9 +41,29 @@ function searchQuery() {
     return address.get('search').trim().toLowerCase();
 }
 
-/** Every function matches when there is no search. @param {Row} row */
+/** @type {{query: string, rows: Set<Row>} | undefined} */
+let found;
+
+/**
+ * A search goes by the names that are shown, since a C++ type is in the whole names of all that use
+ * it. If that finds nothing, it tries those. Every function matches when there is no search.
+ * @param {Row} row
+ */
 function matchesSearch(row) {
-    return matches(row.name, searchQuery());
+    const query = searchQuery();
+
+    if (found?.query !== query) {
+        const shown = listedRows.filter(({name}) => matches(name, query));
+        const whole = () => listedRows.filter((other) => matches(wholeName(other), query));
+
+        found = {query, rows: new Set(shown.length ? shown : whole())};
+    }
+    return !query || found.rows.has(row);
+}
+
+function noMatchText() {
+    return searchQuery() ? `No function matches “${address.get('search').trim()}”.`
+                         : 'There are no calls.';
 }
 
 /** The function that the address names, if any. A new search drops it. */
@@ -44,8 +71,13 @@ function chosenRow() {
     return rowsByKey.get(address.get('function'));
 }
 
+/** The chosen function, or else the heaviest that matches the search. */
+function shownRow() {
+    return chosenRow() ?? listedRows.filter(matchesSearch).sort((a, b) => b.total - a.total).at(0);
+}
+
 /** The parts that are about the chosen function, and so go when it does. */
-const CHOICE_PARTS = ['function', 'call', 'span'];
+const CHOICE_PARTS = ['function', 'call', 'span', 'timeline'];
 
 /** The changes that choose a function, or none. @param {Row | undefined} row @returns {Parts} */
 function choiceOf(row) {
@@ -55,17 +87,19 @@ function choiceOf(row) {
     };
 }
 
-/** A link that chooses a function. @param {Row} row */
-function functionLink(row) {
-    const link = make('a', 'name', briefName(row.name));
+/** A link that chooses a function. @param {Row} row @param {string} [section] to go to */
+function functionLink(row, section) {
+    const link = make('a', 'name', row.name);
 
-    link.title = joined('\n', row.name, row.place);
+    link.title = joined('\n', wholeName(row), row.place);
     link.setAttribute('href', `#function=${keyOf(row)}`);
     link.onclick = (event) => {
         if (event.ctrlKey || event.metaKey || event.shiftKey)
             return;
         event.preventDefault();
         address.set(choiceOf(row));
+        if (section)
+            goTo(byId(section));
     };
     return link;
 }

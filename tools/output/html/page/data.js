@@ -8,7 +8,10 @@
 /**
  * A function. It has `min` to `bins` only if some call was seen from end to end.
  * @typedef {object} Row
- * @property {string} name
+ * @property {string} name as it is shown: a long C++ name is bare
+ * @property {string} [whole] the name in full, if that is another
+ * @property {string} [sharedWith] the other names of its code
+ * @property {number} [mostlyTracing] 1 if its self time is
  * @property {string} kind
  * @property {string} place its module or domain
  * @property {number} calls
@@ -72,6 +75,11 @@
  * @property {number} functionsLeftOut
  * @property {number} namesShortened
  * @property {Path[]} paths
+ * @property {Path[]} invertedPaths from callee to caller; see flame_invert
+ * @property {number} invertedPathsTrimmed
+ * @property {[caller: number, callee: number, calls: number, total: number, marks: number][]} edges
+ *     the heaviest first; the caller is -1 at the top of a stack
+ * @property {[row: number, callers: number, callees: number][]} edgesLeftOut
  * @property {number} cutAtLevel
  * @property {number} pathsTrimmed
  * @property {number} pathsForgotten

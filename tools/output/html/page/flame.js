@@ -1,4 +1,5 @@
-// The flame graph: the paths as bars, the heaviest on the left.
+// The flame graph: the paths as bars, the heaviest on the left. The address has its `direction`,
+// its `weight`, and its zoom as `flame`.
 
 /** @typedef {(time: number, off: Off) => number} Weight What a bar's width stands for. */
 
@@ -10,6 +11,17 @@ const WEIGHTS = {
     'waiting': (_, [waiting, , unclassified]) => waiting + unclassified,
     'preempted': (_, [, preempted]) => preempted,
 };
+
+/** @type {Record<string, string>} What each says of itself. */
+const DIRECTIONS = {
+    'top-down': 'all calls by path, with callees below their callers',
+    'bottom-up': 'each function\'s self time, with the callers that led to it below',
+};
+
+/** @typedef {{weigh: Weight, isInverted: boolean, below: Map<number, Path[]>}} FlameSource */
+
+/** @type {Chart} */
+let flame;
 
 /** @param {number} length @returns {Bar} */
 function unclassifiedBar(length) {
@@ -35,22 +47,39 @@ function foldedBar(length) {
     };
 }
 
-/** @param {Path} path @param {Map<number, Path[]>} callees @param {Weight} weigh @returns {Bar} */
-function flameBar(path, callees, weigh) {
-    const [id, , index, calls, elapsed, selfElapsed, marks, hasFolded, off, selfOff] = path;
-    const isElapsed = weigh === WEIGHTS.elapsed;
+/**
+ * Bottom-up, every figure is of the path's first function, which is `origin`.
+ * @param {Path} path @param {number} length @param {number} self @param {Row | undefined} origin
+ */
+function describePath([id, parent, , calls, elapsed, , , , off], length, self, origin) {
+    const time = `${timeText(length)} (${shareText(length, flame.root.length)})`;
+
+    if (!id)
+        return time;
+    if (!origin)
+        return joined(' · ', time, `self ${timeText(self)}`, plural(calls, 'call'),
+                      splitText(elapsed, off));
+    return joined(' · ', parent ? `${time} of self time in ${origin.name}` : `self ${time}`,
+                  plural(calls, 'call') + (parent ? ' of that' : ''), splitText(elapsed, off),
+                  Boolean(origin.mostlyTracing) && 'mostly tracing');
+}
+
+/** @param {Path} path @param {FlameSource} source @param {Row} [origin] @returns {Bar} */
+function flameBar(path, source, origin) {
+    const [id, , index, , elapsed, selfElapsed, marks, hasFolded, off, selfOff] = path;
+    const {weigh, isInverted, below} = source;
+    const row = id ? data.rows[index] : undefined;
+    const first = isInverted ? origin ?? row : undefined;
+    const keepsEmpty = weigh === WEIGHTS.elapsed && !isInverted;
     const total = weigh(elapsed, off ?? [0, 0, 0]), self = weigh(selfElapsed, selfOff ?? [0, 0, 0]);
-    const children = (callees.get(id) ?? [])
-                         .map((callee) => flameBar(callee, callees, weigh))
-                         .filter((child) => isElapsed || child.length);
-    const unclassified = weigh(0, [0, 0, selfOff?.[2] ?? 0]);
+    const children = (below.get(id) ?? [])
+                         .map((next) => flameBar(next, source, first))
+                         .filter((child) => keepsEmpty || child.length);
+    const unclassified = isInverted ? 0 : weigh(0, [0, 0, selfOff?.[2] ?? 0]);
     const shown = children.reduce((sum, child) => sum + child.length, 0);
     // The root's total is only that of its folded paths.
     const length = id ? Math.max(total, shown) : total + shown;
-    const row = id ? data.rows[index] : undefined;
-    const describe = () => joined(
-        ' · ', `${timeText(length)} (${shareText(length, flame.root.length)})`,
-        id && `self ${timeText(self)}`, id && plural(calls, 'call'), id && splitText(elapsed, off));
+    const describe = () => describePath(path, length, self, first);
     /** @type {Bar} */
     const bar = {
         row,
@@ -81,21 +110,20 @@ function layOut(bar, start) {
     }
 }
 
-/** @param {Weight} weigh */
-function flameRoot(weigh) {
+/** @param {Weight} weigh @param {boolean} isInverted */
+function flameRoot(weigh, isInverted) {
+    const paths = isInverted ? data.invertedPaths : data.paths;
     /** @type {Map<number, Path[]>} */
-    const callees = new Map(data.paths.map(([id]) => [id, []]));
+    const below = new Map(paths.map(([id]) => [id, []]));
 
-    for (const path of data.paths.slice(1))
-        callees.get(path[1])?.push(path);
+    for (const path of paths.slice(1))
+        below.get(path[1])?.push(path);
 
-    const root = flameBar(data.paths[0], callees, weigh);
+    const root = flameBar(paths[0], {weigh, isInverted, below});
 
     layOut(root, 0);
     return root;
 }
-
-let flame = new Chart(byId('flame'), flameRoot(WEIGHTS.elapsed), false);
 
 /** A match inside another counts once. @param {Bar} bar @returns {number} */
 function matchedTime(bar) {
@@ -103,31 +131,47 @@ function matchedTime(bar) {
                               : bar.children.reduce((sum, child) => sum + matchedTime(child), 0);
 }
 
-/** @param {string} query */
-function searchFlame(query) {
-    flame.search(query);
+function searchFlame() {
+    flame.search(searchQuery());
 
     const time = matchedTime(flame.root);
+    const isFolded = data.pathsTrimmed || data.cutAtLevel || data.invertedPathsTrimmed;
 
-    byId('matched').textContent =
-        query && `matches: ${timeText(time)} (${shareText(time, flame.root.length)})`;
+    byId('matched').textContent = !searchQuery() ? ''
+                                  : !listedRows.some(matchesSearch)
+                                      ? 'no match'
+                                      : `${isFolded ? 'drawn ' : ''}matches: ${timeText(time)} (${
+                                            shareText(time, flame.root.length)})`;
 }
 
-/** @param {string} name */
-function weighFlame(name) {
-    const query = flame.query;
+/**
+ * Makes a row of buttons for a part of the address, whose default is the first.
+ * @param {string} id @param {string} part @param {string[]} names @param {Parts} resets
+ * @returns {() => string} which is chosen
+ */
+function startSwitch(id, part, names, resets) {
+    const chosen = () => names.find((name) => name === address.get(part)) ?? names[0];
+    const choose = (/** @type {string} */ name) =>
+        name !== chosen() && address.set({...resets, [part]: name === names[0] ? '' : name});
+    const buttons = names.map((name) => makeButton('', () => choose(name), name));
 
-    for (const button of byId('weights').children)
-        button.setAttribute('aria-pressed', `${button.textContent === name}`);
-    flame = new Chart(byId('flame'), flameRoot(WEIGHTS[name]), false);
-    searchFlame(query);
+    byId(id).append(...buttons);
+    byId(id).hidden = names.length < 2;
+    address.watch([part], () => buttons.forEach((button, i) => button.setAttribute(
+                                                    'aria-pressed', `${names[i] === chosen()}`)));
+    return chosen;
 }
 
 function startFlame() {
-    byId('weights').hidden = !hasSplit;
-    if (!hasSplit)
-        return;
-    byId('weights').append(
-        ...Object.keys(WEIGHTS).map((name) => makeButton('', () => weighFlame(name), name)));
-    weighFlame('elapsed');
+    const direction = startSwitch('directions', 'direction', Object.keys(DIRECTIONS), {flame: ''});
+    const weight =
+        startSwitch('weights', 'weight', hasSplit ? Object.keys(WEIGHTS) : ['elapsed'], {});
+
+    address.watch(['direction', 'weight'], () => {
+        const root = flameRoot(WEIGHTS[weight()], direction() === 'bottom-up');
+
+        byId('flame-meaning').textContent = DIRECTIONS[direction()];
+        flame = new Chart(byId('flame'), root, false);
+    });
+    address.watch(['direction', 'weight', 'search'], searchFlame);
 }

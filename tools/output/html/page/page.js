@@ -37,12 +37,15 @@ function showWhatIsMissing() {
                     data.functionsLeftOut,
                     'lighter function')}, drawn as [other functions]; sledtrace report lists all.`,
         data.namesShortened &&
-            `Names that end in … are shortened (${countText(data.namesShortened)}).`,
+            `Whole names that end in … are cut short (${countText(data.namesShortened)}).`,
         data.cutAtLevel &&
             `The flame graph stops at ${data.cutAtLevel} levels; deeper calls are [folded away].`,
         data.pathsTrimmed &&
             `The flame graph has the ${
                 countText(data.paths.length - 1)} heaviest paths; the rest are [folded away].`,
+        data.invertedPathsTrimmed && `The bottom-up graph has the ${
+                                         countText(data.invertedPaths.length -
+                                                   1)} heaviest paths; the rest are [folded away].`,
         data.pathsForgotten &&
             'There were too many paths to count them all, so a part of a drawn path\'s calls may be in [folded away] too.',
         data.timedLeftOut &&
@@ -60,23 +63,33 @@ function startSearch() {
 
     address.watch(['search'], () => {
         box.value = address.get('search');
-        searchFlame(searchQuery());
         searchCalls(searchQuery());
-        searchTable(searchQuery());
     });
     box.oninput = () => address.set({...choiceOf(undefined), search: box.value}, 'typing');
-    document.onkeydown = (event) => {
-        if (event.key === '/' && event.target !== box) {
-            event.preventDefault();
-            box.select();
-        }
-    };
+}
+
+function startNavigation() {
+    for (const section of document.querySelectorAll('section'))
+        if (!section.hidden)
+            byId('sections')
+                .append(makeButton('', () => goTo(section),
+                                   section.querySelector('h2')?.textContent ?? ''));
 }
 
 showHeading();
 showWhatIsMissing();
-startCalls();
 startFlame();
+startRelatives();
 startTable();
 startSearch();
+startNavigation();
+startKeys();
+onresize = Chart.refitAll;
 address.start();
+startCalls();
+address.watch(['function'], () => {
+    const row = chosenRow();
+
+    if (row && slowCalls.has(row))
+        showCallsOf(row);
+});

@@ -5,17 +5,26 @@ const TIME_COLUMNS = /** @type {const} */ ([
     'min', 'p50', 'p90', 'p99', 'max'
 ]);
 const COLUMNS = /** @type {const} */ (['name', 'calls', ...TIME_COLUMNS]);
-const ROWS_AT_A_TIME = 50;
+const FIRST_ROWS = 50;
+const NAME_ORDER = new Intl.Collator('en', {numeric: true});
 
 /** @typedef {typeof COLUMNS[number]} Column */
 
-const listedRows = data.rows.filter((row) => row.calls || row.total || row.bins);
-const tableView = {
-    column: /** @type {Column} */ ('total'),
-    descending: true,
-    query: '',
-    most: ROWS_AT_A_TIME
+/** @type {Partial<Record<Column, string>>} */
+const COLUMN_MEANINGS = {
+    total: 'Time in the function and its callees; a call inside another of it counts once',
+    self: 'Self time: time in the function, less that in its traced callees',
 };
+
+let mostRows = FIRST_ROWS;
+
+/** The address has a column as `sort`, and `order` if that is reversed. */
+function tableOrder() {
+    const column = COLUMNS.find((name) => name === address.get('sort')) ?? 'total';
+    const isReversed = address.get('order') === 'reversed';
+
+    return {column, isReversed, descending: isReversed === (column === 'name')};
+}
 
 /** @param {Row} row @param {Exclude<Column, 'name'>} column @returns {number | undefined} */
 function figureOf(row, column) {
@@ -40,78 +49,70 @@ function histogramOf({bins = [], min = 0, max = 0}) {
 }
 
 /** @param {Row} row */
-function openCallsOf(row) {
-    showCallsOf(row);
-    outlierButtons.get(row)?.scrollIntoView({block: 'nearest'});
-    byId('slowest').scrollIntoView();
-    byId('call-title').focus();
+function openFunction(row) {
+    address.set(choiceOf(row));
+    goTo(byId(slowCalls.has(row) ? 'slowest' : 'relatives'));
 }
 
 /** @param {Row} row */
 function tableRow(row) {
-    const name = slowCalls.has(row)
-                     ? makeButton('name', () => openCallsOf(row), briefName(row.name))
-                     : make('span', 'name', briefName(row.name));
-    const label = make('div', '', name);
-    const times = TIME_COLUMNS.map((column) => figureOf(row, column));
+    const name = makeButton('name', () => openFunction(row), row.name);
+    const times = TIME_COLUMNS.map((column) => timeText(figureOf(row, column)));
+    const cells = [make('div', '', name, ...remarksOf(row)), countText(row.calls), ...times];
 
-    name.title = joined('\n', row.name, row.place);
-    if (row.kind !== 'function')
-        label.append(make('span', 'quiet', `(${row.kind} in ${row.place})`));
-    if (row.marks)
-        label.append(make('span', 'alarm', marksText(row.marks)));
-    return make('tr', '',
-                ...[label, countText(row.calls), ...times.map(timeText), histogramOf(row)].map(
-                    (cell) => make('td', '', cell)));
+    name.title = joined('\n', wholeName(row), row.place);
+    name.setAttribute('aria-pressed', `${row === chosenRow()}`);
+    return make('tr', '', ...[...cells, histogramOf(row)].map((cell) => make('td', '', cell)));
 }
 
-/** @param {Row} a @param {Row} b */
-function compareRows(a, b) {
-    const column = tableView.column;
-    const order = column === 'name' ? a.name.localeCompare(b.name)
-                                    : (figureOf(a, column) ?? -1) - (figureOf(b, column) ?? -1);
-
-    return tableView.descending ? -order : order;
+/** @param {Row[]} rows @param {Column} column @param {1 | -1} sign */
+function sortedRows(rows, column, sign) {
+    if (column === 'name')
+        return rows.sort((a, b) => sign * NAME_ORDER.compare(a.name, b.name));
+    return rows.map((row) => ({row, figure: figureOf(row, column) ?? -1}))
+        .sort((a, b) => sign * (a.figure - b.figure))
+        .map(({row}) => row);
 }
 
 function drawTable() {
-    const rows = listedRows.filter((row) => matches(row.name, tableView.query)).sort(compareRows);
-    const shown = rows.slice(0, tableView.most);
+    const {column, descending} = tableOrder();
+    const rows = sortedRows(listedRows.filter(matchesSearch), column, descending ? -1 : 1);
+    const shown = rows.slice(0, mostRows);
+    const count = `${countText(shown.length)} of ${plural(listedRows.length, 'function')}`;
 
-    COLUMNS.forEach((column, i) => byId('columns').children[i].ariaSort =
-                        column !== tableView.column ? null
-                        : tableView.descending      ? 'descending'
-                                                    : 'ascending');
+    COLUMNS.forEach((other, i) => byId('columns').children[i].ariaSort = other !== column ? null
+                                                                         : descending
+                                                                             ? 'descending'
+                                                                             : 'ascending');
     byId('rows').replaceChildren(...shown.map(tableRow));
-    byId('row-count').textContent =
-        shown.length < listedRows.length
-            ? `${countText(shown.length)} of ${plural(listedRows.length, 'function')}`
-            : '';
+    byId('row-count').textContent = !rows.length                       ? noMatchText()
+                                    : shown.length < listedRows.length ? count
+                                                                       : '';
     byId('more').hidden = shown.length === rows.length;
 }
 
 /** @param {Column} column */
-function sortTable(column) {
-    tableView.descending = column === tableView.column ? !tableView.descending : column !== 'name';
-    tableView.column = column;
-    drawTable();
-}
+function columnHeading(column) {
+    const sort = () => {
+        const before = tableOrder();
 
-/** @param {string} query */
-function searchTable(query) {
-    tableView.query = query;
-    tableView.most = ROWS_AT_A_TIME;
-    drawTable();
+        address.set({
+            sort: column === 'total' ? '' : column,
+            order: column === before.column && !before.isReversed ? 'reversed' : ''
+        });
+    };
+    const button = makeButton('', sort, column === 'name' ? 'function' : column);
+
+    button.title = COLUMN_MEANINGS[column] ?? '';
+    return make('th', '', button);
 }
 
 function startTable() {
-    byId('columns').append(
-        ...COLUMNS.map((column) => make('th', '',
-                                        makeButton('', () => sortTable(column),
-                                                   column === 'name' ? 'function' : column))),
-        make('th', '', 'min to max, log scales'));
+    byId('columns').append(...COLUMNS.map(columnHeading), make('th', '', 'min to max, log scales'));
     byId('more').onclick = () => {
-        tableView.most += ROWS_AT_A_TIME;
+        mostRows *= 2;
         drawTable();
     };
+    address.watch(['search'], () => mostRows = FIRST_ROWS);
+    address.watch(['search', 'sort', 'order', 'function'], drawTable);
 }

@@ -63,28 +63,43 @@ function joined(separator, ...parts) {
     return parts.filter(Boolean).join(separator);
 }
 
-/**
- * A long C++ name without what its brackets hold, and without its return type, so that the
- * function's own name is not what gets cut off.
- * @param {string} name
- */
+/** @param {string} name */
 function briefName(name) {
-    const ROOM = 48;
-    let brief = '';
-    let depth = 0;
+    return name;
+}
 
-    if (name.length <= ROOM)
-        return name;
-    for (const [token] of name.matchAll(/operator(?:\(\)|[-<=>]+)|->|\(\)|[^]/g)) {
-        depth -= Number(token === '>' || token === ')');
-        if (depth === 0)
-            brief += token;
-        if ((token === '<' || token === '(') && depth++ === 0)
-            brief += '…';
+/**
+ * Drops a name's outer scopes until it fits, so that its own part is the last to go.
+ * @param {string} name @param {number} room in characters
+ */
+function fittedName(name, room) {
+    const scopes = name.split('::');
+    let text = name;
+
+    while (text.length > room && scopes.length > 1) {
+        scopes.shift();
+        text = `${scopes.length > 1 ? '…' : ''}${scopes.join('::')}`;
     }
-    if (depth !== 0)
-        return name;
-    return brief.includes('operator') ? brief : brief.replace(/^[^(]* (?=[^ (]+\()/, '');
+    return text;
+}
+
+/** @param {Row} row */
+function wholeName(row) {
+    return row.whole ?? row.name;
+}
+
+/** What follows a function's name, as in `sledtrace report`. @param {Row} row */
+function remarksOf(row) {
+    const marks = row.sharedWith ? row.marks & ~(1 << data.marks.indexOf('shared')) : row.marks;
+    /** @type {[classes: string, text: string | number | false | undefined][]} */
+    const remarks = [
+        ['quiet', row.kind !== 'function' && `(${row.kind} in ${row.place})`],
+        ['alarm', marksText(marks)],
+        ['alarm', row.sharedWith && `[shared with ${row.sharedWith}]`],
+        ['quiet', row.mostlyTracing && '[mostly tracing]'],
+    ];
+
+    return remarks.flatMap(([classes, text]) => text ? [make('span', classes, `${text}`)] : []);
 }
 
 /** @param {string} name @param {string} query in lower case */
