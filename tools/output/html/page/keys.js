@@ -67,7 +67,7 @@ function startKeys() {
 
     document.onkeydown = (event) => {
         // With these, a key is the browser's: Alt and an arrow is Back.
-        if (event.altKey || event.ctrlKey || event.metaKey)
+        if (event.altKey || event.ctrlKey || event.metaKey || event.defaultPrevented)
             return;
         if (event.key === 'Tab') {
             chooseTabStops();
