@@ -162,7 +162,7 @@ TRACE
   fuzz trace 4000 4096 report_info report_functions report_tree report_calls export_chrome \
     export_folded pass_to_next_chunk pass_loss report_annotations chrome_annotate call_stack_end_task spans_close \
     profile_replay patchings_find pass_on_exit diff_judge slowest_write export_perfetto \
-    requests_write_text draft_finish \
+    requests_write_text draft_finish export_callgrind export_dot export_pprof \
     export_speedscope export_xray export_html cut_check_calls play_outcome libcall_text woven_shape \
     add_rests packed_chunk_unwrap read_packed_chunk packed_trace_write function_run_read \
     plan_chunk_read value_tally_build spell_enum values_write_arguments

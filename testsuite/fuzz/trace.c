@@ -31,6 +31,9 @@ enum use {
     USE_TREE,
     USE_DIFF,
     USE_FOLDED,
+    USE_CALLGRIND,
+    USE_DOT,
+    USE_PPROF,
     USE_HTML,
     USE_PACK,
     USE_CALLS, /* from here on, they refuse a profile */
@@ -288,6 +291,12 @@ static void write_use(struct traces *traces, enum use use, size_t variant, FILE 
         export_perfetto(traces, &options, output);
     else if (use == USE_SPEEDSCOPE)
         export_speedscope(traces, &options, output);
+    else if (use == USE_CALLGRIND)
+        export_callgrind(traces, &options, output);
+    else if (use == USE_DOT)
+        export_dot(traces, &options, output);
+    else if (use == USE_PPROF)
+        export_pprof(traces, &options, output);
     else if (use == USE_XRAY)
         export_xray(traces, &options, output);
     else
@@ -300,7 +309,7 @@ static void try_use(const uint8_t *data, size_t size, enum use use, size_t varia
     struct traces traces = {0};
 
     if (open_trace(&traces, path)) {
-        const bool is_binary = use == USE_PERFETTO || use == USE_XRAY;
+        const bool is_binary = use == USE_PERFETTO || use == USE_XRAY || use == USE_PPROF;
         FILE *output = is_binary ? fopen("/dev/null", "we") : tool_open_output();
 
         if (may_cut && use != USE_INFO && use != USE_PACK)

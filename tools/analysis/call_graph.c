@@ -183,3 +183,32 @@ void call_graph_free(struct call_graph *graph)
     free(graph->frames.items);
     free(graph->tops.items);
 }
+
+bool *call_graph_members(const struct call_graph *graph)
+{
+    bool *members = xalloc_zeroed(graph->functions->all.count, sizeof *members);
+
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        const struct tally_row *row = &graph->edges.items[i].row;
+
+        members[row->function] = true;
+        if (row->caller != TALLY_NO_CALLER)
+            members[row->caller] = true;
+    }
+    return members;
+}
+
+struct call_edge call_graph_other_paths(const struct call_graph *graph)
+{
+    struct tally_row sum = {.function = FUNCTION_OTHER_PATHS, .caller = TALLY_NO_CALLER};
+
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        const struct tally_row *row = &graph->edges.items[i].row;
+
+        if (row->caller == FUNCTION_OTHER_PATHS) {
+            sum.total += row->self;
+            off_time_add(&sum.off, row->self_off);
+        }
+    }
+    return (struct call_edge){sum, sum.total, sum.off};
+}

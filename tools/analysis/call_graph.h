@@ -56,6 +56,13 @@ void call_graph_build(struct call_graph *graph, struct traces *traces);
 
 void call_graph_free(struct call_graph *graph);
 
+/* For each function, whether it is at either end of an edge. The caller frees it. */
+bool *call_graph_members(const struct call_graph *graph);
+
+/* An edge from the top to [other paths]. Its callees call one another, so it has their self time.
+ */
+struct call_edge call_graph_other_paths(const struct call_graph *graph);
+
 static inline bool call_graph_has(const struct call_graph *graph, uint32_t function)
 {
     return tally_row_ran(&graph->nodes[function]);

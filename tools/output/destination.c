@@ -57,7 +57,9 @@ static bool holds_export(const char *path)
     return STARTS_WITH(head, size, CHROME_SIGNATURE) ||
            STARTS_WITH(head, size, SPEEDSCOPE_SIGNATURE) ||
            STARTS_WITH(head, size, PERFETTO_SIGNATURE) || STARTS_WITH(head, size, XRAY_SIGNATURE) ||
-           STARTS_WITH(head, size, XRAY_MAP_SIGNATURE) || is_html_export(head) ||
+           STARTS_WITH(head, size, XRAY_MAP_SIGNATURE) ||
+           STARTS_WITH(head, size, CALLGRIND_SIGNATURE) || STARTS_WITH(head, size, DOT_SIGNATURE) ||
+           STARTS_WITH(head, size, PPROF_SIGNATURE) || is_html_export(head) ||
            is_folded(head, size);
 }
 

@@ -15,4 +15,11 @@
 #define XRAY_SIGNATURE "\3\0\0\0\3\0\0\0\0\xca\x9a\x3b\0\0\0\0sledtrace export"
 #define XRAY_MAP_SIGNATURE "---\n# The map of a log from sledtrace export.\n"
 
+#define CALLGRIND_SIGNATURE "# callgrind format\nversion: 1\ncreator: sledtrace\n"
+#define DOT_SIGNATURE "// A call graph from sledtrace export.\ndigraph calls {\n"
+
+/* The first two strings of its table: the empty one, and one that nothing refers to. */
+#define PPROF_SIGNATURE "\x32\0\x32\x09sledtrace"
+#define PPROF_SIGNATURE_STRINGS 2
+
 #endif

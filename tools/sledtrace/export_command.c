@@ -7,28 +7,49 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum trait {
+    READS_PROFILES = 1,
+    IS_BINARY = 2,
+    HAS_WEIGHT = 4,
+    HAS_LINES = 8,
+    HAS_TOP = 16,
+};
+
 static const struct format {
     const char *name;
     void (*write)(struct traces *traces, const struct export_options *options, FILE *output);
-    bool has_weight; /* it adds calls up, so it can read a profile */
+    unsigned traits;
     const char *summary;
 } formats[] = {
-    {"chrome", export_chrome, false, "every call on a timeline, for Perfetto and speedscope"},
-    {"perfetto", export_perfetto, false, "the same in Perfetto's own binary format, and smaller"},
-    {"speedscope", export_speedscope, false, "every call, in speedscope's own JSON"},
-    {"xray", export_xray, false, "a basic log for llvm-xray; its map goes to FILE.yaml"},
-    {"folded", export_folded, true, "one line for each call path, for flame graphs"},
-    {"html", export_html, false, "one page for a browser: slowest calls, flame graph, functions"},
+    {"chrome", export_chrome, 0, "every call on a timeline, for Perfetto and speedscope"},
+    {"perfetto", export_perfetto, IS_BINARY,
+     "the same in Perfetto's own binary format, and smaller"},
+    {"speedscope", export_speedscope, 0, "every call, in speedscope's own JSON"},
+    {"xray", export_xray, IS_BINARY, "a basic log for llvm-xray; its map goes to FILE.yaml"},
+    {"folded", export_folded, READS_PROFILES | HAS_WEIGHT,
+     "one line for each call path, for flame graphs"},
+    {"html", export_html, READS_PROFILES,
+     "one page for a browser: slowest calls, flame graph, functions"},
+    {"callgrind", export_callgrind, READS_PROFILES | HAS_LINES,
+     "callers and callees, for KCachegrind and callgrind_annotate"},
+    {"dot", export_dot, READS_PROFILES | HAS_WEIGHT | HAS_TOP,
+     "a graph of the heaviest functions, for Graphviz to draw"},
+    {"pprof", export_pprof, READS_PROFILES | IS_BINARY | HAS_WEIGHT | HAS_LINES,
+     "calls and times by call path, for pprof"},
 };
 
 enum {
-    OPTION_WEIGHT = OPTION_OWN
+    OPTION_WEIGHT = OPTION_OWN,
+    OPTION_TOP,
+    OPTION_BINARY,
 };
 
 static const struct option options[] = {
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"output", required_argument, NULL, 'o'},
     {"weight", required_argument, NULL, OPTION_WEIGHT},
+    {"top", required_argument, NULL, OPTION_TOP},
+    {"binary", required_argument, NULL, OPTION_BINARY},
     {"help", no_argument, NULL, 'h'},
     {0},
 };
@@ -58,12 +79,25 @@ static const struct format *parse_format(const char *name)
     return &formats[cli_choice("format", name, names, SLED_COUNT(names))];
 }
 
-static struct request read_request(int argc, char **argv)
+static enum export_weight parse_weight(const char *name)
 {
-    static const char *const weights[WEIGHTS] = {
-        [WEIGHT_TIME] = "time",           [WEIGHT_CALLS] = "calls",
-        [WEIGHT_RUNNING] = "running",     [WEIGHT_WAITING] = "waiting",
-        [WEIGHT_PREEMPTED] = "preempted", [WEIGHT_OFF_CPU] = "off-cpu"};
+    const char *names[WEIGHTS];
+
+    for (enum export_weight weight = 0; weight < WEIGHTS; weight++)
+        names[weight] = weight_name(weight);
+    return (enum export_weight)cli_choice("weight", name, names, WEIGHTS);
+}
+
+static void check_applies(const struct format *format, enum trait trait, const char *option,
+                          bool is_given)
+{
+    if (is_given && !(format->traits & trait))
+        cli_usage_error("%s does not apply to --format=%s", option, format->name);
+}
+
+/* `places` must have room for every argument. */
+static struct request read_request(int argc, char **argv, struct debug_places *places)
+{
     struct request request = {0};
     bool has_weight = false;
 
@@ -72,8 +106,11 @@ static struct request read_request(int argc, char **argv)
         if (option == OPTION_FORMAT)
             request.format = parse_format(optarg);
         else if (option == OPTION_WEIGHT)
-            request.options.weight =
-                (enum export_weight)cli_choice("weight", optarg, weights, WEIGHTS);
+            request.options.weight = parse_weight(optarg);
+        else if (option == OPTION_TOP)
+            request.options.top = cli_number("--top", optarg, 1, UINT32_MAX);
+        else if (option == OPTION_BINARY)
+            places->items[places->count++] = command_binary(optarg);
         else if (option == 'o')
             request.path = optarg;
         else
@@ -82,14 +119,10 @@ static struct request read_request(int argc, char **argv)
     if (!request.format)
         cli_usage_error("choose a format, such as --format=html for a browser or --format=perfetto "
                         "for a timeline; 'sledtrace export --help' lists them");
-    if (has_weight && !request.format->has_weight)
-        cli_usage_error("--weight does not apply to --format=%s", request.format->name);
+    check_applies(request.format, HAS_WEIGHT, "--weight", has_weight);
+    check_applies(request.format, HAS_TOP, "--top", request.options.top);
+    check_applies(request.format, HAS_LINES, "--binary", places->count);
     return request;
-}
-
-static bool is_binary(const struct format *format)
-{
-    return format->write == export_perfetto || format->write == export_xray;
 }
 
 /* An XRay log is both an export and a trace. */
@@ -126,13 +159,15 @@ static void write_with_map(const struct request *request, struct traces *traces,
 
 static int run(int argc, char **argv)
 {
-    const struct request request = read_request(argc, argv);
+    struct debug_places places = {.items = xalloc_zeroed((size_t)argc, sizeof *places.items)};
+    const struct request request = read_request(argc, argv, &places);
     const bool has_map = request.format->write == export_xray;
     struct traces traces;
 
     command_open_traces(&traces, argc, argv);
+    traces.functions.places = places;
     refuse_own_input(&traces, request.path);
-    if (!request.format->has_weight && request.format->write != export_html)
+    if (!(request.format->traits & READS_PROFILES))
         traces_refuse_profiles(&traces, "a timeline");
     if (request.options.weight >= WEIGHT_RUNNING)
         traces_require_waits(&traces, "that --weight");
@@ -140,7 +175,7 @@ static int run(int argc, char **argv)
 
     struct destination output = destination_open(request.path);
 
-    if (is_binary(request.format) && isatty(fileno(output.stream)))
+    if (request.format->traits & IS_BINARY && isatty(fileno(output.stream)))
         cli_usage_error("--format=%s is binary, and not for a terminal; name a file with -o",
                         request.format->name);
     if (has_map && output.draft) {
@@ -153,25 +188,32 @@ static int run(int argc, char **argv)
     }
     destination_commit(&output);
     traces_close(&traces);
+    free(places.items);
     return CLI_SUCCESS;
 }
 
 const struct command export_command = {
     "export",
-    "convert traces for a timeline viewer or a flame graph",
+    "convert traces for a timeline viewer, a flame graph or a call graph",
     "Usage: sledtrace export --format=FORMAT [OPTION...] TRACE...\n"
     "Converts traces for other tools.\n"
     "\n"
     "  --format=FORMAT      one of those listed below\n"
     "  -o, --output=FILE    write there instead of to standard output\n"
-    "  --weight=time|calls  for folded: self nanoseconds (the default), or numbers of calls\n"
+    "  --weight=time|calls  for folded, dot and pprof: time (the default), or numbers of calls\n"
     "  --weight=running|waiting|preempted|off-cpu\n"
-    "                       with waits=1: that part of self time; off-cpu is the two before it\n"
+    "                       with waits=1: that part of the time; off-cpu is the two before it\n"
+    "  --top=N              for dot: draw N functions, not 30, and up to twice as many arrows\n"
+    "  --binary=PATH        for the lines of callgrind and pprof: where a traced program, library\n"
+    "                       or debug file is now, or its folder; may be repeated\n"
     "\n"
     "Examples:\n"
     "  sledtrace export --format=html -o app.html app.sled\n"
     "  sledtrace export --format=perfetto -o app.pftrace app.sled\n"
     "  sledtrace export --format=xray -o app.xray app.sled\n"
+    "  sledtrace export --format=callgrind -o callgrind.out.app app.sled\n"
+    "  sledtrace export --format=pprof -o app.pprof app.sled\n"
+    "  sledtrace export --format=dot app.sled | dot -Tsvg >calls.svg\n"
     "  sledtrace export --format=folded app.sled | flamegraph.pl >app.svg\n"
     "  sledtrace export --format=folded --weight=off-cpu app.sled | flamegraph.pl >waits.svg\n",
     OPTIONS_OF_CUTTING,

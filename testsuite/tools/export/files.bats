@@ -7,7 +7,7 @@ load ../../support/shell/sled
 load ../../support/shell/written_traces
 load export
 
-FORMATS=(chrome perfetto speedscope xray folded)
+FORMATS=(chrome perfetto speedscope xray folded callgrind dot pprof)
 
 @test "an export replaces an empty file or any earlier export, through a link and keeping its mode" {
   write_awkward
@@ -54,14 +54,14 @@ FORMATS=(chrome perfetto speedscope xray folded)
   write_many 20000
   for format in "${FORMATS[@]}"; do
     run -0 bash -o pipefail -c "sledtrace export --format=$format trace.sled | true"
-    assert_equal "$(grep -v 'has no map' <<<"$output")" ''
+    assert_equal "$(grep -v -e 'has no map' -e 'no lines' <<<"$output")" ''
   done
 }
 
 @test "a binary format is not written to a terminal" {
   need script
   write_awkward
-  for format in perfetto xray; do
+  for format in perfetto xray pprof; do
     run -2 script -qec "sledtrace export --format=$format trace.sled" /dev/null </dev/null
     assert_equal "$output" "sledtrace: --format=$format is binary, and not for a terminal; name a file with -o"$'\r'
   done

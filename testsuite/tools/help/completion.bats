@@ -38,7 +38,7 @@ sledtrace tree --t\e* => sledtrace tree --thread= --to= $
 sledtrace report --fo\tj\t => sledtrace report --format=json $
 sledtrace report --sort=se\t => sledtrace report --sort=self $
 sledtrace report --by=thread,f\t => sledtrace report --by=thread,function $
-sledtrace export --format \e* => sledtrace export --format chrome folded html perfetto speedscope xray $
+sledtrace export --format \e* => sledtrace export --format callgrind chrome dot folded html perfetto pprof speedscope xray $
 sledtrace info --allow=u\t => sledtrace info --allow=unended $
 sledtrace diff --measure=m\t => sledtrace diff --measure=mean $
 sledtrace report --sort=wa\t => sledtrace report --sort=waiting $

@@ -282,7 +282,7 @@ reprot trace.sled|unknown command 'reprot'; did you mean 'report'?
 trace.sled|name a command first, as in 'sledtrace report trace.sled'
 tree|name a trace, as in 'sledtrace tree app.sled'
 export trace.sled|choose a format, such as --format=html for a browser or --format=perfetto for a timeline; 'sledtrace export --help' lists them
-export --format=svg trace.sled|unknown format 'svg'; choose chrome, perfetto, speedscope, xray, folded or html
+export --format=svg trace.sled|unknown format 'svg'; choose chrome, perfetto, speedscope, xray, folded, html, callgrind, dot or pprof
 export --format=chrome --weight=calls trace.sled|--weight does not apply to --format=chrome
 info --allow=unended trace.sled|--allow needs --check
 record only=f|name a command to run, as in 'sledtrace record -- ./app'

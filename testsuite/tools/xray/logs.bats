@@ -84,9 +84,12 @@ work 3"
 
 @test "every command reads a log" {
   xray_log log <<<'in 1 7 100  in 3 7 110  out 3 7 130  out 1 7 150'
-  for command in report tree "slowest g" "export --format="{chrome,folded,speedscope}; do
+  for command in report tree "slowest g" "export --format="{chrome,folded,speedscope,callgrind}; do
     # shellcheck disable=SC2086 # a command and its arguments
     assert_contains "$(sledtrace $command --map=map log)" "ns::g(int)"
+  done
+  for format in dot pprof; do
+    sledtrace export --format=$format --map=map log | grep -aF 'ns::g(int)'
   done
   assert_equal "$(sledtrace info --format=json --map=map log | jq -c '.[] | [.pid, .mode, .calls, .duration_ns]')" '[99,"xray-basic",2,50]'
   sledtrace annotations --map=map log

@@ -66,24 +66,6 @@ static void set_frame(struct path *path, uint32_t depth, const char *name, const
     path->ends.items[depth] = path->text.count + length;
 }
 
-static uint64_t weight_of(const struct call_node *node, enum export_weight weight)
-{
-    switch (weight) {
-    case WEIGHT_CALLS:
-        return node->calls;
-    case WEIGHT_RUNNING:
-        return running_time(node->self, node->self_off);
-    case WEIGHT_WAITING:
-        return node->self_off.waiting;
-    case WEIGHT_PREEMPTED:
-        return node->self_off.preempted;
-    case WEIGHT_OFF_CPU:
-        return node->self_off.waiting + node->self_off.preempted;
-    default:
-        return node->self;
-    }
-}
-
 /* `last_frame` is one more for the path, or "". */
 static void write_line(struct folded *folded, const char *last_frame, uint64_t weight)
 {
@@ -102,8 +84,9 @@ static void write_part(struct call_tree_reader *reader, const struct call_tree *
 
         set_frame(&folded->path, node->depth, export_name(&folded->names, node->function),
                   function_suffix(folded->names.functions, node->function));
-        write_line(folded, "", weight_of(node, folded->weight));
-        if (folded->weight == WEIGHT_WAITING || folded->weight == WEIGHT_OFF_CPU)
+        write_line(folded, "",
+                   weight_known(folded->weight, node->calls, node->self, node->self_off));
+        if (weight_presumes(folded->weight))
             write_line(folded, stretch_name(OFF_UNKNOWN), node->self_off.unknown);
         bounds_add(&folded->bounds[node->function], node->marks, node->self, node->doubt);
         cli_check_output(folded->output);

@@ -4,7 +4,7 @@
 
 #include "output/export_ids.h"
 #include "output/export_names.h"
-#include "output/perfetto/protobuf.h"
+#include "output/protobuf.h"
 #include "util/typed_value.h"
 
 enum perfetto_type {

@@ -1,5 +1,5 @@
 /* The wire format of protocol buffers. */
-#include "output/perfetto/protobuf.h"
+#include "output/protobuf.h"
 
 #include "util/xalloc.h"
 
@@ -44,6 +44,11 @@ static void put_bytes(struct protobuf *message, const void *bytes, size_t size)
 void protobuf_number(struct protobuf *message, unsigned field, uint64_t number)
 {
     put_varint(message, field << 3 | WIRE_VARINT);
+    put_varint(message, number);
+}
+
+void protobuf_item(struct protobuf *message, uint64_t number)
+{
     put_varint(message, number);
 }
 

@@ -20,4 +20,7 @@ void protobuf_string(struct protobuf *message, unsigned field, const char *text)
 size_t protobuf_open(struct protobuf *message, unsigned field);
 void protobuf_close(struct protobuf *message, size_t start);
 
+/* Between those two instead: a number of a packed repeated field. */
+void protobuf_item(struct protobuf *message, uint64_t number);
+
 #endif
