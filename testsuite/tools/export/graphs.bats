@@ -160,7 +160,7 @@ LINES
     '(7) x|\x20<b>\x1b (task in app)|\xff\x0d|a"\N&lt;\|f|f (task in lib)|f#2|f#3'
   dot -Tsvg dot | python3 -c 'import sys, xml.dom.minidom as xml
 for link in xml.parse(sys.stdin).getElementsByTagName("a"): print(link.getAttribute("xlink:title"))' >tips
-  grep -Fx 'a"\N&lt;\' tips
+  grep -Fx "a\"\\N&lt;\\" tips
   assert_contains "$(read_with pprof_text pprof -raw)" '/lib/a "b".so cd34 [FN][FL][LN]'
 }
 
@@ -207,6 +207,36 @@ for link in xml.parse(sys.stdin).getElementsByTagName("a"): print(link.getAttrib
   assert_read callgrind callgrind <<<"$figures"
   assert_read pprof pprof <<<"$figures"$'\n[deep calls]: 0 39743 0'
   (($(wc -c <pprof) < 20000))
+}
+
+@test "a very deep stack of different functions is cut short in pprof, which says so" {
+  awk 'BEGIN {
+    print "module 10 1100 ef /lib/more"
+    for (i = 10; i < 1110; i++) print "function", i, 16 * i, "f" i
+    print "events 1 1 0 0"
+    for (i = 10; i < 1110; i++) print "in", i, i
+    for (i = 1109; i >= 10; i--) print "out", i, 2219 - i
+    print "ending 1 2209 0"
+  }' | write
+  export_all
+  assert_contains "$(cat pprof.said)" 'past 1024 frames, so their totals are too low'
+  assert_contains "$(read_with pprof_text pprof -comments)" 'past 1024 frames'
+  assert_equal "$(read_with pprof pprof | grep -E '^(f10|f1033|f1034|.deep calls.):')" \
+    $'[deep calls]: 0 151 0\nf1033: 1 153 2\nf1034: 1 2 2\nf10: 1 2199 2'
+}
+
+@test "pprof's figures add up over many paths: under stress, more than are kept in memory" {
+  local depth=8
+  [ "${SLED_STRESS:-}" != 1 ] || depth=18
+  printf '%s\n' 'void f(int n), g(int n);' 'void f(int n) { if (n) f(n - 1), g(n - 1); }' \
+    'void g(int n) { if (n) f(n - 1), g(n - 1); }' "int main(void) { f($depth), g($depth - 1); }" >tree.c
+  build tree.c -O0
+  trace ''
+  export_all
+  read_with report trace.sled >expected
+  assert_equal "$(cut -d' ' -f1,2 expected | paste -sd,)" \
+    "f: $((3 * 2 ** (depth - 1) - 1)),g: $((3 * 2 ** (depth - 1) - 1)),main: 1"
+  assert_figures <expected
 }
 
 @test "a real program has its files, lines and build id, and the figures of the report" {

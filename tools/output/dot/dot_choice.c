@@ -66,6 +66,31 @@ static uint64_t importance(const struct tally_row *row, enum export_weight weigh
     return total_weight(row, weight) + 3 * self_weight(row, weight);
 }
 
+static uint32_t chief_caller(const struct call_graph *graph, const uint32_t *chiefs,
+                             uint32_t function)
+{
+    return chiefs[function] ? graph->edges.items[chiefs[function] - 1].row.caller : TALLY_NO_CALLER;
+}
+
+/* Takes a function and its chief callers, up to one that is drawn. With no room for them all it
+   would seem to have no caller, so it is then taken only if it `is_needed`. Returns how many. */
+static size_t take_way(struct dot_choice *choice, const struct call_graph *graph,
+                       const uint32_t *chiefs, uint32_t function, size_t room, bool is_needed)
+{
+    uint32_t at = function;
+    size_t count = 0;
+
+    for (; count < room && at != TALLY_NO_CALLER && !choice->is_drawn[at]; count++) {
+        choice->is_drawn[at] = true;
+        at = chief_caller(graph, chiefs, at);
+    }
+    if (is_needed || at == TALLY_NO_CALLER || choice->is_drawn[at])
+        return count;
+    for (at = function; count; count--, at = chief_caller(graph, chiefs, at))
+        choice->is_drawn[at] = false;
+    return 0;
+}
+
 static void choose_functions(struct dot_choice *choice, const struct call_graph *graph,
                              enum export_weight weight, size_t most)
 {
@@ -78,13 +103,9 @@ static void choose_functions(struct dot_choice *choice, const struct call_graph 
         if (is_in_graph[i])
             *ARRAY_PUSH(&ranks.all) = (struct rank){false, importance(&graph->nodes[i], weight), i};
     sort(&ranks);
-    for (size_t i = 0; i < ranks.all.count; i++) {
-        for (uint32_t at = ranks.all.items[i].index;
-             count < most && at != TALLY_NO_CALLER && !choice->is_drawn[at]; count++) {
-            choice->is_drawn[at] = true;
-            at = chiefs[at] ? graph->edges.items[chiefs[at] - 1].row.caller : TALLY_NO_CALLER;
-        }
-    }
+    for (size_t i = 0; i < ranks.all.count && count < most; i++)
+        count += take_way(choice, graph, chiefs, ranks.all.items[i].index, most - count,
+                          count <= most / 2);
     for (size_t i = 0; i < ranks.all.count; i++)
         if (choice->is_drawn[ranks.all.items[i].index])
             *ARRAY_PUSH(&choice->functions) = ranks.all.items[i].index;
