@@ -6,20 +6,7 @@
 
 load ../../support/shell/sled
 load ../../support/shell/written_traces
-
-# assert_shows STATEMENTS [ARGUMENT…] <<LINES: what support/viewers/page.js prints of the export, which must be
-# made in 300 MB and fit in 5.
-assert_shows() {
-  need node chromium "$NODE_MODULES/playwright-core"
-  (ulimit -d 290000 && sledtrace export --format=html -o page.html "${@:2}" trace.sled 2>notices)
-  (($(wc -c <page.html) < 5000000)) || fail "the page has $(wc -c <page.html) bytes"
-  NODE_PATH=$NODE_MODULES node "$TESTSUITE/support/viewers/page.js" page.html "$1" >shown </dev/null
-  assert_equal "$(cat shown)" "$(cat)"
-}
-
-# A bar's name, and where it begins and how wide it is, in hundredths.
-BARS='const bars = (chart) => show(`${chart} .bar`, (bar) => [bar.ariaLabel,
-  ...[bar.offsetLeft, bar.offsetWidth].map((x) => Math.round(100 * x / bar.parentNode.offsetWidth))].join(" "));'
+load ../../support/shell/html_page
 
 # Four calls of f. g always takes the most time, but h is what makes the third slow.
 write_requests() {
