@@ -163,8 +163,8 @@ const struct command requests_command = {
     "  --format=text|json\n"
     "\n"
     "Examples:\n"
-    "  sledtrace record -o pool.sled follow=submit@job.id,work@job.id -- ./pool\n"
     "  sledtrace requests pool.sled\n"
+    "  sledtrace record -o pool.sled follow=submit@job.id,work@job.id -- ./pool\n"
     "  sledtrace requests -n 10 --format=json 'http *' server.sled.snap*\n",
     OPTIONS_OF_NONE,
     run,
