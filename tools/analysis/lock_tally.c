@@ -162,7 +162,8 @@ static void choose_main_parties(const struct tallier *tallier)
 
 void lock_tally_build(struct lock_tally *tally, struct traces *traces)
 {
-    struct tallier tallier = {.sink = {.enter = enter, .leave = leave}, .tally = tally};
+    struct tallier tallier = {.sink = {.enter = enter, .leave = leave, .needs_library_calls = true},
+                              .tally = tally};
 
     *tally = (struct lock_tally){0};
     traces_replay(traces, &tallier.sink);

@@ -27,9 +27,10 @@ enum {
 struct open_frame {
     uint32_t function;
     uint32_t latest_edge;
-    uint32_t within;     /* the nearest coroutine among its callers, or 0 */
-    uint32_t resumed;    /* the coroutine of its latest callee, or 0 */
-    uint64_t resumed_at; /* when that callee began */
+    uint32_t within;                /* the nearest coroutine among its callers, or 0 */
+    uint32_t resumed;               /* the coroutine of its latest callee, or 0 */
+    uint64_t resumed_at;            /* when that callee began */
+    bool is_on_path, leads_to_path; /* of --through */
 };
 
 struct open_track {
@@ -131,9 +132,12 @@ static uint32_t text_of(struct gatherer *gatherer, const struct call_value *valu
     return (uint32_t)requests->texts.count - 1;
 }
 
+/* For a call whose frame has just left its track. */
 static struct request_piece piece_of(struct gatherer *gatherer, const struct track *track,
                                      const struct call *call)
 {
+    const struct open_track *open = open_track(gatherer, track);
+    const bool leads_to_path = open->frames.items[open->frames.count].leads_to_path;
     struct value_tests *tests = gatherer->query->tests;
     const bool is_wanted = !tests || value_tests_pass(tests, track->trace, call);
 
@@ -142,7 +146,8 @@ static struct request_piece piece_of(struct gatherer *gatherer, const struct tra
                                   place_of(gatherer, track),
                                   call->function,
                                   call->depth,
-                                  call_lasting_marks(call) | (is_wanted ? PIECE_MARK_WANTED : 0),
+                                  call_lasting_marks(call) | (is_wanted ? PIECE_MARK_WANTED : 0) |
+                                      (leads_to_path ? PIECE_MARK_ON_PATH : 0),
                                   ending_is_late(call->ending) ? call->disputed : 0};
 }
 
@@ -195,6 +200,10 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
     struct open_frame *frame = ARRAY_PUSH(&open->frames);
 
     *frame = (struct open_frame){.function = call->function};
+    if (gatherer->query->filter.through)
+        frame->leads_to_path = frame->is_on_path =
+            (open->frames.count > 1 && frame[-1].is_on_path) ||
+            filter_opens_path(&gatherer->query->filter, call->function);
     if (caller && open->frames.count > 1)
         frame->within = caller->coroutine && !(caller->piece & PIECE_CLEANS_UP) ? caller->coroutine
                                                                                 : frame[-1].within;
@@ -226,6 +235,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     if (call->coroutine && !gatherer->requests->are_too_many)
         add_resumption(gatherer, track, call, frame);
     if (open->frames.count) {
+        frame[-1].leads_to_path |= frame->leads_to_path;
         frame[-1].resumed = call->coroutine;
         frame[-1].resumed_at = call->start;
     } else if (track->fiber) {

@@ -155,16 +155,16 @@ static bool is_chosen(const struct request_draft *draft, enum request_source sou
     return draft->chosen[function];
 }
 
-/* The mark has then done its work. */
+/* The marks have then done their work. */
 static bool passes_tests(const struct request_draft *draft)
 {
-    bool passes = !draft->has_tests;
+    uint32_t missing = draft->needed;
 
     for (size_t i = draft->settled; i < draft->requests->pieces.count; i++) {
-        passes |= (draft->requests->pieces.items[i].marks & PIECE_MARK_WANTED) != 0;
-        draft->requests->pieces.items[i].marks &= ~PIECE_MARK_WANTED;
+        missing &= ~draft->requests->pieces.items[i].marks;
+        draft->requests->pieces.items[i].marks &= ~(PIECE_MARK_WANTED | PIECE_MARK_ON_PATH);
     }
-    return passes;
+    return !missing;
 }
 
 void draft_finish(struct request_draft *draft, struct request request, enum request_source source,

@@ -11,7 +11,7 @@ struct request_draft {
     struct functions *functions;
     uint64_t from, to;   /* requests are cut to this range */
     const bool *chosen;  /* for each function, or NULL for all */
-    bool has_tests;      /* some piece must have PIECE_MARK_WANTED */
+    uint32_t needed;     /* some piece must have each of these marks */
     size_t settled;      /* the pieces after so many are those of the draft */
     struct keymap lasts; /* from a track to its latest piece: an index, plus 1 */
 };

@@ -18,6 +18,7 @@ struct window {
 
 struct watched_frame {
     uint32_t function;
+    bool is_on_path; /* of --through */
     struct window *waiting;
 };
 
@@ -33,6 +34,7 @@ struct explainer {
     struct call_sink sink;
     struct request_stories *stories;
     struct functions *functions;
+    const struct filter *filter;  /* for the paths alone */
     ARRAY(struct window) windows; /* by track and start */
     ARRAY(struct watched_track) tracks;
     struct keymap tracks_by_number; /* to an index, plus 1 */
@@ -52,7 +54,15 @@ static size_t own_frame(const struct watched_track *track, const struct request_
                                               : track->frames.count;
 }
 
-/* NULL if no call is open in it. */
+static void add_part(struct window *window, uint32_t node)
+{
+    if (keymap_get(&window->parts, node))
+        return;
+    *ARRAY_PUSH(&window->story->parts) = (struct piece_part){.path = node};
+    keymap_put(&window->parts, node, (uint32_t)window->story->parts.count);
+}
+
+/* NULL if no call is open in it, or its path is left out. Its outermost call is never hidden. */
 static struct piece_part *open_part(struct explainer *explainer, const struct watched_track *track,
                                     struct window *window)
 {
@@ -63,20 +73,22 @@ static struct piece_part *open_part(struct explainer *explainer, const struct wa
     for (size_t depth; (depth = first + window->path.count) < track->frames.count;) {
         const uint32_t parent = window->path.count ? window->path.items[window->path.count - 1] : 0;
         const uint32_t function = track->frames.items[depth].function;
-        const uint32_t node = path_tree_find(paths, parent, function);
+        const uint32_t node = parent && filter_hides(explainer->filter, function)
+                                  ? parent
+                                  : path_tree_find(paths, parent, function);
 
         *ARRAY_PUSH(&window->path) = node ? node : path_tree_add(paths, parent, function);
     }
-    if (!window->path.count)
+    if (!window->path.count || !track->frames.items[track->frames.count - 1].is_on_path)
         return NULL;
 
     const uint32_t node = window->path.items[window->path.count - 1];
 
     story->outer_calls = (uint32_t)first;
-    if (!keymap_get(&window->parts, node)) {
-        *ARRAY_PUSH(&story->parts) = (struct piece_part){.path = node};
-        keymap_put(&window->parts, node, (uint32_t)story->parts.count);
-    }
+    /* Reasons are traced to a part through those of its callers, which may have no time. */
+    for (size_t i = 0; explainer->filter->through && !keymap_get(&window->parts, node); i++)
+        add_part(window, window->path.items[i]);
+    add_part(window, node);
     return &story->parts.items[keymap_get(&window->parts, node) - 1];
 }
 
@@ -124,7 +136,6 @@ static void count_call(const struct explainer *explainer, struct piece_story *st
 {
     part->marks |= (call_lasting_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
                    call_function_marks(explainer->functions, call);
-    story->has_libcalls |= call_libcall(call) != NULL;
     if (call->origin & CALL_SAMPLED)
         keymap_put(&story->sampled_paths, part->path, 1);
     else
@@ -171,7 +182,12 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
     close_windows(own);
     if (!(call->origin & CALL_SAMPLED))
         *ARRAY_PUSH(&own->traced) = (uint32_t)own->frames.count;
-    *ARRAY_PUSH(&own->frames) = (struct watched_frame){.function = call->function};
+
+    const bool is_on_path =
+        (own->frames.count && own->frames.items[own->frames.count - 1].is_on_path) ||
+        filter_opens_path(explainer->filter, call->function);
+
+    *ARRAY_PUSH(&own->frames) = (struct watched_frame){call->function, is_on_path, NULL};
 }
 
 static void take_values(struct window *window, const struct track *track, const struct call *call)
@@ -196,7 +212,8 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
         const size_t first = own_frame(own, window->story->piece), left = own->frames.count - 1;
         struct piece_part *part = ns ? open_part(explainer, own, window) : NULL;
 
-        if (part)
+        window->story->has_libcalls |= part && call_libcall(call);
+        if (part && (first == left || !filter_hides(explainer->filter, call->function)))
             count_call(explainer, window->story, part, track, call, ns);
         if (first == left)
             take_values(window, track, call);
@@ -354,7 +371,8 @@ void requests_explain(struct request_stories *stories, const struct requests *re
     struct explainer explainer = {
         {.enter = enter, .leave = leave, .annotate = annotate, .park = park, .go_off = go_off},
         stories,
-        .functions = &traces->functions};
+        .functions = &traces->functions,
+        .filter = &traces->asked};
 
     *stories = (struct request_stories){0};
     path_tree_init(&stories->paths, sizeof(struct path_link));

@@ -32,6 +32,8 @@ struct request_place {
 
 /* Among a piece's marks: its call passes the tests of --where. */
 #define PIECE_MARK_WANTED (1U << 31)
+/* Likewise: its call is on a path of --through. */
+#define PIECE_MARK_ON_PATH (1U << 30)
 
 /* A call, or as much of it as belongs to the request. Those of one track do not overlap. */
 struct request_piece {

@@ -17,12 +17,12 @@
 bool requests_may_be_in(const struct traces *traces)
 {
     for (size_t i = 0; i < traces->count; i++)
-        if (traces->all[i].labels.count || trace_has_values(&traces->all[i]))
+        if (value_plans_name_requests(&traces->all[i].values))
             return true;
     for (size_t i = 0; i < traces->functions.all.count; i++)
         if (strstr(traces->functions.all.items[i].linker_name, ".actor"))
             return true;
-    return false;
+    return traces_may_have_overlapped(traces);
 }
 
 /* A coroutine's number differs from snapshot to snapshot. */
@@ -139,13 +139,15 @@ void requests_find(struct requests *requests, struct traces *traces,
                    const struct request_query *query)
 {
     struct request_clues clues;
-    struct request_draft draft = {requests,
-                                  &clues,
-                                  &traces->functions,
-                                  query->filter.from,
-                                  query->filter.to,
-                                  query->chosen,
-                                  .has_tests = query->tests && query->tests->all.count};
+    struct request_draft draft = {
+        requests,
+        &clues,
+        &traces->functions,
+        query->filter.from,
+        query->filter.to,
+        query->chosen,
+        .needed = (query->tests && query->tests->all.count ? PIECE_MARK_WANTED : 0) |
+                  (query->filter.through ? PIECE_MARK_ON_PATH : 0)};
 
     *requests = (struct requests){0};
     request_clues_gather(&clues, requests, traces, query);

@@ -282,7 +282,8 @@ static void end_call(struct finder *finder, struct track *track, const struct ca
     if (!slow.call.values.has_argument && open->first_piece.values.has_argument)
         call_set_argument(&slow.call, open->first_piece.values.argument);
     slow.marks = (call_lasting_marks(&slow.call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
-                 function_marks(finder->functions, slow.call.function);
+                 function_marks(finder->functions, slow.call.function) |
+                 (call_marks(last_piece) & MARK_TRIMMED);
     slow.is_whole = !slow.call.origin && ending <= CALL_UNWOUND;
     if ((!trace_is_flight(track->trace) || !was_seen(finder, &slow)) &&
         value_tests_pass(finder->tests, track->trace, last_piece)) {
@@ -382,7 +383,8 @@ void slowest_find(struct slowest *slowest, struct traces *traces, const bool *ch
     struct finder finder = {
         .sink = {.enter = enter,
                  .leave = leave,
-                 .annotate = chooses_task(&traces->functions, chosen) ? annotate : NULL},
+                 .annotate = chooses_task(&traces->functions, chosen) ? annotate : NULL,
+                 .needs_idle_calls = true},
         .slowest = slowest,
         .functions = &traces->functions,
         .chosen = chosen,

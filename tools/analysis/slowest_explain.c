@@ -57,6 +57,7 @@ struct place {
     uint32_t part;        /* an index, plus 1; 0 outside the call, and in its idle calls */
     bool is_below;        /* it is in a callee of that part, which was left out */
     uint32_t outer_calls; /* that have been passed over */
+    bool is_on_path;      /* of --through */
 };
 
 static struct place place_of(const struct explainer *explainer, const struct slow_call *slow,
@@ -66,14 +67,15 @@ static struct place place_of(const struct explainer *explainer, const struct slo
         return (struct place){.outer_calls = caller.outer_calls + 1};
     if (caller.part && explainer->traces->functions.all.items[function].idle)
         return (struct place){.is_below = true};
-    if (caller.is_below)
+    if (caller.is_below || (caller.part && filter_hides(&explainer->traces->asked, function)))
         return caller;
 
     const uint32_t above = caller.part ? slow->parts.items[caller.part - 1].path : 0;
     const uint32_t part =
         keymap_get(parts, path_tree_find(&explainer->slowest->paths, above, function));
 
-    return (struct place){part ? part : caller.part, !part && caller.part, caller.outer_calls};
+    return (struct place){part ? part : caller.part, !part && caller.part,
+                          .outer_calls = caller.outer_calls};
 }
 
 static void move_reasons(const struct reasons *from, struct slow_part *to, bool is_below)
@@ -103,10 +105,13 @@ static void merge_into_call(const struct explainer *explainer, struct activity *
         const struct activity_part *part = &activity->parts.items[i];
         const struct path_link *link = activities_path(activities, part->path);
         const struct place caller = places[keymap_get(&activity->parts_by_path, link->parent)];
-        const struct place place = place_of(explainer, slow, &parts, caller, link->key);
+        struct place place = place_of(explainer, slow, &parts, caller, link->key);
 
+        place.is_on_path =
+            caller.is_on_path || filter_opens_path(&explainer->traces->asked, link->key);
         places[i + 1] = place;
-        if (!part->reasons || !place.part || place.part > MIN(slow->ranked, explainer->most_parts))
+        if (!part->reasons || !place.is_on_path || !place.part ||
+            place.part > MIN(slow->ranked, explainer->most_parts))
             continue;
         move_reasons(part->reasons, &slow->parts.items[place.part - 1], place.is_below);
         keymap_put(&explained, part->path, place.part);

@@ -4,6 +4,7 @@
 
 #include "output/call_findings.h"
 #include "util/cli.h"
+#include "util/progress.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -183,6 +184,7 @@ static void play_extent(const struct spool *spool, struct extent extent, struct 
     for (uint64_t done = 0; done < extent.count; done += EDGES_READ_AT_ONCE) {
         const size_t count = MIN(extent.count - done, EDGES_READ_AT_ONCE);
 
+        progress_add(count);
         read_back(spool, extent.offset + done * sizeof *edges, edges, count * sizeof *edges);
         for (size_t i = 0; i < count; i++)
             sink->take(sink, &edges[i]);

@@ -94,7 +94,7 @@ static void warn_unmatched(struct functions *functions, struct sled_glob glob, b
     free(wider);
 }
 
-bool *function_choice(struct functions *functions, const char *globs)
+bool *function_choice_or_null(struct functions *functions, const char *globs)
 {
     bool *chosen = xalloc_zeroed(functions->all.count, sizeof *chosen);
     const bool is_task = choose_task_named(functions, globs, chosen);
@@ -112,7 +112,17 @@ bool *function_choice(struct functions *functions, const char *globs)
         if (!sled_glob_set_has_matched(set, i))
             warn_unmatched(functions, sled_glob_set_item(set, i), misses++ < most_guesses);
     free(set);
-    if (!any)
+    if (any)
+        return chosen;
+    free(chosen);
+    return NULL;
+}
+
+bool *function_choice(struct functions *functions, const char *globs)
+{
+    bool *chosen = function_choice_or_null(functions, globs);
+
+    if (!chosen)
         exit(CLI_FAILURE);
     return chosen;
 }

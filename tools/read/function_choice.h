@@ -8,4 +8,7 @@
    the tool if none matches. */
 bool *function_choice(struct functions *functions, const char *globs);
 
+/* The same, but NULL if none matches. */
+bool *function_choice_or_null(struct functions *functions, const char *globs);
+
 #endif

@@ -135,6 +135,14 @@ static inline bool trace_is_packed(const struct trace *trace)
     return trace->header.features & SLED_TRACE_FEATURE_PACKED;
 }
 
+/* Whether they are of one recording at one moment, as those of a trace and of its copy are. */
+static inline bool trace_headers_are_alike(const struct sled_trace_header *a,
+                                           const struct sled_trace_header *b)
+{
+    return a->pid == b->pid && a->start_ticks == b->start_ticks && a->end_ticks == b->end_ticks &&
+           a->start_realtime_ns == b->start_realtime_ns && a->ending == b->ending;
+}
+
 /* Whether it tells running from waiting and from being preempted. */
 static inline bool trace_has_waits(const struct trace *trace)
 {

@@ -30,6 +30,15 @@ bool value_plans_follow_pointers(const struct value_plans *plans)
     return false;
 }
 
+bool value_plans_name_requests(const struct value_plans *plans)
+{
+    for (size_t i = 0; i < plans->functions.count; i++)
+        for (uint32_t at = 0; at < plans->functions.items[i].count; at++)
+            if (plans->functions.items[i].recipes[at].uses & SLED_USE_FOLLOWED)
+                return true;
+    return false;
+}
+
 const struct valued_function *value_plans_of_id(const struct value_plans *plans, uint32_t id)
 {
     const uint32_t found = keymap_get(&plans->by_id, id);

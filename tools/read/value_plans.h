@@ -31,6 +31,9 @@ void value_plans_free(struct value_plans *plans);
 /* Whether any value is read through a pointer, which costs a system call. */
 bool value_plans_follow_pointers(const struct value_plans *plans);
 
+/* Whether any value is one of follow=. */
+bool value_plans_name_requests(const struct value_plans *plans);
+
 /* These two return NULL if nothing is recorded of it. */
 const struct valued_function *value_plans_of_id(const struct value_plans *plans, uint32_t id);
 const struct valued_function *value_plans_of_function(const struct value_plans *plans,

@@ -32,6 +32,7 @@ const char *marks_text(char buffer[MARKS_TEXT_SIZE], uint32_t marks)
         {MARK_SHARED, "shared"},
         {MARK_SAMPLED, "sampled"},
         {MARK_UNSAMPLED, "path may be incomplete"},
+        {MARK_TRIMMED, "trimmed"},
     };
     char *end = buffer;
 

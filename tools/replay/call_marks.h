@@ -14,7 +14,8 @@ enum {
     MARK_SHARED = MARK_SELF_AT_MOST << 1,
     MARK_SAMPLED = MARK_SHARED << 1,
     MARK_UNSAMPLED = MARK_SAMPLED << 1,
-    MARK_LAST = MARK_UNSAMPLED,
+    MARK_TRIMMED = MARK_UNSAMPLED << 1,
+    MARK_LAST = MARK_TRIMMED,
 
     /* Tail calls and moves are worth a mention only one by one. */
     MARKS_OF_MERGED_CALLS = ~(1 << CALL_TAIL | 1 << CALL_MOVED),
@@ -40,7 +41,7 @@ static inline uint32_t doubt_marks(struct self_doubt doubt, uint64_t self)
 {
     return (doubt_is_material(doubt.missing, self) ? MARK_SELF_AT_LEAST : 0) |
            (doubt_is_material(doubt.surplus, self) ? MARK_SELF_AT_MOST : 0) |
-           (doubt.unsampled > self / 4 ? MARK_UNSAMPLED : 0);
+           (doubt.unsampled > self / 4 ? MARK_UNSAMPLED : 0) | (doubt.trimmed ? MARK_TRIMMED : 0);
 }
 
 static inline uint32_t ending_marks(enum call_ending ending)

@@ -51,6 +51,7 @@ enum call_origin {
 struct self_doubt {
     uint64_t missing, surplus;
     uint64_t unsampled; /* how much may have passed in, or under, a function that was dropped */
+    uint64_t trimmed;   /* no doubt, but as rare: the time that --through took from its total */
 };
 
 /* What was recorded of a call besides its times. */
@@ -117,7 +118,8 @@ struct call {
     /* These are set on leaving. */
     enum call_ending ending;
     uint64_t end;
-    uint64_t total;   /* from start to end, less the time that the track was parked or stalled */
+    uint64_t
+        total; /* from start to end, less the time that the track was parked, stalled or trimmed */
     uint64_t self;    /* that, less the totals of its callees */
     uint64_t stalled; /* for how long the recorder held it up, in its callees too */
     uint64_t earlier; /* only with CALL_CONTINUED: the totals of its earlier pieces */
@@ -188,6 +190,7 @@ static inline void doubt_add(struct self_doubt *sum, struct self_doubt more)
     sum->missing += more.missing;
     sum->surplus += more.surplus;
     sum->unsampled += more.unsampled;
+    sum->trimmed += more.trimmed;
 }
 
 /* Tells a call of the unseen end of one of its callees. */
@@ -212,7 +215,7 @@ static inline uint64_t call_weight(const struct call *call)
 
 static inline uint64_t call_parked(const struct call *call)
 {
-    return call->end - call->start - call->total - call->stalled;
+    return call->end - call->start - call->total - call->stalled - call_doubt(call).trimmed;
 }
 
 /* Whether this piece adds one to its function's calls. Of a moved call, the last piece does. */
@@ -294,6 +297,8 @@ struct call_sink {
                  const struct call_note *note);
     bool lists_tasks; /* tasks come to `annotate` as well */
     bool lists_stray_ends;
+    /* Its figures would be wrong without these, so --hide and --source leave them in. */
+    bool needs_idle_calls, needs_library_calls;
 };
 
 #endif

@@ -14,10 +14,17 @@ struct held_call {
     uint64_t callees;           /* the totals of those that were passed on */
     struct off_time off_before; /* its track's, as it began */
     struct off_time callees_off;
+    struct self_doubt hidden_doubt; /* of the hidden calls whose self time it takes */
+    /* Unless it is on a path of --through: the time of its callees that are. */
+    uint64_t path_time;
+    struct off_time path_off;
     uint32_t level;
     uint32_t caller; /* the nearest chosen call further out: an index, plus 1 */
     bool is_chosen;  /* by thread, subtree and depth; its times may still rule it out */
-    bool is_shown;
+    bool is_shown, is_hidden;
+    bool is_on_path;    /* it is a call of --through or is under one, or there is no such option */
+    bool began_on_path; /* the same, for its first piece */
+    bool leads_to_path;
 };
 
 struct held_track {
@@ -90,6 +97,22 @@ static void release_latest_track(struct cutter *cutter)
     cutter->latest_track = 0;
 }
 
+static bool hides(const struct cutter *cutter, uint32_t index)
+{
+    if (!filter_hides(cutter->filter, index))
+        return false;
+
+    const struct function *function = &cutter->functions->all.items[index];
+
+    return !(function->idle && cutter->next->needs_idle_calls) &&
+           !(function->kind == FUNCTION_UNMAPPED && cutter->next->needs_library_calls);
+}
+
+static bool is_on_path(const struct cutter *cutter, const struct held_track *held)
+{
+    return held ? held->calls.items[held->calls.count - 1].is_on_path : !cutter->filter->through;
+}
+
 /* Tells the sink of the entries that were held back. */
 static void show_open_calls(struct cutter *cutter, struct track *track, struct held_track *held)
 {
@@ -120,10 +143,13 @@ static void continue_call(struct cutter *cutter, struct held_call *piece)
         piece->is_chosen = before->call.ending == CALL_MOVED;
         piece->call.origin = before->call.origin | CALL_CONTINUED;
         piece->call.earlier = call_duration(&before->call);
+    } else if (before->is_chosen && !(before->call.origin & CALL_CONTINUED)) {
+        piece->call.origin = before->call.origin;
     } else {
         piece->call.origin = CALL_INHERITED | (piece->call.origin & CALL_SAMPLED);
     }
-    if (before->level > cutter->filter->depth)
+    piece->began_on_path = before->began_on_path;
+    if (filter_is_too_deep(cutter->filter, before->level))
         piece->level = before->level;
 }
 
@@ -136,37 +162,48 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
     const uint32_t index = (uint32_t)held->calls.count;
     struct held_call *open = ARRAY_PUSH(&held->calls);
     const uint64_t start = clip(filter, call->start);
+    const bool is_hidden = hides(cutter, call->function);
 
     *open = (struct held_call){
         .call = {.function = call->function, .origin = call->origin, .start = start},
         .began = start - held->parked,
         .off_before = held->off,
-        .level = filter_level(filter, caller ? open[-1].level : FILTER_OUTSIDE, call->function),
+        .level = filter_level(filter, caller ? open[-1].level : FILTER_OUTSIDE, call->function,
+                              is_hidden),
+        .is_hidden = is_hidden,
+        .is_on_path = (caller && open[-1].is_on_path) || filter_opens_path(filter, call->function),
     };
+    open->began_on_path = open->is_on_path;
     held->split_until = open->began;
     if (caller) {
         open[-1].call.values = caller->values;
         call_copy_piece(&open[-1].call, caller);
         open->caller = open[-1].is_chosen ? index : open[-1].caller;
     }
-    open->is_chosen = call->start < filter->to && filter_keeps_level(filter, open->level) &&
+    open->is_chosen = call->start < filter->to && !is_hidden &&
+                      filter_keeps_level(filter, open->level) &&
                       thread_choice_has(&cutter->threads, track->thread);
     if (call->origin & CALL_CONTINUED)
         continue_call(cutter, open);
     else
-        cutter->kept_latest_task = open->is_chosen;
+        cutter->kept_latest_task = open->is_chosen && open->is_on_path;
     if (call->start < filter->from)
         open->call.origin = CALL_INHERITED | (call->origin & CALL_SAMPLED);
     if (open->is_chosen && call->start >= filter->from &&
-        (!filter->min_time || open->call.origin & CALL_CONTINUED))
+        ((!filter->min_time && open->is_on_path) || open->call.origin & CALL_CONTINUED))
         show_open_calls(cutter, track, held);
+}
+
+static bool reaches_range(const struct filter *filter, const struct call *call)
+{
+    return call->end > filter->from || call->start >= filter->from;
 }
 
 /* A call is not dropped as short if its length is unknown, or not yet known, as when it goes on
    under another parent. */
 static bool has_kept_times(const struct filter *filter, const struct call *call)
 {
-    return (call->end > filter->from || call->start >= filter->from) &&
+    return reaches_range(filter, call) &&
            (call->total >= filter->min_time || call->ending == CALL_MOVED ||
             call->ending == CALL_UNENDED);
 }
@@ -181,10 +218,13 @@ static enum call_ending ending_in_range(const struct call *call, uint64_t to)
 }
 
 /* The doubt that remains comes from the callees that were passed on. */
-static void settle_doubt(struct call *shown, const struct call *call)
+static void settle_doubt(struct held_call *open, const struct call *call)
 {
-    const struct self_doubt kept = call_doubt(shown), all = call_doubt(call);
+    struct call *shown = &open->call;
+    const struct self_doubt kept = call_doubt(shown);
+    struct self_doubt all = call_doubt(call);
 
+    doubt_add(&all, open->hidden_doubt);
     shown->doubt.missing = MIN(kept.missing, all.missing);
     shown->doubt.surplus = MIN(kept.surplus, all.surplus);
     shown->doubt.unsampled = MIN(all.unsampled, shown->self);
@@ -198,15 +238,28 @@ static uint64_t disputed_in_range(const struct filter *filter, const struct call
     return clip(filter, call->end) - clip(filter, call->end - call->disputed);
 }
 
+/* These two are of the innermost call, as it ends: what the range and --through leave of it. */
+static uint64_t kept_time(const struct filter *filter, const struct held_track *held,
+                          const struct held_call *open, const struct call *call)
+{
+    return open->is_on_path ? clip(filter, call->end) - held->parked - open->began
+                            : open->path_time;
+}
+
+static struct off_time kept_off(const struct held_track *held, const struct held_call *open)
+{
+    return open->is_on_path ? off_time_less(held->off, open->off_before) : open->path_off;
+}
+
 /* The time off the processor of callees that were cut away becomes their caller's own. */
 static void settle_waits(struct held_track *held, struct held_call *open, const struct call *call)
 {
-    const struct off_time off = off_time_less(held->off, open->off_before);
+    const struct off_time off = kept_off(held, open);
 
     if (!call->has_waits)
         return;
-    *call_own_waits(&open->call) =
-        (struct call_waits){off, off_time_less(off, open->callees_off), call->waits.libcall};
+    *call_own_waits(&open->call) = (struct call_waits){
+        off, off_time_less(off, open->callees_off), open->is_on_path ? call->waits.libcall : NULL};
     if (open->caller)
         off_time_add(&held->calls.items[open->caller - 1].callees_off, off);
 }
@@ -219,10 +272,14 @@ static void pass_on_exit(struct cutter *cutter, struct track *track, struct held
 
     shown->ending = ending_in_range(call, cutter->filter->to);
     shown->end = clip(cutter->filter, call->end);
-    shown->total = shown->end - held->parked - open->began;
+    shown->total = kept_time(cutter->filter, held, open, call);
     shown->self = shown->total - open->callees;
-    shown->disputed = ending_is_unseen(shown->ending) ? disputed_in_range(cutter->filter, call) : 0;
-    settle_doubt(shown, call);
+    shown->disputed = open->is_on_path && ending_is_unseen(shown->ending)
+                          ? disputed_in_range(cutter->filter, call)
+                          : 0;
+    settle_doubt(open, call);
+    shown->doubt.trimmed = shown->end - held->parked - open->began - shown->total;
+    shown->has_doubt |= shown->doubt.trimmed != 0;
     settle_waits(held, open, call);
     if (open->caller)
         held->calls.items[open->caller - 1].callees += shown->total;
@@ -237,6 +294,27 @@ static void pass_on_exit(struct cutter *cutter, struct track *track, struct held
     }
 }
 
+/* What the caller needs to know of a call, whether or not that is shown. */
+static void tell_caller(const struct filter *filter, struct held_track *held,
+                        const struct call *call)
+{
+    const struct held_call *open = &held->calls.items[held->calls.count - 1];
+    struct held_call *caller = &held->calls.items[held->calls.count - 2];
+
+    caller->call.stalled += open->call.stalled;
+    if (open->is_hidden) {
+        doubt_add(&caller->hidden_doubt, call_doubt(call));
+        doubt_add(&caller->hidden_doubt, open->hidden_doubt);
+    }
+    if (caller->is_on_path)
+        return;
+    caller->leads_to_path |= open->is_on_path
+                                 ? call->start < filter->to && reaches_range(filter, call)
+                                 : open->leads_to_path;
+    caller->path_time += kept_time(filter, held, open, call);
+    off_time_add(&caller->path_off, kept_off(held, open));
+}
+
 static void leave(struct call_sink *sink, struct track *track, const struct call *call)
 {
     struct cutter *cutter = (struct cutter *)sink;
@@ -245,16 +323,17 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
 
     open->call.values = call->values;
     call_copy_piece(&open->call, call);
-    if (open->is_chosen && has_kept_times(cutter->filter, call))
+    if (open->is_chosen && (open->is_on_path || open->leads_to_path) &&
+        has_kept_times(cutter->filter, call))
         show_open_calls(cutter, track, held);
     if (open->is_shown)
         pass_on_exit(cutter, track, held, call);
     if (held->calls.count > 1)
-        open[-1].call.stalled += open->call.stalled;
+        tell_caller(cutter->filter, held, call);
     if (call->ending == CALL_MOVED)
         *ARRAY_PUSH(&cutter->moved) = *open;
     else
-        cutter->kept_latest_task = open->is_chosen;
+        cutter->kept_latest_task = open->is_chosen && open->began_on_path;
     held->calls.count--;
     held->split_until = clip(cutter->filter, call->end) - held->parked;
     held->settled = MIN(held->settled, held->calls.count);
@@ -280,7 +359,7 @@ static bool is_in_chosen(struct cutter *cutter, const struct track *track)
 {
     const struct held_track *held = find_track(cutter, track);
 
-    return thread_choice_has(&cutter->threads, track->thread) &&
+    return thread_choice_has(&cutter->threads, track->thread) && is_on_path(cutter, held) &&
            (!cutter->filter->under ||
             (held && held->calls.items[held->calls.count - 1].level != FILTER_OUTSIDE));
 }
@@ -349,6 +428,8 @@ static bool keeps_annotation(struct cutter *cutter, const struct annotation *ann
         return true;
     if (kind == ANNOTATION_JIT)
         return is_timely;
+    if (kind <= ANNOTATION_NO_END && hides(cutter, annotation->function))
+        return false;
     if (kind <= ANNOTATION_END &&
         cutter->functions->all.items[annotation->function].kind == FUNCTION_TASK)
         return is_timely && cutter->kept_latest_task;
@@ -372,7 +453,8 @@ static void annotate(struct call_sink *sink, const struct annotation *annotation
     struct held_track *held = annotation->running ? find_track(cutter, annotation->running) : NULL;
 
     /* The calls that were open at --from come before what happens in them. */
-    if (held && !cutter->filter->min_time && annotation->time > cutter->filter->from)
+    if (held && is_on_path(cutter, held) && !cutter->filter->min_time &&
+        annotation->time > cutter->filter->from)
         show_open_calls(cutter, annotation->running, held);
     cutter->kept_any |= annotation->function != FUNCTION_UNKNOWN || annotation->jit;
     cutter->next->annotate(cutter->next, annotation);

@@ -5,10 +5,12 @@
 #include "common/abi/profile.h"
 #include "read/sled/chunk_load.h"
 #include "read/trace_file.h"
+#include "util/progress.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define LAST_OCTAVE 58
 
@@ -24,6 +26,9 @@ struct node {
     uint32_t parent, first_child, last_child, next_sibling;
     uint32_t tag;
     uint32_t level; /* as in replay/filter.h */
+    bool is_hidden;
+    bool is_on_path, leads_to_path; /* of --through */
+    uint64_t path_time;             /* of its callees that are on such paths */
 };
 
 struct profile {
@@ -61,15 +66,21 @@ static bool add_node(struct profile *profile, const char *bytes)
                                    .calls = record.calls,
                                    .total = trace_duration_ns(trace, record.total),
                                    .self = trace_duration_ns(trace, record.self)};
-    const uint32_t level =
-        filter_level(profile->filter, profile->nodes.items[parent].level, path.function);
+    const struct node *caller = &profile->nodes.items[parent];
+    const bool is_hidden = filter_hides(profile->filter, path.function);
+    const struct node node = {
+        path,
+        .min = record.min,
+        .max = record.max,
+        .level = filter_level(profile->filter, caller->level, path.function, is_hidden),
+        .is_hidden = is_hidden,
+        .is_on_path = caller->is_on_path || filter_opens_path(profile->filter, path.function)};
 
     if (!record.number || keymap_get(&profile->by_number, record.number) ||
         (record.parent && !parent))
         return false;
     keymap_put(&profile->by_number, record.number, index);
-    *ARRAY_PUSH(&profile->nodes) =
-        (struct node){path, .min = record.min, .max = record.max, .level = level};
+    *ARRAY_PUSH(&profile->nodes) = node;
     link_node(profile, index, parent);
     trace->profiled_calls += record.calls;
     /* These nodes call one another, so their totals overlap. */
@@ -78,10 +89,17 @@ static bool add_node(struct profile *profile, const char *bytes)
     return path.function != FUNCTION_UNKNOWN || (!record.function && !record.calls);
 }
 
+static bool is_kept(const struct profile *profile, const struct node *node)
+{
+    return !node->is_hidden && (node->is_on_path || node->leads_to_path) &&
+           filter_keeps_level(profile->filter, node->level);
+}
+
+/* How a trimmed path's time is spread over its calls is not known. */
 static void add_durations(const struct profile *profile, const struct node *node, uint64_t ticks,
                           uint64_t count)
 {
-    if (count && filter_keeps_level(profile->filter, node->level))
+    if (count && node->is_on_path && is_kept(profile, node))
         profile->sink->add_durations(profile->sink, node->path.function,
                                      trace_duration_ns(profile->trace, ticks), count);
 }
@@ -224,15 +242,47 @@ static void read_chunk(struct profile *profile, const struct trace_chunk *chunk)
     free(body);
 }
 
+static void trim(struct node *node)
+{
+    struct call_path *path = &node->path;
+
+    path->doubt = (struct self_doubt){.trimmed = path->total - MIN(node->path_time, path->total)};
+    path->total = node->path_time;
+}
+
+/* Gives hidden paths' self times to their callers, and takes from callers what is not on a path of
+   --through. Callees come after their callers. */
+static void reshape(struct profile *profile)
+{
+    struct node *nodes = profile->nodes.items;
+
+    for (size_t i = NODE_OTHER_PATHS; i < profile->nodes.count; i++)
+        if (!nodes[i].is_on_path)
+            nodes[i].path.self = 0;
+    for (size_t i = profile->nodes.count - 1; i != NODE_TOP; i--) {
+        struct node *node = &nodes[i], *caller = &nodes[node->parent];
+
+        if (!node->is_on_path)
+            trim(node);
+        caller->leads_to_path |= node->is_on_path || node->leads_to_path;
+        caller->path_time += node->parent == NODE_OTHER_PATHS ? node->path.self : node->path.total;
+        if (node->is_hidden) {
+            caller->path.self += node->path.self;
+            caller->path.doubt.missing += node->path.doubt.missing;
+        }
+    }
+}
+
 /* Returns false if it is cut away. */
 static bool hand_on_path(struct profile *profile, struct node *node)
 {
-    if (!filter_keeps_level(profile->filter, node->level))
+    node->tag = node->path.caller;
+    if (!is_kept(profile, node))
         return false;
     /* The callees of one of the other paths are beside it, and keep their time. */
-    if (node->level == profile->filter->depth && node->parent != NODE_OTHER_PATHS) {
+    if (filter_is_too_deep(profile->filter, node->level + 1) && node->parent != NODE_OTHER_PATHS) {
         node->path.self = node->path.total;
-        node->path.doubt = (struct self_doubt){0};
+        node->path.doubt = (struct self_doubt){.trimmed = node->path.doubt.trimmed};
     }
     node->tag = profile->sink->add_path(profile->sink, &node->path);
     return true;
@@ -269,10 +319,12 @@ void profile_replay(struct trace *trace, const struct filter *filter, struct cal
     *ARRAY_PUSH(&profile.nodes) = (struct node){0};
     *ARRAY_PUSH(&profile.nodes) =
         (struct node){.path.function = FUNCTION_OTHER_PATHS,
-                      .level = filter_level(filter, FILTER_OUTSIDE, FUNCTION_OTHER_PATHS)};
+                      .level = filter_level(filter, FILTER_OUTSIDE, FUNCTION_OTHER_PATHS, false),
+                      .is_on_path = !filter->through};
     for (size_t i = 0; i < trace->profile_chunks.count; i++) {
         const struct trace_chunk *chunk = &trace->profile_chunks.items[i];
 
+        progress_add(chunk->size);
         (chunk->stored_kind == SLED_CHUNK_PACKED ? read_packed_chunk : read_chunk)(&profile, chunk);
     }
     if (profile.nodes.items[NODE_OTHER_PATHS].first_child) {
@@ -284,6 +336,8 @@ void profile_replay(struct trace *trace, const struct filter *filter, struct cal
     if (trace->labels.count)
         notice(&trace->notices, TRACE_WHOLE,
                "a profile keeps no annotations; use mode=trace or mode=flight for those");
+    if (filter_changes_paths(filter))
+        reshape(&profile);
     if (sink->add_path)
         hand_on_paths(&profile);
     keymap_free(&profile.by_number);

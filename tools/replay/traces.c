@@ -1,8 +1,9 @@
 /* Opens several traces, lines them up in time, and replays them into one sink. */
 #include "replay/traces.h"
 
-#include "read/function_choice.h"
+#include "read/open/trace_folder.h"
 #include "read/open/trace_open.h"
+#include "read/sled/span_search.h"
 #include "read/thread_choice.h"
 #include "read/trace_file.h"
 #include "replay/cutter.h"
@@ -16,6 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 
 /* Keeping a few open lets them be read even if a new run moves them aside. */
 #define KEPT_OPEN 64
@@ -39,12 +41,23 @@ static bool is_repeated(const struct traces *traces, const struct trace *trace)
     return false;
 }
 
+static uint64_t size_of_files(char *const *paths, size_t count)
+{
+    struct stat status;
+    uint64_t size = 0;
+
+    for (size_t i = 0; i < count; i++)
+        size += stat(paths[i], &status) == 0 ? (uint64_t)status.st_size : 0;
+    return size;
+}
+
 void traces_open(struct traces *traces, char *const *paths, size_t count)
 {
     *traces = (struct traces){.all = xalloc_zeroed(count, sizeof *traces->all),
                               .filter = FILTER_KEEPING_ALL,
                               .origin_ns = UINT64_MAX};
     functions_init(&traces->functions);
+    progress_start("opening", size_of_files(paths, count));
     for (size_t i = 0; i < count; i++) {
         struct trace *trace = &traces->all[traces->count];
 
@@ -57,6 +70,23 @@ void traces_open(struct traces *traces, char *const *paths, size_t count)
             trace_rest(trace);
         traces->origin_ns = MIN(traces->origin_ns, trace->start_ns);
     }
+    progress_finish();
+}
+
+void traces_open_operands(struct traces *traces, char *const *operands, size_t count,
+                          bool takes_copies)
+{
+    struct trace_paths paths = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        if (trace_folder_is(operands[i]))
+            trace_folder_list(&paths, operands[i], takes_copies);
+        else
+            *ARRAY_PUSH(&paths.all) = operands[i];
+    }
+    traces_open(traces, paths.all.items, paths.all.count);
+    traces->paths = paths.strings;
+    free(paths.all.items);
 }
 
 void traces_refuse_profiles(const struct traces *traces, const char *what)
@@ -114,15 +144,43 @@ bool traces_follow_pointers(const struct traces *traces)
     return false;
 }
 
+static void choose_functions(struct traces *traces)
+{
+    if (!filter_cuts(&traces->filter))
+        return;
+    filter_choose(&traces->filter, &traces->functions);
+    traces->asked = traces->filter;
+}
+
 void traces_cut_down(struct traces *traces, const struct filter *filter)
 {
+    bool has_samples = false;
+
     traces->filter = *filter;
     if (filter_needs_calls(filter))
         traces_refuse_profiles(traces, "--thread, --from, --to or --min-time");
     if (filter->threads)
         thread_choice_check(filter->threads, traces->all, traces->count);
-    if (filter->under)
-        traces->filter.is_root = function_choice(&traces->functions, filter->under);
+    for (size_t i = 0; i < traces->count; i++)
+        has_samples |= traces->all[i].objects.count != 0;
+    /* A glob may mean a function that only weaving will find. */
+    if (!has_samples)
+        choose_functions(traces);
+}
+
+void traces_state_filter(struct traces *traces)
+{
+    bool has_profile = false;
+
+    if (!filter_changes_paths(&traces->filter))
+        return;
+    for (size_t i = 0; i < traces->count; i++)
+        has_profile |= trace_is_profile(&traces->all[i]);
+
+    char *text = filter_describe_paths(&traces->filter, has_profile);
+
+    cli_warn("note: %s", text);
+    *ARRAY_PUSH(&traces->cautions) = text;
 }
 
 static void warn_of_nothing_left(const struct traces *traces)
@@ -180,6 +238,20 @@ static uint64_t total_size(const struct traces *traces)
     return size;
 }
 
+bool traces_may_have_overlapped(const struct traces *traces)
+{
+    bool may = false;
+
+    progress_start("looking for spans", total_size(traces));
+    for (size_t i = 0; i < traces->count && !may; i++) {
+        may = trace_may_have_overlapped(&traces->all[i]);
+        if (i >= KEPT_OPEN)
+            trace_rest(&traces->all[i]);
+    }
+    progress_finish();
+    return may;
+}
+
 static bool are_windows_of_one_recording(const struct trace *a, const struct trace *b)
 {
     return trace_is_flight(a) && trace_is_flight(b) && a->header.pid == b->header.pid &&
@@ -217,9 +289,29 @@ static void warn_of_overlap(struct traces *traces)
     }
 }
 
+static void warn_of_packed_copy(struct traces *traces)
+{
+    const struct trace *const end = traces->all + traces->count;
+
+    for (const struct trace *packed = traces->all; packed < end; packed++) {
+        for (const struct trace *plain = traces->all; trace_is_packed(packed) && plain < end;
+             plain++) {
+            if (!trace_is_packed(plain) &&
+                trace_headers_are_alike(&packed->header, &plain->header)) {
+                caution(traces,
+                        "%s is a packed copy of %s, so every call counts twice; give only one",
+                        packed->path, plain->path);
+                return;
+            }
+        }
+    }
+}
+
 /* Returns false if cutting down left nothing. */
 static bool replay_all(struct traces *traces, struct call_sink *sink)
 {
+    choose_functions(traces);
+
     const bool cuts = filter_cuts(&traces->filter);
     struct call_sink *cut = cuts ? cutter_start(&traces->filter, &traces->functions, sink) : sink;
     struct call_stack_context context = {
@@ -233,7 +325,7 @@ static bool replay_all(struct traces *traces, struct call_sink *sink)
         .openers = xalloc_zeroed(traces->functions.all.count, sizeof *context.openers),
     };
 
-    progress_start(total_size(traces));
+    progress_start("reading", total_size(traces));
     for (size_t i = 0; i < traces->count; i++)
         replay_trace(&traces->all[i], &context, traces->origin_ns);
     progress_finish();
@@ -255,6 +347,8 @@ void traces_replay(struct traces *traces, struct call_sink *sink)
     state_notices(traces);
     if (!traces->may_overlap)
         warn_of_overlap(traces);
+    if (sink->enter || sink->leave || sink->annotate)
+        warn_of_packed_copy(traces);
     warn_of_other_boots(traces);
     warn_of_two_tracers(traces);
 
@@ -316,7 +410,6 @@ static bool has_drops(const struct trace *trace)
 
 void traces_weave_samples(struct traces *traces)
 {
-    const size_t count = traces->functions.all.count;
     struct sample_names *names = sample_names_open(&traces->functions);
 
     for (struct trace *trace = traces->all; trace < traces->all + traces->count; trace++) {
@@ -328,11 +421,7 @@ void traces_weave_samples(struct traces *traces)
             plan_samples(traces, trace, names);
     }
     sample_names_close(names);
-    if (traces->filter.is_root) {
-        traces->filter.is_root =
-            xalloc_resize(traces->filter.is_root, traces->functions.all.count, sizeof(bool));
-        memset(traces->filter.is_root + count, 0, traces->functions.all.count - count);
-    }
+    choose_functions(traces);
 }
 
 void traces_close(struct traces *traces)
@@ -346,8 +435,10 @@ void traces_close(struct traces *traces)
         free(traces->cautions.items[i]);
     free(traces->cautions.items);
     functions_free(&traces->functions);
-    free(traces->filter.is_root);
+    filter_free(&traces->filter);
+    string_pool_free(&traces->paths);
     free(traces->all);
+    progress_forget();
 }
 
 uint64_t traces_duration(const struct traces *traces)

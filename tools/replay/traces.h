@@ -15,10 +15,18 @@ struct traces {
     bool may_overlap;              /* set it if the sink counts once what several snapshots hold */
     struct sample_plan *samples;   /* NULL unless they are woven in */
     ARRAY(char *) cautions;        /* what a replay said against taking these traces as one */
+    /* What `filter` was, for code that sets it aside and applies it to paths for itself. */
+    struct filter asked;
+    struct string_pool paths; /* of those that were found in folders */
 };
 
 /* A file that is named twice is taken once. */
 void traces_open(struct traces *traces, char *const *paths, size_t count);
+
+/* The same, but a folder stands for the traces in it. Unless `takes_copies`, a copy of another
+   there is left out. */
+void traces_open_operands(struct traces *traces, char *const *operands, size_t count,
+                          bool takes_copies);
 
 /* Ends the tool with a message if one of them is a profile. `what` is what it lacks. */
 void traces_refuse_profiles(const struct traces *traces, const char *what);
@@ -32,11 +40,17 @@ void traces_require_waits(const struct traces *traces, const char *what);
 
 bool traces_have_values(const struct traces *traces);
 
+/* False only if they are sure to have no overlapped task. It may read them, but quickly. */
+bool traces_may_have_overlapped(const struct traces *traces);
+
 /* Whether their times include system calls that read values. traces_call_cost leaves those out. */
 bool traces_follow_pointers(const struct traces *traces);
 
 /* Makes a replay keep only what `filter` does. Ends the tool with a message if that cannot be. */
 void traces_cut_down(struct traces *traces, const struct filter *filter);
+
+/* Says how the filter changes the figures, if it changes paths; also among the cautions. */
+void traces_state_filter(struct traces *traces);
 
 /* Makes every replay show what samples tell of the functions that the budget dropped, as weaver.h
    says. It adds functions, so call it before anything is sized by their count. */

@@ -3,6 +3,8 @@
 
 #include "common/text/glob.h"
 #include "common/text/quantity.h"
+#include "read/open/trace_folder.h"
+#include "read/sled/sled_reader.h"
 #include "read/xray/xray_maps.h"
 #include "util/runtime_options.h"
 
@@ -18,6 +20,10 @@ enum {
     OPTION_UNDER,
     OPTION_MIN_TIME,
     OPTION_DEPTH,
+    OPTION_HIDE,
+    OPTION_THROUGH,
+    OPTION_SOURCE,
+    OPTION_BINARY,
     OPTION_MAP,
 };
 
@@ -28,6 +34,10 @@ static const struct option shared_options[] = {
     {"under", required_argument, NULL, OPTION_UNDER},
     {"min-time", required_argument, NULL, OPTION_MIN_TIME},
     {"depth", required_argument, NULL, OPTION_DEPTH},
+    {"hide", required_argument, NULL, OPTION_HIDE},
+    {"through", required_argument, NULL, OPTION_THROUGH},
+    {"source", required_argument, NULL, OPTION_SOURCE},
+    {"binary", required_argument, NULL, OPTION_BINARY},
     {"map", required_argument, NULL, OPTION_MAP},
     {0},
 };
@@ -38,13 +48,20 @@ static const char cutting_help[] =
     "  --from=TIME --to=TIME  only this part, such as 1.5s to 1520ms after the start\n"
     "  --under=GLOB,...       only these functions or tasks, and what they call\n"
     "  --min-time=TIME        only calls that took at least this long, such as 20us\n"
-    "  --depth=N              only N levels of calls, counted from the top or from --under\n";
+    "  --depth=N              only N levels of calls, counted from the top or from --under\n"
+    "  --hide=GLOB,...        leave these functions out, and move their callees up\n"
+    "  --through=GLOB,...     only the paths through these functions, and the time on those\n"
+    "  --source=GLOB,...      hide all functions but those of these files, such as 'db/*.c'\n";
+
+static const char binary_help[] =
+    "  --binary=PATH          for --source: where a traced program or its debug file is now\n";
 
 static const char xray_help[] =
     "\nA trace can be a basic log of Clang's XRay:\n"
     "  --map=FILE  the program that wrote it, or its YAML map; one for all logs, or one for each\n";
 
 static struct filter filter = FILTER_KEEPING_ALL;
+static ARRAY(const char *) binaries;
 
 void command_write_help(const struct command *command)
 {
@@ -53,6 +70,8 @@ void command_write_help(const struct command *command)
     const bool cuts = command->shared_options == OPTIONS_OF_CUTTING;
 
     printf("%.*s%s", (int)(rest - command->help), command->help, cuts ? cutting_help : "");
+    if (cuts && !strstr(command->help, "  --binary="))
+        fputs(binary_help, stdout);
     if (command->shared_options == OPTIONS_OF_RUNTIME)
         runtime_options_write_help();
     else if (command->shared_options != OPTIONS_OF_NONE)
@@ -137,7 +156,7 @@ const char *command_binary(const char *path)
     if (access(path, R_OK) != 0)
         cli_fail("%s: %s; --binary takes a program, library, debug file or folder", path,
                  strerror(errno));
-    return path;
+    return *ARRAY_PUSH(&binaries) = path;
 }
 
 /* Returns false if it is the command's own. */
@@ -158,6 +177,18 @@ static bool take_shared_option(int option, char **argv)
         return true;
     case OPTION_MIN_TIME:
         filter.min_time = command_time("--min-time", argv);
+        return true;
+    case OPTION_HIDE:
+        filter.hide = command_list("--hide", filter.hide, optarg);
+        return true;
+    case OPTION_THROUGH:
+        filter.through = command_list("--through", filter.through, optarg);
+        return true;
+    case OPTION_SOURCE:
+        filter.source = command_list("--source", filter.source, optarg);
+        return true;
+    case OPTION_BINARY:
+        command_binary(optarg);
         return true;
     case OPTION_MAP:
         xray_maps_add(optarg);
@@ -188,19 +219,57 @@ int command_next_option(int argc, char **argv, const char *letters, const struct
     return option;
 }
 
-void command_open_paths(struct traces *traces, char *const *paths, size_t count)
+bool command_cuts(void)
+{
+    return filter_cuts(&filter);
+}
+
+/* Alone, or with a slash or only dots, the name of a folder is no glob. */
+bool command_names_traces(int argc, char **argv)
+{
+    const char *word = argv[optind];
+    struct sled_trace_header header;
+
+    return trace_peek(word, &header) ||
+           (trace_folder_is(word) &&
+            (optind + 1 == argc || strchr(word, '/') || !word[strspn(word, ".")]));
+}
+
+static void open_cut_down(struct traces *traces, char *const *paths, size_t count)
 {
     if (filter.from >= filter.to)
         cli_usage_error("--to must be later than --from; both count from the start of the trace");
-    traces_open(traces, paths, count);
+    traces_open_operands(traces, paths, count, false);
+    traces->functions.places = (struct debug_places){binaries.items, binaries.count};
     traces_cut_down(traces, &filter);
+}
+
+void command_open_side(struct traces *traces, char *const *paths, size_t count)
+{
+    const bool is_first = !filter.is_one_side;
+
+    filter.is_one_side = true;
+    open_cut_down(traces, paths, count);
+    if (is_first)
+        traces_state_filter(traces);
+}
+
+static size_t count_operands(int argc, char **argv)
+{
+    if (optind == argc)
+        cli_usage_error("name a trace, as in 'sledtrace %s app.sled'", argv[0]);
+    return (size_t)(argc - optind);
 }
 
 void command_open_traces(struct traces *traces, int argc, char **argv)
 {
-    if (optind == argc)
-        cli_usage_error("name a trace, as in 'sledtrace %s app.sled'", argv[0]);
-    command_open_paths(traces, argv + optind, (size_t)(argc - optind));
+    open_cut_down(traces, argv + optind, count_operands(argc, argv));
+    traces_state_filter(traces);
+}
+
+void command_open_files(struct traces *traces, int argc, char **argv)
+{
+    traces_open_operands(traces, argv + optind, count_operands(argc, argv), true);
 }
 
 int command_run_table(const struct command *command,

@@ -53,11 +53,20 @@ const char *command_binary(const char *path);
 /* As cli_next_option, but it takes for itself the options that all readers of traces share. */
 int command_next_option(int argc, char **argv, const char *letters, const struct option *options);
 
-/* Opens the traces that follow the options. */
+/* Whether any of them cuts traces down. */
+bool command_cuts(void);
+
+/* Whether the first operand, which must be there, is a trace or a folder of them, and no glob. */
+bool command_names_traces(int argc, char **argv);
+
+/* Opens the traces and folders that follow the options. */
 void command_open_traces(struct traces *traces, int argc, char **argv);
 
-/* The same for any list of paths, for a command that opens several sets. */
-void command_open_paths(struct traces *traces, char *const *paths, size_t count);
+/* The same for a command that takes each file by itself: whole, and even if it is a copy. */
+void command_open_files(struct traces *traces, int argc, char **argv);
+
+/* As command_open_traces, for one side of a comparison. */
+void command_open_side(struct traces *traces, char *const *paths, size_t count);
 
 /* The whole of a command whose one option is --format. */
 int command_run_table(const struct command *command,

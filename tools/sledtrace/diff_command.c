@@ -83,8 +83,8 @@ static void open_sides(struct diff *diff, char *const *words, size_t count)
 
     const size_t first_new = old == count ? 1 : old + 1;
 
-    command_open_paths(&diff->traces[DIFF_OLD], words, old == count ? 1 : old);
-    command_open_paths(&diff->traces[DIFF_NEW], words + first_new, count - first_new);
+    command_open_side(&diff->traces[DIFF_OLD], words, old == count ? 1 : old);
+    command_open_side(&diff->traces[DIFF_NEW], words + first_new, count - first_new);
 }
 
 static int run(int argc, char **argv)

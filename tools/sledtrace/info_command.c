@@ -46,9 +46,9 @@ static int run(int argc, char **argv)
     }
     if (checking ? has_format : allowed != TRACE_WHOLE)
         cli_usage_error(checking ? "--check prints nothing to format" : "--allow needs --check");
-    command_open_traces(&traces, argc, argv);
-    if (filter_cuts(&traces.filter))
+    if (command_cuts())
         cli_usage_error("info describes whole traces; to cut them down, use report or tree");
+    command_open_files(&traces, argc, argv);
     if (checking)
         status = check(&traces, allowed);
     else

@@ -40,8 +40,7 @@ static bool is_packed_copy(const char *path, const struct trace *trace)
     struct sled_trace_header header;
 
     return trace_peek(path, &header) && header.features & SLED_TRACE_FEATURE_PACKED &&
-           header.pid == trace->header.pid && header.start_ticks == trace->header.start_ticks &&
-           header.end_ticks == trace->header.end_ticks;
+           trace_headers_are_alike(&header, &trace->header);
 }
 
 static void check_output(const char *path, const struct trace *trace, const struct stat *source)
@@ -124,12 +123,15 @@ static int run(int argc, char **argv)
     struct traces traces;
     struct stat source;
 
-    for (int option; (option = cli_next_option(argc, argv, "o:h", options)) != -1;) {
+    for (int option; (option = command_next_option(argc, argv, "o:h", options)) != -1;) {
         if (option == 'o')
             output = optarg;
         else
             command_help(&pack_command);
     }
+    if (command_cuts())
+        cli_usage_error("pack keeps a whole trace, since it may replace the only copy; cut it down "
+                        "when you read or export it");
     if (optind == argc)
         cli_usage_error("name a trace, as in 'sledtrace pack app.sled'");
     if (optind + 1 < argc)

@@ -16,7 +16,6 @@ enum {
     OPTION_CALLERS,
     OPTION_CALLEES,
     OPTION_LINES,
-    OPTION_BINARY,
 };
 
 static const struct option options[] = {
@@ -26,7 +25,6 @@ static const struct option options[] = {
     {"callers", required_argument, NULL, OPTION_CALLERS},
     {"callees", required_argument, NULL, OPTION_CALLEES},
     {"lines", no_argument, NULL, OPTION_LINES},
-    {"binary", required_argument, NULL, OPTION_BINARY},
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"help", no_argument, NULL, 'h'},
     {0},
@@ -57,8 +55,7 @@ static void read_by(struct report_request *request, const char *list)
     }
 }
 
-/* `places` must have room for every argument. */
-static struct report_request read_request(int argc, char **argv, struct debug_places *places)
+static struct report_request read_request(int argc, char **argv)
 {
     struct report_request request = {.terminal_width = shorten_terminal_width(stdout)};
 
@@ -75,8 +72,6 @@ static struct report_request read_request(int argc, char **argv, struct debug_pl
             request.callees = command_list("--callees", request.callees, optarg);
         else if (option == OPTION_LINES)
             request.lines = true;
-        else if (option == OPTION_BINARY)
-            places->items[places->count++] = command_binary(optarg);
         else if (option == OPTION_FORMAT)
             request.format = command_table_format(optarg);
         else
@@ -102,19 +97,16 @@ static struct report_request read_request(int argc, char **argv, struct debug_pl
 
 static int run(int argc, char **argv)
 {
-    struct debug_places places = {.items = xalloc_zeroed((size_t)argc, sizeof *places.items)};
-    struct report_request request = read_request(argc, argv, &places);
+    struct report_request request = read_request(argc, argv);
     struct traces traces;
 
     command_open_traces(&traces, argc, argv);
-    traces.functions.places = places;
     if (request.by == REPORT_BY_LOCK)
         report_locks(&traces, &request, stdout);
     else
         report_functions(&traces, &request, stdout);
     traces_close(&traces);
     value_choice_free(&request.value);
-    free(places.items);
     cli_finish_output(stdout);
     return CLI_SUCCESS;
 }

@@ -47,6 +47,8 @@ bool request_listing_print(struct traces *traces, struct request_listing listing
     struct request_stories stories;
     struct sample_plan *const samples = traces->samples;
 
+    if (filter_changes_paths(&traces->filter))
+        cli_warn("note: requests and their pieces are whole; only the paths in them are cut down");
     listing.query.filter = traces->filter;
     traces->filter = (struct filter)FILTER_KEEPING_ALL;
     traces->samples = NULL;

@@ -1,7 +1,6 @@
 /* The command line of `sledtrace requests`. */
 #include "common/text/quantity.h"
 #include "read/function_choice.h"
-#include "read/sled/sled_reader.h"
 #include "sledtrace/command.h"
 #include "sledtrace/request_listing.h"
 
@@ -50,7 +49,6 @@ static void read_order(struct order *order, int argc, char **argv)
         {0},
     };
     struct request_listing *listing = &order->listing;
-    struct sled_trace_header header;
 
     for (int option; (option = command_next_option(argc, argv, "hn:", options)) != -1;) {
         if (option == 'n')
@@ -73,7 +71,7 @@ static void read_order(struct order *order, int argc, char **argv)
             command_help(&requests_command);
     }
     /* A missing or damaged file that looks like a trace is reported as that. */
-    if (argc - optind > 1 && !trace_peek(argv[optind], &header) && !strstr(argv[optind], ".sled"))
+    if (argc - optind > 1 && !command_names_traces(argc, argv) && !strstr(argv[optind], ".sled"))
         order->globs = command_list("GLOB", NULL, argv[optind++]);
 }
 
@@ -158,6 +156,10 @@ const struct command requests_command = {
     "  --thread=TID|GLOB,...  only requests with a piece on these threads\n"
     "  --from=TIME --to=TIME  only this part; requests that reach past it are marked\n"
     "  --min-time=TIME        only requests that took at least this long\n"
+    "  --hide=GLOB,...        leave these functions out of the paths in the pieces\n"
+    "  --through=GLOB,...     only requests, and paths in them, that go through these functions\n"
+    "  --source=GLOB,...      hide all functions but those of these files\n"
+    "  --binary=PATH          where a traced program or its debug file is now\n"
     "  --full-names           keep parameters and template arguments in names\n"
     "  --memory=SIZE          stop rather than take more than about this; default 2G\n"
     "  --format=text|json\n"

@@ -23,6 +23,7 @@ static _Noreturn void help(void)
     puts("Usage: sledtrace COMMAND [OPTION...] TRACE...\n"
          "Records and reads traces of programs compiled with -fplugin=sled.so.\n"
          "Several traces, such as those of a process tree, are taken as one.\n"
+         "A folder stands for the traces in it.\n"
          "\n"
          "Commands:");
     for (size_t i = 0; i < SLED_COUNT(commands); i++)

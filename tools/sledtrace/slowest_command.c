@@ -3,7 +3,6 @@
 #include "common/text/glob.h"
 #include "output/report/slowest_report.h"
 #include "read/function_choice.h"
-#include "read/sled/sled_reader.h"
 #include "sledtrace/command.h"
 #include "sledtrace/request_listing.h"
 
@@ -15,7 +14,6 @@
 enum {
     OPTION_TOP = OPTION_OWN,
     OPTION_PATHS,
-    OPTION_BINARY,
     OPTION_FULL_NAMES,
     OPTION_WHERE,
     DEFAULT_TOP = 3,
@@ -27,7 +25,6 @@ struct slowest_request {
     struct slowest_layout layout;
     size_t top;
     const char *globs; /* NULL for the functions that set the snapshots off */
-    struct debug_places places;
     struct value_tests tests;
 };
 
@@ -61,7 +58,6 @@ static struct slowest_request read_request(int argc, char **argv)
     static const struct option options[] = {
         {"top", required_argument, NULL, OPTION_TOP},
         {"paths", required_argument, NULL, OPTION_PATHS},
-        {"binary", required_argument, NULL, OPTION_BINARY},
         {"full-names", no_argument, NULL, OPTION_FULL_NAMES},
         {"where", required_argument, NULL, OPTION_WHERE},
         {"format", required_argument, NULL, OPTION_FORMAT},
@@ -70,16 +66,12 @@ static struct slowest_request read_request(int argc, char **argv)
     };
     struct slowest_request request = {{TABLE_TEXT, DEFAULT_PATHS, false}, .top = DEFAULT_TOP};
     struct sled_glob first;
-    struct sled_trace_header header;
 
-    request.places.items = xalloc_zeroed((size_t)argc, sizeof *request.places.items);
     for (int option; (option = command_next_option(argc, argv, "h", options)) != -1;) {
         if (option == OPTION_TOP)
             request.top = cli_number("--top", optarg, 1, MOST_TOP);
         else if (option == OPTION_PATHS)
             request.layout.most_parts = cli_number("--paths", optarg, 1, UINT32_MAX);
-        else if (option == OPTION_BINARY)
-            request.places.items[request.places.count++] = command_binary(optarg);
         else if (option == OPTION_FULL_NAMES)
             request.layout.has_full_names = true;
         else if (option == OPTION_WHERE)
@@ -89,7 +81,7 @@ static struct slowest_request read_request(int argc, char **argv)
         else
             command_help(&slowest_command);
     }
-    if (optind < argc && trace_peek(argv[optind], &header)) {
+    if (optind < argc && command_names_traces(argc, argv)) {
         if (looks_like_function(argv[argc - 1]))
             ask_for_function_first(argv[optind]);
         return request;
@@ -191,7 +183,6 @@ static int run(int argc, char **argv)
 
     command_open_traces(&traces, argc, argv);
     put_earliest_first(&traces);
-    traces.functions.places = request.places;
     traces_refuse_profiles(&traces, "single calls");
     traces.may_overlap = true;
     traces_weave_samples(&traces);
@@ -217,7 +208,6 @@ static int run(int argc, char **argv)
     slowest_free(&slowest);
     traces_close(&traces);
     value_tests_free(&request.tests);
-    free(request.places.items);
     cli_finish_output(stdout);
     return CLI_SUCCESS;
 }
@@ -232,6 +222,8 @@ const struct command slowest_command = {
     "calls.\n"
     "A matching call inside another, as in recursion, counts as a part of the outer one.\n"
     "With no glob, it takes the functions whose slow or stuck calls set the snapshots off.\n"
+    "A folder stands for the traces in it. Write it as FOLDER/ if it is the first of several "
+    "words.\n"
     "With waits=1 in the recording, it tells running from waiting and from being preempted, and\n"
     "shows each wait's file, or its lock and what the thread that held that was doing.\n"
     "\n"

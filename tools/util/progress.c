@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -22,6 +23,8 @@ static struct {
     bool holds_output;
     bool buffer_is_unused; /* an earlier run of progress made it, and nothing was written */
     int width;             /* of what is drawn */
+    const char *name;      /* of the latest step, or NULL before the first */
+    unsigned pass;
     uint64_t done, total, due_ms;
 } progress;
 
@@ -33,17 +36,35 @@ static bool output_may_show(void)
                                      (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)));
 }
 
-void progress_start(uint64_t total_bytes)
+void progress_start(const char *name, uint64_t total)
 {
     const char *no_color = getenv("NO_COLOR");
 
-    progress.is_on = total_bytes && isatty(STDERR_FILENO) && !(no_color && *no_color);
+    progress.done = 0;
+    progress.total = total;
+    progress.is_on = total && isatty(STDERR_FILENO) && !(no_color && *no_color);
     if (!progress.is_on)
         return;
     progress.shares_screen = output_may_show();
-    progress.done = 0;
-    progress.total = total_bytes;
-    progress.due_ms = monotonic_ns() / 1000000 + FIRST_DELAY_MS;
+    if (!progress.name)
+        progress.due_ms = monotonic_ns() / 1000000 + FIRST_DELAY_MS;
+    progress.pass = progress.name && strcmp(progress.name, name) == 0 ? progress.pass + 1 : 1;
+    progress.name = name;
+}
+
+void progress_forget(void)
+{
+    progress.name = NULL;
+}
+
+/* Returns the width, which never shrinks within a step. */
+static int draw(void)
+{
+    const unsigned percent = (unsigned)(MIN(progress.done, progress.total) * 100 / progress.total);
+
+    if (progress.pass == 1)
+        return fprintf(stderr, "\r%s: %3u%%", progress.name, percent) - 1;
+    return fprintf(stderr, "\r%s, pass %u: %3u%%", progress.name, progress.pass, percent) - 1;
 }
 
 /* A first line of output must wait in the buffer until the progress line is gone. Returns false
@@ -54,28 +75,27 @@ static bool hold_output(void)
 
     if (!progress.shares_screen || progress.holds_output)
         return true;
-    if (__fbufsize(stdout) && !progress.buffer_is_unused)
+    if (__fbufsize(stdout) && (!progress.buffer_is_unused || __fpending(stdout)))
         return false;
     progress.holds_output = true;
     return setvbuf(stdout, buffer, _IOFBF, sizeof buffer) == 0;
 }
 
-void progress_add(uint64_t bytes)
+void progress_add(uint64_t done)
 {
     if (!progress.is_on)
         return;
 
     const uint64_t now = monotonic_ns() / 1000000;
 
-    progress.done = MIN(progress.done + bytes, progress.total);
+    progress.done += done;
     if (now < progress.due_ms || tcgetpgrp(STDERR_FILENO) != getpgrp())
         return;
     progress.due_ms = now + INTERVAL_MS;
     progress.is_on = hold_output();
     if (!progress.is_on)
         return;
-    progress.width =
-        fprintf(stderr, "\rreading: %3u%%", (unsigned)(progress.done * 100 / progress.total)) - 1;
+    progress.width = draw();
     fflush(stderr);
 }
 

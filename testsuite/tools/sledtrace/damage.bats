@@ -195,7 +195,6 @@ end inside an event'
     assert_equal "$output" "sledtrace: $file: $message"
   done <<'CASES'
 absent|No such file or directory
-.|is a folder; name the traces in it
 pipe|is not a regular file; a trace is not read in order, so save it as one
 empty|is empty, not a Sled trace
 text|not a Sled trace; make one with 'sledtrace record -- COMMAND'

@@ -56,10 +56,36 @@ steps() {
 
 @test "progress goes on while output streams to a file" {
   on_terminal 'sledtrace export --format=chrome trace.sled >out.json'
-  # The first reading is for requests.
-  assert_equal "$(steps)" 6
+  assert_equal "$(steps)" 3
   assert_equal "$(screen)" "$(sledtrace export --format=chrome trace.sled 2>&1 >expected.json)"
   cmp out.json expected.json
+}
+
+# The steps that were shown, in order.
+step_names() {
+  grep -aoE '[a-z][a-z0-9, ]+: +[0-9]+%' written | cut -d: -f1 | uniq | paste -sd/
+}
+
+@test "each step has a name, and a further pass has a number" {
+  on_terminal 'sledtrace export --format=chrome -o out.json trace.sled'
+  assert_equal "$(step_names)" 'opening/looking for spans/reading'
+  on_terminal 'sledtrace diff trace.sled trace.sled'
+  assert_equal "$(step_names)" 'opening/opening, pass 2/reading/reading, pass 2'
+  assert_equal "$(screen)" "$(sledtrace diff trace.sled trace.sled 2>&1)"
+  on_terminal 'sledtrace report --lines trace.sled | cat'
+  assert_equal "$(step_names)" 'opening/reading/finding source lines'
+  assert_equal "$(screen)" "$(sledtrace report --lines trace.sled 2>&1)"
+  on_terminal 'sledtrace pack trace.sled'
+  assert_equal "$(step_names)" opening/reading/packing
+  sledtrace export --format=xray -o log trace.sled
+  on_terminal 'sledtrace tree --map=log.yaml log'
+  assert_equal "$(step_names)" opening/reading
+  write_annotated <<<'events 1 1 0 0  in 1 0 start 6 3 1 9 stop 25 3 1 9 out 1 40'
+  on_terminal 'sledtrace export --format=chrome -o out.json trace.sled'
+  assert_equal "$(step_names)" 'opening/looking for spans/reading/reading, pass 2'
+  write <<<'profile node 1 0 2 2 100 100 40 60'
+  on_terminal 'sledtrace tree trace.sled'
+  assert_equal "$(step_names)" opening/reading
 }
 
 @test "there is no progress with NO_COLOR, or off a terminal" {

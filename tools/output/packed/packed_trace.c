@@ -145,7 +145,7 @@ uint64_t packed_trace_write(struct trace *trace, FILE *output)
 
     /* Zeros until the end, so that a draft which a kill leaves behind is taken for no trace. */
     fwrite(&(struct sled_packed_header){0}, packer.size, 1, output);
-    progress_start(trace->size);
+    progress_start("packing", trace->size);
     for (struct found_chunk found = {0}; trace_next_chunk(trace, &found);) {
         progress_add(found.head.size);
         if (found.head.kind == SLED_CHUNK_PACKED)

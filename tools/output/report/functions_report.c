@@ -10,6 +10,7 @@
 #include "read/source_lines.h"
 #include "replay/call_marks.h"
 #include "replay/value_text.h"
+#include "util/progress.h"
 #include "util/cli.h"
 
 #include <inttypes.h>
@@ -485,6 +486,17 @@ static void add_up_by_value(const struct report_request *request, struct traces 
         cli_warn("no call that has '%s' was recorded", request->value.name);
 }
 
+/* Line tables are slow to read only the first time, which must be before any output. */
+static void read_lines(const struct report *report, const struct rank *ranks, size_t count)
+{
+    progress_start("finding source lines", count);
+    for (size_t i = 0; i < count; i++) {
+        progress_add(1);
+        line_of(report, ranks[i].row);
+    }
+    progress_finish();
+}
+
 size_t report_functions(struct traces *traces, const struct report_request *request, FILE *output)
 {
     struct report report = {
@@ -505,6 +517,8 @@ size_t report_functions(struct traces *traces, const struct report_request *requ
     struct rank *ranks = rank_rows(&report, &tally);
     const size_t count = tally.rows.count, shown = request->top ? MIN(count, request->top) : count;
 
+    if (request->lines)
+        read_lines(&report, ranks, shown);
     write_rows(&report, ranks, shown, output);
     if (request->format == TABLE_TEXT && shown)
         write_cost(report.call_cost, traces_follow_pointers(traces), output);

@@ -8,6 +8,7 @@
 #include "output/too_large.h"
 #include "replay/call_marks.h"
 #include "util/json.h"
+#include "util/progress.h"
 
 #include <stdlib.h>
 
@@ -106,8 +107,10 @@ void export_speedscope(struct traces *traces, const struct export_options *optio
         cli_warn("note: there are no calls or tasks, so speedscope will have nothing to open");
     fputs(SPEEDSCOPE_SIGNATURE, output);
     json_open_array(&json, "profiles");
+    progress_start("writing", 2 * spool.calls);
     for (size_t i = 0; i < spool.tracks.count; i++)
         write_profile(&state, &json, &spool, &spool.tracks.items[i]);
+    progress_finish();
     json_close_array(&json);
     json_break(&json, "\n");
     json_open_object(&json, "shared");

@@ -7,6 +7,7 @@
 #include "read/sled/records.h"
 #include "read/trace_file.h"
 #include "util/xalloc.h"
+#include "util/progress.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -153,6 +154,7 @@ static void find_chunks(struct scan *scan)
     struct trace *trace = scan->trace;
 
     for (struct found_chunk found = {0}; trace_next_chunk(trace, &found);) {
+        progress_add(found.head.size);
         if (chunk_kind_has_events(found.place.kind))
             add_events(trace, &found);
         else if (found.place.kind == SLED_CHUNK_PROFILE)

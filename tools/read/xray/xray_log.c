@@ -4,6 +4,7 @@
 #include "read/trace_file.h"
 #include "read/xray/xray_maps.h"
 #include "util/cli.h"
+#include "util/progress.h"
 #include "util/clock.h"
 
 #include <inttypes.h>
@@ -36,6 +37,7 @@ bool xray_cursor_advance(struct xray_cursor *cursor)
 
     if (trace_read(cursor->trace, cursor->offset, cursor->records, wanted) != wanted)
         cli_fail("%s: was cut short while it was being read; try again", cursor->trace->path);
+    progress_add(wanted);
     cursor->offset += wanted;
     cursor->count = wanted / sizeof *cursor->records;
     return wanted > 0;

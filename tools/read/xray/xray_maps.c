@@ -19,6 +19,11 @@ void xray_maps_add(const char *path)
     *ARRAY_PUSH(&given.paths) = path;
 }
 
+bool xray_maps_are_given(void)
+{
+    return given.paths.count != 0;
+}
+
 static const char *map_path(const char *log)
 {
     size_t index = 0;

@@ -6,6 +6,7 @@
 
 /* One map serves every log; several serve one each, in order. `path` must last. */
 void xray_maps_add(const char *path);
+bool xray_maps_are_given(void);
 
 /* The map of the log at `path`, which must last too. Ends the tool with a message if there is no
    sound one. The map lasts until the next call. */

@@ -2,7 +2,6 @@
 #include "read/xray/xray_reader.h"
 
 #include "read/xray/xray_log.h"
-#include "util/progress.h"
 
 static struct plain_event decode(const struct trace *trace, const struct xray_record *record,
                                  uint32_t thread)
@@ -30,7 +29,6 @@ static void read_run(struct xray_cursor *cursor, struct plain_event_sink *sink)
     uint32_t number = 0;
 
     while (xray_cursor_advance(cursor)) {
-        progress_add(cursor->count * sizeof *cursor->records);
         for (size_t i = 0; i < cursor->count; i++) {
             const struct xray_record *record = &cursor->records[i];
             const uint64_t key = xray_thread_key(log, record);
