@@ -34,7 +34,7 @@ sledtrace \e* => sledtrace annotations diff export info pack record report reque
 sledtrace help sl\t => sledtrace help slowest $
 sledtrace pack --o\t => sledtrace pack --output=$
 sledtrace tree --c\t => sledtrace tree --calls $
-sledtrace tree --t\e* => sledtrace tree --thread= --to= $
+sledtrace tree --t\e* => sledtrace tree --thread= --through= --to= $
 sledtrace report --fo\tj\t => sledtrace report --format=json $
 sledtrace report --sort=se\t => sledtrace report --sort=self $
 sledtrace report --by=thread,f\t => sledtrace report --by=thread,function $

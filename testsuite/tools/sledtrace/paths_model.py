@@ -140,13 +140,14 @@ def check(cuts: Cuts, ticks: list[Tick], trace: str, is_profile: bool) -> None:
         {row["function"]: [row[c] for c in columns] for row in rows if row["total_ns"]},
         {name: [sums[c] for c in columns] for name, sums in figures.items()},
     )
-    lines = [line.split() for line in sledtrace("export", "--format=folded", *arguments).splitlines()]
-    expect(f"folded {arguments}", {path: int(time) for path, time in lines if int(time)}, dict(paths))
+    folded = map(str.split, sledtrace("export", "--format=folded", *arguments).splitlines())
+    expect(f"folded {arguments}", {path: int(ns) for path, ns in folded if int(ns)}, dict(paths))
 
 
 def write(path: str, script: str) -> None:
     with open("head.txt", encoding="utf-8") as head, open(path, "wb") as trace:
-        subprocess.run(["write-trace"], input=(head.read() + script).encode(), stdout=trace, check=True)
+        whole = (head.read() + script).encode()
+        subprocess.run(["write-trace"], input=whole, stdout=trace, check=True)
 
 
 def main() -> None:
@@ -157,7 +158,8 @@ def main() -> None:
         names = [*FUNCTIONS, *(TASKS if has_tasks else [])]
         write(f"{seed}.sled", script)
         for _ in range(4):
-            cuts = Cuts(*(chance.sample(names, chance.randint(0, 2)) for _ in range(2)))
+            hide, through = (chance.sample(names, chance.randint(0, 2)) for _ in range(2))
+            cuts = Cuts(hide, through)
             # These two judge a task by where it began, which the model does not know of.
             if not has_tasks:
                 cuts.under = chance.sample(names, chance.choice([0, 0, 1]))
