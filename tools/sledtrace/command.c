@@ -151,12 +151,17 @@ const char *command_list(const char *option, const char *earlier, const char *te
     return text;
 }
 
-const char *command_binary(const char *path)
+static void add_binary(const char *path)
 {
     if (access(path, R_OK) != 0)
         cli_fail("%s: %s; --binary takes a program, library, debug file or folder", path,
                  strerror(errno));
-    return *ARRAY_PUSH(&binaries) = path;
+    *ARRAY_PUSH(&binaries) = path;
+}
+
+bool command_has_spare_binary(void)
+{
+    return binaries.count && !filter.source;
 }
 
 /* Returns false if it is the command's own. */
@@ -188,7 +193,7 @@ static bool take_shared_option(int option, char **argv)
         filter.source = command_list("--source", filter.source, optarg);
         return true;
     case OPTION_BINARY:
-        command_binary(optarg);
+        add_binary(optarg);
         return true;
     case OPTION_MAP:
         xray_maps_add(optarg);

@@ -47,8 +47,8 @@ uint64_t command_time(const char *option, char **argv);
 /* Returns `text`, a list with commas, unless it is empty or the option had an `earlier` one. */
 const char *command_list(const char *option, const char *earlier, const char *text);
 
-/* Returns `path`, a value of --binary, unless it cannot be read. */
-const char *command_binary(const char *path);
+/* Whether --binary was given, and no option that is shared has a use for it. */
+bool command_has_spare_binary(void);
 
 /* As cli_next_option, but it takes for itself the options that all readers of traces share. */
 int command_next_option(int argc, char **argv, const char *letters, const struct option *options);

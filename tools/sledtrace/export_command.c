@@ -41,7 +41,6 @@ static const struct format {
 enum {
     OPTION_WEIGHT = OPTION_OWN,
     OPTION_TOP,
-    OPTION_BINARY,
 };
 
 static const struct option options[] = {
@@ -49,7 +48,6 @@ static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},
     {"weight", required_argument, NULL, OPTION_WEIGHT},
     {"top", required_argument, NULL, OPTION_TOP},
-    {"binary", required_argument, NULL, OPTION_BINARY},
     {"help", no_argument, NULL, 'h'},
     {0},
 };
@@ -95,8 +93,7 @@ static void check_applies(const struct format *format, enum trait trait, const c
         cli_usage_error("%s does not apply to --format=%s", option, format->name);
 }
 
-/* `places` must have room for every argument. */
-static struct request read_request(int argc, char **argv, struct debug_places *places)
+static struct request read_request(int argc, char **argv)
 {
     struct request request = {0};
     bool has_weight = false;
@@ -109,8 +106,6 @@ static struct request read_request(int argc, char **argv, struct debug_places *p
             request.options.weight = parse_weight(optarg);
         else if (option == OPTION_TOP)
             request.options.top = cli_number("--top", optarg, 1, UINT32_MAX);
-        else if (option == OPTION_BINARY)
-            places->items[places->count++] = command_binary(optarg);
         else if (option == 'o')
             request.path = optarg;
         else
@@ -121,7 +116,7 @@ static struct request read_request(int argc, char **argv, struct debug_places *p
                         "for a timeline; 'sledtrace export --help' lists them");
     check_applies(request.format, HAS_WEIGHT, "--weight", has_weight);
     check_applies(request.format, HAS_TOP, "--top", request.options.top);
-    check_applies(request.format, HAS_LINES, "--binary", places->count);
+    check_applies(request.format, HAS_LINES, "--binary", command_has_spare_binary());
     return request;
 }
 
@@ -159,13 +154,11 @@ static void write_with_map(const struct request *request, struct traces *traces,
 
 static int run(int argc, char **argv)
 {
-    struct debug_places places = {.items = xalloc_zeroed((size_t)argc, sizeof *places.items)};
-    const struct request request = read_request(argc, argv, &places);
+    const struct request request = read_request(argc, argv);
     const bool has_map = request.format->write == export_xray;
     struct traces traces;
 
     command_open_traces(&traces, argc, argv);
-    traces.functions.places = places;
     refuse_own_input(&traces, request.path);
     if (!(request.format->traits & READS_PROFILES))
         traces_refuse_profiles(&traces, "a timeline");
@@ -188,7 +181,6 @@ static int run(int argc, char **argv)
     }
     destination_commit(&output);
     traces_close(&traces);
-    free(places.items);
     return CLI_SUCCESS;
 }
 
@@ -204,7 +196,7 @@ const struct command export_command = {
     "  --weight=running|waiting|preempted|off-cpu\n"
     "                       with waits=1: that part of the time; off-cpu is the two before it\n"
     "  --top=N              for dot: draw N functions, not 30, and up to twice as many arrows\n"
-    "  --binary=PATH        for the lines of callgrind and pprof: where a traced program, library\n"
+    "  --binary=PATH        for callgrind, pprof and --source: where a traced program, library\n"
     "                       or debug file is now, or its folder; may be repeated\n"
     "\n"
     "Examples:\n"
