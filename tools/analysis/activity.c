@@ -46,6 +46,7 @@ void activities_free(struct activities *activities)
 
         activity_forget_parts(activity);
         keymap_free(&activity->sampled_paths);
+        free(activity->periods.items);
         free(activity);
     }
     free(activities->all.items);

@@ -20,12 +20,16 @@ struct activity_part {
     uint64_t latest_call; /* a number, so that a call in several periods counts once */
 };
 
+#define ACTIVITY_KEPT_PERIODS 64
+
 struct activity {
     const struct trace_thread *thread;
     const struct activity *waiter; /* the one that waited for it, or NULL */
     uint64_t time;                 /* of the periods */
     uint64_t unseen;               /* the part of that before the thread's events begin */
     uint64_t stalled;              /* the part for which the recorder held it up */
+    ARRAY(struct period) periods;  /* the first few, if they are of a whole thread */
+    size_t later_periods;
     /* Set by activity_condense: the parts in no recorded call, and under no path that is left. */
     uint64_t outside, scattered;
     ARRAY(struct activity_part) parts;

@@ -60,6 +60,10 @@ void activity_watch_thread(struct activity_watch *watch, struct activity *activi
     const struct period seen = {MIN(MAX(period.start, thread->first_ns), period.end), period.end};
 
     activity->time += period_length(period);
+    if (activity->periods.count < ACTIVITY_KEPT_PERIODS)
+        *ARRAY_PUSH(&activity->periods) = period;
+    else
+        activity->later_periods++;
     activity->unseen += period_length(period) - period_length(seen);
     period_index_add(&watch->periods, keymap_pair(KEY_THREAD, thread->id.thread), seen, activity);
 }

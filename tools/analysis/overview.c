@@ -3,17 +3,16 @@
  */
 #include "analysis/overview.h"
 
+#include "analysis/outliers_describe.h"
+#include "analysis/request_survey.h"
+#include "analysis/requests.h"
 #include "replay/annotation.h"
 #include "replay/call_marks.h"
-#include "replay/value_text.h"
-#include "replay/wait_text.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
-/* Only calls that are this part of a slow one keep their details, which bounds the memory. */
-#define LEAST_DETAILED_SHARE 200
+#define MOST_REQUEST_BYTES ((uint64_t)256 << 20)
 
 struct weight {
     uint64_t total, self;
@@ -121,21 +120,6 @@ static void choose_functions(struct overview *report)
     free(pass.weights);
 }
 
-static void rank_call(struct overview_row *row, const struct track *track, const struct call *call)
-{
-    uint32_t place = row->slow_count;
-
-    while (place && call_weight(&row->slowest[place - 1].call) < call_weight(call))
-        place--;
-    if (place == OVERVIEW_SLOW_CALLS || trace_is_profile(track->trace))
-        return;
-    row->slow_count = MIN(row->slow_count + 1, OVERVIEW_SLOW_CALLS);
-    memmove(&row->slowest[place + 1], &row->slowest[place],
-            (row->slow_count - 1 - place) * sizeof *row->slowest);
-    row->slowest[place] = (struct overview_slow_call){
-        .call = *call, .trace = track->trace, .thread = track->thread, .track = track->number};
-}
-
 static void count_entry(struct call_sink *sink, struct track *track, struct call *call,
                         const struct call *caller)
 {
@@ -150,6 +134,7 @@ static void count_call(struct call_sink *sink, struct track *track, const struct
 {
     struct overview *report = report_of(sink);
     struct overview_row *row = row_of(report, call->function);
+    const bool has_row = report->row_of[call->function] != OVERVIEW_OTHER_FUNCTIONS;
     const struct flame_node figures = {.calls = !call->origin,
                                        .total = call->total,
                                        .self = call->self,
@@ -161,11 +146,9 @@ static void count_call(struct call_sink *sink, struct track *track, const struct
     graph_of(sink)->leave(graph_of(sink), track, call);
     flame_add(&report->flame, call->tag, &figures);
     flame_leave(&report->flame, call->tag);
-    if (report->row_of[call->function] == OVERVIEW_OTHER_FUNCTIONS)
-        return;
-    tally_add_call(&row->sums, call, call->recursive);
-    if (!call->recursive && call->ending != CALL_MOVED && call->function != FUNCTION_UNKNOWN)
-        rank_call(row, track, call);
+    if (has_row)
+        tally_add_call(&row->sums, call, call->recursive);
+    outliers_add(&report->outliers, track, call, has_row);
 }
 
 /* The node is never left, since a later path may name it as its caller. */
@@ -233,129 +216,64 @@ static void finish_flames(struct overview *report)
     free(rows);
 }
 
-static int by_slowest_call(const void *left, const void *right, void *all)
+static void find_requests(struct overview *report)
 {
-    const struct overview_row *rows = all;
+    struct traces *traces = report->traces;
+    const struct request_query query = {
+        .again = true, .most_bytes = MOST_REQUEST_BYTES, .may_give_up = true};
 
-    return descending(call_weight(&rows[*(const uint32_t *)left].slowest[0].call),
-                      call_weight(&rows[*(const uint32_t *)right].slowest[0].call));
-}
-
-static void choose_timelines(struct overview *report)
-{
-    for (uint32_t i = 0; i < report->rows.count; i++)
-        if (report->rows.items[i].slow_count)
-            *ARRAY_PUSH(&report->timed) = i;
-    if (report->timed.count)
-        qsort_r(report->timed.items, report->timed.count, sizeof *report->timed.items,
-                by_slowest_call, report->rows.items);
-    for (; report->timed.count > OVERVIEW_MOST_TIMED_FUNCTIONS; report->timed_left_out++)
-        report->rows.items[report->timed.items[--report->timed.count]].slow_count = 0;
-}
-
-/* A track's tag is the innermost slow call that is open on it, as a number from 1. */
-static struct overview_slow_call *open_slow_call(const struct overview *report,
-                                                 const struct track *track)
-{
-    const uint32_t number = track->tag - 1;
-
-    if (!track->tag)
-        return NULL;
-    return &report->rows.items[number / OVERVIEW_SLOW_CALLS].slowest[number % OVERVIEW_SLOW_CALLS];
-}
-
-static void draw_entry(struct call_sink *sink, struct track *track, struct call *call,
-                       const struct call *caller)
-{
-    const struct overview *report = report_of(sink);
-    struct overview_row *row = row_of(report, call->function);
-
-    (void)caller;
-    call->tag = track->tag;
-    for (uint32_t i = 0; i < row->slow_count; i++) {
-        struct overview_slow_call *slow = &row->slowest[i];
-
-        if (slow->call.start == call->start && slow->call.depth == call->depth &&
-            slow->track == track->number && !slow->is_drawn) {
-            slow->outer = open_slow_call(report, track);
-            slow->timeline.bars.count = 0;
-            track->tag = report->row_of[call->function] * OVERVIEW_SLOW_CALLS + i + 1;
+    for (size_t i = 0; i < traces->count; i++)
+        if (trace_is_profile(&traces->all[i]))
             return;
-        }
-    }
+    if (!requests_may_be_in(traces))
+        return;
+    report->cuts_requests = traces->filter.under || traces->filter.depth != FILTER_ANY_DEPTH;
+    if (!report->cuts_requests)
+        requests_survey(&report->requests, &report->stories, traces, query, OVERVIEW_MOST_REQUESTS,
+                        OVERVIEW_MOST_PIECES);
 }
 
-/* Frees `text`. */
-static const char *keep_text(struct overview *report, char *text)
+static void ask_for_holders_of_call(struct overview *report, const struct outlier *outlier)
 {
-    const char *kept = string_pool_add(&report->details, text, strlen(text));
+    const struct slow_call *slow = &report->outliers.waits.calls.items[outlier->waits - 1];
 
-    free(text);
-    return kept;
+    for (size_t i = 0; i < slow->ranked; i++)
+        holder_lanes_ask(&report->holders, outlier, outlier->trace,
+                         (struct period){outlier->call.start, outlier->call.end},
+                         slow->parts.items[i].reasons);
 }
 
-static const char *keep_detail(struct overview *report, const struct call *call)
+static void ask_for_holders_of_request(struct overview *report, const struct request_story *story)
 {
-    return call_libcall(call) ? keep_text(report, libcall_text(call_libcall(call))) : NULL;
+    const struct request *request = story->request;
+
+    for (size_t i = 0; i < story->pieces.count; i++)
+        for (size_t j = 0; j < story->pieces.items[i].parts.count; j++)
+            holder_lanes_ask(&report->holders, story, request_trace(&report->requests, request),
+                             (struct period){request->start, request->end},
+                             story->pieces.items[i].parts.items[j].reasons);
 }
 
-static const char *keep_values(struct overview *report, const struct track *track,
-                               const struct call *call)
+/* Lanes may run out, so every function's slowest call asks before any function's second. */
+static void draw_holders(struct overview *report)
 {
-    struct value_list list;
-
-    return call_values_list(&list, track->trace, call, SLED_USE_SHOWN)
-               ? keep_text(report, value_list_pairs(&list))
-               : NULL;
+    for (size_t i = 0; i < report->stories.all.count; i++)
+        ask_for_holders_of_request(report, &report->stories.all.items[i]);
+    for (size_t rank = 0; rank < OUTLIERS_OF_FUNCTION; rank++)
+        for (size_t i = 0; i < report->outliers.chosen.count; i++)
+            if (report->outliers.chosen.items[i]->slowest[rank].waits)
+                ask_for_holders_of_call(report, &report->outliers.chosen.items[i]->slowest[rank]);
+    holder_lanes_draw(&report->holders, report->traces);
 }
 
-static void draw_call(struct call_sink *sink, struct track *track, const struct call *call)
+/* The sums are those of `report`, which has no samples. Single calls have them, as in `slowest`. */
+static void gather_details(struct overview *report)
 {
-    struct overview *report = report_of(sink);
-    struct overview_slow_call *slow = open_slow_call(report, track);
-    struct timeline_bar bar = {.start = call->start,
-                               .end = call->end,
-                               .total = call->total,
-                               .calls = 1,
-                               .off = call_off(call),
-                               .row = report->row_of[call->function],
-                               .marks = call_marks(call)};
-
-    if (track->tag != call->tag) {
-        /* Else this was a call of no length, just before the one that is wanted. */
-        slow->is_drawn = call->end >= slow->call.end;
-        slow->detail = slow->is_drawn ? keep_detail(report, call) : NULL;
-        slow->values = slow->is_drawn ? keep_values(report, track, call) : NULL;
-        slow = slow->outer;
-        track->tag = call->tag;
-    }
-    for (; slow; slow = slow->outer) {
-        const uint32_t level = call->depth - slow->call.depth;
-
-        if (level > TIMELINE_LEVELS) {
-            /* A call just below the last level tells each of the outer ones in turn. */
-            slow->timeline.is_cut = true;
-            return;
-        }
-        if (call_libcall(call) && !bar.detail &&
-            call->total > slow->call.total / LEAST_DETAILED_SHARE)
-            bar.detail = keep_detail(report, call);
-        bar.level = (uint8_t)level;
-        bar.has_folded = level == TIMELINE_LEVELS && call->self < call->total;
-        timeline_add(&slow->timeline, &bar);
-    }
-}
-
-static uint32_t skip_path(struct call_sink *sink, const struct call_path *path)
-{
-    (void)sink, (void)path;
-    return 0;
-}
-
-/* Taking annotations keeps the order of the earlier replay, and so the numbers of its tracks. */
-static void skip_annotation(struct call_sink *sink, const struct annotation *annotation)
-{
-    (void)sink, (void)annotation;
+    outliers_choose(&report->outliers);
+    traces_weave_samples(report->traces);
+    outliers_describe(&report->outliers);
+    find_requests(report);
+    draw_holders(report);
 }
 
 void overview_gather(struct overview *report, struct traces *traces)
@@ -367,14 +285,12 @@ void overview_gather(struct overview *report, struct traces *traces)
                                      .add_path = count_path,
                                      .add_durations = count_durations},
                             .report = report};
-    struct pass drawing = {.sink = {.enter = draw_entry,
-                                    .leave = draw_call,
-                                    .annotate = skip_annotation,
-                                    .add_path = skip_path},
-                           .report = report};
 
     *report = (struct overview){.traces = traces,
-                                .row_of = xalloc_zeroed(functions, sizeof *report->row_of)};
+                                .row_of = xalloc_zeroed(functions, sizeof *report->row_of),
+                                .function_count = functions};
+    call_copies_order_traces(traces);
+    outliers_init(&report->outliers, traces);
     *ARRAY_PUSH(&report->rows) = (struct overview_row){0};
     report->has_split = traces_can_split(traces);
     flame_init(&report->flame);
@@ -391,23 +307,20 @@ void overview_gather(struct overview *report, struct traces *traces)
         tally_close_row(&report->rows.items[i].sums);
     finish_edges(&counting);
     finish_flames(report);
-    choose_timelines(report);
-    if (report->timed.count)
-        traces_replay_again(traces, &drawing.sink);
+    gather_details(report);
 }
 
 void overview_free(struct overview *report)
 {
-    for (size_t i = 0; i < report->rows.count; i++) {
+    for (size_t i = 0; i < report->rows.count; i++)
         histogram_free(&report->rows.items[i].sums.durations);
-        for (size_t j = 0; j < OVERVIEW_SLOW_CALLS; j++)
-            free(report->rows.items[i].slowest[j].timeline.bars.items);
-    }
-    string_pool_free(&report->details);
+    holder_lanes_free(&report->holders);
+    request_stories_free(&report->stories);
+    requests_free(&report->requests);
+    outliers_free(&report->outliers);
     flame_free(&report->flame);
     flame_free(&report->inverted);
     heavy_edges_free(&report->edges);
     free(report->rows.items);
     free(report->row_of);
-    free(report->timed.items);
 }

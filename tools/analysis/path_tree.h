@@ -39,6 +39,14 @@ static inline uint32_t path_tree_find(const struct path_tree *tree, uint32_t par
 /* Adds a zeroed node, for a key that the parent does not have yet. */
 uint32_t path_tree_add(struct path_tree *tree, uint32_t parent, uint32_t key);
 
+/* Finds it, or else adds it. */
+static inline uint32_t path_tree_reach(struct path_tree *tree, uint32_t parent, uint32_t key)
+{
+    const uint32_t node = path_tree_find(tree, parent, key);
+
+    return node ? node : path_tree_add(tree, parent, key);
+}
+
 /* The node must have no children by the time that another is added. */
 void path_tree_remove(struct path_tree *tree, uint32_t node);
 

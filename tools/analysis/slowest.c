@@ -2,6 +2,8 @@
    end the sums go into each path's histograms, and are kept only if it is among the slowest. */
 #include "analysis/slowest.h"
 
+#include "analysis/call_copies.h"
+#include "analysis/slow_sums.h"
 #include "analysis/slowest_rank.h"
 #include "replay/annotation.h"
 #include "replay/call_marks.h"
@@ -9,9 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-
-/* How far two snapshots of one process may disagree on a time. */
-#define SKEW_NS 2000
 
 /* A call's tag is its path, or 0 outside the chosen calls, or one of these inside one. */
 #define TAG_IDLE UINT32_MAX
@@ -22,15 +21,7 @@ struct open_call {
     struct call first_piece;
     uint64_t total, stalled, idle; /* of its pieces so far */
     struct off_time off, idle_off;
-    ARRAY(struct slow_part) parts;
-    struct keymap parts_by_path; /* to an index, plus 1 */
-};
-
-/* From the first to the last of a thread's whole chosen calls in one flight recording. */
-struct stretch {
-    const struct trace *trace;
-    uint64_t start, end;
-    uint32_t previous; /* the same thread's in another recording: an index, plus 1 */
+    struct slow_sums sums; /* by path */
 };
 
 struct finder {
@@ -44,17 +35,8 @@ struct finder {
 
     ARRAY(struct open_call) open;
     ARRAY(uint32_t) spare_tags;
-    ARRAY(struct stretch) stretches;
-    struct keymap latest_stretches; /* from a pid and a tid to an index, plus 1 */
+    struct seen_calls seen;
 };
-
-static uint32_t find_path(struct finder *finder, uint32_t parent, uint32_t function)
-{
-    struct path_tree *paths = &finder->slowest->paths;
-    const uint32_t path = path_tree_find(paths, parent, function);
-
-    return path ? path : path_tree_add(paths, parent, function);
-}
 
 static void begin_call(struct finder *finder, struct track *track, const struct call *call)
 {
@@ -81,31 +63,10 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
         call->tag = parent >= TAG_UNDER_IDLE ? TAG_UNDER_IDLE : TAG_IDLE;
         return;
     }
-    call->tag = find_path(finder, parent, call->function);
+    call->tag = path_tree_reach(&finder->slowest->paths, parent, call->function);
     /* A call that moved to a new parent is still open. */
     if (!track->tag)
         begin_call(finder, track, call);
-}
-
-static struct slow_part *add_to_part(struct open_call *open, const struct call *call,
-                                     uint32_t marks)
-{
-    uint32_t found = keymap_get(&open->parts_by_path, call->tag);
-
-    if (!found) {
-        *ARRAY_PUSH(&open->parts) = (struct slow_part){.path = call->tag};
-        found = (uint32_t)open->parts.count;
-        keymap_put(&open->parts_by_path, call->tag, found);
-    }
-
-    struct slow_part *part = &open->parts.items[found - 1];
-
-    part->calls += !call->origin;
-    part->self += call->self;
-    part->marks |= marks;
-    doubt_add(&part->doubt, call_doubt(call));
-    off_time_add(&part->off, call_self_off(call));
-    return part;
 }
 
 /* NULL if it has none to show. */
@@ -135,51 +96,9 @@ static void free_values(struct slow_call *slow)
     free(slow->values);
 }
 
-/* Each snapshot has its own small error in time, so a call is known again by its middle. A call
-   that was cut off may be too brief even for that. */
-static bool lies_within(const struct slow_call *slow, uint64_t start, uint64_t end)
+static struct call_copy copy_of(const struct slow_call *slow)
 {
-    const uint64_t middle = slow->call.start + (slow->call.end - slow->call.start) / 2;
-    const uint64_t slack = slow->is_whole ? 0 : SKEW_NS;
-
-    return start <= middle + slack && middle <= end + slack;
-}
-
-/* Snapshots of one process overlap. */
-static bool was_seen(struct finder *finder, const struct slow_call *slow)
-{
-    const uint64_t key = keymap_pair(slow->trace->header.pid, slow->thread->id.tid);
-    uint32_t latest = keymap_get(&finder->latest_stretches, key);
-
-    for (uint32_t at = latest; at; at = finder->stretches.items[at - 1].previous) {
-        const struct stretch *other = &finder->stretches.items[at - 1];
-
-        if (other->trace != slow->trace && lies_within(slow, other->start, other->end))
-            return true;
-    }
-    if (!slow->is_whole)
-        return false;
-    if (!latest || finder->stretches.items[latest - 1].trace != slow->trace) {
-        *ARRAY_PUSH(&finder->stretches) = (struct stretch){slow->trace, UINT64_MAX, 0, latest};
-        latest = (uint32_t)finder->stretches.count;
-        keymap_put(&finder->latest_stretches, key, latest);
-    }
-
-    struct stretch *own = &finder->stretches.items[latest - 1];
-
-    own->start = MIN(own->start, slow->call.start);
-    own->end = MAX(own->end, slow->call.end);
-    return false;
-}
-
-/* Whether two recordings hold the same call, one of them only in part. */
-static bool is_same_call(const struct slow_call *a, const struct slow_call *b)
-{
-    const struct call *longer = a->call.total > b->call.total ? &a->call : &b->call;
-
-    return !a->is_whole && a->trace != b->trace && a->trace->header.pid == b->trace->header.pid &&
-           a->thread->id.tid == b->thread->id.tid && a->call.function == b->call.function &&
-           lies_within(longer == &a->call ? b : a, longer->start, longer->end);
+    return (struct call_copy){&slow->call, slow->trace, slow->thread, slow->is_whole};
 }
 
 static uint64_t weight_of(const struct slow_call *slow)
@@ -196,7 +115,7 @@ static struct slow_call *find_place(struct finder *finder, const struct slow_cal
     for (size_t i = 0; i < slowest->calls.count; i++) {
         struct slow_call *kept = &slowest->calls.items[i];
 
-        if (is_same_call(kept, slow))
+        if (call_copy_is_part(copy_of(kept), copy_of(slow)))
             return kept;
         if (!place || weight_of(kept) <= weight_of(place))
             place = kept;
@@ -216,18 +135,19 @@ static void keep_if_slow(struct finder *finder, struct slow_call *slow, struct o
     struct slow_call *place = find_place(finder, slow);
 
     if (place->trace && weight_of(slow) <= weight_of(place)) {
-        if (!is_same_call(place, slow))
+        if (!call_copy_is_part(copy_of(place), copy_of(slow)))
             finder->least_weight = weight_of(place) + 1;
         return;
     }
     free_values(place);
     slow->values = keep_values(slow->trace, &slow->call);
     slow->parts = place->parts;
-    slow->parts.count = open->parts.count;
-    ARRAY_RESERVE(&slow->parts, open->parts.count);
-    memcpy(slow->parts.items, open->parts.items, open->parts.count * sizeof *open->parts.items);
-    for (size_t i = 0; i < open->parts.count; i++)
-        open->parts.items[i].callee.values = NULL;
+    slow->parts.count = open->sums.parts.count;
+    ARRAY_RESERVE(&slow->parts, open->sums.parts.count);
+    memcpy(slow->parts.items, open->sums.parts.items,
+           open->sums.parts.count * sizeof *open->sums.parts.items);
+    for (size_t i = 0; i < open->sums.parts.count; i++)
+        open->sums.parts.items[i].callee.values = NULL;
     *place = *slow;
 }
 
@@ -236,8 +156,8 @@ static void add_to_histograms(struct finder *finder, const struct call *call,
 {
     histogram_add(&slowest_path(finder->slowest, call->tag)->totals, call->total - open->idle);
     slowest_path(finder->slowest, call->tag)->marks |= call_lasting_marks(call);
-    for (size_t i = 0; i < open->parts.count; i++) {
-        const struct slow_part *part = &open->parts.items[i];
+    for (size_t i = 0; i < open->sums.parts.count; i++) {
+        const struct slow_part *part = &open->sums.parts.items[i];
 
         histogram_add(&slowest_path(finder->slowest, part->path)->calls, part->calls);
         histogram_add(&slowest_path(finder->slowest, part->path)->self, part->self);
@@ -249,8 +169,8 @@ static void add_to_split_histograms(struct finder *finder, const struct call *ca
 {
     histogram_add(&slowest_path(finder->slowest, call->tag)->preempted_totals,
                   open->off.preempted - open->idle_off.preempted);
-    for (size_t i = 0; i < open->parts.count; i++) {
-        const struct slow_part *part = &open->parts.items[i];
+    for (size_t i = 0; i < open->sums.parts.count; i++) {
+        const struct slow_part *part = &open->sums.parts.items[i];
         struct slow_path *path = slowest_path(finder->slowest, part->path);
 
         if (!path->split_self)
@@ -285,7 +205,7 @@ static void end_call(struct finder *finder, struct track *track, const struct ca
                  function_marks(finder->functions, slow.call.function) |
                  (call_marks(last_piece) & MARK_TRIMMED);
     slow.is_whole = !slow.call.origin && ending <= CALL_UNWOUND;
-    if ((!trace_is_flight(track->trace) || !was_seen(finder, &slow)) &&
+    if (seen_calls_add(&finder->seen, copy_of(&slow)) &&
         value_tests_pass(finder->tests, track->trace, last_piece)) {
         if (slow.is_whole)
             add_to_histograms(finder, &slow.call, open);
@@ -293,10 +213,10 @@ static void end_call(struct finder *finder, struct track *track, const struct ca
             add_to_split_histograms(finder, &slow.call, open);
         keep_if_slow(finder, &slow, open);
     }
-    while (open->parts.count) {
-        const struct slow_part *part = &open->parts.items[--open->parts.count];
+    while (open->sums.parts.count) {
+        const struct slow_part *part = &open->sums.parts.items[--open->sums.parts.count];
 
-        keymap_remove(&open->parts_by_path, part->path);
+        keymap_remove(&open->sums.parts_by_key, part->path);
         free(part->callee.values);
     }
     open->total = open->stalled = open->idle = 0;
@@ -320,10 +240,7 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
         return;
     }
 
-    struct slow_part *part =
-        add_to_part(open, call,
-                    (call_lasting_marks(call) & (uint32_t)MARKS_OF_MERGED_CALLS) |
-                        call_function_marks(finder->functions, call));
+    struct slow_part *part = slow_sums_add_call(&open->sums, call->tag, call, finder->functions);
 
     if (slowest_path(finder->slowest, call->tag)->link.parent) {
         if (trace_has_values(track->trace))
@@ -367,14 +284,18 @@ static int slowest_first(const void *left, const void *right)
 
 static void free_finder(struct finder *finder)
 {
-    for (size_t i = 0; i < finder->open.count; i++) {
-        free(finder->open.items[i].parts.items);
-        keymap_free(&finder->open.items[i].parts_by_path);
-    }
-    keymap_free(&finder->latest_stretches);
+    for (size_t i = 0; i < finder->open.count; i++)
+        slow_sums_free(&finder->open.items[i].sums);
     free(finder->open.items);
     free(finder->spare_tags.items);
-    free(finder->stretches.items);
+    seen_calls_free(&finder->seen);
+}
+
+void slowest_init(struct slowest *slowest)
+{
+    *slowest = (struct slowest){0};
+    path_tree_init(&slowest->paths, sizeof(struct slow_path));
+    activities_init(&slowest->activities);
 }
 
 void slowest_find(struct slowest *slowest, struct traces *traces, const bool *chosen,
@@ -391,9 +312,7 @@ void slowest_find(struct slowest *slowest, struct traces *traces, const bool *ch
         .tests = tests,
         .most = most};
 
-    *slowest = (struct slowest){0};
-    path_tree_init(&slowest->paths, sizeof(struct slow_path));
-    activities_init(&slowest->activities);
+    slowest_init(slowest);
     traces_replay(traces, &finder.sink);
     for (size_t i = 0; i < slowest->calls.count; i++)
         slowest_rank_parts(slowest, &slowest->calls.items[i]);

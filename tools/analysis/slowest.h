@@ -5,6 +5,9 @@
 #include "analysis/slow_calls.h"
 #include "analysis/value_test.h"
 
+/* For one that is filled in by other means. */
+void slowest_init(struct slowest *slowest);
+
 /* Replays the traces. `chosen` has an item for each function. A chosen call inside another is a
    part of that one. Only calls that pass `tests` are ranked, or count as typical. */
 void slowest_find(struct slowest *slowest, struct traces *traces, const bool *chosen,

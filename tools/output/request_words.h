@@ -15,6 +15,15 @@ char *request_key_text(const struct requests *requests, const struct request *re
 /* "start not seen, end not seen", or "" for none. Returns `buffer`. */
 const char *request_flaws_text(char buffer[FLAWS_TEXT_SIZE], uint32_t flaws);
 
+/* What goes before its time, as marks_bound_text. */
+const char *request_bound_text(const struct requests *requests, const struct request *request);
+
+typedef void omission_taker(void *context, const char *untrusted);
+
+/* Hands over a sentence for each way in which the requests may be wrong or too few. */
+void requests_tell_omissions(const struct requests *requests, struct functions *functions,
+                             omission_taker *take, void *context);
+
 /* Whether to show that part of a piece: it is among the `most` heaviest, or it waited longest. */
 bool piece_part_is_shown(const struct piece_story *piece, size_t index, size_t most);
 

@@ -1,4 +1,5 @@
 /* The command line of `sledtrace slowest`. */
+#include "analysis/call_copies.h"
 #include "analysis/slowest_explain.h"
 #include "common/text/glob.h"
 #include "output/report/slowest_report.h"
@@ -114,28 +115,6 @@ static bool *choose_triggers(const struct traces *traces, bool has_one_operand)
     return chosen;
 }
 
-/* A ring that was not saved is later than any snapshot of it. */
-static int by_time_of_saving(const void *left, const void *right)
-{
-    const struct trace *a = left, *b = right;
-    const uint64_t first = a->trigger.reason ? a->trigger.ticks : UINT64_MAX;
-    const uint64_t second = b->trigger.reason ? b->trigger.ticks : UINT64_MAX;
-
-    if (first != second)
-        return first < second ? -1 : 1;
-    return strcmp(a->path, b->path);
-}
-
-/* A call is taken from the first trace that has it whole. The earliest such has the most of what
-   other threads did meanwhile, since their rings have had the least time to turn. */
-static void put_earliest_first(struct traces *traces)
-{
-    for (size_t i = 0; i < traces->count; i++)
-        if (!trace_has_waits(&traces->all[i]))
-            return;
-    qsort(traces->all, traces->count, sizeof *traces->all, by_time_of_saving);
-}
-
 static _Noreturn void explain_no_call(const struct traces *traces, const char *globs)
 {
     char *what = globs ? xalloc_format("'%s'", globs) : xalloc_string("a snapshot's function");
@@ -182,7 +161,7 @@ static int run(int argc, char **argv)
     struct slowest slowest;
 
     command_open_traces(&traces, argc, argv);
-    put_earliest_first(&traces);
+    call_copies_order_traces(&traces);
     traces_refuse_profiles(&traces, "single calls");
     traces.may_overlap = true;
     traces_weave_samples(&traces);

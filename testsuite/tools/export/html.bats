@@ -8,7 +8,7 @@ load ../../support/shell/sled
 load ../../support/shell/written_traces
 load ../../support/shell/html_page
 
-# Four calls of f. g always takes the most time, but h is what makes the third slow.
+# Four calls of f.
 write_requests() {
   write <<'TRACE'
 events 1 1 0 0  in 1 0
@@ -19,45 +19,6 @@ events 1 1 0 0  in 1 0
 events 2 1 0 0  in 2 0 in 3 0 out 3 80 out 2 100
 ending 1 900 0
 TRACE
-}
-
-@test "a stall makes no outlier, and the page states it and the cost of a call" {
-  write <<<'cost 25 events 1 1 0 0  in 2 0 out 2 10  in 2 10 stall 515 500 1 out 2 522  ending 1 522 0'
-  assert_shows 'await show("#call-title, #call-folded, #part-rows tr, #cost");' <<'LINES'
-f took 12 ns
-The recorder stalled it for a further 500 ns: the timeline includes that, but the figures do not.
-f 1 12 ns 100.0%
-, an estimated 25 ns for each call
-LINES
-}
-
-@test "the page opens on the outlier, and a function's name leads to its own slowest calls" {
-  write_requests
-  assert_shows "$BARS"'
-    await show("#notices, #folded, #outliers button, #call-title, #call-facts, #part-rows tr");
-    await bars("#timeline");
-    await page.click("#rows button:text-is(\"g\")");
-    await page.click("#ranks button:has-text(\"#4\")");
-    await show("#ranks button, #call-title, #call-facts");' <<'LINES'
-f 400 ns 4.0×
-g 100 ns 1.1×
-main 900 ns
-h 280 ns
-f took 400 ns
-the median of 4 calls is 100 ns · argument 42 · at 0.000000200 s · process 100, thread 100 (app)
-h 1 280 ns 70.0%
-g 1 100 ns 25.0%
-f 1 20 ns 5.0%
-f 0 100
-g 0 25
-h 30 70
-#1 100 ns
-#2 90 ns
-#3 90 ns
-#4 80 ns
-g took 80 ns
-the median of 4 calls is 90 ns · at 0.000000000 s · process 100, thread 101 (worker)
-LINES
 }
 
 @test "the flame graph zooms by mouse and keys, the table sorts, and a search narrows both" {
@@ -110,17 +71,6 @@ all
 </script><!--<img src=x onerror=alert(1)>/* SCRIPT */\x01\xff [unfinished]
 LINES
   assert_equal "$(cat notices)" 'sledtrace: trace.sled: incomplete: 7 events were lost while tracing'
-}
-
-@test "a fiber's parked time and overlapping snapshots are stated" {
-  write <<<'flight  buffer 1 1 0 0  switch 1 60 in 2 60 in 3 62 out 3 70 switch 0 70
-    switch 1 90 out 2 95 switch 0 95  ending 1 100 0'
-  cp trace.sled copy.sled
-  assert_shows 'await show("#notices li:last-child, #call-title, #call-folded")' copy.sled <<'LINES'
-copy.sled and trace.sled are windows of one recording, so a call that both hold counts twice; give one at a time
-f took 15 ns
-Its stack was parked for a further 20 ns.
-LINES
 }
 
 @test "a profile has a flame graph and a table, and says why it has no timelines" {
@@ -203,19 +153,5 @@ app::Index::find
 std::operator<
 101
 84
-LINES
-}
-
-@test "a bound is shown as one, and a call of unknown length comes first" {
-  write <<<'events 1 1 0 0  in 1 0 in 2 10 jump 2 20 lapse 2 500 out 1 600 in 3 2000'
-  assert_shows 'await show("#outliers button", (button) => button.childNodes[1].textContent);
-    await show("#call-title, #rows .alarm");' <<'LINES'
-unknown
-600 ns
-≤ 490 ns
-g took an unknown time [unfinished, length unknown]
-[self at least]
-[at most]
-[unfinished, length unknown]
 LINES
 }

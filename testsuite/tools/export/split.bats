@@ -45,17 +45,22 @@ load export
     await page.click("#columns button:text-is(\"running\")");
     await show("#rows tr:first-child");
     await page.click("#rows button:text-is(\"f\")");
-    await show("#call-facts, #part-columns, #part-rows tr");
+    await show("#call-facts, #call-waits p, #part-columns, #part-rows tr");
     await page.click("#weights button:text-is(\"preempted\")");
     await show("#flame .bar", (bar) =>
       `${bar.ariaLabel} ${Math.round(120 * bar.offsetWidth / bar.parentNode.offsetWidth)}`);' >shown </dev/null
   assert_equal "$(<shown)" "$(cat <<'LINES'
 main 1 900 ns 200 ns 330 ns 450 ns 120 ns 900 ns 900 ns 900 ns 900 ns 900 ns
-130 ns running, 450 ns waiting, 120 ns preempted · no other call to compare · at 0.000000100 s · process 100, thread 100 (app)
-Where the time went calls time share running waiting preempted
-fdatasync fd 7, "/a "b"\x1b</script>", EIO 1 400 ns 57.1% 30 ns 350 ns 20 ns
+130 ns running, 450 ns waiting, 120 ns preempted · no other whole call to compare it with
+400 ns waiting in f > fdatasync
+on /a "b"\x1b</script> (descriptor 7), failed with EIO
+100 ns waiting in f > pthread_mutex_lock
+lock 0x4040, held by thread 101 (worker) for at most 100 ns, which meanwhile spent
+100 ns in no recorded call
+Where the time went calls self time share running waiting preempted
+fdatasync 1 400 ns 57.1% 30 ns 350 ns 20 ns
 f 1 200 ns 28.6% 100 ns 0 ns 100 ns
-pthread_mutex_lock mutex 0x4040, first held by thread 101 1 100 ns 14.3% 0 ns 100 ns 0 ns
+pthread_mutex_lock 1 100 ns 14.3% 0 ns 100 ns 0 ns
 all 120
 main 120
 f 120

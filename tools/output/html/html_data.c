@@ -5,6 +5,7 @@
 #include "output/html/html_calls.h"
 #include "output/html/html_fields.h"
 #include "output/html/html_names.h"
+#include "output/html/html_requests.h"
 #include "replay/call_marks.h"
 #include "util/json.h"
 #include "util/table.h"
@@ -294,6 +295,7 @@ void html_write_data(struct overview *report, FILE *output)
     write_flame(report, &json);
     write_edges(&report->edges, &json);
     write_edges_left_out(report, &json);
+    html_write_requests(report, &json);
     html_write_calls(report, &json);
     json_close_object(&json);
 }

@@ -54,7 +54,7 @@ void html_write_off(const struct overview *report, const char *key, struct off_t
 
 uint32_t html_row_marks(const struct overview *report, uint32_t row)
 {
-    if (row == TIMELINE_MIXED || row == OVERVIEW_OTHER_FUNCTIONS)
+    if (row == OVERVIEW_OTHER_FUNCTIONS)
         return 0;
     return function_marks(&report->traces->functions, report->rows.items[row].sums.function);
 }

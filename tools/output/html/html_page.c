@@ -11,7 +11,7 @@
     __asm__(".pushsection .rodata\n" #name ":\n" includes ".byte 0\n.popsection")
 
 EMBED(html_page, INCLUDE("page.html"));
-EMBED(html_style, INCLUDE("page.css"));
+EMBED(html_style, INCLUDE("page.css") INCLUDE("calls.css"));
 /* clang-format off */
 EMBED(html_script,
       INCLUDE("data.js")
@@ -21,7 +21,12 @@ EMBED(html_script,
       INCLUDE("split.js")
       INCLUDE("chart.js")
       INCLUDE("flame.js")
+      INCLUDE("picker.js")
+      INCLUDE("lanes.js")
+      INCLUDE("bars.js")
+      INCLUDE("waits.js")
       INCLUDE("calls.js")
+      INCLUDE("requests.js")
       INCLUDE("relatives.js")
       INCLUDE("table.js")
       INCLUDE("keys.js")

@@ -127,27 +127,22 @@ static void write_rule(struct writer *writer)
     fputs(" until the next; see --begins\n", writer->output);
 }
 
-static void write_heading(struct writer *writer, const struct request_story *story, size_t rank)
+static void write_summary(struct writer *writer, const struct request_story *story)
 {
     const struct request *request = story->request;
     const struct requests *requests = writer->page->requests;
     const struct request_kind *kind = &requests->kinds.items[request->kind];
-    const struct trace *trace = request_trace(requests, request);
-    const uint32_t bounds =
-        (request->flaws & (REQUEST_NO_START | REQUEST_NO_END) ? MARK_INHERITED : 0) |
-        (request->flaws & REQUEST_AT_MOST ? 1U << CALL_LAPSED : 0);
-    const bool is_doubtful = request->flaws & REQUEST_GAPS && kind->source != REQUEST_SPAN;
     FILE *output = writer->output;
     char time[TABLE_CELL_SIZE], flaws[FLAWS_TEXT_SIZE];
     char *key = request_key_text(requests, request);
 
-    fprintf(output, "\n%zu. %s%s", rank,
+    fprintf(output, "%s%s",
             kind->source == REQUEST_FOLLOWED ? "" : request_source_name(kind->source),
             kind->source == REQUEST_FOLLOWED ? "" : " ");
     escape_terminal(output, name_of(writer, kind->function));
     fputs(!*key ? "" : kind->source == REQUEST_SPAN ? " with key " : " with ", output);
     escape_terminal(output, key);
-    fprintf(output, " took %s%s", is_doubtful && !bounds ? "about " : marks_bound_text(bounds),
+    fprintf(output, " took %s%s", request_bound_text(requests, request),
             table_format_time(time, request_total(request)));
     fprintf(output, ": %s %s, ", table_format_time(time, request->queued),
             request->flaws & REQUEST_GAPS ? "queued or not recorded" : "queued");
@@ -159,11 +154,21 @@ static void write_heading(struct writer *writer, const struct request_story *sto
                 table_format_time(time, story->stalled));
     if (request->flaws)
         fprintf(output, "  [%s]", request_flaws_text(flaws, request->flaws));
+    free(key);
+}
+
+static void write_heading(struct writer *writer, const struct request_story *story, size_t rank)
+{
+    const struct trace *trace = request_trace(writer->page->requests, story->request);
+    FILE *output = writer->output;
+    char time[TABLE_CELL_SIZE];
+
+    fprintf(output, "\n%zu. ", rank);
+    write_summary(writer, story);
     fprintf(output, "\nat %s s in process %" PRIu32 ", in ",
-            table_format_seconds(time, request->start), trace->header.pid);
+            table_format_seconds(time, story->request->start), trace->header.pid);
     escape_terminal(output, trace->path);
     fputc('\n', output);
-    free(key);
 }
 
 /* `after` is the time since the request began, or TABLE_NO_TIME. */
@@ -244,15 +249,14 @@ static char *piece_text(struct writer *writer, const struct piece_story *story, 
     return xalloc_stream_close(&stream);
 }
 
-/* Whether any path that would be shown is more than the piece's own call. */
-static bool says_more(const struct writer *writer, const struct piece_story *story)
+bool requests_piece_says_more(const struct requests_page *page, const struct piece_story *story)
 {
-    const struct path_link *links = writer->page->stories->paths.nodes;
+    const struct path_link *links = page->stories->paths.nodes;
 
     for (size_t i = 0; i < story->parts.count; i++)
         if ((links[story->parts.items[i].path].parent || story->parts.items[i].reasons ||
              story->parts.items[i].marks & MARK_UNSAMPLED) &&
-            piece_part_is_shown(story, i, writer->page->most_paths))
+            piece_part_is_shown(story, i, page->most_paths))
             return true;
     return false;
 }
@@ -267,7 +271,9 @@ static void write_piece(struct writer *writer, const struct piece_story *story, 
 
     write_queue(writer, piece->start - start, story->queued, story->queued_stalled);
     write_row(writer, piece->start - start, piece->end - piece->start, thread, what);
-    for (size_t i = 0, count = says_more(writer, story) ? story->parts.count : 0; i < count; i++)
+    for (size_t i = 0,
+                count = requests_piece_says_more(writer->page, story) ? story->parts.count : 0;
+         i < count; i++)
         if (piece_part_is_shown(story, i, writer->page->most_paths))
             write_part(writer, story, &story->parts.items[i], has_waits);
     free(what);
@@ -317,6 +323,35 @@ static void write_story(struct writer *writer, const struct request_story *story
                 request->piece_count - story->pieces.count);
 }
 
+void requests_write_notes(const struct requests_page *page, FILE *output)
+{
+    struct writer writer = {page, .output = output};
+
+    write_stalls(&writer);
+    write_rule(&writer);
+    shortener_free(&writer.reasons.style.names);
+}
+
+char *requests_summary_text(const struct requests_page *page, const struct request_story *story)
+{
+    struct xalloc_stream stream;
+    struct writer writer = {page, .output = xalloc_stream_open(&stream)};
+
+    write_summary(&writer, story);
+    shortener_free(&writer.reasons.style.names);
+    return xalloc_stream_close(&stream);
+}
+
+char *requests_piece_text(const struct requests_page *page, const struct piece_story *story)
+{
+    struct writer writer = {.page = page};
+    const struct trace *trace = page->requests->places.items[story->piece->place].trace;
+    char *text = piece_text(&writer, story, trace_has_waits(trace));
+
+    shortener_free(&writer.reasons.style.names);
+    return text;
+}
+
 void requests_write_text(const struct requests_page *page, FILE *output)
 {
     struct writer writer = {page, output,
@@ -324,8 +359,7 @@ void requests_write_text(const struct requests_page *page, FILE *output)
                                         .style.has_full_names = page->has_full_names}};
 
     write_kinds(&writer);
-    write_stalls(&writer);
-    write_rule(&writer);
+    requests_write_notes(page, output);
     for (size_t i = 0; i < page->stories->all.count; i++) {
         write_heading(&writer, &page->stories->all.items[i], i + 1);
         write_story(&writer, &page->stories->all.items[i]);

@@ -195,16 +195,21 @@ static const char *end_text(const struct cause *cause)
     return cause->end == CAUSE_TOO_FAR ? "the waits go on, but are too many to follow" : NULL;
 }
 
-static void write_cause(struct reasons_writer *writer, const struct cause *cause, int indent)
+void cause_write_text(FILE *output, const struct cause *cause)
 {
-    FILE *output = writer->output;
-
-    fprintf(output, "%*s", indent, "");
     write_lock(output, cause);
     fputs(", ", output);
     write_story(output, cause);
     if (cause->waits > 1)
         fprintf(output, " over %" PRIu64 " waits", cause->waits);
+}
+
+static void write_cause(struct reasons_writer *writer, const struct cause *cause, int indent)
+{
+    FILE *output = writer->output;
+
+    fprintf(output, "%*s", indent, "");
+    cause_write_text(output, cause);
     fputs(cause->activity ? ", which meanwhile spent\n" : "\n", output);
     if (cause->activity)
         write_activity(writer, cause->activity, indent + INDENT_STEP);

@@ -18,6 +18,9 @@ struct reasons_writer {
 void reasons_write_text(struct reasons_writer *writer, const struct reasons *reasons, uint64_t time,
                         int indent);
 
+/* The start of a cause's line: "lock cache_lock, held by thread 7 (janitor) for 183 ms". */
+void cause_write_text(FILE *output, const struct cause *cause);
+
 /* The fields "outcomes", "locks" and "other_locks_ns". `reasons` may be NULL. */
 void reasons_write_json(struct reasons_writer *writer, const struct reasons *reasons);
 

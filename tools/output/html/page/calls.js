@@ -1,6 +1,5 @@
-// The slowest calls: a list of functions, and one call's timeline.
-
-const MOST_PARTS = 5;
+// The slowest calls: a list of functions, and one call in detail. The address's parts are
+// `function`, `call`, which is a rank, and `span`.
 
 /** @type {Map<Row, SlowCall[]>} */
 const slowCalls = new Map();
@@ -8,209 +7,215 @@ const slowCalls = new Map();
 for (const call of data.slowCalls)
     slowCalls.set(data.rows[call.row], [...slowCalls.get(data.rows[call.row]) ?? [], call]);
 
-/** @type {Chart | undefined} */
-let timeline;
-
-/** @type {Map<Row, HTMLElement>} */
-const outlierButtons = new Map();
-
-/** The median, if there are other calls to take it from. @param {SlowCall} call */
-function typicalTime(call) {
-    const row = data.rows[call.row];
-
-    return row.calls > 1 ? row.p50 : undefined;
-}
-
 /** @param {SlowCall} call */
-function excess(call) {
-    if (call.bound === 'unknown')
+function excess({bound, duration, idle, typical}) {
+    if (bound === 'unknown')
         return Number.MAX_SAFE_INTEGER;
-    return Math.max(0, call.duration - (typicalTime(call) ?? call.duration));
+    return typical === undefined ? 0 : Math.max(0, duration - idle - typical);
 }
 
-/** @param {SlowCall} call */
-function ratioText(call) {
-    const typical = typicalTime(call);
-    const ratio = call.duration / (typical ?? 0);
+/** Each function's slowest call. Those that set snapshots off come first, as the data has them. */
+const outliers =
+    [...slowCalls.values()]
+        .map(([call]) => call)
+        .sort((a, b) => b.isTrigger - a.isTrigger ||
+                        (a.isTrigger ? 0 : excess(b) - excess(a) || b.duration - a.duration));
 
-    if (!typical || call.bound === 'unknown')
+/** @param {SlowCall} call */
+function ratioText({bound, duration, idle, typical}) {
+    if (!typical || bound === 'unknown')
         return '';
+
+    const ratio = (duration - idle) / typical;
+
     return `${ratio < 10 ? ratio.toFixed(1) : countText(Math.round(ratio))}×`;
 }
 
-/** @param {SlowCall} call */
-function durationText(call) {
+/** @param {Bound | 'unknown'} bound @param {number} time */
+function boundedText(bound, time) {
     const signs = {'': '', 'at least ': '≥ ', 'at most ': '≤ ', 'about ': '≈ '};
 
-    return call.bound === 'unknown' ? 'unknown' : signs[call.bound] + timeText(call.duration);
+    return bound === 'unknown' ? 'unknown' : signs[bound] + timeText(time);
 }
 
-/** @typedef {{name: string, calls: number, time: number, off: Off}} Part */
+/** @param {SlowCall} call */
+function callTitle({row, values, bound, duration, marks}) {
+    const name = values ? calleeName(row).replace(/\([^()]*\)( const)?$/, '') : calleeName(row);
 
-/** @param {string} name @returns {Part} */
-function emptyPart(name) {
-    return {name, calls: 0, time: 0, off: [0, 0, 0]};
+    return joined(' ', name + values, 'took',
+                  bound === 'unknown' ? 'an unknown time' : bound + timeText(duration),
+                  marksText(marks));
 }
 
-/**
- * Makes the bars, and adds up the time that each has apart from its children.
- * @param {SlowCall} call
- */
-function readTimeline(call) {
-    /** @type {Span[]} */
-    const spans = [
-        ...call.bars,
-        [0, call.row, 0, call.length, call.total, 1, call.marks, 0, call.off, call.detail]
-    ];
-    /** @type {{level: number, total: number, off?: Off, bar: Bar}[]} */
-    const orphans = [];
-    /** @type {Map<string, Part>} */
-    const parts = new Map();
-
-    for (const [level, index, start, length, total, calls, marks, hasFolded, off, detail] of
-             spans) {
-        const row = index < 0 ? undefined : data.rows[index];
-        const name = row?.name ?? '[short calls]';
-        const label = calls > 1 ? `${name} × ${countText(calls)}` : name;
-        const describe = () =>
-            joined(' · ', timeText(total), `from ${timeText(start)}`, splitText(total, off),
-                   detail ?? '', hasFolded && 'callees are not drawn');
-        /** @type {Bar} */
-        const bar = {row, label, start, length, marks, merged: calls > 1, describe, children: []};
-        const key = `${index} ${hasFolded} ${detail}`;
-        const part = parts.get(key) ?? emptyPart(joined(' ', briefName(name),
-                                                        hasFolded && 'and callees', detail ?? ''));
-
-        part.calls += calls;
-        part.time += total;
-        addOff(part.off, off, 1);
-        parts.set(key, part);
-        for (let child; (child = orphans.at(-1)) && child.level > level; orphans.pop()) {
-            child.bar.parent = bar;
-            bar.children.unshift(child.bar);
-            part.time -= child.total;
-            addOff(part.off, child.off, -1);
-        }
-        orphans.push({level, total, off, bar});
-    }
-    return {root: orphans[0].bar, parts: [...parts.values()].sort((a, b) => b.time - a.time)};
+/** @param {SlowCall} call */
+function typicalText({typical, typicalBound}) {
+    return `a typical call takes ${typicalBound}${timeText(typical)}`;
 }
 
-/** @param {Part[]} parts @param {string} name */
-function sumOfParts(parts, name) {
-    const sum = emptyPart(name);
-
-    for (const part of parts) {
-        sum.calls += part.calls;
-        sum.time += part.time;
-        addOff(sum.off, part.off, 1);
-    }
-    return sum;
-}
-
-/** @param {Part} part @param {number} total @param {SplitPart[]} split */
-function partRow({name, calls, time, off}, total, split) {
-    const label = make('td', 'name', name);
-    const figures = [
-        countText(calls), timeText(time), shareText(time, total),
-        ...split.map((part) => timeText(splitOf(time, off)[part]))
-    ];
-
-    label.title = name;
-    return make('tr', '', label, ...figures.map((text) => make('td', '', text)));
-}
-
-/** @param {Part[]} parts @param {SlowCall} call */
-function showParts(parts, call) {
-    const split = splitParts(hasUnclassified(call.total, call.off));
-    const headings = ['Where the time went', 'calls', 'time', 'share', ...split];
-    const shown = parts.slice(0, MOST_PARTS), rest = parts.slice(MOST_PARTS);
-
-    if (rest.length)
-        shown.push(sumOfParts(rest, `${rest.length} more`));
-    byId('part-columns').replaceChildren(...headings.map((text) => make('th', '', text)));
-    byId('part-rows').replaceChildren(...shown.map((part) => partRow(part, call.total, split)));
+/** @param {{start: number, pid: number, trace: string}} item */
+function placeText({start, pid, trace}) {
+    return joined(', ', `at ${(start / 1e9).toFixed(9)} s in process ${pid}`,
+                  data.traceCount > 1 && `in ${trace}`);
 }
 
 /** @param {SlowCall} call */
 function describeCall(call) {
-    const row = data.rows[call.row];
-    const typical = typicalTime(call);
     const parked = call.length - call.total - call.stalled;
-    const time =
-        call.bound === 'unknown' ? 'an unknown time' : call.bound + timeText(call.duration);
+    const unnamed = call.depth - call.callers.length;
 
-    byId('call-title').textContent = joined(' ', row.name, 'took', time, marksText(call.marks));
-    byId('call-facts').textContent = joined(
-        ' · ', call.values ?? '', splitText(call.total, call.off), call.detail ?? '',
-        typical === undefined
-            ? 'no other call to compare'
-            : `the median of ${plural(row.calls, 'call')} is ${timeText(typical)}`,
-        call.argument && `argument ${call.argument}`, `at ${(call.start / 1e9).toFixed(9)} s`,
-        `process ${call.pid}, thread ${call.tid}${call.thread && ` (${call.thread})`}`);
+    byId('call-title').textContent = callTitle(call);
+    byId('call-facts').textContent =
+        joined(' · ', splitText(call.total, call.off), withLockName(call.detail, call.holders),
+               call.typical === undefined
+                   ? 'no other whole call to compare it with'
+                   : `${typicalText(call)} (the median of ${countText(call.peers)})`,
+               call.argument && `argument ${call.argument}`);
+    byId('call-place').textContent = placeText(call);
     byId('call-folded').textContent = joined(
-        ' ',
-        call.grain &&
-            `Neighbouring calls under ${timeText(call.grain)} are merged into striped bars.`,
-        call.cutAtLevel && `Calls more than ${call.cutAtLevel} levels down are not drawn.`,
+        ' ', foldedText(call),
         parked > 0 && `Its stack was parked for a further ${timeText(parked)}.`,
-        call.stalled &&
-            `The recorder stalled it for a further ${
-                timeText(call.stalled)}: the timeline includes that, but the figures do not.`,
-        call.duration > call.total && 'Only the piece under its last parent is drawn.');
+        call.stalled && `The recorder stalled it for a further ${timeText(call.stalled)}: ` +
+                            'the timeline includes that, but the figures do not.',
+        call.idle && `${timeText(call.idle)} of it was idle, which is not ranked or compared.`,
+        call.duration > call.total && 'Only the piece under its last parent is drawn and summed.',
+        holdersLeftOutText(call));
+    return call.depth ? `called from ${
+                            joined(' > ', unnamed && `(${countText(unnamed)} more)`,
+                                   ...call.callers.map(calleeLabel))}`
+                      : '';
 }
 
-/** @param {SlowCall} call @param {number} rank */
-function showCall(call, rank) {
-    const {root, parts} = readTimeline(call);
-
-    [...byId('ranks').children].forEach((button, i) =>
-                                            button.setAttribute('aria-pressed', `${i === rank}`));
-    describeCall(call);
-    showParts(parts, call);
-    timeline = new Chart(byId('timeline'), root, true);
-    timeline.search(flame.query);
+/** @param {string} tag @param {(string | Node)[]} cells */
+function figuresRow(tag, cells) {
+    return make('tr', '', ...cells.map((cell) => make(tag, '', cell)));
 }
 
-/** @param {Row} row */
-function showCallsOf(row) {
-    const calls = slowCalls.get(row) ?? [];
+/** @param {string} label @param {string} title @param {number} marks */
+function nameCell(label, title, marks) {
+    const name = make('span', 'name', label);
 
-    outlierButtons.forEach((button, other) =>
-                               button.setAttribute('aria-pressed', `${other === row}`));
-    byId('ranks').replaceChildren(...calls.map(
-        (call, rank) => makeButton('', () => showCall(call, rank),
-                                   make('span', 'quiet', `#${rank + 1} `), durationText(call))));
-    showCall(calls[0], 0);
+    name.title = title;
+    return make('div', '', name, make('span', 'alarm', marksText(marks)));
 }
 
-/** @param {string} query */
-function searchCalls(query) {
-    outlierButtons.forEach((button, row) => button.hidden = !matches(row.name, query));
-    timeline?.search(query);
+/** @param {SlowCall} call */
+function showParts({parts, otherFunctions, total, off}) {
+    const split = splitParts(hasUnclassified(total, off));
+    const rows = parts.map(([callee, calls, self, marks, selfOff]) => {
+        const name = calleeGap(callee)
+                         ? nameCell(plural(otherFunctions, 'other function'), '', marks)
+                         : nameCell(calleeName(callee), wholeCalleeName(callee), marks);
+
+        return figuresRow('td', [
+            name, countText(calls), timeText(self), shareText(self, total),
+            ...split.map((part) => timeText(splitOf(self, selfOff ?? [0, 0, 0])[part]))
+        ]);
+    });
+
+    byId('part-columns').replaceChildren(...figuresRow('th', [
+                                             'Where the time went', 'calls', 'self time', 'share',
+                                             ...split
+                                         ]).children);
+    byId('part-rows').replaceChildren(...rows);
+}
+
+/** @param {SlowCall} call @param {Lanes} lanes */
+function showCall(call, lanes) {
+    /** @type {Span} */
+    const root = [0, call.row, 0, call.length, call.total, 1, call.marks, 0, call.off, call.detail];
+    const callers = describeCall(call);
+    const strips = stripsOf([...call.bars, root], call.holders);
+
+    byId('call-waits').replaceChildren(...waitLines(call.waits));
+    showParts(call);
+    lanes.show([{title: call.thread, note: callers, strips}, ...holderLanes(call)], call.length);
+}
+
+/** @param {SlowCall} call */
+function tellCallStory(call) {
+    const [wait] = call.waits, [callee, , self, marks] = call.parts[0];
+    const preempted = call.off?.[1] ?? 0;
+    const isWait = wait && wait.self >= (call.total - call.idle) / 4;
+    const spent =
+        isWait ? waitStory(wait)
+               : joined(' ', timeText(self), 'in', calleeLabel(callee), 'itself', marksText(marks));
+
+    showStory(callTitle(call),
+              joined('', call.argument && `, with argument ${call.argument}`,
+                     call.typical !== undefined && `, where ${typicalText(call)}`, '.',
+                     call.idle && ` It was idle for ${timeText(call.idle)} of that.`,
+                     preempted >= call.total / 4 && preempted &&
+                         ` For ${timeText(preempted)} it was ready to run, but had no processor.`,
+                     (isWait || !call.idle) && ` It spent ${spent}.`),
+              Boolean(isWait && wait.hasSampled));
+}
+
+/** @param {Row | undefined} row that has no call to show */
+function noCallText(row) {
+    const hint = 'for those, record with mode=trace or mode=flight.';
+
+    if (data.profiles && !outliers.length)
+        return `A profile has only totals, so it gives no timelines; ${hint}`;
+    if (row)
+        return `This page has no single call of ${row.name}.`;
+    return listedRows.some(matchesSearch)
+               ? 'This page has no single call of a function that matches.'
+               : noMatchText();
+}
+
+/** @param {Row} row @param {SlowCall[]} calls */
+function showRanks(row, calls) {
+    const list = byId('ranks');
+
+    if (list.dataset.function === keyOf(row))
+        return;
+    list.dataset.function = keyOf(row);
+    list.replaceChildren(...calls.map(
+        (call, rank) => makeButton(
+            'pill', () => address.set({...choiceOf(row), call: rank ? rank + 1 : ''}),
+            make('span', 'quiet', `#${rank + 1} `), boundedText(call.bound, call.duration))));
+}
+
+/** @param {Lanes} lanes */
+function showChoice(lanes) {
+    const rows = outliers.map((call) => data.rows[call.row]);
+    const row = chosenRow() ?? rows.find(matchesSearch);
+    const calls = row && slowCalls.get(row);
+
+    buttonsOf(byId('outliers')).forEach((button, i) => button.hidden = !matchesSearch(rows[i]));
+    byId('call').hidden = !calls;
+    byId('no-calls').hidden = Boolean(calls) && !data.profiles;
+    byId('no-calls').textContent =
+        calls ? 'The profiles have only totals, so these calls are from the other traces.'
+              : noCallText(row);
+    if (calls) {
+        const rank = pickedIndex('call', calls.length) ?? 0;
+
+        showRanks(row, calls);
+        pick(byId('ranks'), rank);
+        showCall(calls[rank], lanes);
+    }
+    pick(byId('outliers'), row ? rows.indexOf(row) : -1);
+}
+
+/** @param {SlowCall} call */
+function outlierButton(call) {
+    const row = data.rows[call.row], ratio = ratioText(call);
+    const button = makeButton(
+        '', () => address.set(choiceOf(row)), make('span', 'name', row.name),
+        boundedText(call.bound, call.duration),
+        make('span', `ratio ${excess(call) > call.duration / 2 ? 'alarm' : 'quiet'}`, ratio));
+
+    button.title = joined('\n', wholeName(row), ratio && `${ratio} a typical call`);
+    return button;
 }
 
 function startCalls() {
-    const ranked =
-        [...slowCalls].sort(([, [a]], [, [b]]) => excess(b) - excess(a) || b.duration - a.duration);
+    const lanes = new Lanes(byId('timeline'), 'span');
 
-    for (const [row, [call]] of ranked) {
-        const ratio = make('span', `ratio ${excess(call) > call.duration / 2 ? 'alarm' : 'quiet'}`,
-                           ratioText(call));
-        const button =
-            makeButton('', () => showCallsOf(row), make('span', 'name', briefName(row.name)),
-                       durationText(call), ratio);
-
-        button.title = joined('\n', row.name, ratioText(call) && `${ratioText(call)} its median`);
-        outlierButtons.set(row, button);
-    }
-    byId('outliers').append(...outlierButtons.values());
-    byId('calls').hidden = !ranked.length;
-    byId('no-calls').hidden = ranked.length > 0 && !data.profiles;
-    byId('no-calls').textContent =
-        data.profiles
-            ? 'A profile has only totals, so it gives no timelines; for those, record with mode=trace or mode=flight.'
-            : 'There are no calls.';
-    if (ranked.length)
-        showCallsOf(ranked[0][0]);
+    byId('outliers').append(...outliers.map(outlierButton));
+    byId('calls').hidden = !outliers.length;
+    address.watch(['function', 'call', 'search'], () => showChoice(lanes));
+    if (outliers[0]?.isTrigger)
+        tellCallStory(outliers[0]);
 }

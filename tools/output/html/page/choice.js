@@ -77,7 +77,7 @@ function shownRow() {
 }
 
 /** The parts that are about the chosen function, and so go when it does. */
-const CHOICE_PARTS = ['function', 'call', 'span', 'timeline'];
+const CHOICE_PARTS = ['function', 'call', 'span'];
 
 /** The changes that choose a function, or none. @param {Row | undefined} row @returns {Parts} */
 function choiceOf(row) {

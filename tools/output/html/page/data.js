@@ -30,31 +30,6 @@
 /**
  * @typedef {[id: number, parent: number, row: number, calls: number, total: number, self: number,
  *     marks: number, hasFolded: number, off?: Off, selfOff?: Off]} Path The root has the id 0.
- * @typedef {[level: number, row: number, start: number, length: number, total: number,
- *     calls: number, marks: number, hasFolded: number, off?: Off, detail?: string]} Span
- *     Its row is -1 for several functions.
- */
-
-/**
- * @typedef {object} SlowCall
- * @property {number} row
- * @property {number} start
- * @property {number} length from start to end
- * @property {number} total that, less the time that its stack was parked or stalled
- * @property {number} stalled by the recorder
- * @property {Off} [off] of its total
- * @property {string} [detail] a library call's descriptor, path, lock or error
- * @property {number} duration that, with its earlier pieces
- * @property {'' | 'at least ' | 'at most ' | 'about ' | 'unknown'} bound what its duration is
- * @property {number} marks
- * @property {string} argument
- * @property {string} [values] its parameters and result
- * @property {number} pid
- * @property {number} tid
- * @property {string} thread
- * @property {number} grain
- * @property {number} cutAtLevel
- * @property {Span[]} bars in the order that they end
  */
 
 /**
@@ -83,6 +58,7 @@
  * @property {number} cutAtLevel
  * @property {number} pathsTrimmed
  * @property {number} pathsForgotten
+ * @property {Requests} requests
  * @property {SlowCall[]} slowCalls each function's are in order, the slowest first
  * @property {number} slowCallsLeftOut
  * @property {number} timedLeftOut

@@ -73,7 +73,7 @@ function startKeys() {
             chooseTabStops();
         } else if (event.key === 'Escape') {
             event.preventDefault();
-            if (!Chart.zoomAllOut())
+            if (![Lanes.zoomAllOut(), Chart.zoomAllOut()].includes(true))
                 address.set({search: ''});
         } else if (event.key === '/' && event.target !== search) {
             event.preventDefault();

@@ -61,10 +61,7 @@ function showWhatIsMissing() {
 function startSearch() {
     const box = /** @type {HTMLInputElement} */ (byId('search'));
 
-    address.watch(['search'], () => {
-        box.value = address.get('search');
-        searchCalls(searchQuery());
-    });
+    address.watch(['search'], () => box.value = address.get('search'));
     box.oninput = () => address.set({...choiceOf(undefined), search: box.value}, 'typing');
 }
 
@@ -78,6 +75,8 @@ function startNavigation() {
 
 showHeading();
 showWhatIsMissing();
+startCalls();
+startRequests();
 startFlame();
 startRelatives();
 startTable();
@@ -86,10 +85,3 @@ startNavigation();
 startKeys();
 onresize = Chart.refitAll;
 address.start();
-startCalls();
-address.watch(['function'], () => {
-    const row = chosenRow();
-
-    if (row && slowCalls.has(row))
-        showCallsOf(row);
-});

@@ -32,8 +32,3 @@ function splitText(time, off) {
         .map((part) => `${timeText(splitOf(time, off)[part])} ${part}`)
         .join(', ');
 }
-
-/** @param {Off} sum @param {Off | undefined} more @param {1 | -1} sign */
-function addOff(sum, more, sign) {
-    more?.forEach((time, i) => sum[i] += sign * time);
-}

@@ -63,11 +63,6 @@ function joined(separator, ...parts) {
     return parts.filter(Boolean).join(separator);
 }
 
-/** @param {string} name */
-function briefName(name) {
-    return name;
-}
-
 /**
  * Drops a name's outer scopes until it fits, so that its own part is the last to go.
  * @param {string} name @param {number} room in characters
