@@ -117,6 +117,7 @@ struct call {
 
     /* These are set on leaving. */
     enum call_ending ending;
+    uint32_t parent; /* only with `coroutine`: the one in whose piece it started, or 0 */
     uint64_t end;
     uint64_t
         total; /* from start to end, less the time that the track was parked, stalled or trimmed */
@@ -125,7 +126,6 @@ struct call {
     uint64_t earlier; /* only with CALL_CONTINUED: the totals of its earlier pieces */
     /* Only with an unseen end: how much time around `end` may be its own or its caller's. */
     uint64_t disputed;
-    uint32_t parent;         /* only with `coroutine`: the one in whose piece it started, or 0 */
     struct self_doubt doubt; /* only with has_doubt */
     struct call_waits waits; /* only with has_waits */
 };

@@ -14,10 +14,6 @@ struct held_call {
     uint64_t callees;           /* the totals of those that were passed on */
     struct off_time off_before; /* its track's, as it began */
     struct off_time callees_off;
-    struct self_doubt hidden_doubt; /* of the hidden calls whose self time it takes */
-    /* Unless it is on a path of --through: the time of its callees that are. */
-    uint64_t path_time;
-    struct off_time path_off;
     uint32_t level;
     uint32_t caller; /* the nearest chosen call further out: an index, plus 1 */
     bool is_chosen;  /* by thread, subtree and depth; its times may still rule it out */
@@ -27,11 +23,20 @@ struct held_call {
     bool leads_to_path;
 };
 
+/* What a call's callees have left to it. */
+struct legacy {
+    struct self_doubt hidden_doubt; /* of the hidden calls whose self time it takes */
+    /* Unless it is on a path of --through: the time of its callees that are. */
+    uint64_t path_time;
+    struct off_time path_off;
+};
+
 struct held_track {
     ARRAY(struct held_call) calls;
-    size_t settled;       /* the chosen ones among so many outer calls are shown */
-    uint64_t parked;      /* for how long, within the range */
-    struct off_time off;  /* the same */
+    ARRAY(struct legacy) legacies; /* one for each call, but only if the filter changes paths */
+    size_t settled;                /* the chosen ones among so many outer calls are shown */
+    uint64_t parked;               /* for how long, within the range */
+    struct off_time off;           /* the same */
     uint64_t split_until; /* on the clock of `began`: the latest entry, exit or end of a stretch */
 };
 
@@ -52,6 +57,7 @@ struct cutter {
     struct keymap kept_spans;
     bool kept_latest_task; /* the latest to begin or end */
     bool kept_any;
+    bool changes_paths;
 };
 
 static uint64_t clip(const struct filter *filter, uint64_t time)
@@ -174,6 +180,8 @@ static void enter(struct call_sink *sink, struct track *track, struct call *call
         .is_on_path = (caller && open[-1].is_on_path) || filter_opens_path(filter, call->function),
     };
     open->began_on_path = open->is_on_path;
+    if (cutter->changes_paths)
+        *ARRAY_PUSH(&held->legacies) = (struct legacy){0};
     held->split_until = open->began;
     if (caller) {
         open[-1].call.values = caller->values;
@@ -217,14 +225,20 @@ static enum call_ending ending_in_range(const struct call *call, uint64_t to)
                                                                          : call->ending;
 }
 
-/* The doubt that remains comes from the callees that were passed on. */
-static void settle_doubt(struct held_call *open, const struct call *call)
+/* That of the innermost call. */
+static struct legacy *legacy_of(const struct held_track *held)
 {
-    struct call *shown = &open->call;
+    return &held->legacies.items[held->calls.count - 1];
+}
+
+/* The doubt that remains comes from the callees that were passed on. */
+static void settle_doubt(const struct held_track *held, struct call *shown, const struct call *call)
+{
     const struct self_doubt kept = call_doubt(shown);
     struct self_doubt all = call_doubt(call);
 
-    doubt_add(&all, open->hidden_doubt);
+    if (held->legacies.count)
+        doubt_add(&all, legacy_of(held)->hidden_doubt);
     shown->doubt.missing = MIN(kept.missing, all.missing);
     shown->doubt.surplus = MIN(kept.surplus, all.surplus);
     shown->doubt.unsampled = MIN(all.unsampled, shown->self);
@@ -243,12 +257,13 @@ static uint64_t kept_time(const struct filter *filter, const struct held_track *
                           const struct held_call *open, const struct call *call)
 {
     return open->is_on_path ? clip(filter, call->end) - held->parked - open->began
-                            : open->path_time;
+                            : legacy_of(held)->path_time;
 }
 
 static struct off_time kept_off(const struct held_track *held, const struct held_call *open)
 {
-    return open->is_on_path ? off_time_less(held->off, open->off_before) : open->path_off;
+    return open->is_on_path ? off_time_less(held->off, open->off_before)
+                            : legacy_of(held)->path_off;
 }
 
 /* The time off the processor of callees that were cut away becomes their caller's own. */
@@ -277,7 +292,7 @@ static void pass_on_exit(struct cutter *cutter, struct track *track, struct held
     shown->disputed = open->is_on_path && ending_is_unseen(shown->ending)
                           ? disputed_in_range(cutter->filter, call)
                           : 0;
-    settle_doubt(open, call);
+    settle_doubt(held, shown, call);
     shown->doubt.trimmed = shown->end - held->parked - open->began - shown->total;
     shown->has_doubt |= shown->doubt.trimmed != 0;
     settle_waits(held, open, call);
@@ -300,19 +315,19 @@ static void tell_caller(const struct filter *filter, struct held_track *held,
 {
     const struct held_call *open = &held->calls.items[held->calls.count - 1];
     struct held_call *caller = &held->calls.items[held->calls.count - 2];
+    struct legacy *legacy = legacy_of(held) - 1;
 
-    caller->call.stalled += open->call.stalled;
     if (open->is_hidden) {
-        doubt_add(&caller->hidden_doubt, call_doubt(call));
-        doubt_add(&caller->hidden_doubt, open->hidden_doubt);
+        doubt_add(&legacy->hidden_doubt, call_doubt(call));
+        doubt_add(&legacy->hidden_doubt, legacy[1].hidden_doubt);
     }
     if (caller->is_on_path)
         return;
     caller->leads_to_path |= open->is_on_path
                                  ? call->start < filter->to && reaches_range(filter, call)
                                  : open->leads_to_path;
-    caller->path_time += kept_time(filter, held, open, call);
-    off_time_add(&caller->path_off, kept_off(held, open));
+    legacy->path_time += kept_time(filter, held, open, call);
+    off_time_add(&legacy->path_off, kept_off(held, open));
 }
 
 static void leave(struct call_sink *sink, struct track *track, const struct call *call)
@@ -329,12 +344,15 @@ static void leave(struct call_sink *sink, struct track *track, const struct call
     if (open->is_shown)
         pass_on_exit(cutter, track, held, call);
     if (held->calls.count > 1)
+        open[-1].call.stalled += open->call.stalled;
+    if (held->legacies.count > 1)
         tell_caller(cutter->filter, held, call);
     if (call->ending == CALL_MOVED)
         *ARRAY_PUSH(&cutter->moved) = *open;
     else
         cutter->kept_latest_task = open->is_chosen && open->began_on_path;
     held->calls.count--;
+    held->legacies.count -= cutter->changes_paths;
     held->split_until = clip(cutter->filter, call->end) - held->parked;
     held->settled = MIN(held->settled, held->calls.count);
     if (!held->calls.count)
@@ -494,6 +512,7 @@ struct call_sink *cutter_start(const struct filter *filter, const struct functio
         .next = sink,
         .filter = filter,
         .functions = functions,
+        .changes_paths = filter_changes_paths(filter),
         .threads.list = filter->threads,
     };
     return &cutter->sink;
@@ -504,8 +523,10 @@ bool cutter_finish(struct call_sink *sink)
     struct cutter *cutter = (struct cutter *)sink;
     const bool kept_any = cutter->kept_any;
 
-    for (size_t i = 0; i < cutter->tracks.count; i++)
+    for (size_t i = 0; i < cutter->tracks.count; i++) {
         free(cutter->tracks.items[i].calls.items);
+        free(cutter->tracks.items[i].legacies.items);
+    }
     free(cutter->tracks.items);
     free(cutter->spare_tracks.items);
     free(cutter->moved.items);
