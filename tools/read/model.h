@@ -85,6 +85,7 @@ struct trace {
     char *strings; /* what the next four point into */
     const char *name, *options;
     const char *arguments, *arguments_end; /* each ends with a NUL */
+    const char *title; /* for viewers: its name, and how its paths are being cut; or NULL */
 
     ARRAY(struct trace_module) modules; /* by first id */
     ARRAY(struct trace_thread) threads; /* by number */
@@ -119,6 +120,11 @@ struct trace {
     uint64_t pauses, paused_ns, ignored_threads;
     uint64_t profiled_calls; /* besides those of its threads */
 };
+
+static inline const char *trace_title(const struct trace *trace)
+{
+    return trace->title ? trace->title : trace->name;
+}
 
 static inline bool trace_is_flight(const struct trace *trace)
 {

@@ -53,6 +53,24 @@ void filter_free(struct filter *filter)
     free(filter->is_through);
 }
 
+static void spell(FILE *text, const char *option, const char *globs)
+{
+    if (globs)
+        fprintf(text, " [--%s=%s]", option, globs);
+}
+
+char *filter_title(const struct filter *filter, const char *name)
+{
+    struct xalloc_stream stream;
+    FILE *text = xalloc_stream_open(&stream);
+
+    fputs(name, text);
+    spell(text, "hide", filter->hide);
+    spell(text, "source", filter->source);
+    spell(text, "through", filter->through);
+    return xalloc_stream_close(&stream);
+}
+
 char *filter_describe_paths(const struct filter *filter, bool has_profile)
 {
     struct xalloc_stream stream;

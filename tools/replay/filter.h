@@ -84,6 +84,9 @@ static inline bool filter_keeps_level(const struct filter *filter, uint32_t leve
 void filter_choose(struct filter *filter, struct functions *functions);
 void filter_free(struct filter *filter);
 
+/* The name, and then the options that change paths. The caller frees it. */
+char *filter_title(const struct filter *filter, const char *name);
+
 /* What it does to the figures, as a sentence; only if it changes paths. The caller frees it. */
 char *filter_describe_paths(const struct filter *filter, bool has_profile);
 

@@ -85,7 +85,7 @@ void traces_open_operands(struct traces *traces, char *const *operands, size_t c
             *ARRAY_PUSH(&paths.all) = operands[i];
     }
     traces_open(traces, paths.all.items, paths.all.count);
-    traces->paths = paths.strings;
+    traces->strings = paths.strings;
     free(paths.all.items);
 }
 
@@ -174,8 +174,13 @@ void traces_state_filter(struct traces *traces)
 
     if (!filter_changes_paths(&traces->filter))
         return;
-    for (size_t i = 0; i < traces->count; i++)
-        has_profile |= trace_is_profile(&traces->all[i]);
+    for (struct trace *trace = traces->all; trace < traces->all + traces->count; trace++) {
+        char *title = filter_title(&traces->filter, trace->name);
+
+        trace->title = string_pool_add(&traces->strings, title, strlen(title));
+        free(title);
+        has_profile |= trace_is_profile(trace);
+    }
 
     char *text = filter_describe_paths(&traces->filter, has_profile);
 
@@ -436,7 +441,7 @@ void traces_close(struct traces *traces)
     free(traces->cautions.items);
     functions_free(&traces->functions);
     filter_free(&traces->filter);
-    string_pool_free(&traces->paths);
+    string_pool_free(&traces->strings);
     free(traces->all);
     progress_forget();
 }

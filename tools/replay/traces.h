@@ -17,7 +17,7 @@ struct traces {
     ARRAY(char *) cautions;        /* what a replay said against taking these traces as one */
     /* What `filter` was, for code that sets it aside and applies it to paths for itself. */
     struct filter asked;
-    struct string_pool paths; /* of those that were found in folders */
+    struct string_pool strings; /* their titles, and the paths that were found in folders */
 };
 
 /* A file that is named twice is taken once. */
@@ -49,7 +49,7 @@ bool traces_follow_pointers(const struct traces *traces);
 /* Makes a replay keep only what `filter` does. Ends the tool with a message if that cannot be. */
 void traces_cut_down(struct traces *traces, const struct filter *filter);
 
-/* Says how the filter changes the figures, if it changes paths; also among the cautions. */
+/* Says how the filter changes the figures, if it changes paths; also in the cautions and titles. */
 void traces_state_filter(struct traces *traces);
 
 /* Makes every replay show what samples tell of the functions that the budget dropped, as weaver.h

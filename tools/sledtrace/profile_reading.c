@@ -5,6 +5,7 @@
 #include "read/open/trace_open.h"
 #include "replay/call_marks.h"
 #include "replay/traces.h"
+#include "util/progress.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -179,6 +180,7 @@ static void read_once(struct profile_reading *reading, const char *path,
     reading->lack = first_lack(&trace.notices);
     add_patchings(reading, &trace);
     trace_close(&trace);
+    progress_forget();
 }
 
 static uint64_t time_covered(const struct profile_reading *reading)

@@ -87,8 +87,12 @@ TRACE
   for format in chrome speedscope folded; do
     assert_equal "$format $(sledtrace export --format=$format trace.sled | grep -cw h | sed 's/[1-9].*/some/')" "$format some"
     for option in --hide=h --through=f; do
-      assert_equal "$format $(sledtrace export --format=$format $option trace.sled | grep -cw h)" "$format 0"
+      assert_equal "$format $(sledtrace export --format=$format $option trace.sled | grep -v -e "$option" | grep -cw h)" "$format 0"
     done
+  done
+  for format in chrome perfetto speedscope callgrind dot; do
+    sledtrace export --format=$format --through=f -o "out.$format" trace.sled
+    grep -qaF -e --through=f "out.$format"
   done
   sledtrace export --format=xray -o log trace.sled
   assert_prints export --format=folded --map=log.yaml --through=f --hide=g log <<<'main;f 46'
@@ -123,6 +127,15 @@ ending 1 200 0
 TRACE
   assert_equal "$(sledtrace requests --format=json --through=h trace.sled |
     jq -c '.requests | map([.total_ns, (.pieces | length)])')" '[[50,2]]'
+}
+
+@test "slowest still leaves out idle calls that are hidden" {
+  write <<TRACE
+chunk 18 word 3
+events 1 1 0 0  in 2 0 in 3 5 out 3 95 out 2 100 in 2 100 out 2 130
+ending 1 130 0
+TRACE
+  assert_equal "$(sledtrace slowest --format=json --hide=g f trace.sled | jq -c 'map(.idle_ns // 0)')" '[0,90]'
 }
 
 @test "a hidden callee's unseen end still puts the caller's self time in doubt" {

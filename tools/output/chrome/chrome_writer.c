@@ -33,7 +33,7 @@ struct chrome_place chrome_place(struct chrome_writer *writer, const struct trac
     if (writer->trace != trace) {
         writer->trace = trace;
         writer->pid = export_claim_pid(&writer->ids, trace);
-        write_name(writer, "process_name", track ? track->tag : 0, trace->name);
+        write_name(writer, "process_name", track ? track->tag : 0, trace_title(trace));
     }
     if (is_new)
         write_name(writer, "thread_name", track->tag, export_track_name(fiber, track));

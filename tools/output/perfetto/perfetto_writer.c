@@ -149,7 +149,7 @@ static void describe_process(struct perfetto_writer *writer, const struct trace 
     const size_t process = protobuf_open(&writer->message, TRACK_PROCESS);
 
     protobuf_number(&writer->message, PROCESS_PID, writer->pid);
-    put_text(writer, PROCESS_NAME, trace->name);
+    put_text(writer, PROCESS_NAME, trace_title(trace));
     protobuf_close(&writer->message, process);
     perfetto_close(writer);
 }

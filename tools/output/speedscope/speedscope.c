@@ -45,8 +45,8 @@ static void write_edge(struct edge_sink *sink, const struct edge *edge)
 static void write_profile(struct speedscope *state, struct json *json, const struct spool *spool,
                           const struct spooled_track *track)
 {
-    char *name = xalloc_format("%s (pid %" PRIu32 "), %s (tid %" PRIu32 ")", track->trace->name,
-                               track->pid, track->name, track->tid);
+    char *name = xalloc_format("%s (pid %" PRIu32 "), %s (tid %" PRIu32 ")",
+                               trace_title(track->trace), track->pid, track->name, track->tid);
 
     json_break(json, "\n");
     json_open_object(json, NULL);
