@@ -191,14 +191,21 @@ events 2 1 0 0  in 3 50 values 1 7 out 3 100 in 3 300 values 1 8 $(locks 350 600
 ending 1 900 0
 TRACE
   export_as cut --depth=1 trace.sled
+  # The chunk is a trigger: the span with the label 2 and the key 9 was slow from 10 to 500.
+  write_annotated span.sled <<<"flight buffer 1 1 0 0  extended 10 5 4 2 1 9 1 extended 500 6 4 2 1 9 1
+    chunk 14 word 500 word 10 word $((1 << 32 | 1)) word $((4 << 32 | 2)) word 500 word 9 ending 1 600 0"
+  export_as span span.sled
   assert_shows "$HELPERS"'
     await show("#kinds tr, #request-list button, #request-title, #steps .step");
     await strips("#request-lanes");
+    await show("#request-lanes .aside");
     await page.click("#request-list button:nth-child(2)");
     await page.reload();
     await show("#request-title");
     await visit("cut.html");
-    await show("#kinds, #request, #request-notes");' <<'LINES'
+    await show("#kinds, #request, #request-notes");
+    await visit("span.html");
+    await show("#story, main > section:first-of-type h2");' <<'LINES'
 name whole median p99 max queued partial kind
 f 2 90 ns 500 ns 500 ns 30.5% 0 followed
 f id=8 500 ns
@@ -218,8 +225,11 @@ lock 0x40, held by thread 100 (app) for at most 250 ns 50 50
 main 0 100
 f 0 10
 h 20 80
+f
 f with id=7 took 90 ns: 30 ns queued, 60 ns in 2 pieces
 requests are left out, since the options would cut pieces out of them
+span load with key 9 took 490 ns: 0 ns queued, 490 ns in 1 piece.
+Requests
 LINES
 }
 

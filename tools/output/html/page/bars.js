@@ -107,6 +107,17 @@ function foldedText({grain, cutAtLevel}) {
 }
 
 /**
+ * What a thread did while it was not waited for is not to blame.
+ * @param {Strip} strip @param {Holder} holder
+ */
+function fadedIfAside(strip, {periods, periodsLeftOut}) {
+    const isInside = periods.some(([start, length]) => start < strip.start + strip.length &&
+                                                       strip.start < start + length);
+
+    return isInside || periodsLeftOut ? strip : {...strip, classes: `${strip.classes} aside`};
+}
+
+/**
  * Its first level shows when it was waited for. @param {Holder} holder @param {Holder[]}
  * all @returns {Lane}
  */
@@ -128,7 +139,8 @@ function holderLane(holder, all) {
                      holder.periodsLeftOut &&
                          `Later stretches in which it was waited for are not marked (${
                              countText(holder.periodsLeftOut)}).`),
-        strips: [...periods, ...stripsOf(holder.bars, all)]
+        strips:
+            [...periods, ...stripsOf(holder.bars, all).map((strip) => fadedIfAside(strip, holder))]
     };
 }
 

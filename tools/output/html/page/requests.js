@@ -139,10 +139,10 @@ function showKinds() {
 }
 
 function startRequests() {
-    const {slowest, notes} = data.requests;
+    const {slowest, notes, count} = data.requests;
     const trigger = slowest.findIndex(({isTrigger}) => isTrigger);
 
-    byId('requests').hidden = !slowest.length && !notes.length;
+    byId('requests').hidden = !count && !notes.length;
     byId('request').hidden = !slowest.length;
     showKinds();
     if (!slowest.length)
