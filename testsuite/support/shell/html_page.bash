@@ -19,3 +19,16 @@ assert_shows() {
 # A bar's name, and where it begins and how wide it is, in hundredths.
 BARS='const bars = (chart) => show(`${chart} .bar`, (bar) => [bar.ariaLabel,
   ...[bar.offsetLeft, bar.offsetWidth].map((x) => Math.round(100 * x / bar.parentNode.offsetWidth))].join(" "));'
+
+# Four calls of f. g always takes the most time, but h is what makes the third slow.
+write_requests() {
+  write <<'TRACE'
+events 1 1 0 0  in 1 0
+  in 2 0 in 3 0 out 3 90 out 2 100
+  in 2 100 in 3 100 out 3 190 out 2 200
+  in 2 200 argument 42 in 3 200 out 3 300 in 4 320 out 4 600 out 2 600
+  out 1 900
+events 2 1 0 0  in 2 0 in 3 0 out 3 80 out 2 100
+ending 1 900 0
+TRACE
+}

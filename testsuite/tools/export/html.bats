@@ -8,19 +8,6 @@ load ../../support/shell/sled
 load ../../support/shell/written_traces
 load ../../support/shell/html_page
 
-# Four calls of f.
-write_requests() {
-  write <<'TRACE'
-events 1 1 0 0  in 1 0
-  in 2 0 in 3 0 out 3 90 out 2 100
-  in 2 100 in 3 100 out 3 190 out 2 200
-  in 2 200 argument 42 in 3 200 out 3 300 in 4 320 out 4 600 out 2 600
-  out 1 900
-events 2 1 0 0  in 2 0 in 3 0 out 3 80 out 2 100
-ending 1 900 0
-TRACE
-}
-
 @test "the flame graph zooms by mouse and keys, the table sorts, and a search narrows both" {
   write_requests
   assert_shows "$BARS"'

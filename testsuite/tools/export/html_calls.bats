@@ -58,15 +58,7 @@ TRACE
 }
 
 @test "the page opens on the outlier, and says what stalled, parked or bounds a call" {
-  write <<'TRACE'
-events 1 1 0 0  in 1 0
-  in 2 0 in 3 0 out 3 90 out 2 100
-  in 2 100 in 3 100 out 3 190 out 2 200
-  in 2 200 argument 42 in 3 200 out 3 300 in 4 320 out 4 600 out 2 600
-  out 1 900
-events 2 1 0 0  in 2 0 in 3 0 out 3 80 out 2 100
-ending 1 900 0
-TRACE
+  write_requests
   write stall.sled <<<'cost 25 events 1 1 0 0  in 2 0 out 2 10  in 2 10 stall 515 500 1 out 2 522  ending 1 522 0'
   write fiber.sled <<<'flight  buffer 1 1 0 0  switch 1 60 in 2 60 in 3 62 out 3 70 switch 0 70
     switch 1 90 out 2 95 switch 0 95  ending 1 100 0'
