@@ -29,6 +29,20 @@ static void cut_by_calls(struct filter *filter, uint64_t *state)
         filter->min_time = 1 + draw(state, 40);
 }
 
+/* NULL if the option is not to be given. */
+static bool *choose(const char **option, size_t functions, uint64_t *state)
+{
+    if (draw(state, 3))
+        return NULL;
+
+    bool *chosen = xalloc_zeroed(functions, sizeof *chosen);
+
+    *option = "some";
+    for (size_t i = FUNCTION_OTHER_PATHS + 1; i < functions; i++)
+        chosen[i] = !draw(state, 3);
+    return chosen;
+}
+
 void cut_by_input(struct traces *traces, const uint8_t *data, size_t size)
 {
     struct filter *filter = &traces->filter;
@@ -43,12 +57,10 @@ void cut_by_input(struct traces *traces, const uint8_t *data, size_t size)
         cut_by_calls(filter, &state);
     if (!draw(&state, 3))
         filter->depth = 1 + (uint32_t)draw(&state, 3);
-    if (!draw(&state, 3)) {
-        filter->under = "some";
-        filter->is_root = xalloc_zeroed(functions, sizeof *filter->is_root);
-        for (size_t i = FUNCTION_OTHER_PATHS + 1; i < functions; i++)
-            filter->is_root[i] = !draw(&state, 3);
-    }
+    filter->function_count = functions;
+    filter->is_root = choose(&filter->under, functions, &state);
+    filter->is_hidden = choose(&filter->hide, functions, &state);
+    filter->is_through = choose(&filter->through, functions, &state);
 }
 
 static void enter(struct call_sink *sink, struct track *track, struct call *call,

@@ -5,6 +5,7 @@
 #include "read/source_choice.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A label names a task, and the spans of each kind. */
 static void hide_spans_with_tasks(bool *is_hidden, const struct functions *functions)
@@ -35,12 +36,27 @@ static bool *choose_hidden(const struct filter *filter, struct functions *functi
     return is_hidden;
 }
 
+static void extend(bool **choice, size_t from, size_t to)
+{
+    if (!*choice)
+        return;
+    *choice = xalloc_resize(*choice, to, sizeof **choice);
+    memset(*choice + from, 0, (to - from) * sizeof **choice);
+}
+
 void filter_choose(struct filter *filter, struct functions *functions)
 {
-    if (filter->function_count == functions->all.count)
-        return;
-    filter_free(filter);
+    const size_t earlier = filter->function_count;
+
     filter->function_count = functions->all.count;
+    if (earlier == functions->all.count)
+        return;
+    if (earlier) {
+        extend(&filter->is_root, earlier, functions->all.count);
+        extend(&filter->is_hidden, earlier, functions->all.count);
+        extend(&filter->is_through, earlier, functions->all.count);
+        return;
+    }
     filter->is_root = filter->under ? function_choice(functions, filter->under) : NULL;
     filter->is_through = filter->through ? function_choice(functions, filter->through) : NULL;
     filter->is_hidden = filter->hide || filter->source ? choose_hidden(filter, functions) : NULL;

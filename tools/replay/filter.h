@@ -79,8 +79,8 @@ static inline bool filter_keeps_level(const struct filter *filter, uint32_t leve
     return level != FILTER_OUTSIDE && !filter_is_too_deep(filter, level);
 }
 
-/* Turns its globs into choices, unless it has done so for these functions. Ends the tool with a
-   message if a list matches nothing. */
+/* Turns its globs into choices, and ends the tool with a message if a list matches nothing. Called
+   again, it only makes room for new functions. */
 void filter_choose(struct filter *filter, struct functions *functions);
 void filter_free(struct filter *filter);
 

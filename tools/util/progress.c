@@ -15,6 +15,7 @@
 enum {
     FIRST_DELAY_MS = 500,
     INTERVAL_MS = 100,
+    MOST_NAMES = 8,
 };
 
 static struct {
@@ -23,8 +24,10 @@ static struct {
     bool holds_output;
     bool buffer_is_unused; /* an earlier run of progress made it, and nothing was written */
     int width;             /* of what is drawn */
-    const char *name;      /* of the latest step, or NULL before the first */
-    unsigned pass;
+    struct step {
+        const char *name;
+        unsigned passes;
+    } steps[MOST_NAMES], *step; /* the latest, or NULL before the first */
     uint64_t done, total, due_ms;
 } progress;
 
@@ -46,15 +49,20 @@ void progress_start(const char *name, uint64_t total)
     if (!progress.is_on)
         return;
     progress.shares_screen = output_may_show();
-    if (!progress.name)
+    if (!progress.step)
         progress.due_ms = monotonic_ns() / 1000000 + FIRST_DELAY_MS;
-    progress.pass = progress.name && strcmp(progress.name, name) == 0 ? progress.pass + 1 : 1;
-    progress.name = name;
+    progress.step = progress.steps;
+    while (progress.step < &progress.steps[MOST_NAMES - 1] && progress.step->name &&
+           strcmp(progress.step->name, name) != 0)
+        progress.step++;
+    progress.step->name = name;
+    progress.step->passes++;
 }
 
 void progress_forget(void)
 {
-    progress.name = NULL;
+    memset(progress.steps, 0, sizeof progress.steps);
+    progress.step = NULL;
 }
 
 /* Returns the width, which never shrinks within a step. */
@@ -62,9 +70,11 @@ static int draw(void)
 {
     const unsigned percent = (unsigned)(MIN(progress.done, progress.total) * 100 / progress.total);
 
-    if (progress.pass == 1)
-        return fprintf(stderr, "\r%s: %3u%%", progress.name, percent) - 1;
-    return fprintf(stderr, "\r%s, pass %u: %3u%%", progress.name, progress.pass, percent) - 1;
+    if (progress.step->passes == 1)
+        return fprintf(stderr, "\r%s: %3u%%", progress.step->name, percent) - 1;
+    return fprintf(stderr, "\r%s, pass %u: %3u%%", progress.step->name, progress.step->passes,
+                   percent) -
+           1;
 }
 
 /* A first line of output must wait in the buffer until the progress line is gone. Returns false

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* Begins a step of the work. One with the name of the step before is shown as a further pass. The
+/* Begins a step of the work. One with the name of an earlier step is shown as a further pass. The
    line appears once the steps together have taken long. */
 void progress_start(const char *name, uint64_t total);
 
