@@ -186,3 +186,42 @@ $class::operator=($class)
 360
 LINES
 }
+
+# Past every limit at once: functions, names, levels, paths and edges, with waits and times of years.
+write_the_most() {
+  awk 'BEGIN {
+    for (list = "<a>"; length(list) < 1000;) list = "<b" list ", c" list " >"
+    for (scope = "outer::"; length(scope) < 300;) scope = scope scope
+    print "waits module 10 2100 cd34 /lib/big.so"
+    for (i = 0; i < 2100; i++) print "function", 10 + i, 16 * i, scope "Box" list "::get" i "(int)"
+    for (stack = 0; stack < 150; stack++) {
+      print "events 1", stack + 1, "0 0"
+      for (i = 0; i < 210; i++) {
+        seed = (75 * seed + 74) % 65537
+        open[i] = 10 + seed % 2100
+        printf "in %d %.0f ", open[i], time += 1e11
+        printf "off %.0f 30000000001 30000000001\n", time += 1e11
+      }
+      while (i--) printf "out %d %.0f\n", open[i], time += 1e11
+    }
+    printf "ending 1 %.0f 0\n", time
+  }' | write
+}
+
+@test "a page at all of its limits fits, draws few bars, and keeps each function's own name" {
+  local browser
+  write_the_most
+  for browser in chromium firefox; do
+    PAGE_BROWSER=$browser assert_shows 'await page.click("#directions button:last-child");
+      await page.keyboard.type("/Box::get");
+      await page.click("#columns th:first-child button");
+      await page.click("#flame .bar:nth-child(2)");
+      await show("#row-count");
+      console.log(...await page.evaluate(() => [
+        document.querySelectorAll("#flame .bar").length < 2000,
+        /^…(::outer)+::Box::get\d+$/.test(document.querySelector("#rows .name").textContent)]));' <<'LINES'
+50 of 2,000 functions
+true true
+LINES
+  done
+}
