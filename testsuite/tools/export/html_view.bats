@@ -50,10 +50,10 @@ main|h|bottom-up|g|self|main
 main|h|bottom-up||self|main
 main|h|bottom-up|g|self|main
 main|main|bottom-up|g|self|main
-|main|bottom-up|g|self|g,h,main,f
-|main|bottom-up||self|g,h,main,f
-|main|top-down||self|g,h,main,f
-|main|top-down||total|main,h,g,f'
+|g|bottom-up|g|self|g,h,main,f
+|g|bottom-up||self|g,h,main,f
+|g|top-down||self|g,h,main,f
+|g|top-down||total|main,h,g,f'
 
 @test "the view survives a reload, Back undoes each step, and a garbled address does no harm" {
   write_callers
@@ -62,7 +62,25 @@ main|main|bottom-up|g|self|main
       "#function=gone&flame=zz.-1&sort=constructor&direction=__proto__&weight=toString&order=%&%zz=");
     await page.reload();
     await state();' <<<"$VISITED
-|main|top-down||total|main,h,g,f"
+|g|top-down||total|main,h,g,f"
+}
+
+@test "an address that is sent opens where it points, and the page names its options" {
+  write_callers
+  assert_shows 'await page.click("#flame .bar[aria-label=h]");
+    const sent = await page.context().browser().newPage({offline: true, hasTouch: true, viewport: {width: 360, height: 500}});
+    await sent.goto(page.url());
+    console.log(await sent.evaluate(() => {
+      const {top} = document.querySelector("#flame").getBoundingClientRect();
+      return top > 0 && top < innerHeight;
+    }), await sent.innerText("#flame .zoomed .name"));
+    await sent.tap("#flame .bar[aria-label=main]");
+    console.log(await sent.innerText("#flame .zoomed .quiet"));
+    await show("#folded li");' --hide=f --through=main <<'LINES'
+true h
+1.00 µs (100.0%) · self 300 ns · 1 call
+Cut down with --hide=f, --through=main.
+LINES
 }
 
 @test "Firefox shows the same" {
@@ -85,7 +103,7 @@ main|main|bottom-up|g|self|main
     await page.click("#flame .zoomed button");
     await show("#flame .zoomed");
     await page.fill("#search", "nothing");
-    await show("#function, #no-function, #matched, #row-count");' <<'LINES'
+    await show("#call, #function, #no-function, #matched, #row-count");' <<'LINES'
 h 1 300 ns 75.0%
 f 2 100 ns 25.0%
 self time 400 ns 100.0%

@@ -94,6 +94,12 @@ static void write_cuts(const struct filter *filter, struct json *json)
         write_cut("thread", filter->threads, json);
     if (filter->under)
         write_cut("under", filter->under, json);
+    if (filter->hide)
+        write_cut("hide", filter->hide, json);
+    if (filter->through)
+        write_cut("through", filter->through, json);
+    if (filter->source)
+        write_cut("source", filter->source, json);
     if (filter->from)
         write_cut("from", table_format_time(text, filter->from), json);
     if (filter->to != UINT64_MAX)

@@ -1,4 +1,4 @@
-// Nested bars that zoom, for the flame graph and the timelines.
+// Nested bars that zoom, for the flame graph. The zoom is a part of the address.
 
 /**
  * @typedef {object} Bar
@@ -11,13 +11,11 @@
  * @property {() => string} describe
  * @property {Bar[]} children from left to right
  * @property {Bar} [parent]
+ * @property {string} [key] what stands for it in the address; the root has none
  * @property {boolean} [isGroup] it stands in for its children, and is not among its parent's
  */
 
 const BAR_HEIGHT = 22;
-
-/** The one mark that is no cause for concern. */
-const TAIL_CALL = 1 << data.marks.indexOf('tail call');
 
 /** Bars past this many, or narrower than this, are grouped until a zoom gives them room. */
 const MOST_BARS = 600;
@@ -29,14 +27,54 @@ const WIDEST_GROUP = 1 / 8;
 /** About how many pixels a character of a label takes. */
 const CHARACTER_WIDTH = 7;
 
-/** @param {Bar} root @returns {number} bars of this length or less are grouped */
-function narrowLength(root) {
+/**
+ * Gives each bar its place and its key. A key comes from the names on the bar's path, and so
+ * outlasts a change of widths.
+ * @param {Bar} bar @param {number} start
+ */
+function layOut(bar, start) {
+    bar.start = start;
+    for (const child of bar.children) {
+        child.parent = bar;
+        child.key = hashOf(joined(' ', bar.key ?? '', child.row ? keyOf(child.row) : child.label))
+                        .toString(36);
+        layOut(child, start);
+        start += child.length;
+    }
+}
+
+/** It and all below it. @param {Bar} root */
+function barsFrom(root) {
     const all = [root];
 
     for (const bar of all)
         all.push(...bar.children);
+    return all;
+}
 
-    const lengths = Float64Array.from(all, (bar) => bar.length).sort();
+/**
+ * A group's key is its first bar's, and how many it holds. @param {Bar} root @param {string} key
+ */
+function findBar(root, key) {
+    const [first, count] = key.split('.');
+    const bar = barsFrom(root).find((other) => other.key === first);
+
+    if (!bar?.parent || !(Number(count) >= 1))
+        return bar;
+
+    const at = bar.parent.children.indexOf(bar);
+
+    return groupOf(bar.parent.children.slice(at, at + Number(count)), bar.parent);
+}
+
+/** @param {Bar} bar */
+function isMatch(bar) {
+    return Boolean(searchQuery() && bar.row && matchesSearch(bar.row));
+}
+
+/** @param {Bar} root @returns {number} bars of this length or less are grouped */
+function narrowLength(root) {
+    const lengths = Float64Array.from(barsFrom(root), (bar) => bar.length).sort();
 
     return Math.max(root.length * LEAST_SHARE, lengths.at(-MOST_BARS) ?? 0);
 }
@@ -58,6 +96,7 @@ function groupOf(children, parent) {
         describe,
         children,
         parent,
+        key: `${children[0].key}.${children.length}`,
         isGroup: true
     };
 }
@@ -65,20 +104,6 @@ function groupOf(children, parent) {
 /** Not yellow, which is for matches. @param {string} name */
 function hueOf(name) {
     return (80 + hashOf(name) % 310) % 360;
-}
-
-/**
- * Past the first, the labels of a zoomed axis are offsets, since three digits could not tell them
- * apart.
- * @param {number} start @param {number} length
- */
-function axisLabels(start, length) {
-    const offsets = [0, 1, 2, 3, 4].map((step) => timeText(length * step / 4));
-
-    return offsets.map((offset, step) => step === 0                     ? timeText(start)
-                                         : offset === offsets[step - 1] ? ''
-                                         : start                        ? `+${offset}`
-                                                                        : offset);
 }
 
 /** @param {Bar} bar */
@@ -103,142 +128,62 @@ function hideTip() {
     byId('tip').hidden = true;
 }
 
+/** How many of a zoomed bar's callers stay in sight above it. */
+const OUTER_LEVELS_IN_SIGHT = 6;
+
 class Chart {
-    /** @type {Map<HTMLElement, Chart>} by holder */
-    static all = new Map();
-
-    /** @type {Set<string>} */
-    static watchedParts = new Set();
-
-    /**
-     * @param {HTMLElement} holder its id, if it has one, names the part of the address with the
-     *     zoom
-     * @param {Bar} root @param {boolean} hasAxis
-     */
-    constructor(holder, root, hasAxis) {
-        this.root = root;
+    /** @param {HTMLElement} holder @param {string} part of the address @param {Bar} root */
+    constructor(holder, part, root) {
         this.holder = holder;
-        this.part = holder.id;
-        this.hasAxis = hasAxis;
-        this.zoomed = this.addressedBar();
-        this.query = '';
+        this.part = part;
+        this.root = root;
+        this.zoomed = root;
         this.narrow = 0;
         this.width = 0;
-        this.axis = make('div', 'axis');
-        this.axis.hidden = !hasAxis;
         this.area = make('div', 'bars');
+        this.window = make('div', 'window', this.area);
         this.status = make('div', 'zoomed');
         /** @type {Map<Bar, HTMLElement>} */
         this.drawn = new Map();
-        holder.replaceChildren(this.axis, make('div', 'window', this.area), this.status);
-        this.enrol();
-    }
-
-    enrol() {
-        const part = this.part;
-
-        for (const holder of Chart.all.keys())
-            if (!holder.isConnected)
-                Chart.all.delete(holder);
-        Chart.all.set(this.holder, this);
-        if (part && !Chart.watchedParts.has(part))
-            address.watch([part], () => Chart.all.get(byId(part))?.followAddress());
-        Chart.watchedParts.add(part);
-    }
-
-    /** @returns {boolean} whether any was zoomed */
-    static zoomAllOut() {
-        const zoomed = [...Chart.all.values()].filter((chart) => chart.zoomed !== chart.root);
-
-        hideTip();
-        address.set(Object.fromEntries(zoomed.map((chart) => [chart.part, ''])));
-        zoomed.forEach((chart) => chart.show(chart.root));
-        return zoomed.length > 0;
-    }
-
-    /** Labels are fitted to a width. */
-    static refitAll() {
-        for (const chart of Chart.all.values())
-            if (chart.width !== chart.holder.clientWidth)
-                chart.redraw();
-    }
-
-    /**
-     * A bar's key in the address comes from the names on its path, and so outlasts a change of
-     * widths.
-     * @param {Bar} bar @param {string} parentKey
-     */
-    keyUnder(bar, parentKey) {
-        const name = bar.row ? keyOf(bar.row) : bar.label;
-
-        return hashOf(`${parentKey} ${name} ${this.hasAxis ? bar.start : ''}`).toString(36);
-    }
-
-    /** A group has its first bar's, and how many it holds. @param {Bar} bar @returns {string} */
-    barKey(bar) {
-        if (bar.isGroup)
-            return `${this.barKey(bar.children[0])}.${bar.children.length}`;
-        return bar.parent ? this.keyUnder(bar, this.barKey(bar.parent)) : '';
-    }
-
-    /** The root, unless the address names another bar of this chart. */
-    addressedBar() {
-        const [wanted, count] = address.get(this.part).split('.');
-        /** @type {[Bar, string][]} */
-        const queue = wanted ? [[this.root, '']] : [];
-
-        for (const [bar, key] of queue) {
-            for (const [i, child] of bar.children.entries()) {
-                const childKey = this.keyUnder(child, key);
-
-                if (childKey === wanted)
-                    return Number(count) >= 1
-                               ? groupOf(bar.children.slice(i, i + Number(count)), bar)
-                               : child;
-                queue.push([child, childKey]);
-            }
-        }
-        return this.root;
-    }
-
-    followAddress() {
-        if (address.get(this.part) !== this.barKey(this.zoomed))
-            this.show(this.addressedBar());
-    }
-
-    /** @param {string} query */
-    search(query) {
-        this.query = query;
-        this.draw();
-    }
-
-    /** @param {Bar} bar */
-    isMatch(bar) {
-        return Boolean(this.query && bar.row && matchesSearch(bar.row));
+        layOut(root, 0);
+        holder.replaceChildren(this.window, this.status);
     }
 
     /** @param {Bar} bar */
     zoom(bar) {
-        this.show(bar);
-        this.drawn.get(bar)?.focus();
-        if (this.part)
-            address.set({[this.part]: this.barKey(bar)});
+        address.set({[this.part]: bar.key ?? ''});
+        this.drawn.get(this.zoomed)?.focus();
     }
 
-    /** @param {Bar} bar */
-    show(bar) {
-        if (bar === this.zoomed)
-            return;
-        this.zoomed = bar;
-        this.redraw();
+    /** @returns {boolean} whether it was zoomed */
+    zoomOut() {
+        const wasZoomed = this.zoomed !== this.root;
+
+        hideTip();
+        if (wasZoomed)
+            address.set({[this.part]: ''});
+        return wasZoomed;
     }
 
-    redraw() {
-        const hadFocus = this.holder.contains(document.activeElement);
+    /** Draws what the address says. */
+    show() {
+        const hadFocus = this.holder.contains(document.activeElement), before = this.zoomed;
 
+        this.zoomed = findBar(this.root, address.get(this.part)) ?? this.root;
         this.draw();
+
+        const button = /** @type {HTMLElement} */ (this.drawn.get(this.zoomed));
+
+        if (this.zoomed.key !== before.key)
+            this.window.scrollTop = button.offsetTop - OUTER_LEVELS_IN_SIGHT * BAR_HEIGHT;
         if (hadFocus)
-            this.drawn.get(this.zoomed)?.focus({preventScroll: true});
+            button.focus({preventScroll: true});
+    }
+
+    /** Labels are fitted to a width. */
+    refit() {
+        if (this.width !== this.holder.clientWidth)
+            this.show();
     }
 
     /** The way back, and the figures of the bar that fills the chart. */
@@ -254,7 +199,6 @@ class Chart {
     }
 
     draw() {
-        const {start, length} = this.zoomed;
         const outer = [];
 
         hideTip();
@@ -262,13 +206,11 @@ class Chart {
         this.narrow = narrowLength(this.zoomed);
         this.drawn.clear();
         this.area.replaceChildren();
-        this.area.classList.toggle('searching', this.query !== '');
+        this.area.classList.toggle('searching', searchQuery() !== '');
         for (let bar = this.zoomed.parent; bar; bar = bar.parent)
             outer.unshift(bar);
         outer.forEach((bar, level) => this.drawBar(bar, level, 0, 1).classList.add('outer'));
         this.area.style.height = `${this.drawTree(this.zoomed, outer.length) * BAR_HEIGHT}px`;
-        this.axis.replaceChildren(
-            ...axisLabels(start, length).map((text) => make('span', '', text)));
         this.drawStatus();
     }
 
@@ -304,18 +246,13 @@ class Chart {
         return runs.map((run) => isNarrow(run[0]) ? groupOf(run, bar) : run[0]);
     }
 
-    /** @param {Bar} bar @returns {boolean} */
-    holdsMatch(bar) {
-        return this.isMatch(bar) || bar.children.some((child) => this.holdsMatch(child));
-    }
-
     /** @param {Bar} bar @param {number} level @param {number} left @param {number} width */
     drawBar(bar, level, left, width) {
-        const isLit = bar.isGroup ? this.holdsMatch(bar) : this.isMatch(bar);
+        const isLit = bar.isGroup ? barsFrom(bar).some(isMatch) : isMatch(bar);
         const classes = joined(' ', 'bar', !bar.row && 'plain', bar.merged && 'merged',
-                               bar.marks & ~TAIL_CALL && 'marked', isLit && 'match');
+                               bar.marks && 'marked', isLit && 'match');
         const name = bar.label.slice(0, 300), marks = marksText(bar.marks);
-        const room = width * (this.width || innerWidth) / CHARACTER_WIDTH - 1;
+        const room = width * this.width / CHARACTER_WIDTH - 1;
         const button =
             make('button', classes, room > 2 ? joined(' ', fittedName(name, room), marks) : '');
 

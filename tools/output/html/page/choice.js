@@ -11,15 +11,16 @@ const rowKeys = new Map();
 /** @type {Map<string, Row>} */
 const rowsByKey = new Map();
 
+/** A C name stands for itself. @param {Row} row */
+function keyStem(row) {
+    const ownName = fittedName(row.name, 0).replace(/#\d+/, '').replace(/\W+/g, '_').slice(0, 30);
+    const whole = wholeName(row);
+
+    return /^[\w.]{1,60}$/.test(whole) ? whole : `${ownName}-${hashOf(whole).toString(36)}`;
+}
+
 for (const row of data.rows) {
-    const stem = /^[\w.]{1,60}$/.test(wholeName(row))
-                     ? wholeName(row)
-                     : `${
-                           row.name.replace(/#\d+/, '')
-                               .split('::')
-                               .at(-1)
-                               ?.replace(/\W+/g, '_')
-                               .slice(0, 30)}-${hashOf(wholeName(row)).toString(36)}`;
+    const stem = keyStem(row);
     let key = stem;
 
     for (let twin = 2; rowsByKey.has(key); twin++)
@@ -69,11 +70,6 @@ function noMatchText() {
 /** The function that the address names, if any. A new search drops it. */
 function chosenRow() {
     return rowsByKey.get(address.get('function'));
-}
-
-/** The chosen function, or else the heaviest that matches the search. */
-function shownRow() {
-    return chosenRow() ?? listedRows.filter(matchesSearch).sort((a, b) => b.total - a.total).at(0);
 }
 
 /** The parts that are about the chosen function, and so go when it does. */

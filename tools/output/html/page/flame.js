@@ -100,16 +100,6 @@ function flameBar(path, source, origin) {
     return bar;
 }
 
-/** @param {Bar} bar @param {number} start */
-function layOut(bar, start) {
-    bar.start = start;
-    for (const child of bar.children) {
-        child.parent = bar;
-        layOut(child, start);
-        start += child.length;
-    }
-}
-
 /** @param {Weight} weigh @param {boolean} isInverted */
 function flameRoot(weigh, isInverted) {
     const paths = isInverted ? data.invertedPaths : data.paths;
@@ -118,22 +108,16 @@ function flameRoot(weigh, isInverted) {
 
     for (const path of paths.slice(1))
         below.get(path[1])?.push(path);
-
-    const root = flameBar(paths[0], {weigh, isInverted, below});
-
-    layOut(root, 0);
-    return root;
+    return flameBar(paths[0], {weigh, isInverted, below});
 }
 
 /** A match inside another counts once. @param {Bar} bar @returns {number} */
 function matchedTime(bar) {
-    return flame.isMatch(bar) ? bar.length
-                              : bar.children.reduce((sum, child) => sum + matchedTime(child), 0);
+    return isMatch(bar) ? bar.length
+                        : bar.children.reduce((sum, child) => sum + matchedTime(child), 0);
 }
 
-function searchFlame() {
-    flame.search(searchQuery());
-
+function showMatched() {
     const time = matchedTime(flame.root);
     const isFolded = data.pathsTrimmed || data.cutAtLevel || data.invertedPathsTrimmed;
 
@@ -171,7 +155,9 @@ function startFlame() {
         const root = flameRoot(WEIGHTS[weight()], direction() === 'bottom-up');
 
         byId('flame-meaning').textContent = DIRECTIONS[direction()];
-        flame = new Chart(byId('flame'), root, false);
+        flame = new Chart(byId('flame'), 'flame', root);
     });
-    address.watch(['direction', 'weight', 'search'], searchFlame);
+    address.watch(['direction', 'weight', 'search'], showMatched);
+    address.watch(['direction', 'weight', 'search', 'flame'], () => flame.show());
+    addEventListener('resize', () => flame.refit());
 }

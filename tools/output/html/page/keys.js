@@ -6,8 +6,7 @@ const LISTS = '[role=group], .one-stop';
 function itemsOf(list) {
     const all = /** @type {NodeListOf<HTMLElement>} */ (list.querySelectorAll('button, a[href]'));
 
-    return [...all].filter((item) => item.offsetParent && item.closest(LISTS) === list &&
-                                     !item.matches('.bar'));
+    return [...all].filter((item) => item.offsetParent && item.closest(LISTS) === list);
 }
 
 /** Done as Tab goes down, so that the code which fills a list need not know. */
@@ -73,7 +72,7 @@ function startKeys() {
             chooseTabStops();
         } else if (event.key === 'Escape') {
             event.preventDefault();
-            if (![Lanes.zoomAllOut(), Chart.zoomAllOut()].includes(true))
+            if (![Lanes.zoomAllOut(), flame.zoomOut()].includes(true))
                 address.set({search: ''});
         } else if (event.key === '/' && event.target !== search) {
             event.preventDefault();

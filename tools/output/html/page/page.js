@@ -22,6 +22,13 @@ function showList(id, lines) {
     byId(id).append(...lines.filter(Boolean).map((line) => make('li', '', `${line}`)));
 }
 
+/** @param {string} graph @param {Path[]} paths */
+function trimmedText(graph, paths) {
+    const count = countText(paths.length - 1);
+
+    return `The ${graph} has the ${count} heaviest paths; the rest are [folded away].`;
+}
+
 function showWhatIsMissing() {
     showList('notices', [
         ...data.notices.map(([state, trace, text]) => `${trace}: ${state}: ${text}`),
@@ -40,12 +47,8 @@ function showWhatIsMissing() {
             `Whole names that end in … are cut short (${countText(data.namesShortened)}).`,
         data.cutAtLevel &&
             `The flame graph stops at ${data.cutAtLevel} levels; deeper calls are [folded away].`,
-        data.pathsTrimmed &&
-            `The flame graph has the ${
-                countText(data.paths.length - 1)} heaviest paths; the rest are [folded away].`,
-        data.invertedPathsTrimmed && `The bottom-up graph has the ${
-                                         countText(data.invertedPaths.length -
-                                                   1)} heaviest paths; the rest are [folded away].`,
+        data.pathsTrimmed && trimmedText('flame graph', data.paths),
+        data.invertedPathsTrimmed && trimmedText('bottom-up graph', data.invertedPaths),
         data.pathsForgotten &&
             'There were too many paths to count them all, so a part of a drawn path\'s calls may be in [folded away] too.',
         data.timedLeftOut &&
@@ -73,6 +76,24 @@ function startNavigation() {
                                    section.querySelector('h2')?.textContent ?? ''));
 }
 
+/**
+ * Someone who was sent an address may not know where to look. After a reload, the browser scrolls.
+ */
+function goToAddressed() {
+    const [load] =
+        /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
+    const sections = {
+        graph: ['flame', 'direction', 'weight'],
+        requests: ['request', 'stretch'],
+        table: ['sort', 'order']
+    };
+    const [id] =
+        Object.entries(sections).find(([, parts]) => parts.some((part) => address.get(part))) ?? [];
+
+    if (id && load?.type === 'navigate' && !chosenRow())
+        byId(id).scrollIntoView();
+}
+
 showHeading();
 showWhatIsMissing();
 startCalls();
@@ -83,5 +104,5 @@ startTable();
 startSearch();
 startNavigation();
 startKeys();
-onresize = Chart.refitAll;
 address.start();
+goToAddressed();

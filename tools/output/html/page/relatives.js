@@ -67,6 +67,12 @@ async function copyName(row) {
     }
 }
 
+/** That of the slow call above, or else the heaviest that matches the search. */
+function shownRow() {
+    return chosenRow() ?? outliers.map((call) => data.rows[call.row]).find(matchesSearch) ??
+           listedRows.filter(matchesSearch).sort((a, b) => b.total - a.total).at(0);
+}
+
 function showFunction() {
     const row = shownRow();
 
