@@ -2,11 +2,16 @@
 
 const LISTS = '[role=group], .one-stop';
 
+/** Groups within a `.one-stop` are one list. @param {Element} item */
+function listOf(item) {
+    return item.closest('.one-stop') ?? item.closest(LISTS);
+}
+
 /** @param {Element} list */
 function itemsOf(list) {
     const all = /** @type {NodeListOf<HTMLElement>} */ (list.querySelectorAll('button, a[href]'));
 
-    return [...all].filter((item) => item.offsetParent && item.closest(LISTS) === list);
+    return [...all].filter((item) => item.offsetParent && listOf(item) === list);
 }
 
 /** Done as Tab goes down, so that the code which fills a list need not know. */
@@ -22,7 +27,7 @@ function chooseTabStops() {
 
 /** @param {KeyboardEvent} event @param {HTMLElement} item */
 function moveInList(event, item) {
-    const list = item.closest(LISTS), items = list ? itemsOf(list) : [];
+    const list = listOf(item), items = list ? itemsOf(list) : [];
     const at = items.indexOf(item), last = items.length - 1;
     /** @type {Record<string, number>} */
     const places = {

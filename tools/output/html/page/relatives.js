@@ -20,12 +20,13 @@ function shareRow(label, calls, time, of) {
                 make('td', '', timeText(time)), share);
 }
 
-/** @param {Relative} relative @param {Row} of */
-function relativeRow({row, calls, total, marks}, of) {
+/** @param {Relative} relative @param {Row} of @param {boolean} isCaller */
+function relativeRow({row, calls, total, marks}, of, isCaller) {
     const label = make('div', '', row ? functionLink(row) : make('span', 'quiet', '[top]'));
 
+    // Beside a caller, they would read as its own.
     if (marks)
-        label.append(make('span', 'alarm', marksText(marks)));
+        label.append(makeRemark('alarm', joined(' ', isCaller && 'its calls:', marksText(marks))));
     return shareRow(label, countText(calls), total, of);
 }
 
@@ -50,8 +51,9 @@ function showRelatives(row) {
     const callers = relativesOf(row, 0), callees = relativesOf(row, 1);
     const self = shareRow(make('span', 'quiet', 'self time'), '', row.self, row);
 
-    byId('callers').replaceChildren(...callers.map((caller) => relativeRow(caller, row)));
-    byId('callees').replaceChildren(self, ...callees.map((callee) => relativeRow(callee, row)));
+    byId('callers').replaceChildren(...callers.map((caller) => relativeRow(caller, row, true)));
+    byId('callees').replaceChildren(self,
+                                    ...callees.map((callee) => relativeRow(callee, row, false)));
     byId('relatives-note').textContent = relativesNote(row, callers, callees);
 }
 

@@ -108,7 +108,7 @@ function columnHeading(column) {
 }
 
 function startTable() {
-    byId('columns').append(...COLUMNS.map(columnHeading), make('th', '', 'min to max, log scales'));
+    byId('columns').append(...COLUMNS.map(columnHeading), make('th', '', 'min to max (log)'));
     byId('more').onclick = () => {
         mostRows *= 2;
         drawTable();
