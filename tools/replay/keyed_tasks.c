@@ -182,7 +182,9 @@ static void scan_thread(struct keyed_tasks *tasks, const struct trace_thread *th
             scan_chunk(&scan, &chunk);
         }
     }
-    for (struct nest *nest = scan.nests.items; nest < scan.nests.items + scan.nests.count; nest++) {
+    for (size_t at = 0; at < scan.nests.count; at++) {
+        struct nest *nest = &scan.nests.items[at];
+
         for (size_t i = 0; i < nest->tasks.count; i++)
             is_span(&scan, &nest->tasks.items[i]);
         free(nest->tasks.items);
