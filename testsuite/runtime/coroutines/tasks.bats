@@ -48,7 +48,7 @@ task_paths() {
   local ns
   trace -- turns
   ns=$(sledtrace report --format=json trace.sled | jq '.[] | select(.function == "long") | .max_ns')
-  assert_equal "$(sledtrace slowest --format=json long trace.sled | jq '.requests[0].total_ns')" "$ns"
+  assert_equal "$(sledtrace slowest --format=json long trace.sled | jq '.[0].total_ns')" "$ns"
   assert_equal "$(sledtrace export --format=chrome trace.sled |
     jq '[.traceEvents[] | select(.name == "long") | .ts] | (max - min) * 1000 | round')" "$ns"
 }
