@@ -109,6 +109,8 @@ function pageOf(send, complaints) {
                 .filter((element) => element.checkVisibility()).map(${read})`, selector),
         click: async (value) => send('ElementClick', {
             id: Object.values(await send('FindElement', {using: 'css selector', value}))[0]}),
+        screenshot: async ({path: file}) =>
+            fs.writeFileSync(file, await send('TakeScreenshot', {full: true}), 'base64'),
         keyboard: {press: (key) => press([KEYS[key] ?? key]), type: (text) => press([...text])},
     };
 }
