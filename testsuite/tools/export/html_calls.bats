@@ -109,7 +109,7 @@ No function matches “none”.
 f took 12 ns
 stalled by the recorder
 The recorder stalled it for a further 500 ns: the timeline includes that, but the figures do not.
-f 1 12 ns 100.0%
+f [mostly tracing] 1 12 ns 100.0%
 , an estimated 25 ns for each call
 fiber.sled and copy.sled are windows of one recording, so a call that both hold counts twice; give one at a time
 #1 15 ns
@@ -142,6 +142,7 @@ LINES
     await page.focus("#outliers button");
     for (let i = 0; i < 3; i++) await page.keyboard.press("Tab");
     console.log(await page.locator("#slowest :focus").count());
+    await show("#search", (box) => box.offsetTop < document.querySelector("h1").offsetHeight);
     await page.setViewportSize({width: 360, height: 700});
     await show("html", (html) => html.scrollWidth);' trace.sled.snap1 <<'LINES'
 f(key=57) took 800 ns, where a typical call takes 10 ns. It spent 800 ns waiting in f > lock: lock 0x40, held by thread 101 (worker) for 800 ns, which meanwhile spent 600 ns waiting in g > lock; lock 0x80, held by thread 102 (<b>"jan) for 600 ns, which meanwhile spent 600 ns waiting in h > sync on /db 5 us</script>\u202e (descriptor 5).
@@ -169,6 +170,7 @@ span=0-600
 Zoom out
 600 ns
 0
+true
 360
 LINES
 }

@@ -17,6 +17,16 @@ static uint32_t part_marks(const struct slow_part *part)
     return part->marks | doubt_marks(part->doubt, part->self);
 }
 
+/* By its time in this call: a function that is cheap as a rule may be what made it slow. */
+static bool is_mostly_tracing(const struct traces *traces, uint32_t function,
+                              const struct slow_part *part)
+{
+    const struct tally_row sums = {.function = function, .calls = part->calls, .self = part->self};
+
+    return function < TIMELINE_FIRST_GAP &&
+           tally_is_mostly_tracing(&sums, &traces->functions, traces_call_cost(traces));
+}
+
 static void write_part(const struct overview *report, uint32_t function,
                        const struct slow_part *part, struct json *json)
 {
@@ -25,6 +35,7 @@ static void write_part(const struct overview *report, uint32_t function,
     json_number(json, NULL, part->calls);
     json_number(json, NULL, part->self);
     json_number(json, NULL, part_marks(part));
+    json_number(json, NULL, is_mostly_tracing(report->traces, function, part));
     html_write_off(report, NULL, part->off, json);
     json_close_array(json);
 }

@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MOST_LINES = 40
+};
+
 /* The most that a byte takes once it is escaped. */
 static size_t escaped_size(char byte)
 {
@@ -57,4 +61,35 @@ uint32_t html_row_marks(const struct overview *report, uint32_t row)
     if (row == OVERVIEW_OTHER_FUNCTIONS)
         return 0;
     return function_marks(&report->traces->functions, report->rows.items[row].sums.function);
+}
+
+void html_give_text(struct json *json, const char *key, char *text, size_t most_bytes)
+{
+    html_write_text(json, key, text, most_bytes);
+    free(text);
+}
+
+void html_give_lines(struct json *json, const char *key, char *text)
+{
+    char *rest, *line = strtok_r(text, "\n", &rest);
+
+    json_open_array(json, key);
+    for (size_t count = 0; line && count < MOST_LINES; count++, line = strtok_r(NULL, "\n", &rest))
+        html_write_text(json, NULL, line, HTML_LINE_BYTES);
+    if (line)
+        json_string(json, NULL, "and more, which this page leaves out");
+    json_close_array(json);
+    free(text);
+}
+
+bool html_give_item(struct json *json, char *item, long limit)
+{
+    const bool fits = ftell(json->output) + (long)strlen(item) <= limit;
+
+    if (fits) {
+        json_break(json, "\n");
+        json_verbatim(json, NULL, item);
+    }
+    free(item);
+    return fits;
 }

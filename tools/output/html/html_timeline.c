@@ -5,49 +5,15 @@
 #include "output/report/slowest_reasons.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
     DETAIL_BYTES = 200,
-    NAME_BYTES = 200,
-    MOST_LINES = 40
+    NAME_BYTES = 200
 };
 enum {
     BAR_HAS_FOLDED = 1,
     BAR_IS_RUN = 2
 };
-
-void html_give_text(struct json *json, const char *key, char *text, size_t most_bytes)
-{
-    html_write_text(json, key, text, most_bytes);
-    free(text);
-}
-
-void html_give_lines(struct json *json, const char *key, char *text)
-{
-    char *rest, *line = strtok_r(text, "\n", &rest);
-
-    json_open_array(json, key);
-    for (size_t count = 0; line && count < MOST_LINES; count++, line = strtok_r(NULL, "\n", &rest))
-        html_write_text(json, NULL, line, HTML_LINE_BYTES);
-    if (line)
-        json_string(json, NULL, "and more, which this page leaves out");
-    json_close_array(json);
-    free(text);
-}
-
-bool html_give_item(struct json *json, char *item, long limit)
-{
-    const bool fits = ftell(json->output) + (long)strlen(item) <= limit;
-
-    if (fits) {
-        json_break(json, "\n");
-        json_verbatim(json, NULL, item);
-    }
-    free(item);
-    return fits;
-}
 
 void html_write_callee(const struct overview *report, const char *key, uint32_t function,
                        struct json *json)

@@ -6,7 +6,6 @@
 #include "output/report/slowest_path.h"
 
 enum {
-    HTML_LINE_BYTES = 600,
     HTML_VALUES_BYTES = 2000
 };
 
@@ -28,12 +27,5 @@ void html_write_timeline(const struct overview *report, const struct timeline *t
 void html_write_wait(struct html_wait wait, struct json *json);
 void html_write_holders(const struct overview *report, const void *owner, struct json *json);
 void html_write_thread(const char *key, const struct trace_thread *thread, struct json *json);
-
-/* These two free `text`. The second writes an array. */
-void html_give_text(struct json *json, const char *key, char *text, size_t most_bytes);
-void html_give_lines(struct json *json, const char *key, char *text);
-
-/* Adds `item`, which is JSON, to the open array if the output then ends by `limit`. Frees it. */
-bool html_give_item(struct json *json, char *item, long limit);
 
 #endif

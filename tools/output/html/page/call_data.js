@@ -3,12 +3,12 @@
 
 /**
  * A row's index; the name of a function that has no row; or, below 0, an index from the end of
- * bars.js's GAPS.
+ * strips.js's GAPS.
  * @typedef {number | string} Callee
  */
 
 /**
- * A bar. Its start counts from that of the slow call or request. Its flags are in bars.js.
+ * A bar. Its start counts from that of the slow call or request. Its flags are in strips.js.
  * @typedef {[level: number, callee: Callee, start: number, length: number, total: number,
  *     calls: number, marks: number, flags: number, off?: Off, detail?: string]} Span
  */
@@ -49,7 +49,8 @@
 
 /**
  * @typedef {'' | 'at least ' | 'at most ' | 'about '} Bound
- * @typedef {[callee: Callee, calls: number, self: number, marks: number, off?: Off]} Part
+ * @typedef {[callee: Callee, calls: number, self: number, marks: number, mostlyTracing: number,
+ *     off?: Off]} Part
  */
 
 /**

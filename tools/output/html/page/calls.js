@@ -85,40 +85,6 @@ function describeCall(call) {
                       : '';
 }
 
-/** @param {string} tag @param {(string | Node)[]} cells */
-function figuresRow(tag, cells) {
-    return make('tr', '', ...cells.map((cell) => make(tag, '', cell)));
-}
-
-/** @param {string} label @param {string} title @param {number} marks */
-function nameCell(label, title, marks) {
-    const name = make('span', 'name', label);
-
-    name.title = title;
-    return make('div', '', name, make('span', 'alarm', marksText(marks)));
-}
-
-/** @param {SlowCall} call */
-function showParts({parts, otherFunctions, total, off}) {
-    const split = splitParts(hasUnclassified(total, off));
-    const rows = parts.map(([callee, calls, self, marks, selfOff]) => {
-        const name = calleeGap(callee)
-                         ? nameCell(plural(otherFunctions, 'other function'), '', marks)
-                         : nameCell(calleeName(callee), wholeCalleeName(callee), marks);
-
-        return figuresRow('td', [
-            name, countText(calls), timeText(self), shareText(self, total),
-            ...split.map((part) => timeText(splitOf(self, selfOff ?? [0, 0, 0])[part]))
-        ]);
-    });
-
-    byId('part-columns').replaceChildren(...figuresRow('th', [
-                                             'Where the time went', 'calls', 'self time', 'share',
-                                             ...split
-                                         ]).children);
-    byId('part-rows').replaceChildren(...rows);
-}
-
 /** @param {SlowCall} call @param {Lanes} lanes */
 function showCall(call, lanes) {
     /** @type {Span} */
@@ -129,25 +95,6 @@ function showCall(call, lanes) {
     byId('call-waits').replaceChildren(...waitLines(call.waits));
     showParts(call);
     lanes.show([{title: call.thread, note: callers, strips}, ...holderLanes(call)], call.length);
-}
-
-/** @param {SlowCall} call */
-function tellCallStory(call) {
-    const [wait] = call.waits, [callee, , self, marks] = call.parts[0];
-    const preempted = call.off?.[1] ?? 0;
-    const isWait = wait && wait.self >= (call.total - call.idle) / 4;
-    const spent =
-        isWait ? waitStory(wait)
-               : joined(' ', timeText(self), 'in', calleeLabel(callee), 'itself', marksText(marks));
-
-    showStory(callTitle(call),
-              joined('', call.argument && `, with argument ${call.argument}`,
-                     call.typical !== undefined && `, where ${typicalText(call)}`, '.',
-                     call.idle && ` It was idle for ${timeText(call.idle)} of that.`,
-                     preempted >= call.total / 4 && preempted &&
-                         ` For ${timeText(preempted)} it was ready to run, but had no processor.`,
-                     (isWait || !call.idle) && ` It spent ${spent}.`),
-              Boolean(isWait && wait.hasSampled));
 }
 
 /** @param {Row | undefined} row that has no call to show */

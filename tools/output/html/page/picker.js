@@ -15,8 +15,8 @@ function pick(list, index) {
 }
 
 /**
- * The index that a part of the address gives, counting from 1. @param {string}
- * part @param {number} count
+ * The index that a part of the address gives, counting from 1.
+ * @param {string} part @param {number} count
  */
 function pickedIndex(part, count) {
     const index = Number(address.get(part)) - 1;

@@ -4,7 +4,7 @@
 /** @param {RequestKind} kind */
 function kindRow({callee, domain, source, whole, partial, median, p99, max, queued, total}) {
     const name = nameCell(joined(' ', calleeLabel(callee), domain && `(in ${domain})`),
-                          wholeCalleeName(callee), 0);
+                          wholeCalleeName(callee));
 
     return figuresRow('td', [
         name, countText(whole), timeText(median), timeText(p99), timeText(max),
@@ -44,8 +44,8 @@ function queueLanes(request) {
 }
 
 /**
- * A piece goes below those that are still open. @param {string} thread @param {Piece[]}
- * pieces @returns {Lane}
+ * A piece goes below those that are still open.
+ * @param {string} thread @param {Piece[]} pieces @returns {Lane}
  */
 function threadLane(thread, pieces) {
     /** @type {number[]} */
@@ -102,15 +102,6 @@ function showRequest(request, lanes) {
         holdersLeftOutText(request));
     byId('steps').replaceChildren(...stepsOf(request));
     lanes.show([...threads, ...queueLanes(request), ...holderLanes(request)], request.length);
-}
-
-/** @param {SlowRequest} request */
-function tellRequestStory({summary, pieces, length}) {
-    const [wait] = pieces.flatMap(({waits}) => waits).sort((a, b) => b.self - a.self);
-    const isHeavy = wait !== undefined && wait.self >= length / 4;
-
-    showStory(withMicro(summary), isHeavy ? `. It spent ${waitStory(wait)}.` : '.',
-              isHeavy && Boolean(wait.hasSampled));
 }
 
 /** @param {SlowRequest} request @param {number} rank */

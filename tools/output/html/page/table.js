@@ -62,7 +62,7 @@ function tableRow(row) {
 
     name.title = joined('\n', wholeName(row), row.place);
     name.setAttribute('aria-pressed', `${row === chosenRow()}`);
-    return make('tr', '', ...[...cells, histogramOf(row)].map((cell) => make('td', '', cell)));
+    return figuresRow('td', [...cells, histogramOf(row)]);
 }
 
 /** @param {Row[]} rows @param {Column} column @param {1 | -1} sign */
@@ -108,7 +108,7 @@ function columnHeading(column) {
 }
 
 function startTable() {
-    byId('columns').append(...COLUMNS.map(columnHeading), make('th', '', 'min to max (log)'));
+    byId('columns').append(...COLUMNS.map(columnHeading), make('th', '', 'min–max (log)'));
     byId('more').onclick = () => {
         mostRows *= 2;
         drawTable();

@@ -83,28 +83,6 @@ function wholeName(row) {
     return row.whole ?? row.name;
 }
 
-/** A narrow cell may cut it short. @param {string} classes @param {string} text */
-function makeRemark(classes, text) {
-    const remark = make('span', classes, text);
-
-    remark.title = text;
-    return remark;
-}
-
-/** What follows a function's name, as in `sledtrace report`. @param {Row} row */
-function remarksOf(row) {
-    const marks = row.sharedWith ? row.marks & ~(1 << data.marks.indexOf('shared')) : row.marks;
-    /** @type {[classes: string, text: string | number | false | undefined][]} */
-    const remarks = [
-        ['quiet', row.kind !== 'function' && `(${row.kind} in ${row.place})`],
-        ['alarm', marksText(marks)],
-        ['alarm', row.sharedWith && `[shared with ${row.sharedWith}]`],
-        ['quiet', row.mostlyTracing && '[mostly tracing]'],
-    ];
-
-    return remarks.flatMap(([classes, text]) => text ? [makeRemark(classes, `${text}`)] : []);
-}
-
 /** @param {string} name @param {string} query in lower case */
 function matches(name, query) {
     return name.toLowerCase().includes(query);

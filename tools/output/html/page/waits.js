@@ -32,29 +32,3 @@ function waitLines(waits) {
         return element;
     });
 }
-
-/** A wait, and the heaviest reason at each level under it. @param {Wait} wait */
-function waitStory(wait) {
-    const {reasons} = wait;
-    const end = reasons.findIndex((line, i) => i && indentOf(line) <= indentOf(reasons[i - 1]));
-    let story = waitText(wait), joint = ':';
-
-    for (const line of reasons.slice(0, end < 0 ? undefined : end)) {
-        const text = withMicro(line.trimStart());
-        const goesOn = story.endsWith('meanwhile spent') || text.startsWith('on ');
-
-        story += `${goesOn ? '' : joint} ${text}`;
-        joint = goesOn ? joint : ';';
-    }
-    return story;
-}
-
-/**
- * Tells at the top of the page what set the snapshots off.
- * @param {string} subject @param {string} rest @param {boolean} hasSampled
- */
-function showStory(subject, rest, hasSampled) {
-    byId('story').replaceChildren(
-        make('b', '', subject), rest,
-        hasSampled ? ' A name with * was not traced, but seen in samples of the stack.' : '');
-}

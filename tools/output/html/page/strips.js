@@ -118,8 +118,8 @@ function fadedIfAside(strip, {periods, periodsLeftOut}) {
 }
 
 /**
- * Its first level shows when it was waited for. @param {Holder} holder @param {Holder[]}
- * all @returns {Lane}
+ * Its first level shows when it was waited for.
+ * @param {Holder} holder @param {Holder[]} all @returns {Lane}
  */
 function holderLane(holder, all) {
     const periods = holder.periods.map(
