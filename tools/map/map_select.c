@@ -6,9 +6,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "common/text/glob_set.h"
 #include "common/text/nearest.h"
 #include "elf/demangle.h"
+#include "util/glob_sets.h"
 
 /* Where the functions on either side of an address start. */
 struct neighbours {
@@ -155,25 +155,10 @@ static void report_unmatched(struct map *map, struct sled_glob glob, bool guesse
                     (int)glob.length, glob.text);
 }
 
-static struct sled_glob_set *make_set(const char *const *lists, size_t count)
-{
-    size_t room = 0;
-
-    for (size_t i = 0; i < count; i++)
-        room += strlen(lists[i]) + 1;
-
-    struct sled_glob_set *set =
-        sled_glob_set_make(xalloc_zeroed(1, sled_glob_set_size(room)), room);
-
-    for (size_t i = 0; i < count; i++)
-        sled_glob_set_add_list(set, lists[i]);
-    return set;
-}
-
 void map_select_globs(struct map *map, const char *const *lists, size_t count)
 {
     const size_t most_guesses = sled_nearest_most_guesses(map->functions.count);
-    struct sled_glob_set *globs = make_set(lists, count);
+    struct sled_glob_set *globs = glob_set_of_lists(lists, count);
     bool *chosen = xalloc_zeroed(map->functions.count, sizeof *chosen);
     size_t kept = 0;
 

@@ -1,10 +1,10 @@
 /* Matches globs against the names and modules of functions. */
 #include "read/function_choice.h"
 
-#include "common/text/glob_set.h"
 #include "common/text/nearest.h"
 #include "elf/demangle.h"
 #include "util/cli.h"
+#include "util/glob_sets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -99,12 +99,9 @@ bool *function_choice_or_null(struct functions *functions, const char *globs)
     bool *chosen = xalloc_zeroed(functions->all.count, sizeof *chosen);
     const bool is_task = choose_task_named(functions, globs, chosen);
     const size_t most_guesses = sled_nearest_most_guesses(functions->all.count);
-    const size_t room = strlen(globs) + 1;
-    struct sled_glob_set *set =
-        sled_glob_set_make(xalloc_zeroed(1, sled_glob_set_size(room)), room);
+    struct sled_glob_set *set = glob_set_of_lists(&globs, 1);
     bool any = is_task;
 
-    sled_glob_set_add_list(set, globs);
     for (uint32_t i = FUNCTION_OTHER_PATHS + 1; i < functions->all.count; i++)
         if (visit_names(functions, i, is_in_set, set))
             chosen[i] = any = true;

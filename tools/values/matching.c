@@ -2,6 +2,7 @@
 #include "values/matching.h"
 
 #include "common/text/nearest.h"
+#include "util/glob_sets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +19,7 @@ static void make_globs(struct item_set *set)
 
     for (size_t i = 0; i < set->items.count; i++)
         room += set->items.items[i].glob.length + 1;
-    set->globs = sled_glob_set_make(xalloc_zeroed(1, sled_glob_set_size(room)), room);
+    set->globs = glob_set_new(room);
     for (size_t i = 0; i < set->items.count; i++)
         sled_glob_set_add(set->globs, set->items.items[i].glob);
     set->matches = xalloc_zeroed(set->items.count, sizeof *set->matches);
