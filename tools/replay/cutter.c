@@ -53,7 +53,9 @@ struct cutter {
     uint32_t latest_number, latest_track;
 
     ARRAY(struct held_call) moved; /* pieces that are about to be continued, the next one last */
-    struct keymap shown_functions; /* by track and function */
+    /* The functions with an open call that is shown. Most have one on a single track. */
+    uint32_t *first_showers;     /* by function: a track's number, plus 1 */
+    struct keymap other_showers; /* by track and function */
     struct keymap kept_spans;
     bool kept_latest_task; /* the latest to begin or end */
     bool kept_any;
@@ -119,21 +121,42 @@ static bool is_on_path(const struct cutter *cutter, const struct held_track *hel
     return held ? held->calls.items[held->calls.count - 1].is_on_path : !cutter->filter->through;
 }
 
+/* Returns false if the track has such a call already. */
+static bool note_shown(struct cutter *cutter, const struct track *track, uint32_t function)
+{
+    uint32_t *first = &cutter->first_showers[function];
+    const uint64_t key = keymap_pair(track->number, function);
+
+    if (*first == track->number + 1 ||
+        (cutter->other_showers.count && keymap_get(&cutter->other_showers, key)))
+        return false;
+    if (*first)
+        keymap_put(&cutter->other_showers, key, 1);
+    else
+        *first = track->number + 1;
+    return true;
+}
+
+static void forget_shown(struct cutter *cutter, const struct track *track, uint32_t function)
+{
+    if (cutter->first_showers[function] == track->number + 1)
+        cutter->first_showers[function] = 0;
+    else
+        keymap_remove(&cutter->other_showers, keymap_pair(track->number, function));
+}
+
 /* Tells the sink of the entries that were held back. */
 static void show_open_calls(struct cutter *cutter, struct track *track, struct held_track *held)
 {
     for (; held->settled < held->calls.count; held->settled++) {
         struct held_call *open = &held->calls.items[held->settled];
         const struct call *caller = open->caller ? &held->calls.items[open->caller - 1].call : NULL;
-        const uint64_t key = keymap_pair(track->number, open->call.function);
 
         if (!open->is_chosen)
             continue;
         open->is_shown = true;
         open->call.depth = caller ? caller->depth + 1 : 0;
-        open->call.recursive = keymap_get(&cutter->shown_functions, key);
-        if (!open->call.recursive)
-            keymap_put(&cutter->shown_functions, key, 1);
+        open->call.recursive = !note_shown(cutter, track, open->call.function);
         if (cutter->next->enter)
             cutter->next->enter(cutter->next, track, &open->call, caller);
     }
@@ -302,7 +325,7 @@ static void pass_on_exit(struct cutter *cutter, struct track *track, struct held
         call_take_dispute(&held->calls.items[open->caller - 1].call, shown->ending,
                           shown->disputed);
     if (!shown->recursive)
-        keymap_remove(&cutter->shown_functions, keymap_pair(track->number, shown->function));
+        forget_shown(cutter, track, shown->function);
     if (cutter->next->leave) {
         cutter->next->leave(cutter->next, track, shown);
         cutter->kept_any = true;
@@ -512,6 +535,7 @@ struct call_sink *cutter_start(const struct filter *filter, const struct functio
         .next = sink,
         .filter = filter,
         .functions = functions,
+        .first_showers = xalloc_zeroed(functions->all.count, sizeof *cutter->first_showers),
         .changes_paths = filter_changes_paths(filter),
         .threads.list = filter->threads,
     };
@@ -531,7 +555,8 @@ bool cutter_finish(struct call_sink *sink)
     free(cutter->spare_tracks.items);
     free(cutter->moved.items);
     keymap_free(&cutter->tracks_by_number);
-    keymap_free(&cutter->shown_functions);
+    free(cutter->first_showers);
+    keymap_free(&cutter->other_showers);
     keymap_free(&cutter->kept_spans);
     free(cutter);
     return kept_any;
