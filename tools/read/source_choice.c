@@ -66,7 +66,7 @@ bool *source_choice(const struct functions *functions, const char *globs)
     bool *chosen = xalloc_zeroed(count, sizeof *chosen);
     bool has_lines = false, any = false;
 
-    progress_start("finding source lines", count);
+    progress_start(SOURCE_LINES_STEP, count);
     for (uint32_t i = 0; i < count; i++) {
         progress_add(1);
         files[i] = source_lines_find(lines, i).file;

@@ -4,6 +4,9 @@
 
 #include "read/functions.h"
 
+/* What the progress line calls a run of lookups. */
+#define SOURCE_LINES_STEP "finding source lines"
+
 struct source_line {
     const char *file; /* "" if it is not known */
     uint32_t line;    /* 0 likewise */

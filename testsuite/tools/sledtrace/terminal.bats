@@ -75,6 +75,10 @@ step_names() {
   on_terminal 'sledtrace report --lines trace.sled | cat'
   assert_equal "$(step_names)" 'opening/reading/finding source lines'
   assert_equal "$(screen)" "$(sledtrace report --lines trace.sled 2>&1)"
+  for format in callgrind pprof; do
+    on_terminal "sledtrace export --format=$format -o out.$format trace.sled"
+    assert_equal "$(step_names)" 'opening/reading/finding source lines'
+  done
   on_terminal 'sledtrace pack trace.sled'
   assert_equal "$(step_names)" opening/reading/packing
   sledtrace export --format=xray -o log trace.sled

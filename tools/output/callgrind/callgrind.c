@@ -11,6 +11,7 @@
 #include "read/source_lines.h"
 #include "util/cli.h"
 #include "util/escape.h"
+#include "util/progress.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -190,7 +191,9 @@ static void make_entries(struct callgrind *writer, struct source_lines *lines)
     writer->entries = xalloc_zeroed(writer->no_caller + 1, sizeof *writer->entries);
     writer->entries[writer->no_caller] = (struct entry){
         distinct_name(&names, functions, FUNCTION_UNKNOWN, NO_CALLER, 0), .place = {"", 0}};
+    progress_start(SOURCE_LINES_STEP, writer->no_caller);
     for (uint32_t i = 0; i < writer->no_caller; i++) {
+        progress_add(1);
         if (!is_in_graph[i])
             continue;
 
@@ -204,6 +207,7 @@ static void make_entries(struct callgrind *writer, struct source_lines *lines)
             .object = functions->all.items[i].binary,
         };
     }
+    progress_finish();
     distinct_names_free(&names);
     free(is_in_graph);
 }

@@ -11,6 +11,7 @@
 #include "output/too_large.h"
 #include "read/source_lines.h"
 #include "util/escape.h"
+#include "util/progress.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -206,12 +207,16 @@ static void write_functions(struct pprof *pprof)
         write_function(pprof, deep_calls, &functions->all.items[FUNCTION_UNKNOWN],
                        distinct_name(&names, functions, FUNCTION_UNKNOWN, "[deep calls]", 0),
                        (struct source_line){"", 0});
-    for (uint32_t i = 0; i < functions->all.count; i++)
+    progress_start(SOURCE_LINES_STEP, functions->all.count);
+    for (uint32_t i = 0; i < functions->all.count; i++) {
+        progress_add(1);
         if (pprof->ids[i])
             write_function(pprof, pprof->ids[i], &functions->all.items[i],
                            distinct_name(&names, functions, i, function_name(functions, i),
                                          pprof->stacks.rows[i].marks),
                            source_lines_find(lines, i));
+    }
+    progress_finish();
     distinct_names_free(&names);
     source_lines_close(lines);
 }

@@ -489,7 +489,7 @@ static void add_up_by_value(const struct report_request *request, struct traces 
 /* Line tables are slow to read only the first time, which must be before any output. */
 static void read_lines(const struct report *report, const struct rank *ranks, size_t count)
 {
-    progress_start("finding source lines", count);
+    progress_start(SOURCE_LINES_STEP, count);
     for (size_t i = 0; i < count; i++) {
         progress_add(1);
         line_of(report, ranks[i].row);
