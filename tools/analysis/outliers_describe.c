@@ -310,18 +310,16 @@ static void go_off(struct call_sink *sink, struct track *track, const struct cal
         draw_gap(sink, track, timeline_bar_of_stretch(stretch));
 }
 
-static uint32_t skip_path(struct call_sink *sink, const struct call_path *path)
-{
-    (void)sink, (void)path;
-    return 0;
-}
-
 void outliers_describe(struct outliers *outliers)
 {
-    struct describer describer = {
-        {.enter = enter, .leave = leave, .add_path = skip_path, .park = park, .go_off = go_off},
-        outliers,
-        .functions = &outliers->traces->functions};
+    struct describer describer = {{.enter = enter,
+                                   .leave = leave,
+                                   .add_path = call_sink_skip_path,
+                                   .park = park,
+                                   .go_off = go_off,
+                                   .needs_idle_calls = true},
+                                  outliers,
+                                  .functions = &outliers->traces->functions};
 
     if (!outliers->chosen.count)
         return;

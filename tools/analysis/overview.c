@@ -187,6 +187,35 @@ static void count_span(struct call_sink *sink, const struct annotation *annotati
         tally_add_span(&row_of(report, annotation->function)->sums, annotation);
 }
 
+static bool hides_idle_calls(const struct traces *traces)
+{
+    for (uint32_t i = 0; i < traces->functions.all.count; i++)
+        if (traces->functions.all.items[i].idle && filter_hides(&traces->filter, i))
+            return true;
+    return false;
+}
+
+static void rank_call(struct call_sink *sink, struct track *track, const struct call *call)
+{
+    struct overview *report = report_of(sink);
+
+    outliers_add(&report->outliers, track, call,
+                 report->row_of[call->function] != OVERVIEW_OTHER_FUNCTIONS &&
+                     !filter_hides(&report->traces->filter, call->function));
+}
+
+/* The sums must not have hidden idle calls, but a call's rank depends on them. */
+static void rank_with_idle_calls(struct overview *report)
+{
+    struct pass pass = {
+        .sink = {.leave = rank_call, .add_path = call_sink_skip_path, .needs_idle_calls = true},
+        .report = report};
+
+    outliers_free(&report->outliers);
+    outliers_init(&report->outliers, report->traces);
+    traces_replay_again(report->traces, &pass.sink);
+}
+
 static void finish_edges(struct pass *pass)
 {
     struct overview *report = pass->report;
@@ -269,6 +298,8 @@ static void draw_holders(struct overview *report)
 /* The sums are those of `report`, which has no samples. Single calls have them, as in `slowest`. */
 static void gather_details(struct overview *report)
 {
+    if (hides_idle_calls(report->traces))
+        rank_with_idle_calls(report);
     outliers_choose(&report->outliers);
     traces_weave_samples(report->traces);
     outliers_describe(&report->outliers);

@@ -301,4 +301,11 @@ struct call_sink {
     bool needs_idle_calls, needs_library_calls;
 };
 
+/* The `add_path` of a sink that passes over profiles instead of refusing them. */
+static inline uint32_t call_sink_skip_path(struct call_sink *sink, const struct call_path *path)
+{
+    (void)sink, (void)path;
+    return 0;
+}
+
 #endif

@@ -129,13 +129,16 @@ TRACE
     jq -c '.requests | map([.total_ns, (.pieces | length)])')" '[[50,2]]'
 }
 
-@test "slowest still leaves out idle calls that are hidden" {
+@test "slowest and the page still leave out idle calls that are hidden" {
   write <<TRACE
 chunk 18 word 3
 events 1 1 0 0  in 2 0 in 3 5 out 3 95 out 2 100 in 2 100 out 2 130
 ending 1 130 0
 TRACE
   assert_equal "$(sledtrace slowest --format=json --hide=g f trace.sled | jq -c 'map(.idle_ns // 0)')" '[0,90]'
+  assert_equal "$(sledtrace export --format=html --hide=g trace.sled |
+    sed -n '/^<script id="data"/,/<\/script>$/ { s/^<script[^>]*>//; s/<\/script>$//; p }' |
+    jq -c '[(.slowCalls | map([.total, .idle // 0])), (.rows[] | select(.name == "f") | .self)]')" '[[[30,0],[100,90]],130]'
 }
 
 @test "a hidden callee's unseen end still puts the caller's self time in doubt" {
