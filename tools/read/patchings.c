@@ -10,7 +10,6 @@
 struct drops {
     char *names; /* of the first few */
     size_t count;
-    struct shortener shortener;
 };
 
 static int by_id_and_time(const void *left, const void *right)
@@ -27,13 +26,15 @@ static int by_id_and_time(const void *left, const void *right)
 static void add_drop(struct drops *drops, struct functions *functions, uint32_t function)
 {
     char *earlier = drops->names;
+    /* A new one adds no "#2", which would mean another function in the listing below a notice. */
+    struct shortener shortener = {0};
 
     functions->all.items[function].dropped = true;
     if (++drops->count > NAMED_DROPS)
         return;
-    drops->names =
-        xalloc_format("%s%s%s", earlier ? earlier : "", earlier ? ", " : "",
-                      shorten_to_bare(&drops->shortener, function_name(functions, function)));
+    drops->names = xalloc_format("%s%s%s", earlier ? earlier : "", earlier ? ", " : "",
+                                 shorten_to_bare(&shortener, function_name(functions, function)));
+    shortener_free(&shortener);
     free(earlier);
 }
 
@@ -73,7 +74,6 @@ static void mark(struct trace *trace, struct functions *functions, bool by_budge
     if (drops.count)
         state_drops(trace, &drops);
     free(drops.names);
-    shortener_free(&drops.shortener);
     keymap_free(&seen);
 }
 

@@ -263,6 +263,18 @@ for link in xml.parse(sys.stdin).getElementsByTagName("a"): print(link.getAttrib
   assert_contains "$(cat raw)" "$PWD/app $(readelf -n moved | sed -n 's/.*Build ID: //p')"
 }
 
+@test "a notice numbers no overloads, since the boxes have numbers of their own" {
+  write <<'TRACE'
+module 20 9 cd34 /lib/k.so
+function 20 16 _Z1ki
+function 21 32 _Z1kd
+function 22 48 _Z1kc
+drop 21 50 drop 22 50
+events 1 1 0 0  in 20 0 out 20 30 in 21 30 out 21 40 in 22 40 out 22 45 ending 1 60 0
+TRACE
+  assert_contains "$(sledtrace export --format=dot trace.sled 2>/dev/null)" 'the budget dropped k, k, so'
+}
+
 @test "an option that a format has no use for is refused" {
   write_recursion
   for words in 'callgrind --weight=calls' 'pprof --top=3' 'dot --binary=.'; do
