@@ -149,6 +149,14 @@ static inline bool trace_headers_are_alike(const struct sled_trace_header *a,
            a->start_realtime_ns == b->start_realtime_ns && a->ending == b->ending;
 }
 
+/* Whether they are windows of one flight recording. */
+static inline bool trace_headers_share_a_ring(const struct sled_trace_header *a,
+                                              const struct sled_trace_header *b)
+{
+    return a->mode == SLED_TRACE_MODE_FLIGHT && b->mode == SLED_TRACE_MODE_FLIGHT &&
+           a->pid == b->pid && a->start_ticks == b->start_ticks;
+}
+
 /* Whether it tells running from waiting and from being preempted. */
 static inline bool trace_has_waits(const struct trace *trace)
 {

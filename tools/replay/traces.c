@@ -1,7 +1,6 @@
 /* Opens several traces, lines them up in time, and replays them into one sink. */
 #include "replay/traces.h"
 
-#include "read/open/trace_folder.h"
 #include "read/open/trace_open.h"
 #include "read/sled/span_search.h"
 #include "read/thread_choice.h"
@@ -74,13 +73,13 @@ void traces_open(struct traces *traces, char *const *paths, size_t count)
 }
 
 void traces_open_operands(struct traces *traces, char *const *operands, size_t count,
-                          bool takes_copies)
+                          enum folder_taking taking)
 {
     struct trace_paths paths = {0};
 
     for (size_t i = 0; i < count; i++) {
         if (trace_folder_is(operands[i]))
-            trace_folder_list(&paths, operands[i], takes_copies);
+            trace_folder_list(&paths, operands[i], taking);
         else
             *ARRAY_PUSH(&paths.all) = operands[i];
     }
@@ -257,12 +256,6 @@ bool traces_may_have_overlapped(const struct traces *traces)
     return may;
 }
 
-static bool are_windows_of_one_recording(const struct trace *a, const struct trace *b)
-{
-    return trace_is_flight(a) && trace_is_flight(b) && a->header.pid == b->header.pid &&
-           a->header.start_ticks == b->header.start_ticks;
-}
-
 /* Sixteen snapshots would otherwise bury the answer under the same few lines. */
 static void state_notices(struct traces *traces)
 {
@@ -270,7 +263,7 @@ static void state_notices(struct traces *traces)
 
     for (struct trace *trace = traces->all; trace < end; trace++) {
         for (struct trace *later = trace + 1; later < end; later++)
-            if (are_windows_of_one_recording(trace, later))
+            if (trace_headers_share_a_ring(&trace->header, &later->header))
                 notices_share(&trace->notices, &later->notices);
         notices_print(&trace->notices, trace->path, traces->least_stated);
     }
@@ -283,7 +276,7 @@ static void warn_of_overlap(struct traces *traces)
         const struct trace *later = &traces->all[i];
 
         for (size_t j = 0; j < i && trace_is_flight(later); j++) {
-            if (are_windows_of_one_recording(&traces->all[j], later)) {
+            if (trace_headers_share_a_ring(&traces->all[j].header, &later->header)) {
                 caution(traces,
                         "%s and %s are windows of one recording, so a call that both hold counts "
                         "twice; give one at a time",

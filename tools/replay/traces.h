@@ -2,6 +2,7 @@
 #ifndef SLED_TOOLS_TRACES_H
 #define SLED_TOOLS_TRACES_H
 
+#include "read/open/trace_folder.h"
 #include "replay/calls.h"
 #include "replay/filter.h"
 
@@ -23,10 +24,9 @@ struct traces {
 /* A file that is named twice is taken once. */
 void traces_open(struct traces *traces, char *const *paths, size_t count);
 
-/* The same, but a folder stands for the traces in it. Unless `takes_copies`, a copy of another
-   there is left out. */
+/* The same, but a folder stands for the traces in it. */
 void traces_open_operands(struct traces *traces, char *const *operands, size_t count,
-                          bool takes_copies);
+                          enum folder_taking taking);
 
 /* Ends the tool with a message if one of them is a profile. `what` is what it lacks. */
 void traces_refuse_profiles(const struct traces *traces, const char *what);

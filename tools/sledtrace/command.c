@@ -240,11 +240,12 @@ bool command_names_traces(int argc, char **argv)
             (optind + 1 == argc || strchr(word, '/') || !word[strspn(word, ".")]));
 }
 
-static void open_cut_down(struct traces *traces, char *const *paths, size_t count)
+static void open_cut_down(struct traces *traces, char *const *paths, size_t count,
+                          enum folder_taking taking)
 {
     if (filter.from >= filter.to)
         cli_usage_error("--to must be later than --from; both count from the start of the trace");
-    traces_open_operands(traces, paths, count, false);
+    traces_open_operands(traces, paths, count, taking);
     traces->functions.places = (struct debug_places){binaries.items, binaries.count};
     traces_cut_down(traces, &filter);
 }
@@ -254,7 +255,7 @@ void command_open_side(struct traces *traces, char *const *paths, size_t count)
     const bool is_first = !filter.is_one_side;
 
     filter.is_one_side = true;
-    open_cut_down(traces, paths, count);
+    open_cut_down(traces, paths, count, FOLDER_FOR_SUMS);
     if (is_first)
         traces_state_filter(traces);
 }
@@ -266,15 +267,15 @@ static size_t count_operands(int argc, char **argv)
     return (size_t)(argc - optind);
 }
 
-void command_open_traces(struct traces *traces, int argc, char **argv)
+void command_open_traces(struct traces *traces, enum folder_taking taking, int argc, char **argv)
 {
-    open_cut_down(traces, argv + optind, count_operands(argc, argv));
+    open_cut_down(traces, argv + optind, count_operands(argc, argv), taking);
     traces_state_filter(traces);
 }
 
 void command_open_files(struct traces *traces, int argc, char **argv)
 {
-    traces_open_operands(traces, argv + optind, count_operands(argc, argv), true);
+    traces_open_operands(traces, argv + optind, count_operands(argc, argv), FOLDER_WITH_COPIES);
 }
 
 int command_run_table(const struct command *command,
@@ -295,7 +296,7 @@ int command_run_table(const struct command *command,
         else
             command_help(command);
     }
-    command_open_traces(&traces, argc, argv);
+    command_open_traces(&traces, FOLDER_FOR_SUMS, argc, argv);
     report(&traces, format, stdout);
     traces_close(&traces);
     cli_finish_output(stdout);

@@ -60,7 +60,7 @@ bool command_cuts(void);
 bool command_names_traces(int argc, char **argv);
 
 /* Opens the traces and folders that follow the options. */
-void command_open_traces(struct traces *traces, int argc, char **argv);
+void command_open_traces(struct traces *traces, enum folder_taking taking, int argc, char **argv);
 
 /* The same for a command that takes each file by itself: whole, and even if it is a copy. */
 void command_open_files(struct traces *traces, int argc, char **argv);

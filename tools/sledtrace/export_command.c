@@ -13,6 +13,7 @@ enum trait {
     HAS_WEIGHT = 4,
     HAS_LINES = 8,
     HAS_TOP = 16,
+    HAS_SLOW_CALLS = 32,
 };
 
 static const struct format {
@@ -28,7 +29,7 @@ static const struct format {
     {"xray", export_xray, IS_BINARY, "a basic log for llvm-xray; its map goes to FILE.yaml"},
     {"folded", export_folded, READS_PROFILES | HAS_WEIGHT,
      "one line for each call path, for flame graphs"},
-    {"html", export_html, READS_PROFILES,
+    {"html", export_html, READS_PROFILES | HAS_SLOW_CALLS,
      "one page for a browser: slowest calls, flame graph, functions"},
     {"callgrind", export_callgrind, READS_PROFILES | HAS_LINES,
      "callers and callees, for KCachegrind and callgrind_annotate"},
@@ -158,7 +159,9 @@ static int run(int argc, char **argv)
     const bool has_map = request.format->write == export_xray;
     struct traces traces;
 
-    command_open_traces(&traces, argc, argv);
+    command_open_traces(
+        &traces, request.format->traits & HAS_SLOW_CALLS ? FOLDER_WITH_SNAPSHOTS : FOLDER_FOR_SUMS,
+        argc, argv);
     refuse_own_input(&traces, request.path);
     if (!(request.format->traits & READS_PROFILES))
         traces_refuse_profiles(&traces, "a timeline");

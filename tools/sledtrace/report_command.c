@@ -100,7 +100,7 @@ static int run(int argc, char **argv)
     struct report_request request = read_request(argc, argv);
     struct traces traces;
 
-    command_open_traces(&traces, argc, argv);
+    command_open_traces(&traces, FOLDER_FOR_SUMS, argc, argv);
     if (request.by == REPORT_BY_LOCK)
         report_locks(&traces, &request, stdout);
     else

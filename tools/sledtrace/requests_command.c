@@ -114,7 +114,7 @@ static int run(int argc, char **argv)
     struct traces traces;
 
     read_order(&order, argc, argv);
-    command_open_traces(&traces, argc, argv);
+    command_open_traces(&traces, FOLDER_WITH_SNAPSHOTS, argc, argv);
     if (traces.filter.under || traces.filter.depth != FILTER_ANY_DEPTH)
         cli_usage_error(
             "--under and --depth would cut pieces out of requests; give a GLOB instead");

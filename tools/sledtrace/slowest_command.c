@@ -160,7 +160,7 @@ static int run(int argc, char **argv)
     struct traces traces;
     struct slowest slowest;
 
-    command_open_traces(&traces, argc, argv);
+    command_open_traces(&traces, FOLDER_WITH_SNAPSHOTS, argc, argv);
     call_copies_order_traces(&traces);
     traces_refuse_profiles(&traces, "single calls");
     traces.may_overlap = true;

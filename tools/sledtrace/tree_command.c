@@ -31,7 +31,7 @@ static int run(int argc, char **argv)
         else
             command_help(&tree_command);
     }
-    command_open_traces(&traces, argc, argv);
+    command_open_traces(&traces, FOLDER_FOR_SUMS, argc, argv);
     (each_call ? report_calls : report_tree)(&traces, format, stdout);
     traces_close(&traces);
     cli_finish_output(stdout);

@@ -39,7 +39,7 @@ setup() {
   assert_contains "$stderr" 'runs/small is a packed copy of runs/a.9, so every call counts twice'
 }
 
-@test "slowest finds each call of a ring and its snapshots once, and sums warn of them" {
+@test "slowest finds each call of a ring and its snapshots once, and sums leave snapshots out" {
   mkdir f
   write f/app.sled.snap1 <<<'flight slot 1 1 0 0  in 2 0 out 2 50 trigger 1 1 2 0 50 ending 7 50 0'
   write f/app.sled <<<'flight slot 1 1 0 0  in 2 0 out 2 50 in 2 60 out 2 70 ending 1 70 0'
@@ -48,8 +48,14 @@ setup() {
     assert_equal "$operands $(sledtrace slowest --format=json "${words[@]}" | jq -c 'map(.total_ns)')" "$operands [50,10]"
   done
   assert_equal "$(sledtrace slowest --format=json f runs | jq -c 'map(.total_ns)')" '[30,20]'
-  run -0 sledtrace report f
-  assert_contains "$output" 'are windows of one recording'
+  write f/other.snap1 7 <<<'flight slot 1 1 0 0  in 3 0 out 3 5 trigger 1 1 3 0 5 ending 7 5 0'
+  assert_totals f <<<$'f,2,60,60\ng,1,5,5'
+  assert_contains "$stderr" 'f: note: the snapshot app.sled.snap1 is left out'
+  assert_contains "$stderr" 'reading app.sled, other.snap1'
+  assert_equal "$(sledtrace export --format=folded f)" $'f 60\ng 5'
+  assert_equal "$(sledtrace info --format=json f | jq length)" 3
+  assert_contains "$(sledtrace export --format=html f)" 'are windows of one recording'
+  assert_contains "$(sledtrace report f/app* 2>&1)" 'are windows of one recording'
 }
 
 @test "a folder with no traces says so, as does a file that should have been one" {

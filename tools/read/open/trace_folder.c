@@ -21,8 +21,7 @@ struct found_trace {
 };
 
 struct listing {
-    struct trace_paths *paths;
-    bool takes_copies;
+    enum folder_taking taking;
     ARRAY(struct found_trace) found;
     size_t unmapped_logs;
 };
@@ -77,7 +76,7 @@ static void consider(struct listing *listing, const char *path, const char *name
             return;
         found.header = (struct sled_trace_header){0};
     }
-    for (size_t i = 0; i < listing->found.count && !listing->takes_copies; i++) {
+    for (size_t i = 0; i < listing->found.count && listing->taking != FOLDER_WITH_COPIES; i++) {
         if (is_copy(&found, &listing->found.items[i])) {
             cli_warn("%s: note: it is left out, as a copy of %s", path,
                      listing->found.items[i].name);
@@ -85,8 +84,47 @@ static void consider(struct listing *listing, const char *path, const char *name
         }
     }
     *ARRAY_PUSH(&listing->found) = found;
-    *ARRAY_PUSH(&listing->paths->all) =
-        (char *)string_pool_add(&listing->paths->strings, path, strlen(path));
+}
+
+static bool is_snapshot(const struct found_trace *found)
+{
+    return found->header.ending == SLED_ENDING_SNAPSHOT;
+}
+
+static bool has_recording(const struct listing *listing, const struct found_trace *snapshot)
+{
+    for (size_t i = 0; i < listing->found.count; i++)
+        if (!is_snapshot(&listing->found.items[i]) &&
+            trace_headers_share_a_ring(&listing->found.items[i].header, &snapshot->header))
+            return true;
+    return false;
+}
+
+static void leave_out_snapshots(struct listing *listing, const char *folder)
+{
+    struct found_trace *all = listing->found.items;
+    const char *first = NULL;
+    size_t kept = 0;
+
+    /* Every recording is kept, so each is still found while the list closes up. */
+    for (size_t i = 0; i < listing->found.count; i++) {
+        if (!is_snapshot(&all[i]) || !has_recording(listing, &all[i]))
+            all[kept++] = all[i];
+        else if (!first)
+            first = all[i].name;
+    }
+
+    const size_t count = listing->found.count - kept;
+
+    if (count == 1)
+        cli_warn("%s: note: the snapshot %s is left out, as its recording is there and a call "
+                 "could count twice; to read it, name it alone",
+                 folder, first);
+    else if (count)
+        cli_warn("%s: note: %zu snapshots, such as %s, are left out, as their recording is there "
+                 "and a call could count twice; to read one, name it alone",
+                 folder, count, first);
+    listing->found.count = kept;
 }
 
 /* A folder often holds earlier runs too, which the reader may not expect. */
@@ -112,9 +150,9 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-void trace_folder_list(struct trace_paths *paths, const char *folder, bool takes_copies)
+void trace_folder_list(struct trace_paths *paths, const char *folder, enum folder_taking taking)
 {
-    struct listing listing = {.paths = paths, .takes_copies = takes_copies};
+    struct listing listing = {.taking = taking};
     struct dirent **entries = NULL;
     const int count = scandir(folder, &entries, is_visible, versionsort);
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
@@ -134,7 +172,15 @@ void trace_folder_list(struct trace_paths *paths, const char *folder, bool takes
         cli_fail("%s: has no traces; name the folder that they are directly in, or make one with "
                  "'sledtrace record -- COMMAND'",
                  folder);
+    if (taking == FOLDER_FOR_SUMS)
+        leave_out_snapshots(&listing, folder);
     state_names(&listing, folder);
+    for (size_t i = 0; i < listing.found.count; i++) {
+        char *path = xalloc_format("%s%s%s", folder, slash, listing.found.items[i].name);
+
+        *ARRAY_PUSH(&paths->all) = (char *)string_pool_add(&paths->strings, path, strlen(path));
+        free(path);
+    }
     for (int i = 0; i < count; i++)
         free(entries[i]);
     free(entries);

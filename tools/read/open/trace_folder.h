@@ -12,10 +12,17 @@ struct trace_paths {
     struct string_pool strings;
 };
 
+/* Each takes what the one before it does, and more. */
+enum folder_taking {
+    FOLDER_FOR_SUMS,       /* no snapshot whose recording is there, as both can hold a call */
+    FOLDER_WITH_SNAPSHOTS, /* no copy of another trace there */
+    FOLDER_WITH_COPIES,
+};
+
 bool trace_folder_is(const char *path);
 
 /* Adds those that lie directly in it, by name, and says which. Ends the tool with a message if
    there are none. */
-void trace_folder_list(struct trace_paths *paths, const char *folder, bool takes_copies);
+void trace_folder_list(struct trace_paths *paths, const char *folder, enum folder_taking taking);
 
 #endif
