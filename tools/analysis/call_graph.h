@@ -63,9 +63,4 @@ bool *call_graph_members(const struct call_graph *graph);
  */
 struct call_edge call_graph_other_paths(const struct call_graph *graph);
 
-static inline bool call_graph_has(const struct call_graph *graph, uint32_t function)
-{
-    return tally_row_ran(&graph->nodes[function]);
-}
-
 #endif

@@ -3,6 +3,7 @@
 
 #include "replay/annotation.h"
 #include "util/table.h"
+#include "util/plural.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -444,7 +445,7 @@ static void state_omissions(const struct annotator *annotator)
     if (trace->pauses)
         notice(&trace->notices, TRACE_WHOLE,
                "the program paused tracing %" PRIu64 " time%s, for %s in all", trace->pauses,
-               trace->pauses == 1 ? "" : "s", table_format_time(time, trace->paused_ns));
+               plural(trace->pauses), table_format_time(time, trace->paused_ns));
     else if (annotator->has_muted)
         notice(&trace->notices, TRACE_WHOLE, "the program paused tracing");
     if (annotator->missed_starts)
@@ -453,7 +454,7 @@ static void state_omissions(const struct annotator *annotator)
                DEEPEST_EVENT);
     if (trace->ignored_threads)
         notice(&trace->notices, TRACE_WHOLE, "the program had %" PRIu64 " thread%s ignored",
-               trace->ignored_threads, trace->ignored_threads == 1 ? "" : "s");
+               trace->ignored_threads, plural(trace->ignored_threads));
 }
 
 void annotator_finish(struct annotator *annotator, uint64_t end)

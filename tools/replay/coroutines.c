@@ -5,6 +5,7 @@
 #include "common/abi/coroutine.h"
 #include "common/text/coroutine.h"
 #include "read/patchings.h"
+#include "util/plural.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -215,7 +216,7 @@ void coroutines_finish(struct coroutines *coroutines)
         notice(notices, TRACE_WHOLE,
                "pieces of coroutines are missing in %" PRIu64
                " place%s, so what came before and after is shown as two coroutines",
-               coroutines->gaps, coroutines->gaps == 1 ? "" : "s");
+               coroutines->gaps, plural(coroutines->gaps));
     free(coroutines->lives.items);
     keymap_free(&coroutines->by_address);
 }

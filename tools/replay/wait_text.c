@@ -6,14 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *off_state_name(enum off_state state)
-{
-    static const char *const names[] = {
-        [OFF_WAITING] = "waiting", [OFF_PREEMPTED] = "preempted", [OFF_UNKNOWN] = "unclassified"};
-
-    return names[state];
-}
-
 const char *split_text(char buffer[SPLIT_TEXT_SIZE], uint64_t time, struct off_time off)
 {
     char running[TABLE_CELL_SIZE], waiting[TABLE_CELL_SIZE], other[TABLE_CELL_SIZE];

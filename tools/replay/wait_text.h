@@ -8,9 +8,6 @@
 #define ERROR_TEXT_SIZE 24
 #define LOCK_TEXT_SIZE 64
 
-/* "waiting", "preempted" or "unclassified". */
-const char *off_state_name(enum off_state state);
-
 /* "900 us running, 60.1 ms waiting, 300 us preempted", and any material part that is unclassified.
    Returns `buffer`. */
 const char *split_text(char buffer[SPLIT_TEXT_SIZE], uint64_t time, struct off_time off);

@@ -10,6 +10,7 @@
 #include "sledmap/value_list.h"
 #include "util/cli.h"
 #include "util/escape.h"
+#include "util/plural.h"
 
 static const char help[] =
     "Usage: sledmap [OPTION...] FILE\n"
@@ -239,8 +240,8 @@ static void verify(struct map *map)
     if (map->problems > 0)
         return;
     escape_terminal(stdout, map->path);
-    printf(": verified %zu sled%s in %zu function%s\n", sleds, sleds == 1 ? "" : "s", functions,
-           functions == 1 ? "" : "s");
+    printf(": verified %zu sled%s in %zu function%s\n", sleds, plural(sleds), functions,
+           plural(functions));
 }
 
 static void answer(struct map *map, const struct request *request)

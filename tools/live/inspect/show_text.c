@@ -8,6 +8,7 @@
 #include "live/inspect/wording.h"
 #include "util/escape.h"
 #include "util/table.h"
+#include "util/plural.h"
 
 static const char *const objects[WAIT_KINDS] = {
     [WAIT_MUTEX] = "mutex",
@@ -244,7 +245,7 @@ static void print_heading(const struct scene *scene)
 {
     printf("process %d \"", scene->pid);
     escape_terminal(stdout, scene->name);
-    printf("\": %zu thread%s", scene->threads.count, scene->threads.count == 1 ? "" : "s");
+    printf("\": %zu thread%s", scene->threads.count, plural(scene->threads.count));
     if (scene->recording.mode) {
         fputs(", traced in mode ", stdout);
         escape_terminal(stdout, scene->recording.mode);

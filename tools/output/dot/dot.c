@@ -11,6 +11,7 @@
 #include "util/escape.h"
 #include "util/shorten.h"
 #include "util/table.h"
+#include "util/plural.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -65,11 +66,6 @@ static void write_line(FILE *output, const char *text)
 static double share_of(const struct dot *dot, uint64_t weight)
 {
     return dot->whole ? (double)weight / (double)dot->whole : 0;
-}
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
 }
 
 static void write_time(const struct dot *dot, const char *before, uint64_t ns)

@@ -10,6 +10,7 @@
 #include "util/cli.h"
 #include "util/escape.h"
 #include "util/table.h"
+#include "util/plural.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -148,7 +149,7 @@ static void write_summary(struct writer *writer, const struct request_story *sto
             request->flaws & REQUEST_GAPS ? "queued or not recorded" : "queued");
     fprintf(output, "%s in %" PRIu32 " piece%s",
             table_format_time(time, request_total(request) - request->queued), request->piece_count,
-            request->piece_count == 1 ? "" : "s");
+            plural(request->piece_count));
     if (doubt_is_material(story->stalled, request_total(request)))
         fprintf(output, "; the recorder stalled its threads for %s of that",
                 table_format_time(time, story->stalled));

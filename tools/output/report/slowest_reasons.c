@@ -8,6 +8,7 @@
 #include "util/escape.h"
 #include "util/shorten.h"
 #include "util/table.h"
+#include "util/plural.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -41,7 +42,7 @@ static void write_outcome(FILE *output, const struct outcome *outcome, uint64_t 
         fprintf(output, "failed with %s", error_text(error, outcome->error));
     if (outcome->time < whole - whole / 20)
         fprintf(output, ": %s in %" PRIu64 " call%s", table_format_time(time, outcome->time),
-                outcome->calls, outcome->calls == 1 ? "" : "s");
+                outcome->calls, plural(outcome->calls));
     fputc('\n', output);
 }
 

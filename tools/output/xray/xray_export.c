@@ -8,6 +8,7 @@
 #include "output/spool.h"
 #include "output/too_large.h"
 #include "replay/call_marks.h"
+#include "util/plural.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -152,7 +153,7 @@ static void state_omissions(const struct xray *xray)
         cli_warn(
             "note: an XRay log cannot hold a call without its entry, so the callees of %" PRIu64
             " such call%s have no caller",
-            xray->inherited, xray->inherited == 1 ? "" : "s");
+            xray->inherited, plural(xray->inherited));
     if (xray->has_tasks)
         cli_warn("note: an XRay log holds only functions, so tasks are left out");
 }
