@@ -298,8 +298,9 @@ void slowest_init(struct slowest *slowest)
     activities_init(&slowest->activities);
 }
 
-void slowest_find(struct slowest *slowest, struct traces *traces, const bool *chosen,
-                  struct value_tests *tests, size_t most)
+static void find(struct slowest *slowest, struct traces *traces, const bool *chosen,
+                 struct value_tests *tests, size_t most,
+                 void (*replay)(struct traces *traces, struct call_sink *sink))
 {
     struct finder finder = {
         .sink = {.enter = enter,
@@ -313,13 +314,25 @@ void slowest_find(struct slowest *slowest, struct traces *traces, const bool *ch
         .most = most};
 
     slowest_init(slowest);
-    traces_replay(traces, &finder.sink);
+    replay(traces, &finder.sink);
     for (size_t i = 0; i < slowest->calls.count; i++)
         slowest_rank_parts(slowest, &slowest->calls.items[i]);
     if (slowest->calls.count)
         qsort(slowest->calls.items, slowest->calls.count, sizeof *slowest->calls.items,
               slowest_first);
     free_finder(&finder);
+}
+
+void slowest_find(struct slowest *slowest, struct traces *traces, const bool *chosen,
+                  struct value_tests *tests, size_t most)
+{
+    find(slowest, traces, chosen, tests, most, traces_replay);
+}
+
+void slowest_find_again(struct slowest *slowest, struct traces *traces, const bool *chosen,
+                        size_t most)
+{
+    find(slowest, traces, chosen, &(struct value_tests){0}, most, traces_replay_again);
 }
 
 static void free_call(struct slow_call *slow)

@@ -12,6 +12,9 @@ void slowest_init(struct slowest *slowest);
    part of that one. Only calls that pass `tests` are ranked, or count as typical. */
 void slowest_find(struct slowest *slowest, struct traces *traces, const bool *chosen,
                   struct value_tests *tests, size_t most);
+/* The same after another replay, and with no tests. It states nothing. */
+void slowest_find_again(struct slowest *slowest, struct traces *traces, const bool *chosen,
+                        size_t most);
 void slowest_free(struct slowest *slowest);
 
 #endif

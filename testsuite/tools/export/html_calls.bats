@@ -69,6 +69,7 @@ TRACE
   export_as bound bound.sled
   assert_shows "$HELPERS"'
     await show("#story, #requests, #outliers button, #call .title, #call-facts, #part-rows tr");
+    await show("#excess-rows tr, #excess-note");
     await strips("#timeline");
     await page.click("#rows button:text-is(\"g\")");
     await page.click("#ranks button:has-text(\"#4\")");
@@ -94,6 +95,9 @@ a typical call takes 100 ns (the median of 4) · argument 42
 h 1 280 ns 70.0%
 g 1 100 ns 25.0%
 f 1 20 ns 5.0%
+f > h 280 ns 280 ns 0 ns 1 0
+f 10 ns 20 ns 10 ns 1 1
+f > g 10 ns 100 ns 90 ns 1 1
 thread 100 (app) called from main
 f 0 100
 g 0 25
@@ -268,6 +272,8 @@ a 200000 path may be incomplete'
   for name in janitor lookup main handle; do
     assert_calls_match "$name" trace.sled*
   done
+  assert_equal "$(jq -c '.comparisons[0].paths[0] | [.path, .excess, .typicalSelf]' data.json)" \
+    "$(jq -c '.[0].paths[0] | [(.path | join(" > ")), .excess_ns, .typical_self_ns]' slowest.json)"
   assert_equal "$(jq -c '.slowCalls[0] | [.isTrigger, (.waits[0] | .path, .self), .holders[0].lock]' data.json)" \
     "$(jq -c '.[0].paths[0] | [1, (.path | join(" > ")), .self_ns, .locks[0].name]' slowest.json)"
 }

@@ -3,6 +3,7 @@
 #include "output/html/html_data.h"
 
 #include "output/html/html_calls.h"
+#include "output/html/html_excess.h"
 #include "output/html/html_fields.h"
 #include "output/html/html_names.h"
 #include "output/html/html_requests.h"
@@ -302,6 +303,7 @@ void html_write_data(struct overview *report, FILE *output)
     write_edges(&report->edges, &json);
     write_edges_left_out(report, &json);
     html_write_requests(report, &json);
+    html_write_comparisons(report, &json);
     html_write_calls(report, &json);
     json_close_object(&json);
 }

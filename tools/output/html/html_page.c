@@ -29,6 +29,7 @@ EMBED(html_script,
       INCLUDE("strips.js")
       INCLUDE("waits.js")
       INCLUDE("story.js")
+      INCLUDE("excess.js")
       INCLUDE("parts.js")
       INCLUDE("calls.js")
       INCLUDE("requests.js")

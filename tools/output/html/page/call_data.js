@@ -1,5 +1,5 @@
-// The types of what html_calls.c and html_requests.c write. Times are nanoseconds, and flags are 0
-// or 1.
+// The types of what html_calls.c, html_excess.c and html_requests.c write. Times are nanoseconds,
+// and flags are 0 or 1.
 
 /**
  * A row's index; the name of a function that has no row; or, below 0, an index from the end of
@@ -81,6 +81,31 @@
  * @property {number} otherFunctions if any, the last part is their sum
  * @property {Wait[]} waits the longest first
  * @typedef {CallFields & Timeline & Holders} SlowCall
+ */
+
+/**
+ * @typedef {object} ComparedPath
+ * @property {string} path
+ * @property {number} excess
+ * @property {number} self
+ * @property {number} typicalSelf
+ * @property {number} calls
+ * @property {number} typicalCalls
+ * @property {number} marks
+ */
+
+/**
+ * A slow call beside a typical one. Its first four fields say which call.
+ * @typedef {object} Comparison
+ * @property {number} row
+ * @property {number} start
+ * @property {number} duration
+ * @property {number} typical
+ * @property {number} isUsual a typical call takes nearly as long
+ * @property {number} preemption how much of its delay that was, from 0 to 3
+ * @property {ComparedPath[]} paths in the order of `sledtrace slowest`
+ * @property {number} pathsLeftOut
+ * @property {number} hasSampled a name in those is marked with a star
  */
 
 /**

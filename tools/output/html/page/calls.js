@@ -93,6 +93,7 @@ function showCall(call, lanes) {
     const strips = stripsOf([...call.bars, root], call.holders);
 
     byId('call-waits').replaceChildren(...waitLines(call.waits));
+    showExcess(call);
     showParts(call);
     lanes.show([{title: call.thread, note: callers, strips}, ...holderLanes(call)], call.length);
 }

@@ -59,6 +59,7 @@
  * @property {number} pathsTrimmed
  * @property {number} pathsForgotten
  * @property {Requests} requests
+ * @property {Comparison[]} comparisons
  * @property {SlowCall[]} slowCalls each function's are in order, the slowest first
  * @property {number} slowCallsLeftOut
  * @property {number} timedLeftOut

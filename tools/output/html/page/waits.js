@@ -1,5 +1,7 @@
 // Says what a call or a request waited for, in the words of `sledtrace slowest`.
 
+const SAMPLED_LEGEND = '* not traced, but seen in samples of the stack';
+
 /** The terminal's units are ASCII. A file's name or a value stays as it is. @param {string} text */
 function withMicro(text) {
     return text.replace(
@@ -24,7 +26,7 @@ function waitLines(waits) {
         (wait) => [waitText(wait), ...wait.reasons.map((line) => `  ${withMicro(line)}`)]);
 
     if (waits.some((wait) => wait.hasSampled))
-        lines.push('* not traced, but seen in samples of the stack');
+        lines.push(SAMPLED_LEGEND);
     return lines.map((line) => {
         const element = make('p', 'reason', line.trimStart());
 
