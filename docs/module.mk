@@ -51,4 +51,4 @@ demo: ## build, attach to an example server, and explain its slow request
 
 screenshot: demo ## remake the README's picture from the demo
 	NODE_PATH=downloads/node_modules node testsuite/support/viewers/page.js $(BUILD)/demo/store.html \
-		'await page.screenshot({path: "docs/html.png", fullPage: true})'
+		'await page.screenshot({path: "docs/html.png"})'

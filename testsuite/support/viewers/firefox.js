@@ -1,5 +1,5 @@
-// Runs a test in an offline Firefox. Playwright can drive only its own build of that, so this speaks
-// Marionette, and offers the few methods of Playwright's page that the tests need.
+// Runs a test in an offline Firefox. Playwright can drive only its own build of that, so this
+// speaks Marionette, and offers the few methods of Playwright's page that the tests need.
 const {spawn} = require('child_process');
 const {once} = require('events');
 const fs = require('fs');
@@ -29,8 +29,15 @@ const PREFERENCES = {
 };
 
 // WebDriver's codes.
-const KEYS = {Tab: '\ue004', Enter: '\ue007', Escape: '\ue00c', ArrowLeft: '\ue012',
-              ArrowUp: '\ue013', ArrowRight: '\ue014', ArrowDown: '\ue015'};
+const KEYS = {
+    Tab: '\ue004',
+    Enter: '\ue007',
+    Escape: '\ue00c',
+    ArrowLeft: '\ue012',
+    ArrowUp: '\ue013',
+    ArrowRight: '\ue014',
+    ArrowDown: '\ue015'
+};
 
 async function portOf(browser, profile) {
     const file = path.join(profile, 'MarionetteActivePort');
@@ -85,9 +92,15 @@ async function connect(socket) {
 function pageOf(send, complaints) {
     const evaluate = (code, ...args) =>
         send('ExecuteScript', {script: `return (${code})(...arguments)`, args});
-    const press = (keys) => send('PerformActions', {actions: [{type: 'key', id: 'keys', actions:
-        keys.flatMap((value) => [{type: 'keyDown', value}, {type: 'keyUp', value}])}]});
-    const collect = async () => complaints.push(...await evaluate(() => window.errors?.splice(0) ?? []));
+    const press = (keys) => send('PerformActions', {
+        actions: [{
+            type: 'key',
+            id: 'keys',
+            actions: keys.flatMap((value) => [{type: 'keyDown', value}, {type: 'keyUp', value}])
+        }]
+    });
+    const collect = async () =>
+        complaints.push(...await evaluate(() => window.errors?.splice(0) ?? []));
     // An error before this leaves the page unfinished, which shows.
     const navigate = async (command, parameters) => {
         await collect();
@@ -104,11 +117,13 @@ function pageOf(send, complaints) {
         goto: (url) => navigate('Navigate', {url}),
         reload: () => navigate('Refresh'),
         goBack: () => navigate('Back'),
-        readAll: (selector, read) => evaluate(
-            `(selector) => [...document.querySelectorAll(selector)]
-                .filter((element) => element.checkVisibility()).map(${read})`, selector),
-        click: async (value) => send('ElementClick', {
-            id: Object.values(await send('FindElement', {using: 'css selector', value}))[0]}),
+        readAll: (selector, read) =>
+            evaluate(`(selector) => [...document.querySelectorAll(selector)]
+                .filter((element) => element.checkVisibility()).map(${read})`,
+                     selector),
+        click: async (value) =>
+            send('ElementClick',
+                 {id: Object.values(await send('FindElement', {using: 'css selector', value}))[0]}),
         screenshot: async ({path: file}) =>
             fs.writeFileSync(file, await send('TakeScreenshot', {full: true}), 'base64'),
         keyboard: {press: (key) => press([KEYS[key] ?? key]), type: (text) => press([...text])},
@@ -119,13 +134,27 @@ function pageOf(send, complaints) {
 exports.inFirefox = async (test, {viewport}) => {
     const profile = fs.mkdtempSync(path.join(os.tmpdir(), 'firefox-'));
 
-    fs.writeFileSync(path.join(profile, 'user.js'), Object.entries(PREFERENCES).map(
-        ([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`).join(''));
+    fs.writeFileSync(
+        path.join(profile, 'user.js'),
+        Object.entries(PREFERENCES)
+            .map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`)
+            .join(''));
 
-    const browser = spawn('firefox-esr', [
-        '--headless', '--offline', '--marionette', '--no-remote', '--profile', profile,
-        '--width', `${viewport.width}`, '--height', `${viewport.height}`,
-    ], {stdio: 'ignore', env: {...process.env, HOME: profile, MOZ_CRASHREPORTER_DISABLE: '1'}});
+    const browser = spawn(
+        'firefox-esr',
+        [
+            '--headless',
+            '--offline',
+            '--marionette',
+            '--no-remote',
+            '--profile',
+            profile,
+            '--width',
+            `${viewport.width}`,
+            '--height',
+            `${viewport.height}`,
+        ],
+        {stdio: 'ignore', env: {...process.env, HOME: profile, MOZ_CRASHREPORTER_DISABLE: '1'}});
     const ended = once(browser, 'exit');
     const complaints = [];
     let socket;

@@ -6,7 +6,9 @@ const {pathToFileURL} = require('url');
 const [file, statements, browser] = process.argv.slice(2);
 const url = pathToFileURL(file).href;
 const AsyncFunction = (async () => {}).constructor;
-const options = {viewport: {width: 1100, height: 700}};
+const options = {
+    viewport: {width: 1100, height: 700}
+};
 
 async function run(page, complaints, readAll) {
     // Prints a line for each visible element: its text, or what `read` gives.
@@ -23,7 +25,8 @@ async function run(page, complaints, readAll) {
 function runInChromium(page, complaints) {
     page.setDefaultTimeout(60000);
     page.on('console', (line) => complaints.push(line.text()));
-    page.on('request', (request) => request.url().split('#')[0] !== url && complaints.push(request.url()));
+    page.on('request',
+            (request) => request.url().split('#')[0] !== url && complaints.push(request.url()));
     return run(page, complaints, async (selector, read) => {
         const elements = await page.locator(selector).filter({visible: true}).all();
 
@@ -32,6 +35,7 @@ function runInChromium(page, complaints) {
 }
 
 if (browser === 'firefox')
-    require('./firefox').inFirefox((page, complaints) => run(page, complaints, page.readAll), options);
+    require('./firefox')
+        .inFirefox((page, complaints) => run(page, complaints, page.readAll), options);
 else
     require('./browser').inBrowser(runInChromium, options);
