@@ -1,6 +1,6 @@
 # Builds everything under build/. Each top-level folder has one module.mk; `make help` lists targets.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 # A cross compiler's runtime must not replace this machine's.
 DEFAULT_PREFIX = /usr/local$(TARGET:%=/%)
@@ -40,7 +40,7 @@ else
 step = @printf '  %-6s %s\n' $(1) $@ && mkdir -p $(@D) &&
 endif
 
-# Every object depends on this file, which changes when a compiler does.
+# Every object depends on this file, which changes when a compiler or the version does.
 COMPILERS_STAMP := $(BUILD)/obj/compilers.stamp
 
 .DELETE_ON_ERROR:
@@ -55,7 +55,7 @@ include testsuite/fuzz/module.mk tools/packaging/module.mk
 .PHONY: identify-compilers
 $(COMPILERS_STAMP): identify-compilers
 	@mkdir -p $(@D) && now=$$({ export LC_ALL=C; $(CC) -v; $(CXX) -v; $(TARGET_CC) -v; } 2>&1 | \
-		grep -E '^Target:| version '); echo "$$now" | cmp -s - $@ || echo "$$now" >$@
+		grep -E '^Target:| version '; echo $(VERSION)); echo "$$now" | cmp -s - $@ || echo "$$now" >$@
 
 clean: ## remove everything built
 	rm -rf $(BUILD)
