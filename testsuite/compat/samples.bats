@@ -22,9 +22,19 @@ worker 1
 worker;leaf 1'
 # Release 0.1.0 recorded the end of `forward` at its jump to `leaf`; today's runtime does not.
 PATHS_TODAY=${PATHS/order;leaf 6/$'order;leaf 3\nmain;serve;order;forward;leaf 3'}
+VALUES='job.kind=GET, job.key="one") = 0.5
+job.kind=PUT, job.key="two") = 1
+job.kind=GET, job.key=<null>) = 1.5'
 
 unpack() {
   gzip -dc "$1/$2.sled.gz" >"$2.sled"
+}
+
+# assert_keeps RELEASED: ./now.json has each of that file's values, in the same place.
+assert_keeps() {
+  assert_equal "$(jq -c --slurpfile now now.json 'tostream | select(length == 2) |
+    . as [$path, $old] | select($now[0] | getpath($path) |
+      if $path[-1] == "marks" then startswith($old) else . == $old end | not)' "$1")" ''
 }
 
 @test "released maps read, of objects and as YAML, for every processor" {
@@ -43,9 +53,27 @@ unpack() {
       unpack "$sample" $kind
       sledtrace info --check $kind.sled >/dev/null
       assert_equal "$(reported_calls 'forward|give_up|leaf|main|serve|worker' $kind.sled)" "$CALLS"
-      assert_equal "$(sledtrace report --format=csv $kind.sled | cut -d, -f1-9)" "$(<"$sample/$kind.csv")"
+      assert_equal "$(sledtrace report --format=csv $kind.sled | cut -d, -f1-9)" "$(cut -d, -f1-9 "$sample/$kind.csv")"
     done
-    assert_call_paths trace.sled <<<"$PATHS"
+    assert_call_paths trace.sled <<<"$([[ $sample == */0.1.0-* ]] && echo "$PATHS" || echo "$PATHS_TODAY")"
+  done
+}
+
+@test "released packed traces, values, waits and requests read whole" {
+  need jq
+  for sample in "${SAMPLES[@]}"; do
+    [[ $sample != */0.1.0-* ]] || continue
+    for kind in packed requests; do
+      unpack "$sample" $kind
+      sledtrace info --check $kind.sled >/dev/null
+      assert_equal "$(sledtrace report --format=csv $kind.sled | cut -d, -f1-9)" "$(cut -d, -f1-9 "$sample/$kind.csv")"
+    done
+    assert_call_paths packed.sled <<<"$PATHS_TODAY"
+    # By construction: see requests.cc.
+    assert_equal "$(sledtrace tree --calls requests.sled | grep '} work' | grep -oE 'job\.kind.* = [0-9.]+')" "$VALUES"
+    sledtrace requests --format=json requests.sled >now.json
+    assert_keeps "$sample/requests.json"
+    assert_equal "$(jq -r '.kinds[] | "\(.kind) \(.whole)"' now.json | sort | xargs)" 'coroutine 3 followed 3 span 3'
   done
 }
 
@@ -56,9 +84,7 @@ unpack() {
     for command in info report tree annotations 'slowest serve'; do
       # shellcheck disable=SC2086 # a command and its operand
       sledtrace $command --format=json trace.sled >now.json
-      assert_equal "$(jq -c --slurpfile now now.json 'tostream | select(length == 2) |
-        . as [$path, $old] | select($now[0] | getpath($path) |
-          if $path[-1] == "marks" then startswith($old) else . == $old end | not)' "$sample/${command% *}.json")" ''
+      assert_keeps "$sample/${command% *}.json"
     done
   done
 }
@@ -70,5 +96,14 @@ unpack() {
     assert_call_paths <<<"$PATHS_TODAY"
     assert_equal "$(sledtrace slowest --format=json serve trace.sled |
       jq -r 'map(.argument) | sort | join(" ")')" '1 2 3'
+  done
+}
+
+@test "a released object's coroutines are followed by this runtime" {
+  need jq
+  for object in "$BATS_TEST_DIRNAME"/[0-9]*-"$ARCH"/requests.o; do
+    "$CXX" "$object" -L"$SLED_BUILD/lib" -lsled -o app
+    trace
+    assert_equal "$(sledtrace requests --format=json trace.sled | jq '.kinds[] | select(.kind == "coroutine").whole')" 3
   done
 }

@@ -1,0 +1,13 @@
+---
+- { id: 1, address: 0x0, function: 0x0, kind: function-enter, always-instrument: false, function-name: 'leaf', version: 2 }
+- { id: 1, address: 0x8, function: 0x0, kind: function-exit, always-instrument: false, function-name: 'leaf', version: 2 }
+- { id: 2, address: 0x10, function: 0x10, kind: function-enter, always-instrument: false, function-name: 'forward', version: 2 }
+- { id: 2, address: 0x15, function: 0x10, kind: tail-exit, always-instrument: false, function-name: 'forward', version: 2 }
+- { id: 3, address: 0x20, function: 0x20, kind: function-enter, always-instrument: false, function-name: 'worker', version: 2 }
+- { id: 3, address: 0x54, function: 0x20, kind: function-exit, always-instrument: false, function-name: 'worker', version: 2 }
+- { id: 4, address: 0x90, function: 0x90, kind: function-enter, always-instrument: false, function-name: 'serve', version: 2 }
+- { id: 4, address: 0xC7, function: 0x90, kind: function-exit, always-instrument: false, function-name: 'serve', version: 2 }
+- { id: 5, address: 0x170, function: 0x170, kind: function-enter, always-instrument: false, function-name: 'give_up', version: 2 }
+- { id: 6, address: 0x0, function: 0x0, kind: function-enter, always-instrument: false, function-name: 'main', version: 2 }
+- { id: 6, address: 0x128, function: 0x0, kind: function-exit, always-instrument: false, function-name: 'main', version: 2 }
+...
