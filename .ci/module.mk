@@ -18,7 +18,7 @@ OTHER_FLAGS = -D_GNU_SOURCE -DSLED_VERSION='"$(VERSION)"' -Iruntime -Iruntime/in
 flags_of = $(strip $(if $(filter $(1),$(TOOLS_SOURCES)),$(TOOLS_FLAGS), \
 	$(if $(filter $(1),$(RUNTIME_SOURCES)),$(RUNTIME_FLAGS), \
 	$(if $(filter $(1),$(PLUGIN_UNITS)),$(PLUGIN_FLAGS), \
-	$(OTHER_FLAGS) $(if $(filter %.cc,$(1)),-std=gnu++17)))))
+	$(OTHER_FLAGS) $(if $(filter %.cc,$(1)),-std=gnu++$(if $(shell grep -l co_await $(1)),20,17))))))
 
 # The runtime and the test programs are read as the target's code; the rest runs on this machine.
 runs_on_target = $(filter-out $(TOOLS_SOURCES) $(PLUGIN_UNITS),$(1))

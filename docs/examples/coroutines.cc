@@ -94,7 +94,7 @@ Detached handle(int id, Pool &network, Pool &disk, std::latch &done)
 
 int main(int argc, char **argv)
 {
-    const int count = argc > 1 ? std::atoi(argv[1]) : 17;
+    const int count = argc > 1 ? static_cast<int>(std::strtol(argv[1], nullptr, 10)) : 17;
     std::latch done(count);
     Pool network, disk;
 

@@ -50,7 +50,8 @@ overlapped_end,net,moved,,,'
   assert_equal "$(sledtrace annotations trace.sled.snap1 2>/dev/null | grep -o 'overlapped[_a-z]*' | head -1)" overlapped
   for command in slowest requests; do
     assert_equal "$(sledtrace $command --format=json trace.sled.snap1 2>/dev/null |
-      jq -c '.requests[0] | [.key, .total_ns > 600e6, .marks, .pieces[-1].function]')" \
+      jq -c 'if type == "array" then . else .requests end | .[0] |
+        [.key, .total_ns > 600e6, .marks, .pieces[-1].function]')" \
       '["2",true,"pieces may be missing","finish(unsigned long)"]'
   done
 }
