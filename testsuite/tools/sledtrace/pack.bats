@@ -66,7 +66,7 @@ flip() {
     echo "$sample"
     gzip -dc "$sample" >trace.sled
     assert_packs_unchanged
-    assert_equal "$(sledtrace report --format=csv trace.sled | cut -d, -f1-9)" "$(<"${sample%.sled.gz}.csv")"
+    assert_equal "$(sledtrace report --format=csv trace.sled | cut -d, -f1-9)" "$(cut -d, -f1-9 "${sample%.sled.gz}.csv")"
   done
 }
 
