@@ -262,3 +262,12 @@ void channel_close(struct channel *channel)
     free(channel->name);
     free(channel->folder);
 }
+
+void channel_relay(const struct channel *channel, const struct reply *reply)
+{
+    char *copy = xalloc_string(reply->messages), *rest = NULL;
+
+    for (const char *line = strtok_r(copy, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        cli_warn("%d: %s", channel->pid, line);
+    free(copy);
+}

@@ -35,4 +35,7 @@ enum channel_status channel_ask(const struct channel *channel, enum sled_control
                                 const char *text, struct reply *reply);
 void channel_close(struct channel *channel);
 
+/* Passes on each line of the reply's messages as a warning. */
+void channel_relay(const struct channel *channel, const struct reply *reply);
+
 #endif

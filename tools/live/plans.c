@@ -31,12 +31,7 @@ static enum channel_status ask(const struct channel *channel, enum sled_control_
 
     if (status != CHANNEL_READY)
         return status;
-    for (const char *line = reply->messages; *line; line += *line == '\n') {
-        const size_t length = strcspn(line, "\n");
-
-        cli_warn("%d: %.*s", channel->pid, (int)length, line);
-        line += length;
-    }
+    channel_relay(channel, reply);
     return reply->result == SLED_CONTROL_DONE ? CHANNEL_READY : CHANNEL_FAILED;
 }
 

@@ -145,17 +145,12 @@ static void print_line(const char *line)
     putchar('\n');
 }
 
-/* Messages, if `speaker` is not 0. */
-static void print_lines(const char *text, pid_t speaker)
+static void print_lines(const char *text)
 {
     char *copy = xalloc_string(text), *rest = NULL;
 
-    for (const char *line = strtok_r(copy, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-        if (speaker)
-            cli_warn("%d: %s", speaker, line);
-        else
-            print_line(line);
-    }
+    for (const char *line = strtok_r(copy, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        print_line(line);
     free(copy);
 }
 
@@ -168,7 +163,7 @@ static void print_reply(const struct order *order, const struct channel *channel
     if (is_status)
         printf("%sprocess    %d\n", printed ? "\n" : "", channel->pid);
     printed = true;
-    print_lines(reply->report, 0);
+    print_lines(reply->report);
     if (!*reply->path)
         return;
     if (is_status)
@@ -191,7 +186,7 @@ static enum channel_status converse(const struct channel *channel, void *argumen
     const bool inherited = reply.result == SLED_CONTROL_ALREADY && channel->pid != order->pid;
 
     if (!inherited)
-        print_lines(reply.messages, channel->pid);
+        channel_relay(channel, &reply);
     if (!inherited && reply.result != SLED_CONTROL_DONE)
         return CHANNEL_FAILED;
     print_reply(order, channel, &reply);
