@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/abi/module_search.h"
 #include "common/text/text.h"
 
 enum {
@@ -19,6 +18,14 @@ enum {
 static bool read_for_search(const void *memory, uint64_t address, void *bytes, size_t size)
 {
     return memory_map_read(memory, address, bytes, size);
+}
+
+bool loaded_find_sleds(const struct loaded_module *module, struct sled_found_module *found)
+{
+    const struct sled_module_image image = {module->segments, module->segment_count, module->bias,
+                                            read_for_search, module->memory};
+
+    return sled_module_search(&image, found);
 }
 
 /* False if its code is not mapped as code, as for a file that the process is merely reading. */
@@ -67,10 +74,7 @@ static void consider(struct loaded *loaded, const struct mapping *mapping)
     }
     module.path = xalloc_string(mapping->path);
     module.entry_point = module.bias + header.e_entry;
-    module.has_sleds = sled_module_search(
-        &(const struct sled_module_image){module.segments, module.segment_count, module.bias,
-                                          read_for_search, loaded->memory},
-        &found);
+    module.has_sleds = loaded_find_sleds(&module, &found);
     *ARRAY_PUSH(&loaded->modules) = module;
 }
 

@@ -4,6 +4,7 @@
 #ifndef SLED_TOOLS_LIVE_LOADED_H
 #define SLED_TOOLS_LIVE_LOADED_H
 
+#include "common/abi/module_search.h"
 #include "live/memory_map.h"
 
 #include <elf.h>
@@ -38,6 +39,8 @@ void loaded_open_files(struct loaded *loaded,
                        __typeof__(dwfl_standard_find_debuginfo) *find_debug_file);
 void loaded_free(struct loaded *loaded);
 
+/* False if the module has none. */
+bool loaded_find_sleds(const struct loaded_module *module, struct sled_found_module *found);
 bool loaded_has_sleds(const struct loaded *loaded);
 bool loaded_is_runtime(const struct loaded_module *module);
 const struct loaded_module *loaded_module_at(const struct loaded *loaded, uint64_t address);

@@ -62,20 +62,13 @@ void names_close(struct names *names)
     free(names);
 }
 
-static bool read_for_search(const void *memory, uint64_t address, void *bytes, size_t size)
-{
-    return memory_map_read(memory, address, bytes, size);
-}
-
 /* Its bytes are to be freed; they are NULL if there is none. */
 static struct sled_map_cursor copy_map(const struct loaded_module *module)
 {
-    const struct sled_module_image image = {module->segments, module->segment_count, module->bias,
-                                            read_for_search, module->memory};
     struct sled_module_descriptor descriptor;
     struct sled_found_module found;
 
-    if (!sled_module_search(&image, &found) ||
+    if (!loaded_find_sleds(module, &found) ||
         !memory_map_read(module->memory, found.descriptor, &descriptor, sizeof descriptor))
         return (struct sled_map_cursor){0};
 
